@@ -1,0 +1,11 @@
+//! `evoply engine`.
+
+use super::output::Output;
+use crate::error::Result;
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_args: Args, _output: Output) -> Result<()> {
+    todo!()
+}

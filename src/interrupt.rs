@@ -1,0 +1,28 @@
+//! The process-wide request to stop, set by Ctrl-C or SIGTERM.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use crate::error::{Error, Result};
+
+static REQUESTED: AtomicBool = AtomicBool::new(false);
+
+/// Makes the first signal a polite request and the second an immediate exit.
+/// Only commands that poll [`check`] call this; the others just die of the signal.
+pub fn catch_signals() {
+    // This fails only when a handler is already in place, which is as good.
+    let _ = ctrlc::set_handler(|| {
+        if REQUESTED.swap(true, Ordering::Relaxed) {
+            std::process::exit(Error::Interrupted.exit_status().into());
+        }
+    });
+}
+
+/// The flag itself, for searches that take a stop flag.
+pub fn flag() -> &'static AtomicBool {
+    &REQUESTED
+}
+
+/// Fails once a stop has been requested.
+pub fn check() -> Result<()> {
+    if REQUESTED.load(Ordering::Relaxed) { Err(Error::Interrupted) } else { Ok(()) }
+}

@@ -1,0 +1,121 @@
+//! What a player is asked, and what it answers.
+
+use std::fmt;
+use std::sync::atomic::AtomicBool;
+
+use serde::{Deserialize, Serialize};
+
+use crate::game::{Game, Move, Score};
+use crate::seed::Seed;
+
+/// How long a player may think about each move.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Limit {
+    Depth(u32),
+    /// Nodes for alpha-beta and engines, playouts for UCT.
+    Nodes(u64),
+    Millis(u64),
+    /// A clock for the whole game; the referee keeps it and passes it in [`Turn::clocks`].
+    Clock {
+        base_ms: u64,
+        increment_ms: u64,
+    },
+}
+
+impl Limit {
+    /// Whether games under this limit repeat bit for bit.
+    pub fn is_repeatable(self) -> bool {
+        matches!(self, Self::Depth(_) | Self::Nodes(_))
+    }
+
+    /// The number that a ladder raises.
+    pub fn amount(self) -> u64 {
+        match self {
+            Self::Depth(depth) => depth.into(),
+            Self::Nodes(amount) | Self::Millis(amount) | Self::Clock { base_ms: amount, .. } => {
+                amount
+            }
+        }
+    }
+}
+
+impl fmt::Display for Limit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Depth(depth) => write!(f, "depth {depth}"),
+            Self::Nodes(nodes) => write!(f, "{nodes} nodes"),
+            Self::Millis(ms) => write!(f, "{ms} ms"),
+            Self::Clock { base_ms, increment_ms } => {
+                write!(f, "clock {}+{}", base_ms as f64 / 1e3, increment_ms as f64 / 1e3)
+            }
+        }
+    }
+}
+
+/// The time that both sides have, indexed by [`Side::index`](crate::game::Side::index).
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Clocks {
+    pub remaining_ms: [u64; 2],
+    pub increment_ms: [u64; 2],
+    pub moves_to_go: Option<u32>,
+}
+
+/// A request for one move.
+#[derive(Clone, Copy)]
+pub struct Turn<'a> {
+    /// Where the game began, before any opening moves.
+    pub start: &'a dyn Game,
+    /// Every move since `start`.
+    pub moves: &'a [Move],
+    /// The position to move in, which has a legal move.
+    pub position: &'a dyn Game,
+    pub limit: Limit,
+    /// Present when `limit` is a clock.
+    pub clocks: Option<Clocks>,
+    /// Once set, the player answers as soon as it can.
+    pub stop: &'a AtomicBool,
+}
+
+/// A player's move, and what it learned on the way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Choice {
+    /// Always legal.
+    pub mv: Move,
+    /// For the mover, if the player has an opinion.
+    pub score: Option<Score>,
+    pub nodes: u64,
+    pub depth: u32,
+}
+
+/// The ways in which a player can fail.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum FaultKind {
+    Crash,
+    Stall,
+    IllegalMove,
+    LossOnTime,
+    /// Playing on is pointless, as when an engine cannot be started. This stops the run.
+    Unusable,
+}
+
+/// A player's failure, which loses the game.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Fault {
+    pub kind: FaultKind,
+    pub detail: String,
+}
+
+/// Something that plays games, one at a time.
+pub trait Player: Send {
+    /// Forgets all earlier games. `weights` follow the order of the parameters that the player was
+    /// built with; `None` means those of its spec.
+    fn new_game(&mut self, weights: Option<&[f64]>, seed: Seed) -> Result<(), Fault>;
+
+    /// Chooses a move.
+    fn choose(&mut self, turn: &Turn) -> Result<Choice, Fault>;
+
+    /// Hears that the game is over, for protocols that announce it.
+    fn end_game(&mut self, _winner: Option<crate::game::Side>) {}
+}

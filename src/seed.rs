@@ -1,0 +1,35 @@
+//! The seed tree: every random stream derives from the run's seed, a purpose and an index.
+
+use rand::SeedableRng;
+use serde::{Deserialize, Serialize};
+
+/// The generator used everywhere; its stream is the same on every platform.
+pub type Rng = rand::rngs::Xoshiro256PlusPlus;
+
+/// A node of the seed tree.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Seed(pub u64);
+
+impl Seed {
+    /// The branch for a named purpose.
+    pub fn purpose(self, name: &str) -> Self {
+        name.bytes().fold(self, |seed, byte| seed.index(byte.into()))
+    }
+
+    /// The branch for a numbered item.
+    pub fn index(self, index: u64) -> Self {
+        Self(mix(mix(self.0) ^ index))
+    }
+
+    pub fn rng(self) -> Rng {
+        Rng::seed_from_u64(self.0)
+    }
+}
+
+/// One step of SplitMix64: a bijection that spreads every input bit over the output.
+pub const fn mix(value: u64) -> u64 {
+    let value = value.wrapping_add(0x9e37_79b9_7f4a_7c15);
+    let value = (value ^ (value >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let value = (value ^ (value >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    value ^ (value >> 31)
+}

@@ -1,0 +1,80 @@
+//! One tunable weight.
+
+use serde::{Deserialize, Serialize};
+
+/// A weight's name, range and starting value.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Parameter {
+    /// Unique within a game.
+    pub name: String,
+    /// The group that a config can tune as a whole.
+    pub group: String,
+    /// The value before tuning.
+    pub start: f64,
+    /// The lowest value allowed.
+    pub min: f64,
+    /// The highest value allowed.
+    pub max: f64,
+    /// Values lie at whole steps from `min`.
+    pub step: f64,
+    /// Held at `start`.
+    pub frozen: bool,
+    /// SPSA's final perturbation, if the user chose one.
+    pub c_end: Option<f64>,
+    /// SPSA's final learning rate, if the user chose one.
+    pub r_end: Option<f64>,
+}
+
+impl Parameter {
+    /// A weight that takes whole values and is tuned by default.
+    pub fn new(name: impl Into<String>, start: f64, min: f64, max: f64) -> Self {
+        Self {
+            name: name.into(),
+            group: String::new(),
+            start,
+            min,
+            max,
+            step: 1.0,
+            frozen: false,
+            c_end: None,
+            r_end: None,
+        }
+    }
+
+    /// The same weight in a named group.
+    pub fn in_group(self, group: impl Into<String>) -> Self {
+        Self { group: group.into(), ..self }
+    }
+
+    /// The same weight, tuned only if a config asks for it.
+    pub fn frozen(self) -> Self {
+        Self { frozen: true, ..self }
+    }
+
+    pub(crate) fn range(&self) -> f64 {
+        self.max - self.min
+    }
+
+    /// How many steps fit in the range.
+    pub(crate) fn steps(&self) -> f64 {
+        (self.range() / self.step + 1e-9).floor()
+    }
+
+    /// The allowed value nearest to `value`.
+    pub(crate) fn snap(&self, value: f64) -> f64 {
+        let steps = ((value - self.min) / self.step).round().clamp(0.0, self.steps());
+        let value = self.min + steps * self.step;
+        if self.step.fract() == 0.0 && self.min.fract() == 0.0 {
+            return value;
+        }
+        // Drops binary noise, so that 0.1 + 0.2 is stored and sent as 0.3.
+        let scale = libm::exp10(6.0 - libm::log10(self.step).floor());
+        ((value * scale).round() / scale).clamp(self.min, self.max) + 0.0
+    }
+}
+
+/// The starting value of each weight.
+pub fn starts(parameters: &[Parameter]) -> Vec<f64> {
+    parameters.iter().map(|parameter| parameter.start).collect()
+}

@@ -1,0 +1,14 @@
+//! Tests of the `evoply` binary, in one crate so that they link once.
+
+mod book;
+mod engine;
+mod export;
+mod matches;
+mod optimisers;
+mod outside;
+mod play;
+mod records;
+mod report;
+mod search;
+mod support;
+mod tune;
