@@ -1,1 +1,151 @@
-//! Chess.
+//! The rules of chess, for refereeing outside engines. Move generation is cozy-chess's.
+
+mod fen;
+mod opening;
+mod san;
+#[cfg(test)]
+mod tests;
+
+use cozy_chess::util::{display_uci_move, parse_uci_move};
+use cozy_chess::{BitBoard, Board, Color, Piece, Rank, Square};
+
+use crate::error::{Error, Result};
+use crate::game::{Game, Move, MoveList, Outcome, Side};
+use crate::seed::Rng;
+
+/// A game of chess.
+#[derive(Clone, Debug, Default)]
+pub struct Chess {
+    board: Board,
+    /// The keys of the earlier positions since the last capture or pawn move.
+    history: Vec<u64>,
+}
+
+impl Chess {
+    fn illegal(&self, text: &str) -> Error {
+        Error::input(format!("`{text}` is not a legal move in {}", self.position_text()))
+    }
+
+    fn is_third_occurrence(&self) -> bool {
+        let key = self.key();
+        self.history.iter().filter(|&&earlier| earlier == key).count() >= 2
+    }
+
+    /// Whether no series of moves can mate: a lone knight, or only bishops on one colour.
+    fn lacks_material(&self) -> bool {
+        let men = self.board.occupied() - self.board.pieces(Piece::King);
+        let one_colour =
+            men.is_subset(BitBoard::DARK_SQUARES) || men.is_subset(BitBoard::LIGHT_SQUARES);
+        (men == self.board.pieces(Piece::Bishop) && one_colour)
+            || (men == self.board.pieces(Piece::Knight) && men.len() == 1)
+    }
+}
+
+impl Game for Chess {
+    fn name(&self) -> String {
+        "chess".into()
+    }
+
+    fn to_move(&self) -> Side {
+        match self.board.side_to_move() {
+            Color::White => Side::First,
+            Color::Black => Side::Second,
+        }
+    }
+
+    fn legal_moves(&self, moves: &mut MoveList) {
+        self.board.generate_moves(|of_piece| {
+            moves.extend(of_piece.into_iter().map(pack));
+            false
+        });
+    }
+
+    fn play(&mut self, mv: Move) {
+        self.history.push(self.key());
+        self.board.play_unchecked(unpack(mv));
+        if self.board.halfmove_clock() == 0 {
+            self.history.clear();
+        }
+    }
+
+    fn outcome(&self) -> Option<Outcome> {
+        let reason = if !self.board.generate_moves(|_| true) {
+            if !self.board.checkers().is_empty() {
+                return Some(Outcome { winner: Some(self.to_move().other()), reason: "checkmate" });
+            }
+            "stalemate"
+        } else if self.lacks_material() {
+            "insufficient material"
+        } else if self.board.halfmove_clock() >= fen::DRAWN_CLOCK {
+            "fifty moves"
+        } else if self.is_third_occurrence() {
+            "repetition"
+        } else {
+            return None;
+        };
+        Some(Outcome { winner: None, reason })
+    }
+
+    fn key(&self) -> u64 {
+        if can_take_en_passant(&self.board) {
+            self.board.hash()
+        } else {
+            self.board.hash_without_ep()
+        }
+    }
+
+    fn position_text(&self) -> String {
+        fen::write(&self.board)
+    }
+
+    fn set_position(&mut self, text: &str) -> Result<()> {
+        *self = Self { board: fen::read(text)?, history: Vec::new() };
+        Ok(())
+    }
+
+    fn move_text(&self, mv: Move) -> String {
+        display_uci_move(&self.board, unpack(mv)).to_string()
+    }
+
+    fn parse_move(&self, text: &str) -> Result<Move> {
+        let lower = text.to_ascii_lowercase();
+        // cozy-chess ignores what follows a move.
+        let is_whole =
+            |mv: &cozy_chess::Move| text.len() == 4 + usize::from(mv.promotion.is_some());
+        let mv = text.is_ascii().then(|| parse_uci_move(&self.board, &lower).ok()).flatten();
+        let legal = mv.filter(|mv| is_whole(mv) && self.board.is_legal(*mv));
+        legal.map(pack).ok_or_else(|| self.illegal(text))
+    }
+
+    fn random_opening(&self, rng: &mut Rng) -> Vec<Move> {
+        opening::generate(self, rng)
+    }
+}
+
+/// An en-passant square distinguishes positions only when the capture is legal.
+fn can_take_en_passant(board: &Board) -> bool {
+    let Some(file) = board.en_passant() else { return false };
+    let mover = board.side_to_move();
+    let to = Square::new(file, Rank::Sixth.relative_to(mover));
+    let pawns = cozy_chess::get_pawn_attacks(to, !mover) & board.colored_pieces(mover, Piece::Pawn);
+    pawns.into_iter().any(|from| board.is_legal(cozy_chess::Move { from, to, promotion: None }))
+}
+
+/// cozy-chess writes castling as the king taking its own rook.
+fn is_castling(board: &Board, mv: cozy_chess::Move) -> bool {
+    board.colors(board.side_to_move()).has(mv.to)
+}
+
+fn pack(mv: cozy_chess::Move) -> Move {
+    let promotion = mv.promotion.map_or(0, |piece| piece as u16);
+    Move(mv.from as u16 | (mv.to as u16) << 6 | promotion << 12)
+}
+
+fn unpack(Move(bits): Move) -> cozy_chess::Move {
+    let bits = usize::from(bits);
+    cozy_chess::Move {
+        from: Square::index(bits & 63),
+        to: Square::index(bits >> 6 & 63),
+        promotion: Piece::try_index(bits >> 12).filter(|&piece| piece != Piece::Pawn),
+    }
+}

@@ -1,0 +1,87 @@
+//! Positions as FEN or EPD.
+
+use cozy_chess::{Board, Color, FenParseError, File, Piece};
+
+use crate::error::{Error, Result};
+
+/// The half-move clock at which the fifty-move rule ends the game.
+pub const DRAWN_CLOCK: u8 = 100;
+
+/// Reads a FEN, or an EPD line with or without operations.
+pub fn read(text: &str) -> Result<Board> {
+    parse(text).map_err(|cause| {
+        let shown: String = text.trim().chars().take(120).collect();
+        Error::input(format!("`{shown}` is not a chess position: {cause}"))
+    })
+}
+
+/// Writes a FEN that names an en-passant square only when the capture is legal.
+pub fn write(board: &Board) -> String {
+    let text = board.to_string();
+    let mut fields: Vec<&str> = text.split(' ').collect();
+    if !super::can_take_en_passant(board) {
+        fields[3] = "-";
+    }
+    fields.join(" ")
+}
+
+fn parse(text: &str) -> Result<Board, &'static str> {
+    let words: Vec<&str> = text.split_whitespace().map(|word| word.trim_end_matches(';')).collect();
+    let [men, side, castling, en_passant, rest @ ..] = words.as_slice() else {
+        return Err("write at least the pieces, the side to move, castling and en passant");
+    };
+    if men.split('/').count() != 8 {
+        return Err("it must have 8 ranks");
+    }
+    let (clock, number) = counters(rest)?;
+    let (side, en_passant) = (side.to_ascii_lowercase(), en_passant.to_ascii_lowercase());
+    let fen = format!("{men} {side} {castling} {en_passant} {clock} {number}");
+    let board = Board::from_fen(&fen, false).map_err(|cause| match cause {
+        FenParseError::InvalidSideToMove => "the side to move must be `w` or `b`",
+        FenParseError::InvalidCastlingRights => CASTLING,
+        FenParseError::InvalidEnPassant => "no pawn can just have passed the en-passant square",
+        _ => {
+            "it needs 8 squares a rank, one king a side, no pawn on a back rank and no check \
+              against the side that has just moved"
+        }
+    })?;
+    check_what_cozy_chess_allows(&board)?;
+    Ok(board)
+}
+
+const CASTLING: &str = "castling rights must be `-` or from `KQkq`, with king and rook at home \
+                        (Chess960 is not supported)";
+
+/// The two counters of a FEN, or EPD's `hmvc` and `fmvn` operations.
+fn counters(words: &[&str]) -> Result<(u8, u16), &'static str> {
+    let is_operation = |word: &&str| word.chars().next().is_none_or(char::is_alphabetic);
+    let bare = words.iter().position(is_operation).unwrap_or(words.len());
+    let counter = |index: usize, operation: &str| {
+        let named = words.windows(2).find(|pair| pair[0] == operation).map(|pair| &pair[1]);
+        let word = words[..bare].get(index).or(named);
+        word.map_or(Ok(0), |word| word.parse::<u16>())
+            .map_err(|_| "the move counters must be whole numbers from 0 to 65535")
+    };
+    Ok((counter(0, "hmvc")?.min(DRAWN_CLOCK.into()) as u8, counter(1, "fmvn")?.max(1)))
+}
+
+fn check_what_cozy_chess_allows(board: &Board) -> Result<(), &'static str> {
+    if cozy_chess::get_king_moves(board.king(Color::White)).has(board.king(Color::Black)) {
+        return Err("the kings stand next to each other");
+    }
+    for color in Color::ALL {
+        let rights = board.castle_rights(color);
+        if rights.short.or(rights.long).is_some() && board.king(color).file() != File::E {
+            return Err(CASTLING);
+        }
+        let count = |piece| board.colored_pieces(color, piece).len();
+        let officers =
+            [(Piece::Knight, 2), (Piece::Bishop, 2), (Piece::Rook, 2), (Piece::Queen, 1)];
+        let promoted: u32 =
+            officers.into_iter().map(|(piece, usual)| count(piece).saturating_sub(usual)).sum();
+        if promoted + count(Piece::Pawn) > 8 {
+            return Err("it has more pieces than promotions can explain");
+        }
+    }
+    Ok(())
+}
