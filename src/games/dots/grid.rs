@@ -1,0 +1,188 @@
+//! A board's size, and the ways to name its edges.
+
+use super::{LargeDots, SmallDots};
+use crate::error::{Result, refuse};
+use crate::game::{Game, Move};
+
+/// Notations name a line of dots by one letter.
+const MAX_SIDE: usize = 25;
+
+/// The bits of the widest mask.
+const MAX_DOTS: usize = u128::BITS as usize;
+
+/// The size of a board, in boxes.
+///
+/// Moves number the horizontal edges row by row from the top, and then the vertical ones.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Grid {
+    /// Boxes from top to bottom.
+    pub rows: usize,
+    /// Boxes from left to right.
+    pub cols: usize,
+}
+
+/// The way an edge runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    /// To the right from its dot.
+    Horizontal,
+    /// Down from its dot.
+    Vertical,
+}
+
+/// An edge, named by its left or upper dot, counted from 0 at the top left.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Edge {
+    /// The way it runs.
+    pub direction: Direction,
+    /// The dot's row.
+    pub row: usize,
+    /// The dot's column.
+    pub col: usize,
+}
+
+/// The rows and columns of boxes in `dots` (5x5) or `dots:RxC`.
+pub fn parse_size(name: &str) -> Result<(usize, usize)> {
+    if name == "dots" {
+        return Ok((5, 5));
+    }
+    let number = |text: &str| {
+        let digits = !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
+        digits.then(|| text.parse().ok()).flatten()
+    };
+    let sides = name.strip_prefix("dots:").and_then(|size| size.split_once(['x', 'X', '×']));
+    let Some((rows, cols)) = sides.and_then(|(rows, cols)| number(rows).zip(number(cols))) else {
+        refuse!("`{name}` is not a board size; write rows and columns of boxes, as in `dots:5x5`");
+    };
+    Grid::new(rows, cols).map(|grid| (grid.rows, grid.cols))
+}
+
+impl Grid {
+    /// A size within the limits.
+    pub fn new(rows: usize, cols: usize) -> Result<Self> {
+        let sides = 1..=MAX_SIDE;
+        if !sides.contains(&rows) || !sides.contains(&cols) || (rows + 1) * (cols + 1) > MAX_DOTS {
+            refuse!(
+                "a board of {rows}x{cols} boxes is out of range; use 1 to {MAX_SIDE} boxes a side \
+                 and at most {MAX_DOTS} dots, as in `dots:10x10`"
+            );
+        }
+        Ok(Self { rows, cols })
+    }
+
+    /// The game's size, if it is Dots and Boxes.
+    pub fn of(game: &dyn Game) -> Option<Self> {
+        let small = game.downcast::<SmallDots>().map(SmallDots::grid);
+        small.or_else(|| game.downcast::<LargeDots>().map(LargeDots::grid))
+    }
+
+    /// The number of boxes.
+    pub fn boxes(self) -> usize {
+        self.rows * self.cols
+    }
+
+    /// The number of edges.
+    pub fn edges(self) -> usize {
+        self.horizontals() + self.rows * (self.cols + 1)
+    }
+
+    pub(super) fn horizontals(self) -> usize {
+        (self.rows + 1) * self.cols
+    }
+
+    /// Every move on the empty board.
+    pub fn moves(self) -> impl Iterator<Item = Move> {
+        (0..self.edges() as u16).map(Move)
+    }
+
+    /// The edge that a move draws.
+    pub fn edge(self, mv: Move) -> Edge {
+        let index = usize::from(mv.0);
+        let (direction, index, width) = match index.checked_sub(self.horizontals()) {
+            None => (Direction::Horizontal, index, self.cols),
+            Some(index) => (Direction::Vertical, index, self.cols + 1),
+        };
+        Edge { direction, row: index / width, col: index % width }
+    }
+
+    /// The move that draws an edge, if the edge is on the board.
+    pub fn move_at(self, Edge { direction, row, col }: Edge) -> Option<Move> {
+        let (first, height, width) = match direction {
+            Direction::Horizontal => (0, self.rows + 1, self.cols),
+            Direction::Vertical => (self.horizontals(), self.rows, self.cols + 1),
+        };
+        (row < height && col < width).then(|| Move((first + row * width + col) as u16))
+    }
+
+    /// The top, bottom, left and right sides of a box.
+    pub fn sides(self, row: usize, col: usize) -> [Move; 4] {
+        let top = row * self.cols + col;
+        let left = self.horizontals() + row * (self.cols + 1) + col;
+        [top, top + self.cols, left, left + 1].map(|index| Move(index as u16))
+    }
+
+    /// Championship coordinates such as `a2h`: the left or lower dot, from the bottom left.
+    pub fn move_text(self, mv: Move) -> String {
+        let Edge { direction, row, col } = self.edge(mv);
+        let file = char::from(b'a' + col as u8);
+        match direction {
+            Direction::Horizontal => format!("{file}{}h", self.rows + 1 - row),
+            Direction::Vertical => format!("{file}{}v", self.rows - row),
+        }
+    }
+
+    /// The edge at championship coordinates, drawn or not.
+    pub fn parse_move(self, text: &str) -> Option<Move> {
+        self.moves().find(|&mv| self.move_text(mv).eq_ignore_ascii_case(text))
+    }
+
+    /// The SAU protocol's three letters: `A`, row, column, or `B`, column, row.
+    pub fn sau_text(self, mv: Move) -> String {
+        let Edge { direction, row, col } = self.edge(mv);
+        let numbers = match direction {
+            Direction::Horizontal => [0, row, col],
+            Direction::Vertical => [1, col, row],
+        };
+        numbers.iter().map(|&number| char::from(b'A' + number as u8)).collect()
+    }
+
+    /// The edge that three SAU letters name, drawn or not.
+    pub fn parse_sau(self, text: &str) -> Option<Move> {
+        self.moves().find(|&mv| self.sau_text(mv).eq_ignore_ascii_case(text))
+    }
+
+    /// How many symmetries the board has, the identity (number 0) included.
+    pub fn symmetries(self) -> usize {
+        if self.rows == self.cols { 8 } else { 4 }
+    }
+
+    /// A move's image under a symmetry. The number's bits, from the lowest, say whether to mirror
+    /// left to right, mirror top to bottom, and then swap rows with columns.
+    pub fn transform(self, symmetry: usize, mv: Move) -> Move {
+        let Edge { direction, mut row, mut col } = self.edge(mv);
+        let horizontal = direction == Direction::Horizontal;
+        if symmetry & 1 != 0 {
+            col = self.cols - usize::from(horizontal) - col;
+        }
+        if symmetry & 2 != 0 {
+            row = self.rows - usize::from(!horizontal) - row;
+        }
+        let image = if symmetry & 4 == 0 {
+            Edge { direction, row, col }
+        } else {
+            let direction = if horizontal { Direction::Vertical } else { Direction::Horizontal };
+            Edge { direction, row: col, col: row }
+        };
+        self.move_at(image).expect("a symmetry maps the board onto itself")
+    }
+
+    /// The symmetry that undoes another.
+    pub fn inverse(self, symmetry: usize) -> usize {
+        // Only the two quarter turns are not their own inverses.
+        match symmetry {
+            5 => 6,
+            6 => 5,
+            other => other,
+        }
+    }
+}

@@ -1,0 +1,218 @@
+//! The rules and the notation of positions.
+
+use std::cmp::Ordering;
+
+use rand::RngExt;
+
+use super::board::{Edges, Layout};
+use super::grid::Grid;
+use super::mask::Mask;
+use super::{LargeDots, SmallDots};
+use crate::error::{Result, refuse};
+use crate::game::{Game, Move, MoveList, Outcome, Side};
+use crate::seed::Rng;
+
+/// A game of Dots and Boxes on masks of type `B`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Dots<B> {
+    pub(super) layout: Layout<B>,
+    /// The edges not yet drawn.
+    pub(super) free: Edges<B>,
+    scores: [i32; 2],
+    mover: Side,
+}
+
+/// A position in plain terms, whatever the width of its masks.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Snapshot {
+    /// The board's size.
+    pub grid: Grid,
+    /// Whether each edge is drawn, by move number.
+    pub drawn: Vec<bool>,
+    /// The boxes of the first and the second player.
+    pub scores: [u32; 2],
+}
+
+impl Snapshot {
+    /// The game's position, if it is Dots and Boxes.
+    pub fn of(game: &dyn Game) -> Option<Self> {
+        let small = game.downcast::<SmallDots>().map(Dots::snapshot);
+        small.or_else(|| game.downcast::<LargeDots>().map(Dots::snapshot))
+    }
+}
+
+impl<B: Mask> Dots<B> {
+    /// The empty board of that many boxes.
+    pub fn new(rows: usize, cols: usize) -> Result<Self> {
+        let grid = Grid::new(rows, cols)?;
+        if !Self::fits(rows, cols) {
+            refuse!("a board of {rows}x{cols} boxes has more than {} dots", B::BITS);
+        }
+        let layout = Layout::new(grid);
+        Ok(Self { layout, free: layout.edges, scores: [0; 2], mover: Side::First })
+    }
+
+    /// Whether these masks can hold a board of that many boxes.
+    pub fn fits(rows: usize, cols: usize) -> bool {
+        Grid::new(rows, cols).is_ok() && (rows + 1) * (cols + 1) <= B::BITS as usize
+    }
+
+    /// The board's size.
+    pub fn grid(&self) -> Grid {
+        self.layout.grid
+    }
+
+    /// The mover's boxes less the opponent's.
+    pub(super) fn lead(&self) -> i32 {
+        self.scores[self.mover.index()] - self.scores[self.mover.other().index()]
+    }
+
+    fn is_free(&self, mv: Move) -> bool {
+        (self.layout.edge(mv) & self.free).any()
+    }
+
+    fn snapshot(&self) -> Snapshot {
+        let drawn = self.grid().moves().map(|mv| !self.is_free(mv)).collect();
+        Snapshot { grid: self.grid(), drawn, scores: self.scores.map(i32::unsigned_abs) }
+    }
+
+    fn parse_free_edges(&self, text: &str) -> Result<Edges<B>> {
+        if let Some((index, bad)) = text.chars().enumerate().find(|(_, c)| !matches!(c, '0' | '1'))
+        {
+            refuse!("edge {} of the position is {bad:?}; write 0 (free) or 1 (drawn)", index + 1);
+        }
+        let edges = self.grid().edges();
+        if text.len() != edges {
+            refuse!(
+                "the position has {} edges, but {} has {edges}; for another size name the game \
+                 `dots:RxC`",
+                text.len(),
+                self.name()
+            );
+        }
+        let free = self.grid().moves().zip(text.bytes()).filter(|&(_, digit)| digit == b'0');
+        Ok(free.fold(Edges::NONE, |free, (mv, _)| free | self.layout.edge(mv)))
+    }
+}
+
+fn parse_scores(text: &str, closed: i32) -> Result<[i32; 2]> {
+    let number = |text: &str| text.parse::<u16>().ok().map(i32::from);
+    let Some((first, second)) = text.split_once(':').and_then(|(a, b)| number(a).zip(number(b)))
+    else {
+        refuse!("`{text}` is not a score; write the boxes of red and blue, as in `3:2`");
+    };
+    if first + second > closed {
+        refuse!("the score {text} is impossible: the position has {closed} closed boxes");
+    }
+    Ok([first, second])
+}
+
+impl<B: Mask> Game for Dots<B> {
+    fn name(&self) -> String {
+        format!("dots:{}x{}", self.grid().rows, self.grid().cols)
+    }
+
+    fn to_move(&self) -> Side {
+        self.mover
+    }
+
+    fn legal_moves(&self, moves: &mut MoveList) {
+        moves.extend(self.free.members().map(|edge| self.layout.move_of(edge)));
+    }
+
+    fn play(&mut self, mv: Move) {
+        debug_assert!(self.is_free(mv));
+        let edge = self.layout.edge(mv);
+        self.free = self.free.without(edge);
+        match self.layout.closed_by(edge, self.free) {
+            0 => self.mover = self.mover.other(),
+            closed => self.scores[self.mover.index()] += closed,
+        }
+    }
+
+    fn outcome(&self) -> Option<Outcome> {
+        (!self.free.any()).then(|| match self.scores[0].cmp(&self.scores[1]) {
+            Ordering::Greater => Outcome { winner: Some(Side::First), reason: "more boxes" },
+            Ordering::Less => Outcome { winner: Some(Side::Second), reason: "more boxes" },
+            Ordering::Equal => Outcome { winner: None, reason: "equal boxes" },
+        })
+    }
+
+    fn key(&self) -> u64 {
+        self.free.hash((self.scores[0] << 8 | self.scores[1] << 1 | self.mover as i32) as u64)
+    }
+
+    fn position_text(&self) -> String {
+        let digit = |mv| if self.is_free(mv) { '0' } else { '1' };
+        let edges: String = self.grid().moves().map(digit).collect();
+        let [first, second] = self.scores;
+        format!("{edges} {first}:{second} {}", ["r", "b"][self.mover.index()])
+    }
+
+    fn set_position(&mut self, text: &str) -> Result<()> {
+        let mut fields = text.split_whitespace();
+        let free = self.parse_free_edges(fields.next().unwrap_or_default())?;
+        let closed = (self.layout.boxes & !self.layout.beside(free)).count();
+        let scores = fields.next().map_or(Ok([0; 2]), |text| parse_scores(text, closed))?;
+        let mover = match fields.next() {
+            None | Some("r" | "R") => Side::First,
+            Some("b" | "B") => Side::Second,
+            Some(other) => refuse!("`{other}` is not a side to move; write `r` or `b`"),
+        };
+        if let Some(extra) = fields.next() {
+            refuse!("`{extra}` follows the position; write `EDGES [FIRST:SECOND [r|b]]`");
+        }
+        *self = Self { layout: self.layout, free, scores, mover };
+        Ok(())
+    }
+
+    fn move_text(&self, mv: Move) -> String {
+        self.grid().move_text(mv)
+    }
+
+    fn parse_move(&self, text: &str) -> Result<Move> {
+        match self.grid().parse_move(text) {
+            Some(mv) if self.is_free(mv) => Ok(mv),
+            Some(_) => refuse!("`{text}` is not a legal move: that edge is already drawn"),
+            None => refuse!(
+                "`{text}` is not a legal move: {} has no such edge; write the left or lower dot \
+                 and `h` or `v`, as in `a2h`",
+                self.name()
+            ),
+        }
+    }
+
+    /// Safe moves only, for a sixth to a quarter of the free edges: the fight for control is
+    /// still to come.
+    fn random_opening(&self, rng: &mut Rng) -> Vec<Move> {
+        let layout = &self.layout;
+        let mut free = self.free;
+        let length = rng.random_range(free.count() / 6..=(free.count() / 4).max(2));
+        let next = |_| {
+            let safe = layout.safe(free, &layout.degrees(free));
+            let edge = safe.members().nth(rng.random_range(0..safe.count().max(1)) as usize)?;
+            free = free.without(edge);
+            Some(layout.move_of(edge))
+        };
+        (0..length.max(1)).map_while(next).collect()
+    }
+
+    fn margin(&self) -> Option<f64> {
+        Some(f64::from(self.scores[0] - self.scores[1]) / self.grid().boxes() as f64)
+    }
+
+    fn perft(&self, depth: u32) -> u64 {
+        match depth {
+            0 => 1,
+            1 => self.free.count() as u64,
+            _ => {
+                let after = |edge| {
+                    let mut next = self.clone();
+                    next.play(self.layout.move_of(edge));
+                    next.perft(depth - 1)
+                };
+                self.free.members().map(after).sum()
+            }
+        }
+    }
+}
