@@ -1,34 +1,49 @@
 //! Reading users' text and writing files so that a crash loses nothing.
 
-use std::io::Write;
-use std::path::Path;
+mod encoding;
+#[cfg(test)]
+pub mod fuzz;
+pub mod table;
+mod text;
+mod toml_text;
+mod toml_value;
+mod write;
 
-use crate::error::{Error, Result};
+pub use encoding::TextEncoding;
+pub use table::{csv_text, text_from_csv};
+pub use text::{TextReader, decode_text, open, open_text, read_bytes, read_text};
+pub use toml_text::{parse_toml, read_toml, toml_line};
+pub use write::{write_atomically, write_error};
 
-/// Reads a small text file.
-pub fn read_text(path: &Path) -> Result<String> {
-    std::fs::read_to_string(path).map_err(|cause| Error::input(cause).in_file(path))
+use crate::error::{Result, refuse};
+
+/// The version that every stored file carries.
+pub const FORMAT: u32 = 1;
+
+/// Refuses a stored file that this version cannot understand.
+pub fn check_format(format: u64) -> Result<()> {
+    if format > FORMAT.into() {
+        refuse!("format {format} is newer than this evoply reads (format {FORMAT}); update evoply");
+    }
+    if format == 0 {
+        refuse!("there is no format 0; this evoply reads format {FORMAT}");
+    }
+    Ok(())
 }
 
-/// Replaces a file so that a reader, or a crash, sees either the old or the new content.
-pub fn write_atomically(path: &Path, content: &[u8]) -> Result<()> {
-    let folder = path.parent().filter(|p| !p.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let write = || -> std::io::Result<()> {
-        let mut file = tempfile::NamedTempFile::new_in(folder)?;
-        file.write_all(content)?;
-        file.as_file().sync_all()?;
-        file.persist(path)?;
-        std::fs::File::open(folder)?.sync_all()
-    };
-    write().map_err(|cause| write_error(path, &cause))
+/// A key as people mean it: letter case, outer spaces and the kind of word separator do not count.
+pub fn fold_key(key: &str) -> String {
+    key.trim().to_lowercase().replace([' ', '-'], "_")
 }
 
-/// The error for a failed write.
-pub fn write_error(path: &Path, cause: &std::io::Error) -> Error {
-    Error::failed(format!("cannot write: {cause}; check free space and permissions")).in_file(path)
+/// The start of some input, short and plain enough to quote in a message.
+pub fn excerpt(text: &str) -> String {
+    const LONGEST: usize = 60;
+    let visible = text.chars().map(|c| if c.is_control() { '�' } else { c });
+    visible.take(LONGEST).chain(text.chars().nth(LONGEST).map(|_| '…')).collect()
 }
 
-/// Makes users' text safe in a CSV cell that a spreadsheet may open.
-pub fn csv_text(text: &str) -> String {
-    text.to_owned()
+/// The line, counted from 1, that holds a byte.
+pub fn line_at(text: &str, offset: usize) -> usize {
+    1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
 }
