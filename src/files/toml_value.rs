@@ -131,7 +131,9 @@ impl<'a> Value<'a> {
                 number.as_str().parse().ok().filter(|v: &f64| v.is_finite()).map(Scalar::Real)
             }
             _ => {
-                return Err(de::Error::custom("a date or time cannot stand here; put it in quotes"));
+                return Err(de::Error::custom(
+                    "a date or time cannot stand here; put it in quotes",
+                ));
             }
         };
         scalar.ok_or_else(|| de::Error::custom("this is not a finite number of a usable size"))
@@ -162,7 +164,7 @@ impl<'de> de::Deserializer<'de> for Value<'_> {
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
         match self.0 {
-            DeValue::Table(table) => visitor.visit_map(Entries::new(table, &[])),
+            DeValue::Table(table) => Entries::new(table, &[]).visit(visitor),
             DeValue::Array(array) => {
                 let mut items = Items(array.iter());
                 let value = visitor.visit_seq(&mut items)?;
@@ -188,7 +190,7 @@ impl<'de> de::Deserializer<'de> for Value<'_> {
         visitor: V,
     ) -> Result<V::Value, Fault> {
         match self.0 {
-            DeValue::Table(table) => visitor.visit_map(Entries::new(table, fields)),
+            DeValue::Table(table) => Entries::new(table, fields).visit(visitor),
             DeValue::Array(_) => Err(de::Error::invalid_type(Unexpected::Seq, &visitor)),
             _ => self.deserialize_any(visitor),
         }
@@ -254,6 +256,8 @@ struct Entries<'a> {
     /// Each key's offset, the key and its value; the file's first comes last.
     remaining: Vec<(usize, &'a str, Value<'a>)>,
     known: Names,
+    /// Where the current key stands; absent before the first and after the last.
+    offset: Option<usize>,
 }
 
 impl<'a> Entries<'a> {
@@ -263,7 +267,15 @@ impl<'a> Entries<'a> {
             .map(|(key, value)| (key.span().start, &**key.get_ref(), Value(value.get_ref())))
             .collect();
         remaining.sort_by_key(|entry| std::cmp::Reverse(entry.0));
-        Self { remaining, known }
+        Self { remaining, known, offset: None }
+    }
+
+    /// A visitor that gives up early objects to the entry that it saw last.
+    fn visit<'de, V: Visitor<'de>>(mut self, visitor: V) -> Result<V::Value, Fault> {
+        visitor.visit_map(&mut self).map_err(|fault| match self.offset {
+            Some(offset) => fault.at(offset),
+            None => fault,
+        })
     }
 }
 
@@ -274,6 +286,7 @@ impl<'de> de::MapAccess<'de> for Entries<'_> {
         &mut self,
         seed: S,
     ) -> Result<Option<S::Value>, Fault> {
+        self.offset = self.remaining.last().map(|entry| entry.0);
         let Some(&(offset, key, _)) = self.remaining.last() else { return Ok(None) };
         seed.deserialize(canonical(key, self.known)).map(Some).map_err(|fault| fault.at(offset))
     }

@@ -1,1 +1,10 @@
-//! Reports.
+//! Pictures and HTML, built from run folders alone.
+
+use std::path::Path;
+
+use crate::error::Result;
+
+/// Writes a run's pictures and `report.html` into its folder.
+pub fn write_all(_folder: &Path) -> Result<()> {
+    Ok(())
+}

@@ -1,54 +1,146 @@
 //! Weight files.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
+use serde_json::{Map, Value, json};
+
 use super::Parameter;
-use crate::error::{Error, Result, refuse, suggestion};
+use crate::error::{Result, refuse, suggestion};
+use crate::files::{self, excerpt, fold_key};
+
+/// The most weights that a file may hold.
+pub const MAX_WEIGHTS: usize = 100_000;
+
+/// No weight is further from zero, so that every whole one fits 32 bits.
+pub const MAX_MAGNITUDE: f64 = i32::MAX as f64;
 
 /// Named values for one game, as stored in `weights.json`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct WeightFile {
     /// The game's full name, if the file gives one.
     pub game: Option<String>,
+    /// Names and values, in the file's order.
     pub weights: Vec<(String, f64)>,
 }
 
 impl WeightFile {
+    /// Names `values`, which are in the order of `parameters`.
     pub fn new(game: &str, parameters: &[Parameter], values: &[f64]) -> Self {
         let names = parameters.iter().map(|parameter| parameter.name.clone());
         Self { game: Some(game.into()), weights: names.zip(values.iter().copied()).collect() }
     }
 
-    /// Reads a weight file, or the `weights.json` of a run folder.
+    /// Reads a weight file, or the `weights.json` of a run folder. Errors name the file.
     pub fn read(path: &Path) -> Result<Self> {
-        let json: serde_json::Value =
-            serde_json::from_str(&crate::files::read_text(path)?).map_err(Error::input)?;
-        let weights = json["weights"].as_object().into_iter().flatten();
-        Ok(Self {
-            game: json["game"].as_str().map(String::from),
-            weights: weights.filter_map(|(k, v)| Some((k.clone(), v.as_f64()?))).collect(),
-        })
+        let file = if path.is_dir() { path.join("weights.json") } else { path.into() };
+        if path.is_dir() && !file.exists() {
+            refuse!(
+                "{}: this folder has no weights.json; name a weight file, or a run that has \
+                 finished a generation",
+                path.display()
+            );
+        }
+        Self::from_text(&files::read_text(&file)?).map_err(|error| error.in_file(&file))
+    }
+
+    /// Parses JSON, TOML or CSV, whichever the text is.
+    pub fn from_text(text: &str) -> Result<Self> {
+        super::read::parse(text)
     }
 
     /// A value for each parameter; those that the file leaves out keep their start.
     pub fn values_for(&self, game: &str, parameters: &[Parameter]) -> Result<Vec<f64>> {
-        if self.game.as_deref().is_some_and(|own| own != game) {
-            refuse!("these weights are not for {game}");
+        if let Some(own) = self.game.as_deref().filter(|own| !same_game(own, game)) {
+            refuse!("these weights are for {}, not for {game}", excerpt(own));
         }
         let mut values = super::starts(parameters);
-        for (name, value) in &self.weights {
-            let Some(index) = parameters.iter().position(|p| &p.name == name) else {
-                let remedy = suggestion(name, parameters.iter().map(|p| p.name.as_str()));
-                refuse!("{game} has no weight `{name}`; {remedy}");
-            };
+        for (index, (_, value)) in self.indices(game, parameters)?.into_iter().zip(&self.weights) {
             values[index] = *value;
         }
         Ok(values)
     }
 
+    /// Which parameter each weight names: exactly, or else in other letter case if only one fits.
+    pub(super) fn indices(&self, game: &str, parameters: &[Parameter]) -> Result<Vec<usize>> {
+        let mut alike = BTreeMap::<String, Vec<usize>>::new();
+        for (index, parameter) in parameters.iter().enumerate() {
+            alike.entry(fold_key(&parameter.name)).or_default().push(index);
+        }
+        let mut named = vec![false; parameters.len()];
+        let mut indices = Vec::new();
+        for (name, _) in &self.weights {
+            let found = match alike.get(&fold_key(name)).map_or(&[][..], Vec::as_slice) {
+                [only] => Some(only),
+                several => several.iter().find(|&&index| parameters[index].name == *name),
+            };
+            let Some(&index) = found else {
+                let name = excerpt(name);
+                let remedy = suggestion(&name, parameters.iter().map(|p| p.name.as_str()));
+                refuse!("{game} has no weight `{name}`; {remedy}");
+            };
+            if std::mem::replace(&mut named[index], true) {
+                refuse!("the weight `{}` is given twice; remove one", parameters[index].name);
+            }
+            indices.push(index);
+        }
+        Ok(indices)
+    }
+
+    /// The text of `weights.json`.
     pub fn to_json(&self) -> String {
-        let weights: serde_json::Map<_, _> =
-            self.weights.iter().map(|(name, value)| (name.clone(), (*value).into())).collect();
-        format!("{:#}\n", serde_json::json!({"format": 1, "game": self.game, "weights": weights}))
+        let number = |value: f64| match value as i64 {
+            whole if whole as f64 == value => Value::from(whole),
+            _ => Value::from(value),
+        };
+        let weights: Map<_, _> =
+            self.weights.iter().map(|(name, value)| (name.clone(), number(*value))).collect();
+        format!("{:#}\n", json!({"format": files::FORMAT, "game": self.game, "weights": weights}))
+    }
+}
+
+/// Whether two names mean one game, as `dots` and `Dots:5x5` do.
+pub fn same_game(one: &str, other: &str) -> bool {
+    let in_full = |name: &str| match name.to_lowercase().replace(' ', "").replace('×', "x") {
+        name if name == "dots" => "dots:5x5".into(),
+        name => name,
+    };
+    in_full(one) == in_full(other)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn values(text: &str) -> Result<Vec<f64>> {
+        let parameters = ["chain", "Kk", "kK"].map(|name| Parameter::new(name, 7.0, 0.0, 9.0));
+        WeightFile::from_text(text)?.values_for("dots:5x5", &parameters)
+    }
+
+    #[test]
+    fn values_follow_the_parameters_and_default_to_the_start() {
+        let text = r#"{"game": "dots", "weights": {"kK": 1, "CHAIN": 2}}"#;
+        assert_eq!(values(text), Ok(vec![2.0, 7.0, 1.0]));
+    }
+
+    #[test]
+    fn weights_that_do_not_fit_are_refused() {
+        for (text, message) in [
+            (r#"{"game": "dots:3x3", "weights": {"chain": 1}}"#, "for dots:3x3, not for dots:5x5"),
+            ("chian,1", "did you mean `chain`"),
+            ("kk,1", "no weight `kk`"),
+            ("chain,1\nChain,2", "`chain` is given twice"),
+        ] {
+            let error = values(text).unwrap_err().to_string();
+            assert!(error.contains(message), "{error}");
+        }
+    }
+
+    #[test]
+    fn whole_numbers_are_written_as_integers() {
+        let weights = vec![("b".into(), 12.0), ("a".into(), 0.1), ("c".into(), -0.0)];
+        let json = WeightFile { game: Some("chess".into()), weights }.to_json();
+        let expected = r#"{"format":1,"game":"chess","weights":{"b":12,"a":0.1,"c":0}}"#;
+        assert_eq!(json.replace([' ', '\n'], ""), expected);
     }
 }

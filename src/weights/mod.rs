@@ -1,7 +1,10 @@
 //! Named weights: their ranges, and the files that hold their values.
 
+mod export;
 mod file;
 mod parameter;
+mod read;
 
-pub use file::WeightFile;
+pub use export::{ExportFormat, export};
+pub use file::{MAX_MAGNITUDE, MAX_WEIGHTS, WeightFile, same_game};
 pub use parameter::{Parameter, starts};

@@ -1,0 +1,263 @@
+//! Weights in the forms that engines, spreadsheets and other tuners take.
+
+use std::collections::BTreeSet;
+
+use super::{Parameter, WeightFile};
+use crate::error::{Error, Result, refuse};
+use crate::files::{FORMAT, csv_text, excerpt};
+
+/// A form that weights can be written in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum ExportFormat {
+    /// A weight file, as in a run folder
+    Json,
+    /// A weight file for editing by hand
+    Toml,
+    /// A weight file for spreadsheets
+    Csv,
+    /// Rust constants
+    #[value(alias = "rs")]
+    Rust,
+    /// A C or C++ header
+    #[value(alias = "h")]
+    C,
+    /// `setoption` commands for a UCI engine
+    Uci,
+    /// `setoption` commands for a UCCI engine
+    Ucci,
+    /// Input for OpenBench's SPSA
+    Openbench,
+}
+
+/// One weight, with what is known of its range.
+struct Entry<'a> {
+    name: &'a str,
+    value: f64,
+    parameter: Option<&'a Parameter>,
+}
+
+impl Entry<'_> {
+    /// A real weight stays real in source code even when its value happens to be whole.
+    fn is_whole(&self) -> bool {
+        self.value.fract() == 0.0 && self.parameter.is_none_or(|p| p.step.fract() == 0.0)
+    }
+
+    fn literal(&self, whole: bool) -> String {
+        if whole { self.value.to_string() } else { format!("{:?}", self.value) }
+    }
+}
+
+/// Writes `file` out. `parameters` give ranges and steps, and may be empty if none are known.
+pub fn export(file: &WeightFile, parameters: &[Parameter], format: ExportFormat) -> Result<String> {
+    let game = file.game.as_deref();
+    let indices = match parameters {
+        [] => Vec::new(),
+        _ => file.indices(game.unwrap_or("the game"), parameters)?,
+    };
+    let mut entries = Vec::new();
+    for (place, (name, value)) in file.weights.iter().enumerate() {
+        let parameter = indices.get(place).map(|&index| &parameters[index]);
+        // Adding zero turns -0 into 0.
+        entries.push(Entry { name, value: value + 0.0, parameter });
+    }
+    let lines = |line: fn(&Entry) -> Result<String>| entries.iter().map(line).collect();
+    match format {
+        ExportFormat::Json => Ok(file.to_json()),
+        ExportFormat::Toml => Ok(toml(game, &entries)),
+        ExportFormat::Csv => Ok(csv(&entries)),
+        ExportFormat::Rust => Ok(rust(&entries)),
+        ExportFormat::C => Ok(c(&entries)),
+        ExportFormat::Uci => lines(uci_line),
+        ExportFormat::Ucci => lines(ucci_line),
+        ExportFormat::Openbench => lines(openbench_line),
+    }
+}
+
+fn toml(game: Option<&str>, entries: &[Entry]) -> String {
+    // JSON's escapes are TOML's too, but it leaves DEL bare.
+    let quoted = |text: &str| serde_json::json!(text).to_string().replace('\u{7f}', "\\u007f");
+    let mut text = format!("format = {FORMAT}\n");
+    text.extend(game.map(|game| format!("game = {}\n", quoted(game))));
+    text += "\n[weights]\n";
+    for Entry { name, value, .. } in entries {
+        let is_bare = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+        text += &format!("{} = {value}\n", if is_bare { name.to_string() } else { quoted(name) });
+    }
+    text
+}
+
+fn csv(entries: &[Entry]) -> String {
+    // Without a byte order mark, Excel reads UTF-8 in the local code page.
+    let mark = if entries.iter().all(|entry| entry.name.is_ascii()) { "" } else { "\u{feff}" };
+    let mut text = format!("{mark}name,value\n");
+    for Entry { name, value, .. } in entries {
+        // Where a semicolon or tab is the delimiter, a bare one would start a cell of its own.
+        let cell = match csv_text(name) {
+            cell if cell.contains([',', ';', '\t', '"', '\n', '\r']) => {
+                format!("\"{}\"", cell.replace('"', "\"\""))
+            }
+            cell => cell,
+        };
+        text += &format!("{cell},{value}\n");
+    }
+    text
+}
+
+/// A distinct upper-case ASCII identifier for each weight.
+fn identifiers(entries: &[Entry]) -> Vec<String> {
+    let mut taken = BTreeSet::from(["WEIGHTS", "WEIGHT_COUNT", "WEIGHTS_H"].map(String::from));
+    let identifier = |(index, entry): (usize, &Entry)| {
+        let words = entry.name.split(|c: char| !c.is_ascii_alphanumeric());
+        let stem = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("_");
+        let mut identifier = match stem.chars().next() {
+            None => format!("WEIGHT_{}", index + 1),
+            Some('0'..='9') => format!("WEIGHT_{}", stem.to_uppercase()),
+            Some(_) => stem.to_uppercase(),
+        };
+        while !taken.insert(identifier.clone()) {
+            identifier += &format!("_{}", index + 1);
+        }
+        identifier
+    };
+    entries.iter().enumerate().map(identifier).collect()
+}
+
+fn rust(entries: &[Entry]) -> String {
+    let type_name = |whole| if whole { "i32" } else { "f64" };
+    let mut text = String::from("// Weights tuned by evoply.\n\n");
+    for (entry, identifier) in entries.iter().zip(identifiers(entries)) {
+        let (kind, value) = (type_name(entry.is_whole()), entry.literal(entry.is_whole()));
+        text += &format!("pub const {identifier}: {kind} = {value};\n");
+    }
+    let whole = entries.iter().all(Entry::is_whole);
+    text += "\n/// Every weight under its own name.\n";
+    text += &format!("pub static WEIGHTS: [(&str, {}); {}] = [\n", type_name(whole), entries.len());
+    for entry in entries {
+        text += &format!("    ({:?}, {}),\n", entry.name, entry.literal(whole));
+    }
+    text + "];\n"
+}
+
+fn c(entries: &[Entry]) -> String {
+    let mut text = String::from("/* Weights tuned by evoply. */\n");
+    text += "#ifndef EVOPLY_WEIGHTS_H\n#define EVOPLY_WEIGHTS_H\n\n";
+    for (entry, identifier) in entries.iter().zip(identifiers(entries)) {
+        text += &format!("#define EVOPLY_{identifier} ({})\n", entry.literal(entry.is_whole()));
+    }
+    let whole = entries.iter().all(Entry::is_whole);
+    text += "\n/* Every weight under its own name, in UTF-8. */\n";
+    text += &format!("#define EVOPLY_WEIGHT_COUNT {}\n", entries.len());
+    text += "static const struct evoply_weight {\n    const char *name;\n";
+    text += if whole { "    int value;\n" } else { "    double value;\n" };
+    text += "} evoply_weights[EVOPLY_WEIGHT_COUNT] = {\n";
+    for entry in entries {
+        text += &format!("    {{\"{}\", {}}},\n", c_string(entry.name), entry.literal(whole));
+    }
+    text + "};\n\n#endif\n"
+}
+
+/// Octal escapes end by themselves, unlike hexadecimal ones. `?` could start a trigraph.
+fn c_string(text: &str) -> String {
+    let escaped = |byte: u8| match byte {
+        b'"' | b'\\' | b'?' => format!("\\{}", char::from(byte)),
+        b' '..=b'~' => char::from(byte).into(),
+        _ => format!("\\{byte:03o}"),
+    };
+    text.bytes().map(escaped).collect()
+}
+
+/// The name for a format that has lines and no way to quote.
+fn one_line<'a>(entry: &Entry<'a>) -> Result<&'a str> {
+    if entry.name.contains(|c: char| c.is_control() || c == '\u{2028}' || c == '\u{2029}') {
+        return Err(unwritable(entry, "a line break or control character"));
+    }
+    Ok(entry.name)
+}
+
+fn unwritable(entry: &Entry, what: &str) -> Error {
+    let name = excerpt(entry.name);
+    Error::input(format!("`{name}` holds {what}, which this format cannot quote; rename it"))
+}
+
+fn uci_line(entry: &Entry) -> Result<String> {
+    if entry.name.split_whitespace().any(|word| word == "value") {
+        return Err(unwritable(entry, "the word `value`"));
+    }
+    Ok(format!("setoption name {} value {}\n", one_line(entry)?, entry.value))
+}
+
+/// UCCI names are single words; engines that also speak UCI put underscores for spaces.
+fn ucci_line(entry: &Entry) -> Result<String> {
+    let name = one_line(entry)?.replace(char::is_whitespace, "_");
+    Ok(format!("setoption {name} {}\n", entry.value))
+}
+
+fn openbench_line(entry: &Entry) -> Result<String> {
+    // OpenBench's customary settings: a twentieth of the range, and a rate of 0.002.
+    const PERTURBATIONS_IN_RANGE: f64 = 20.0;
+    const FINAL_RATE: f64 = 0.002;
+    let (name, value) = (one_line(entry)?, entry.value);
+    if name.contains(',') {
+        return Err(unwritable(entry, "a comma"));
+    }
+    let Some(parameter) = entry.parameter else {
+        refuse!(
+            "OpenBench needs each weight's range, which a weight file lacks; export the run's \
+             folder, or name a built-in game with --game"
+        );
+    };
+    let (min, max) = (parameter.min.min(value), parameter.max.max(value));
+    // Half a step is the least that makes the two sides of a pair differ.
+    let usual = ((max - min) / PERTURBATIONS_IN_RANGE).max(parameter.step / 2.0);
+    let (c_end, r_end) = (parameter.c_end.unwrap_or(usual), parameter.r_end.unwrap_or(FINAL_RATE));
+    let kind = if entry.is_whole() { "int" } else { "float" };
+    Ok(format!("{name}, {kind}, {value}, {min}, {max}, {c_end}, {r_end}\n"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn file(names: &[&str]) -> WeightFile {
+        let values = [-3.0, 0.125, 1e-7, 2e9].into_iter().cycle();
+        WeightFile { game: None, weights: names.iter().map(|&n| n.into()).zip(values).collect() }
+    }
+
+    #[test]
+    fn awkward_names_come_back_from_every_readable_format() {
+        let names =
+            ["=1+1", "a;=b", "a,\"b\"", "车\\", "#x", "two\nlines", "a.b\u{7f}", "'-", "[x]"];
+        let original = file(&names);
+        for format in [ExportFormat::Json, ExportFormat::Toml, ExportFormat::Csv] {
+            let text = export(&original, &[], format).unwrap();
+            assert_eq!(WeightFile::from_text(&text).as_ref(), Ok(&original), "{text}");
+        }
+    }
+
+    #[test]
+    fn names_that_would_become_commands_or_columns_are_refused() {
+        for (name, format) in [
+            ("a\nquit", ExportFormat::Uci),
+            ("Hash value 9", ExportFormat::Uci),
+            ("a\rquit", ExportFormat::Ucci),
+            ("a, int", ExportFormat::Openbench),
+        ] {
+            let error = export(&file(&[name]), &[], format).unwrap_err();
+            assert!(error.to_string().contains("cannot quote"), "{error}");
+        }
+    }
+
+    #[test]
+    fn ranges_and_steps_reach_openbench_and_source_code() {
+        let real = Parameter { step: 0.01, c_end: Some(0.2), ..Parameter::new("x", 0.0, 0.0, 2.0) };
+        let parameters = [Parameter::new("King Safety", 100.0, 0.0, 400.0), real];
+        let file = WeightFile::new("chess", &parameters, &[120.0, 1.0]);
+        let text = |format| export(&file, &parameters, format).unwrap();
+        let openbench = "King Safety, int, 120, 0, 400, 20, 0.002\nx, float, 1, 0, 2, 0.2, 0.002\n";
+        assert_eq!(text(ExportFormat::Openbench), openbench);
+        assert_eq!(text(ExportFormat::Ucci), "setoption King_Safety 120\nsetoption x 1\n");
+        let constants = "pub const KING_SAFETY: i32 = 120;\npub const X: f64 = 1.0;";
+        assert!(text(ExportFormat::Rust).contains(constants));
+    }
+}

@@ -1,0 +1,246 @@
+//! Parsing weights from JSON, TOML and CSV.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+
+use serde::de::{self, Deserialize, Deserializer, IgnoredAny, MapAccess, Visitor};
+
+use super::{MAX_MAGNITUDE, MAX_WEIGHTS, WeightFile, same_game};
+use crate::error::{Error, Result, refuse, suggestion};
+use crate::files::table::{Row, Table};
+use crate::files::{check_format, excerpt, fold_key, parse_toml};
+
+const NAME_TITLES: &[&str] = &["name", "parameter", "weight_name", "名称"];
+const VALUE_TITLES: &[&str] = &["value", "tuned", "weight", "值"];
+
+const FOREIGN: &str = "this is not a weight file; expected JSON or TOML with a `weights` table, \
+                       or CSV with the columns name and value";
+
+pub fn parse(text: &str) -> Result<WeightFile> {
+    let text = text.trim_start_matches('\u{feff}');
+    let mut lines = text.lines().map(str::trim).filter(|l| !l.is_empty() && !l.starts_with('#'));
+    let Some(first) = lines.next() else { refuse!("the file is empty; it should hold weights") };
+    let file = if first.starts_with('{') {
+        from_json(text)?
+    } else if is_toml(first) {
+        let outline: BTreeMap<String, IgnoredAny> = parse_toml(text)?;
+        if !outline.keys().any(|key| fold_key(key) == "weights") {
+            refuse!("{FOREIGN}");
+        }
+        parse_toml::<Document>(text)?.0
+    } else {
+        from_csv(text)?
+    };
+    if file.weights.is_empty() {
+        refuse!("the file holds no weights");
+    }
+    Ok(file)
+}
+
+/// TOML starts with a table's header or with `key =`. CSV may start with `sep=`, or with a title.
+fn is_toml(first_line: &str) -> bool {
+    let is_key = |key: &str| {
+        let key = key.trim().trim_matches('"');
+        let is_bare = key.chars().all(|c| c.is_ascii_alphanumeric() || "_-.".contains(c));
+        is_bare && !key.is_empty() && !key.eq_ignore_ascii_case("sep")
+    };
+    first_line.starts_with('[') || first_line.split_once('=').is_some_and(|(key, _)| is_key(key))
+}
+
+fn from_json(text: &str) -> Result<WeightFile> {
+    let placed = |error: serde_json::Error| {
+        let message = error.to_string();
+        let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
+        let line = text.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
+        let hint = match error.is_data() {
+            true => "",
+            false if line.contains(['“', '”']) => {
+                "; type straight quotes, not typographic ones"
+            }
+            false if error.is_eof() => "; the file is cut short",
+            false => "; JSON has names in double quotes, decimal points and no comments",
+        };
+        Error::input(format!("line {}, column {}: {cause}{hint}", error.line(), error.column()))
+    };
+    // The version comes first, since a newer format may have any shape.
+    let outline: serde_json::Map<_, _> = serde_json::from_str(text).map_err(placed)?;
+    let entry = |name| outline.iter().find(|(key, _)| fold_key(key) == name).map(|entry| entry.1);
+    if let Some(format) = entry("format").and_then(serde_json::Value::as_u64) {
+        check_format(format)?;
+    }
+    if entry("weights").is_none() {
+        refuse!("{FOREIGN}");
+    }
+    Ok(serde_json::from_str::<Document>(text).map_err(placed)?.0)
+}
+
+fn from_csv(text: &str) -> Result<WeightFile> {
+    let mut table = Table::parse(text)?;
+    let header = table.take_header(&[NAME_TITLES, VALUE_TITLES])?;
+    let column = |titles: &[&str]| header.as_ref().and_then(|header| header.column(titles));
+    if header.is_none() {
+        let is_weight = |row: &Row| row.cells.len() == 2 && table.number(row, 1).is_ok();
+        if !table.rows.iter().any(is_weight) {
+            refuse!("{FOREIGN}");
+        }
+        table.refuse_wider_than(2)?;
+    }
+    let (names, values) = (column(NAME_TITLES).unwrap_or(0), column(VALUE_TITLES).unwrap_or(1));
+    let games = column(&["game"]);
+    let (mut game, mut weights) = (None::<String>, Weights::default());
+    for row in &table.rows {
+        let added = weights.add(row.cell(names).into(), table.number(row, values)?);
+        added.map_err(|cause| row.error(cause))?;
+        let Some(own) = games.map(|column| row.cell(column)).filter(|own| !own.is_empty()) else {
+            continue;
+        };
+        if !same_game(game.get_or_insert_with(|| own.into()), own) {
+            return Err(row.error(format!("`{}` is not the game of the rows above", excerpt(own))));
+        }
+    }
+    Ok(WeightFile { game, weights: weights.list })
+}
+
+/// Weights that are checked as they are added, so that an error has a place.
+#[derive(Default)]
+struct Weights {
+    list: Vec<(String, f64)>,
+    names: BTreeSet<String>,
+}
+
+impl Weights {
+    fn add(&mut self, name: String, value: f64) -> Result<()> {
+        if name.trim().is_empty() {
+            refuse!("a weight has no name");
+        }
+        if value.abs() > MAX_MAGNITUDE {
+            refuse!("`{}` is {value:e}, beyond the limit of ±{MAX_MAGNITUDE}", excerpt(&name));
+        }
+        if self.list.len() == MAX_WEIGHTS {
+            refuse!("more than the limit of {MAX_WEIGHTS} weights");
+        }
+        if !self.names.insert(name.clone()) {
+            refuse!("the weight `{}` is given twice; remove one", excerpt(&name));
+        }
+        self.list.push((name, value));
+        Ok(())
+    }
+}
+
+impl<'de> Visitor<'de> for Weights {
+    type Value = Self;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("a table of names and numbers")
+    }
+
+    fn visit_map<M: MapAccess<'de>>(mut self, mut map: M) -> Result<Self, M::Error> {
+        while let Some((name, value)) = map.next_entry::<String, serde_json::Value>()? {
+            let Some(number) = value.as_f64() else {
+                let (name, value) = (excerpt(&name), excerpt(&value.to_string()));
+                return Err(de::Error::custom(format!("`{name}` is {value}, not a number")));
+            };
+            self.add(name, number).map_err(de::Error::custom)?;
+        }
+        Ok(self)
+    }
+}
+
+impl<'de> Deserialize<'de> for Weights {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Self::default())
+    }
+}
+
+/// The top level of a JSON or TOML file, with keys in any letter case.
+struct Document(WeightFile);
+
+impl<'de> Visitor<'de> for Document {
+    type Value = Self;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("a weight file")
+    }
+
+    fn visit_map<M: MapAccess<'de>>(mut self, mut map: M) -> Result<Self, M::Error> {
+        let mut seen = BTreeSet::new();
+        while let Some(written) = map.next_key::<String>()? {
+            let key = fold_key(&excerpt(&written));
+            if !seen.insert(key.clone()) {
+                return Err(de::Error::custom(format!("`{key}` is given twice; remove one")));
+            }
+            match key.as_str() {
+                "format" => check_format(map.next_value()?).map_err(de::Error::custom)?,
+                "game" => self.0.game = map.next_value()?,
+                "weights" => self.0.weights = map.next_value::<Weights>()?.list,
+                _ => {
+                    let remedy = suggestion(&key, ["format", "game", "weights"]);
+                    return Err(de::Error::custom(format!("unknown key `{key}`; {remedy}")));
+                }
+            }
+        }
+        Ok(self)
+    }
+}
+
+impl<'de> Deserialize<'de> for Document {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Self(WeightFile { game: None, weights: Vec::new() }))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::files::fuzz::text_mutations;
+
+    const SAMPLES: [&str; 4] = [
+        r#"{"Format": 1, "game": "dots", "WEIGHTS": {"b": 1.5, "a": -2}}"#,
+        "# tuned\nformat = 1\ngame = 'dots'\n[Weights]\nb = 1.5\na = -2\n",
+        "Tuned weights;;\n\nValue;Name;Game\n1,5;b;dots\n-2;a;\n",
+        "sep=,\nname,value,game\nb,\"1,5\",dots\na,-2,DOTS:5x5\n",
+    ];
+
+    #[test]
+    fn every_syntax_gives_the_same_weights_in_order() {
+        let weights = vec![("b".into(), 1.5), ("a".into(), -2.0)];
+        let expected = WeightFile { game: Some("dots".into()), weights };
+        for text in SAMPLES {
+            assert_eq!(parse(text).as_ref(), Ok(&expected), "{text}");
+        }
+    }
+
+    #[test]
+    fn bad_files_are_refused_with_place_and_cause() {
+        for (text, place, cause) in [
+            (" \n", "", "empty"),
+            ("name,value\n", "", "no weights"),
+            ("Dear reader, hello", "", "not a weight file"),
+            ("game = 'dots'\ngames = 4", "", "not a weight file"),
+            (r#"{"elo": 3}"#, "", "not a weight file"),
+            (r#"{"tables": [], "format": 2}"#, "", "format 2 is newer"),
+            ("{\"weights\": {\"a\": 1,\n\"a\": 2}}", "line 2", "`a` is given twice"),
+            ("{\"weights\": {\n\"a\": null}}", "line 2", "`a` is null, not a number"),
+            (r#"{"weights": {"a": 1e30}}"#, "line 1", "beyond the limit"),
+            (r#"{"weights": {"a": 1"#, "line 1", "cut short"),
+            (r#"{"gaem": "x", "weights": {}}"#, "line 1", "did you mean `game`"),
+            ("[weights]\na = 1\nb = inf", "line 3", "not a finite number"),
+            ("[weights]\na = 1\nb = 'x'", "line 3", "not a number"),
+            ("name,value\na,1\n\na,2", "line 4", "given twice"),
+            ("name,value\na,1,5", "line 2", "decimals with a point"),
+            ("name,value\n,1", "line 2", "no name"),
+            ("name,value,game\na,1,dots\nb,1,chess", "line 3", "not the game"),
+        ] {
+            let error = parse(text).unwrap_err().to_string();
+            assert!(error.starts_with(place) && error.contains(cause), "{text}: {error}");
+        }
+    }
+
+    #[test]
+    fn damaged_files_never_panic_or_give_wild_values() {
+        for text in SAMPLES.iter().flat_map(|sample| text_mutations(sample, 400)) {
+            let weights = parse(&text).map(|file| file.weights).unwrap_or_default();
+            assert!(weights.iter().all(|(_, value)| value.abs() <= MAX_MAGNITUDE));
+        }
+    }
+}
