@@ -33,3 +33,17 @@ pub const fn mix(value: u64) -> u64 {
     let value = (value ^ (value >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
     value ^ (value >> 31)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use rand::Rng as _;
+
+    /// Stored runs resume only while these streams stay as they are.
+    #[test]
+    fn streams_are_pinned() {
+        assert_eq!(mix(0), 0xe220_a839_7b1d_cdaf);
+        assert_eq!(Seed(0).rng().next_u64(), 0x5317_5d61_490b_23df);
+        assert_eq!(Seed(7).purpose("a").index(3), Seed(mix(mix(mix(mix(7) ^ 97)) ^ 3)));
+    }
+}

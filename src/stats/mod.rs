@@ -1,1 +1,123 @@
-//! Statistics.
+//! Statistics of colour-swapped pairs of games.
+
+mod estimate;
+mod sprt;
+
+use serde::{Deserialize, Serialize};
+
+pub use estimate::Estimate;
+pub use sprt::{Decision, Model, Sprt};
+
+/// A pair's mean score for each count of half points.
+const PAIR_SCORES: [f64; 5] = [0.0, 0.25, 0.5, 0.75, 1.0];
+
+/// Converts a t-value per game to normalised Elo.
+const NORMALISED_SCALE: f64 = 800.0 / std::f64::consts::LN_10;
+
+/// How many pairs gave the first player 0, 1, 2, 3 and 4 half points.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Pentanomial(pub [u64; 5]);
+
+impl Pentanomial {
+    pub fn add(&mut self, half_points: u8) {
+        self.0[usize::from(half_points)] += 1;
+    }
+
+    pub fn pairs(&self) -> u64 {
+        self.0.iter().sum()
+    }
+
+    /// The mean score from 0 to 1, if any pair was played.
+    pub fn score(&self) -> Option<f64> {
+        (self.pairs() > 0).then(|| moments(&self.weights()).0)
+    }
+
+    fn weights(&self) -> [f64; 5] {
+        self.0.map(|count| count as f64)
+    }
+}
+
+/// The mean and variance of the pair score.
+fn moments(weights: &[f64; 5]) -> (f64, f64) {
+    let total: f64 = weights.iter().sum();
+    let expect = |f: &dyn Fn(f64) -> f64| {
+        weights.iter().zip(PAIR_SCORES).map(|(weight, score)| weight * f(score)).sum::<f64>()
+            / total
+    };
+    let mean = expect(&|score| score);
+    (mean, expect(&|score| (score - mean) * (score - mean)))
+}
+
+/// The expected score of a player who is `elo` stronger.
+pub fn expected_score(elo: f64) -> f64 {
+    1.0 / (1.0 + libm::exp10(-elo / 400.0))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use rand::RngExt;
+
+    #[test]
+    fn matches_the_reference_table() {
+        let table = include_str!("../../data/truth/pentanomial.csv");
+        for line in table.lines().skip(1) {
+            let row: Vec<f64> = line.split(',').map(|cell| cell.parse().unwrap()).collect();
+            let pairs = Pentanomial(std::array::from_fn(|i| row[i] as u64));
+            let e = pairs.estimate();
+            let llr = |model| Sprt::new(row[5], row[6], model).unwrap().llr(&pairs);
+            let ours = [e.elo, e.elo_low, e.elo_high, e.los, e.nelo];
+            let ours = ours.into_iter().chain([llr(Model::Logistic), llr(Model::Normalised)]);
+            for (ours, truth) in ours.zip(&row[7..]) {
+                assert!((ours - truth).abs() < 0.01, "{ours} is not {truth} in {line}");
+            }
+        }
+    }
+
+    #[test]
+    fn any_sample_gives_finite_ordered_figures() {
+        let sizes = [0, 1, 7, 1000, 1_000_000_000];
+        for code in 0..sizes.len().pow(5) {
+            let pairs =
+                Pentanomial(std::array::from_fn(|i| sizes[code / 5usize.pow(i as u32) % 5]));
+            let e = pairs.estimate();
+            assert!(
+                e.elo_low <= e.elo && e.elo <= e.elo_high && e.elo_low < e.elo_high,
+                "{pairs:?}"
+            );
+            assert!(e.nelo.is_finite() && (0.0..=1.0).contains(&e.los), "{pairs:?}");
+            for model in [Model::Logistic, Model::Normalised].into_iter().filter(|_| code % 7 == 0)
+            {
+                for (low, high) in [(0.0, 5.0), (-1000.0, 1000.0)] {
+                    assert!(
+                        Sprt::new(low, high, model).unwrap().llr(&pairs).is_finite(),
+                        "{pairs:?}"
+                    );
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn tiny_samples_prove_nothing() {
+        for counts in [[0; 5], [0, 0, 1, 0, 0], [0, 0, 0, 0, 1], [0, 0, 0, 0, 3], [0, 0, 0, 2, 0]] {
+            let pairs = Pentanomial(counts);
+            let e = pairs.estimate();
+            assert!(e.elo_low < -50.0 && e.elo_high > 300.0 && e.los < 0.95, "{counts:?}: {e:?}");
+            assert_eq!(Sprt::new(0.0, 5.0, Model::Normalised).unwrap().decide(&pairs), None);
+        }
+    }
+
+    #[test]
+    fn equal_players_rarely_show_a_gain() {
+        let mut rng = crate::seed::Seed(1).rng();
+        for size in [2, 5, 10, 30, 200] {
+            let gains = (0..2000).filter(|_| {
+                let mut pairs = Pentanomial::default();
+                (0..size).for_each(|_| pairs.add(rng.random_range(0..3) + rng.random_range(0..3)));
+                pairs.estimate().elo_low > 0.0
+            });
+            assert!(gains.count() < 80, "{size} pairs");
+        }
+    }
+}
