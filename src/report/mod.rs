@@ -1,5 +1,7 @@
 //! Pictures and HTML, built from run folders alone.
 
+pub mod chart;
+
 use std::path::Path;
 
 use crate::error::Result;
