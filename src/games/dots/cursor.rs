@@ -1,37 +1,52 @@
 //! The searches' view of the game.
+//!
+//! There are no noisy moves: the evaluation itself takes the boxes on offer or double-deals, since
+//! standing pat would let a player escape the duty to move.
 
-use super::Dots;
+use std::sync::atomic::AtomicBool;
+
 use super::board::{Edges, Layout};
+use super::captures::Captures;
+use super::chains::Chains;
+use super::cpu::with_bit_instructions;
+use super::dispersion::Regions;
+use super::evaluator::{Evaluator, UNIT, emit_features};
 use super::mask::Mask;
+use super::playout::{greedy_edge, greedy_margin, random_edge, random_margin};
+use super::{Dots, solver};
 use crate::game::{
-    COUNTED_WIN, Cursor, Game, MAX_MOVES, Move, Ranked, RankedList, Score, Searchable, Side,
+    COUNTED_WIN, Cursor, Game, MAX_MOVES, Move, Policy, Ranked, RankedList, Score, Searchable,
+    Side, Solution,
 };
+use crate::seed::Rng;
 use crate::weights::Parameter;
 
+/// What a move loses in rank for each box that it gives away.
+const RANK_PER_BOX: i32 = 4000;
+
 impl<B: Mask> Searchable for Dots<B> {
-    type Evaluator = Score;
-    type Cursor<'a> = DotsCursor<B>;
+    type Evaluator = Evaluator;
+    type Cursor<'a> = DotsCursor<'a, B>;
 
     fn parameters(&self) -> Vec<Parameter> {
-        vec![Parameter::new("box_lead", 100.0, 0.0, 200.0)]
+        Evaluator::parameters()
     }
 
-    fn evaluator(&self, weights: &[f64]) -> Score {
-        weights[0] as Score
+    fn evaluator(&self, weights: &[f64]) -> Evaluator {
+        Evaluator::new(weights)
     }
 
     fn features(&self, emit: &mut dyn FnMut(usize, f64)) {
-        emit(0, self.lead().into());
+        emit_features(&self.layout, self.free, self.lead(), emit);
     }
 
-    fn cursor<'a>(&'a self, evaluator: &'a Score) -> DotsCursor<B> {
-        DotsCursor {
-            layout: self.layout,
-            weight: *evaluator,
-            free: self.free,
-            lead: self.lead(),
-            mover: self.to_move(),
-        }
+    fn cursor<'a>(&'a self, evaluator: &'a Evaluator) -> DotsCursor<'a, B> {
+        let (free, lead, mover) = (self.free, self.lead(), self.to_move());
+        DotsCursor { layout: &self.layout, evaluator, free, lead, mover }
+    }
+
+    fn solve(&self, nodes: u64, stop: &AtomicBool) -> Option<Solution> {
+        solver::solve(&self.layout, self.free, nodes, stop)
     }
 
     fn moves_left(&self) -> Option<u32> {
@@ -39,56 +54,219 @@ impl<B: Mask> Searchable for Dots<B> {
     }
 }
 
+impl<B: Mask> Layout<B> {
+    /// Emits sets of moves with the boxes that they give away. A best move is always among them.
+    #[inline(always)]
+    pub fn candidates(&self, free: Edges<B>, mut emit: impl FnMut(Edges<B>, i32)) {
+        let degrees = self.degrees(free);
+        if degrees.one.any() {
+            let (capture, deal) = Captures::of(self, free).moves(self, free);
+            emit(capture, 0);
+            emit(deal, 2);
+            return;
+        }
+        let chains = Chains::of(self, free, degrees.two);
+        emit(self.distinct_safe(free, &degrees), 0);
+        emit(chains.single_openings(self, free), 1);
+        emit(chains.pairs, 2);
+        for run in self.groups(chains.long, chains.links) {
+            emit(chains.opening(self, run), run.count());
+        }
+    }
+}
+
 /// A position that moves down and up the game tree.
-pub struct DotsCursor<B> {
-    layout: Layout<B>,
-    weight: Score,
+#[derive(Clone)]
+pub struct DotsCursor<'a, B> {
+    layout: &'a Layout<B>,
+    evaluator: &'a Evaluator,
     free: Edges<B>,
+    /// The mover's boxes less the opponent's.
     lead: i32,
     mover: Side,
 }
 
-impl<B: Mask> Cursor for DotsCursor<B> {
-    const SLOTS: usize = MAX_MOVES;
+#[inline(always)]
+fn final_score(margin: i32) -> Score {
+    margin.signum() * COUNTED_WIN + margin
+}
 
+impl<B: Mask> DotsCursor<'_, B> {
+    #[inline(always)]
+    fn draw(&mut self, edge: Edges<B>) {
+        self.free = self.free ^ edge;
+        self.credit(self.layout.closed_by(edge, self.free));
+    }
+
+    /// Gives the mover boxes, or else passes the turn.
+    #[inline(always)]
+    fn credit(&mut self, boxes: i32) {
+        if boxes == 0 {
+            (self.lead, self.mover) = (-self.lead, self.mover.other());
+        }
+        self.lead += boxes;
+    }
+
+    fn cut_playout(&self, policy: Policy, plies: u32, rng: &mut Rng) -> Score {
+        let mut end = self.clone();
+        with_bit_instructions(
+            #[inline(always)]
+            || {
+                for _ in 0..plies {
+                    end.draw(match policy {
+                        Policy::Random => random_edge(end.free, rng),
+                        Policy::Greedy => greedy_edge(self.layout, end.free, rng),
+                    });
+                }
+            },
+        );
+        if end.mover == self.mover { end.evaluate() } else { -end.evaluate() }
+    }
+}
+
+impl<B: Mask> Cursor for DotsCursor<'_, B> {
+    const SLOTS: usize = MAX_MOVES;
+    const UNIT: Score = UNIT;
+
+    #[inline]
     fn to_move(&self) -> Side {
         self.mover
     }
 
+    #[inline]
     fn key(&self) -> u64 {
-        self.free.hash(u64::from((self.lead << 1 | self.mover as i32) as u16))
+        self.free.hash((self.lead << 1 | self.mover as i32) as u64)
     }
 
+    #[inline]
     fn finished(&mut self, _ply: usize) -> Option<Score> {
-        (!self.free.any()).then(|| self.lead.signum() * COUNTED_WIN + self.lead)
+        (!self.free.any()).then(|| final_score(self.lead))
     }
 
+    #[inline]
     fn evaluate(&mut self) -> Score {
-        self.lead * self.weight
+        with_bit_instructions(
+            #[inline(always)]
+            || self.evaluator.evaluate(self.layout, self.free, self.lead),
+        )
     }
 
     fn quiet_moves(&self, moves: &mut RankedList) {
-        moves.extend(
-            self.free.members().map(|edge| Ranked { mv: self.layout.move_of(edge), rank: 0 }),
-        );
+        self.layout.candidates(self.free, |edges, given| {
+            let rank = (RANK_PER_BOX * (1 - given)).max(i16::MIN.into()) as i16;
+            for horizontal in edges.horizontal.members() {
+                let mv = self.layout.move_of(Edges { horizontal, ..Edges::NONE });
+                moves.push(Ranked { mv, rank });
+            }
+            for vertical in edges.vertical.members() {
+                let mv = self.layout.move_of(Edges { vertical, ..Edges::NONE });
+                moves.push(Ranked { mv, rank });
+            }
+        });
     }
 
+    fn offers(&self, mv: Move) -> bool {
+        let mut offered = Edges::NONE;
+        self.layout.candidates(self.free, |edges, _| offered = offered | edges);
+        usize::from(mv.0) < self.layout.grid.edges() && (offered & self.layout.edge(mv)).any()
+    }
+
+    #[inline]
     fn make(&mut self, mv: Move) -> bool {
-        let edge = self.layout.edge(mv);
-        self.free = self.free ^ edge;
-        match self.layout.closed_by(edge, self.free) {
-            0 => (self.lead, self.mover) = (-self.lead, self.mover.other()),
-            closed => self.lead += closed,
-        }
+        self.draw(self.layout.edge(mv));
         true
     }
 
+    #[inline]
     fn unmake(&mut self, mv: Move) {
         let edge = self.layout.edge(mv);
-        match self.layout.closed_by(edge, self.free) {
-            0 => (self.lead, self.mover) = (-self.lead, self.mover.other()),
-            closed => self.lead -= closed,
-        }
+        self.credit(-self.layout.closed_by(edge, self.free));
         self.free = self.free ^ edge;
+    }
+
+    fn dispersion(&self) -> f32 {
+        Regions::of(self.layout, self.free, &self.layout.degrees(self.free)).dispersion()
+    }
+
+    fn playout(&mut self, policy: Policy, plies: u32, rng: &mut Rng) -> Score {
+        if plies < self.free.count() as u32 {
+            return self.cut_playout(policy, plies, rng);
+        }
+        let margin = with_bit_instructions(
+            #[inline(always)]
+            || match policy {
+                Policy::Random => random_margin(self.layout, self.free, rng),
+                Policy::Greedy => greedy_margin(self.layout, self.free, rng),
+            },
+        );
+        final_score(self.lead + margin)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::RngExt;
+
+    use super::*;
+    use crate::games::dots::reference::{Plain, random_positions};
+    use crate::games::dots::{LargeDots, SmallDots};
+    use crate::seed::Seed;
+    use crate::weights::starts;
+
+    #[test]
+    fn pruning_keeps_a_best_move() {
+        for game in random_positions(1500, 1..=13) {
+            let mut moves = RankedList::new();
+            let evaluator = game.evaluator(&starts(&game.parameters()));
+            game.cursor(&evaluator).quiet_moves(&mut moves);
+            let values = Plain::of(&game).move_values();
+            let kept = moves.iter().map(|ranked| values[&ranked.mv]).max();
+            assert_eq!(kept, values.into_values().max(), "{}", game.position_text());
+        }
+    }
+
+    #[test]
+    fn the_evaluation_is_the_dot_product_of_the_features_on_both_mask_widths() {
+        let mut rng = Seed(5).rng();
+        for game in random_positions(400, 1..=60) {
+            let draw = |p: &Parameter| match p.group.as_str() {
+                "network" => p.start,
+                _ => rng.random_range(p.min..p.max).round(),
+            };
+            let weights: Vec<f64> = game.parameters().iter().map(draw).collect();
+            let mut sum = 0.0;
+            game.features(&mut |index, value| sum += weights[index] * value);
+            let evaluator = game.evaluator(&weights);
+            assert_eq!(f64::from(game.cursor(&evaluator).evaluate()), sum);
+
+            let mut wide = LargeDots::new(game.grid().rows, game.grid().cols).unwrap();
+            wide.set_position(&game.position_text()).unwrap();
+            assert_eq!(f64::from(wide.cursor(&evaluator).evaluate()), sum);
+        }
+    }
+
+    #[test]
+    fn the_network_counts_once_an_output_is_set() {
+        let games = random_positions(100, 10..=40);
+        let parameters = games[0].parameters();
+        let mut weights = starts(&parameters);
+        let linear = games[0].evaluator(&weights);
+        weights[parameters.iter().position(|p| p.name == "network_2_output").unwrap()] = 300.0;
+        let network = games[0].evaluator(&weights);
+        let change =
+            |game: &SmallDots| game.cursor(&network).evaluate() - game.cursor(&linear).evaluate();
+        assert!(games.iter().all(|game| change(game).abs() <= 300));
+        assert!(games.iter().filter(|game| change(game) != 0).count() > 80);
+    }
+
+    #[test]
+    fn the_evaluation_double_deals_to_keep_control() {
+        // An opened chain of three above an unopened one of nine.
+        let mut game = SmallDots::new(4, 3).unwrap();
+        let (horizontal, vertical) = ("111111110011111", "1000000110011000");
+        game.set_position(&format!("{horizontal}{vertical}")).unwrap();
+        let mut lead = 0.0;
+        game.features(&mut |index, value| lead += if index == 0 { value } else { 0.0 });
+        assert_eq!(lead, 1.0 - 2.0);
     }
 }

@@ -186,3 +186,50 @@ impl Grid {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::*;
+
+    #[test]
+    fn notations_start_from_their_own_corners() {
+        let grid = Grid::new(5, 5).unwrap();
+        for (index, text, sau) in
+            [(0, "a6h", "AAA"), (7, "c5h", "ABC"), (31, "b5v", "BBA"), (59, "f1v", "BFE")]
+        {
+            let mv = Move(index);
+            assert_eq!((grid.move_text(mv), grid.sau_text(mv)), (text.into(), sau.into()));
+            assert_eq!((grid.parse_move(text), grid.parse_sau(sau)), (Some(mv), Some(mv)));
+        }
+        for text in ["f1h", "a6v", "a0h", "AAF", "BAF", "", "é"] {
+            assert_eq!((grid.parse_move(text), grid.parse_sau(text)), (None, None));
+        }
+    }
+
+    #[test]
+    fn sizes_are_read_within_their_limits() {
+        assert_eq!(parse_size("dots"), Ok((5, 5)));
+        assert_eq!(parse_size("dots:10x3"), Ok((10, 3)));
+        for size in ["", "5", "0x3", "+2x2", "2x2x2", "11x10", "26x1", "99999999999999999999x1"] {
+            assert!(parse_size(&format!("dots:{size}")).is_err(), "{size}");
+        }
+    }
+
+    #[test]
+    fn symmetries_map_boxes_to_boxes_and_can_be_undone() {
+        for grid in [Grid { rows: 3, cols: 3 }, Grid { rows: 2, cols: 4 }] {
+            let boxes = |symmetry| -> BTreeSet<BTreeSet<Move>> {
+                let sides = (0..grid.boxes()).map(|n| grid.sides(n / grid.cols, n % grid.cols));
+                sides.map(|sides| sides.map(|mv| grid.transform(symmetry, mv)).into()).collect()
+            };
+            for symmetry in 0..grid.symmetries() {
+                assert_eq!(boxes(symmetry), boxes(0));
+                let back =
+                    |mv| grid.transform(grid.inverse(symmetry), grid.transform(symmetry, mv));
+                assert!(grid.moves().all(|mv| back(mv) == mv));
+            }
+        }
+    }
+}

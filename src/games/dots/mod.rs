@@ -1,10 +1,23 @@
 //! Dots and Boxes: closing a box earns another move, and capturing is optional.
 
 mod board;
+mod captures;
+mod chains;
+mod cpu;
 mod cursor;
+mod dispersion;
+mod endgame;
+mod evaluator;
+mod features;
 mod grid;
 mod mask;
+mod network;
+mod playout;
+#[cfg(test)]
+mod reference;
 mod rules;
+mod solver;
+mod table;
 
 pub use grid::{Direction, Edge, Grid, parse_size};
 pub use rules::{Dots, Snapshot};

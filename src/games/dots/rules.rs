@@ -216,3 +216,108 @@ impl<B: Mask> Game for Dots<B> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use rand::seq::IndexedRandom;
+
+    use super::*;
+    use crate::game::conformance;
+    use crate::games::dots::reference::{Plain, random_positions};
+    use crate::seed::Seed;
+
+    fn follows_the_plain_rules(mut game: impl Game, rng: &mut Rng) {
+        let (mut plain, mut scores, mut mover) = (Plain::of(&game), [0; 2], Side::First);
+        while let Some(&mv) = plain.moves().choose(rng) {
+            assert_eq!((game.moves().to_vec(), game.outcome()), (plain.moves(), None));
+            game.play(mv);
+            match plain.play(mv) {
+                0 => mover = mover.other(),
+                closed => scores[mover.index()] += closed as u32,
+            }
+            assert_eq!((game.to_move(), Snapshot::of(&game).unwrap().scores), (mover, scores));
+        }
+        let half_points = game.outcome().unwrap().half_points(Side::First);
+        assert_eq!(half_points.cmp(&1), scores[0].cmp(&scores[1]));
+    }
+
+    #[test]
+    fn every_board_size_follows_the_plain_rules() {
+        let mut rng = Seed(1).rng();
+        for (rows, cols) in (1..=25).flat_map(|rows| (1..=25).map(move |cols| (rows, cols))) {
+            if SmallDots::fits(rows, cols) {
+                follows_the_plain_rules(SmallDots::new(rows, cols).unwrap(), &mut rng);
+            } else if LargeDots::fits(rows, cols) {
+                follows_the_plain_rules(LargeDots::new(rows, cols).unwrap(), &mut rng);
+            }
+        }
+    }
+
+    #[test]
+    fn conforms() {
+        for (rows, cols) in [(1, 1), (2, 3), (5, 5), (7, 7)] {
+            conformance::check(&SmallDots::new(rows, cols).unwrap());
+            conformance::check_searchable(&SmallDots::new(rows, cols).unwrap());
+        }
+        conformance::check(&LargeDots::new(8, 9).unwrap());
+        conformance::check_searchable(&LargeDots::new(8, 9).unwrap());
+    }
+
+    #[test]
+    fn openings_are_safe_and_varied() {
+        let mut rng = Seed(2).rng();
+        for (rows, cols, distinct) in [(1, 1, 10), (2, 2, 90), (5, 5, 200)] {
+            let start = SmallDots::new(rows, cols).unwrap();
+            let mut reached = BTreeSet::new();
+            for _ in 0..200 {
+                let mut game = start.clone();
+                start.random_opening(&mut rng).into_iter().for_each(|mv| game.play(mv));
+                assert!(Plain::of(&game).boxes_with(1).is_empty() && game.margin() == Some(0.0));
+                reached.insert(game.position_text());
+            }
+            assert!(reached.len() >= distinct, "{} on {}", reached.len(), start.name());
+        }
+    }
+
+    #[test]
+    fn impossible_positions_are_refused_with_the_cause() {
+        let mut game = SmallDots::new(1, 1).unwrap();
+        for (text, cause) in [
+            ("", "has 0 edges"),
+            ("11111", "has 5 edges"),
+            ("1x11", "edge 2"),
+            ("1110 1:0", "0 closed boxes"),
+            ("1111 1-0", "not a score"),
+            ("1111 1:0 w", "not a side"),
+            ("1111 1:0 r r", "follows the position"),
+        ] {
+            let message = game.set_position(text).unwrap_err().to_string();
+            assert!(message.contains(cause), "{message}");
+        }
+        game.set_position("1111").unwrap();
+        assert_eq!(game.position_text(), "1111 0:0 r");
+    }
+
+    #[test]
+    fn mutated_positions_are_refused_or_read_back() {
+        let mut rng = Seed(3).rng();
+        let alphabet: Vec<char> = "01 9:rb-é\0".chars().collect();
+        for mut game in random_positions(3000, 0..=20) {
+            let mut text: Vec<char> = game.position_text().chars().collect();
+            let start = rng.random_range(0..text.len());
+            let (removed, added) = (rng.random_range(0..2), rng.random_range(0..3));
+            text.splice(start..start + removed, alphabet.sample(&mut rng, added).copied());
+            let before = game.clone();
+            match game.set_position(&String::from_iter(text)) {
+                Ok(()) => {
+                    let mut copy = before;
+                    copy.set_position(&game.position_text()).unwrap();
+                    assert_eq!(copy, game);
+                }
+                Err(_) => assert_eq!(game, before),
+            }
+        }
+    }
+}

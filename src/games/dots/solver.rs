@@ -1,0 +1,342 @@
+//! The exact solver: a series of searches that each ask whether a margin can be reached.
+//!
+//! A step of the search is a whole turn. Captures are resolved at once, one edge stands for all
+//! that come to the same, and chains that have come loose are known by their lengths alone.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use arrayvec::ArrayVec;
+
+use super::board::{Edges, Layout};
+use super::captures::Captures;
+use super::chains::Chains;
+use super::cpu::with_bit_instructions;
+use super::endgame::{Handout, Loose, Reduced};
+use super::mask::Mask;
+use super::table::{Entry, Table};
+use crate::game::{MAX_MOVES, Move, Solution};
+
+/// Nodes between two looks at the stop flag.
+const POLL_INTERVAL: u64 = 256;
+
+/// Mirror images are merged for this many edges from the start; further on they are rare.
+const SYMMETRY_DEPTH: i32 = 8;
+
+/// Move numbers for opening a loose chain or loop, above those of all edges.
+const LOOSE_MOVES: u16 = MAX_MOVES as u16 - 3;
+
+/// The mover's future margin and a best move, or `None` if the game is over, more than `nodes`
+/// are needed or `stop` is set.
+pub fn solve<B: Mask>(
+    layout: &Layout<B>,
+    free: Edges<B>,
+    nodes: u64,
+    stop: &AtomicBool,
+) -> Option<Solution> {
+    let mut solver = Solver::new(layout, free, nodes, stop);
+    let mut moves = Vec::new();
+    layout.candidates(free, |edges, _| moves.extend(edges.members()));
+    let boxes = layout.beside(free).count();
+    let (mut lower, mut upper) = (-boxes, boxes);
+    let mut target = boxes % 2;
+    while lower < upper {
+        target = target.clamp(lower + 2, upper);
+        let bound = solver.probe_root(free, &mut moves, target)?;
+        if bound >= target { lower = bound } else { upper = bound }
+    }
+    Some(Solution { best: layout.move_of(*moves.first()?), value: lower, nodes: solver.nodes })
+}
+
+/// A move, and what the opponent can make of it.
+#[derive(Clone, Copy)]
+struct Turn<B> {
+    /// The position once the opponent has dealt with the boxes given.
+    next: Reduced<B>,
+    key: u64,
+    /// Higher is tried first.
+    priority: i32,
+    mv: Move,
+    taken: i8,
+    declined: i8,
+}
+
+struct Solver<'a, B> {
+    layout: Layout<B>,
+    table: Table,
+    /// The turns of every position on the current line, the latest last.
+    turns: Vec<Turn<B>>,
+    /// How much each move has refuted.
+    history: [i32; MAX_MOVES],
+    /// For each symmetry of the starting position but the identity, the image of every move.
+    mirrors: Vec<Vec<Edges<B>>>,
+    /// Positions with at least this many free edges are replaced by their least mirror image.
+    mirrored_from: i32,
+    nodes: u64,
+    limit: u64,
+    stop: &'a AtomicBool,
+}
+
+fn image<B: Mask>(layout: &Layout<B>, mirror: &[Edges<B>], edges: Edges<B>) -> Edges<B> {
+    let images = edges.members().map(|edge| mirror[usize::from(layout.move_of(edge).0)]);
+    images.fold(Edges::NONE, |all, edge| all | edge)
+}
+
+impl<'a, B: Mask> Solver<'a, B> {
+    fn new(layout: &Layout<B>, free: Edges<B>, limit: u64, stop: &'a AtomicBool) -> Self {
+        let grid = layout.grid;
+        let map = |symmetry, mv| layout.edge(grid.transform(symmetry, mv));
+        let keeps = |&symmetry: &usize| {
+            free.members().all(|edge| (map(symmetry, layout.move_of(edge)) & free).any())
+        };
+        let mirrors: Vec<_> = (1..grid.symmetries())
+            .filter(keeps)
+            .map(|symmetry| grid.moves().map(|mv| map(symmetry, mv)).collect())
+            .collect();
+        Self {
+            layout: *layout,
+            table: Table::new(),
+            turns: Vec::new(),
+            history: [0; MAX_MOVES],
+            mirrored_from: if mirrors.is_empty() {
+                i32::MAX
+            } else {
+                free.count() - SYMMETRY_DEPTH
+            },
+            mirrors,
+            nodes: 0,
+            limit,
+            stop,
+        }
+    }
+
+    /// As [`Self::probe`], for any position. A move that reaches the target goes to the front.
+    fn probe_root(&mut self, free: Edges<B>, moves: &mut [Edges<B>], target: i32) -> Option<i32> {
+        let mut best = i32::MIN;
+        for (index, &edge) in moves.iter().enumerate() {
+            let turn = self.turn(free, Loose::default(), edge);
+            let bound = match self.layout.closed_by(edge, free ^ edge) {
+                0 => -self.probe_offer(&turn, 2 - target)?,
+                closed => closed + self.probe_offer(&turn, target - closed)?,
+            };
+            if bound >= target {
+                moves[..=index].rotate_right(1);
+                return Some(bound);
+            }
+            best = best.max(bound);
+        }
+        Some(best)
+    }
+
+    #[inline(always)]
+    fn turn(&self, core: Edges<B>, loose: Loose, edge: Edges<B>) -> Turn<B> {
+        let Captures { taken, declined, mut rest, .. } = Captures::of(&self.layout, core ^ edge);
+        if rest.count() >= self.mirrored_from {
+            rest = self.least_image(rest);
+        }
+        let next = Reduced::new(&self.layout, rest, loose);
+        self.rank(self.layout.move_of(edge), taken, declined, next)
+    }
+
+    #[cold]
+    fn least_image(&self, edges: Edges<B>) -> Edges<B> {
+        self.mirrors.iter().map(|mirror| image(&self.layout, mirror, edges)).fold(edges, Ord::min)
+    }
+
+    #[inline(always)]
+    fn rank(&self, mv: Move, taken: i32, declined: i32, next: Reduced<B>) -> Turn<B> {
+        let key = next.key();
+        self.table.prefetch(key);
+        let priority = self.history[usize::from(mv.0)] - (taken.min(7) << 26);
+        Turn { next, key, priority, mv, taken: taken as i8, declined: declined as i8 }
+    }
+
+    /// Stacks up the turns of a position.
+    #[inline(always)]
+    fn push_turns(&mut self, Reduced { core, loose }: Reduced<B>) {
+        let mut edges = Edges::NONE;
+        self.layout.candidates(
+            core,
+            #[inline(always)]
+            |more, _| edges = edges | more,
+        );
+        for edge in edges.members() {
+            let turn = self.turn(core, loose, edge);
+            self.turns.push(turn);
+        }
+        let handouts = [loose.open_short_chain(), loose.open_long_chain(), loose.open_loop()];
+        for (number, handout) in (LOOSE_MOVES..).zip(handouts) {
+            if let Some(Handout { taken, declined, rest }) = handout {
+                let turn = self.rank(Move(number), taken, declined, Reduced { core, loose: rest });
+                self.turns.push(turn);
+            }
+        }
+    }
+
+    /// As [`Self::probe`], for the player who is offered the turn's boxes.
+    #[inline(always)]
+    fn probe_offer(&mut self, turn: &Turn<B>, target: i32) -> Option<i32> {
+        let (taken, declined) = (i32::from(turn.taken), i32::from(turn.declined));
+        // One of taking all and double-dealing gains at least this.
+        if declined > 0 && taken - declined >= target {
+            return Some(target);
+        }
+        let taking = taken + self.probe(turn.next, turn.key, target - taken)?;
+        if declined == 0 || taking >= target {
+            return Some(taking);
+        }
+        let kept = taken - 2 * declined;
+        Some(taking.max(kept - self.probe(turn.next, turn.key, kept - target + 2)?))
+    }
+
+    /// A bound on the mover's margin: a lower one if it is `target` or more, else an upper one.
+    /// Margins go in steps of two, and `target` must be one of them.
+    #[inline(always)]
+    fn probe(&mut self, position: Reduced<B>, key: u64, target: i32) -> Option<i32> {
+        if let Some(value) = position.closed_form() {
+            return Some(value);
+        }
+        let boxes = position.boxes(&self.layout);
+        let entry = self.table.get(key);
+        let (lower, upper) =
+            (i32::from(entry.lower).max(-boxes), i32::from(entry.upper).min(boxes));
+        if lower >= target {
+            Some(lower)
+        } else if upper < target {
+            Some(upper)
+        } else {
+            self.search(position, entry, target)
+        }
+    }
+
+    fn search(&mut self, position: Reduced<B>, mut entry: Entry, target: i32) -> Option<i32> {
+        let stopped = self.nodes.is_multiple_of(POLL_INTERVAL) && self.stop.load(Ordering::Relaxed);
+        if stopped || self.nodes >= self.limit {
+            return None;
+        }
+        let (nodes_before, first) = (self.nodes, self.turns.len());
+        self.nodes += 1;
+        let (bound, best) = with_bit_instructions(
+            #[inline(always)]
+            || {
+                self.push_turns(position);
+                self.try_turns(first, entry.best, target)
+            },
+        )?;
+        self.turns.truncate(first);
+        if bound >= target {
+            (entry.lower, entry.best) = (bound as i8, best);
+        } else {
+            entry.upper = bound as i8;
+        }
+        let work = u32::try_from(self.nodes - nodes_before).unwrap_or(u32::MAX);
+        self.table.put(Entry { work: entry.work.saturating_add(work), ..entry });
+        Some(bound)
+    }
+
+    /// Tries the turns from `first` on, until one reaches the target.
+    #[inline(always)]
+    fn try_turns(&mut self, first: usize, remembered: Move, target: i32) -> Option<(i32, Move)> {
+        let end = self.turns.len();
+        for turn in &mut self.turns[first..] {
+            if turn.declined == 0 {
+                let known = match turn.next.closed_form() {
+                    Some(value) => value,
+                    None => self.table.get(turn.key).upper.into(),
+                };
+                let bound = -i32::from(turn.taken) - known;
+                if bound >= target {
+                    return Some((bound, turn.mv));
+                }
+            }
+            if turn.mv == remembered {
+                turn.priority = i32::MAX;
+            }
+        }
+        let mut best = i32::MIN;
+        for index in first..end {
+            let likeliest = (index..end).max_by_key(|&other| self.turns[other].priority)?;
+            self.turns.swap(index, likeliest);
+            let turn = self.turns[index];
+            let bound = -self.probe_offer(&turn, 2 - target)?;
+            if bound >= target {
+                let history = &mut self.history[usize::from(turn.mv.0)];
+                *history += 1;
+                return Some((bound, turn.mv));
+            }
+            best = best.max(bound);
+        }
+        Some((best, Move::NONE))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::game::{Game, Searchable};
+    use crate::games::dots::reference::{Plain, random_positions};
+    use crate::games::dots::{LargeDots, SmallDots};
+
+    static GO_ON: AtomicBool = AtomicBool::new(false);
+
+    fn rows(table: &str) -> impl Iterator<Item = (SmallDots, Vec<&str>)> {
+        table.lines().skip(1).map(|line| {
+            let fields: Vec<&str> = line.split(',').collect();
+            let game = SmallDots::new(fields[0].parse().unwrap(), fields[1].parse().unwrap());
+            (game.unwrap(), fields[2..].to_vec())
+        })
+    }
+
+    #[test]
+    fn equals_minimax() {
+        for game in random_positions(1000, 1..=14) {
+            let solution = game.solve(u64::MAX, &GO_ON).unwrap();
+            let values = Plain::of(&game).move_values();
+            assert_eq!(Some(&solution.value), values.values().max(), "{}", game.position_text());
+            assert_eq!(values[&solution.best], solution.value, "{}", game.position_text());
+        }
+    }
+
+    #[test]
+    fn solves_the_known_positions() {
+        let mut solved = 0;
+        for (mut game, fields) in rows(include_str!("../../../data/truth/dots_positions.csv")) {
+            game.set_position(fields[0]).unwrap();
+            let solution = game.solve(u64::MAX, &GO_ON).unwrap();
+            assert_eq!(solution.value.to_string(), fields[1], "{fields:?}");
+            assert!(fields[2].split(' ').any(|mv| mv == solution.best.0.to_string()), "{fields:?}");
+            solved += 1;
+        }
+        assert_eq!(solved, 510);
+    }
+
+    #[test]
+    fn solves_the_empty_boards_up_to_3x3() {
+        let boards = rows(include_str!("../../../data/truth/dots_empty_boards.csv"));
+        for (game, fields) in boards.filter(|(game, _)| game.grid().boxes() <= 9) {
+            let solution = game.solve(u64::MAX, &GO_ON).unwrap();
+            assert_eq!(solution.value.to_string(), fields[0], "{}", game.name());
+        }
+    }
+
+    #[test]
+    fn wide_masks_give_the_same_answer() {
+        for game in random_positions(60, 15..=20) {
+            let mut wide = LargeDots::new(game.grid().rows, game.grid().cols).unwrap();
+            wide.set_position(&game.position_text()).unwrap();
+            let value = game.solve(u64::MAX, &GO_ON).unwrap().value;
+            assert_eq!(wide.solve(u64::MAX, &GO_ON).unwrap().value, value);
+        }
+    }
+
+    #[test]
+    fn gives_up_beyond_its_limit_or_when_stopped() {
+        let game = LargeDots::new(10, 10).unwrap();
+        assert_eq!(game.solve(2000, &GO_ON), None);
+        assert_eq!(game.solve(u64::MAX, &AtomicBool::new(true)), None);
+
+        let game = SmallDots::new(2, 2).unwrap();
+        let solution = game.solve(u64::MAX, &GO_ON).unwrap();
+        assert_eq!(game.solve(solution.nodes, &GO_ON), Some(solution));
+        assert_eq!(game.solve(solution.nodes - 1, &GO_ON), None);
+    }
+}
