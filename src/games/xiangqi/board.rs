@@ -80,6 +80,9 @@ const MASKS: [u64; 16] = {
 };
 
 impl Line {
+    /// The nine places of a rank.
+    pub const RANK: u32 = LINE >> 1;
+
     /// Ranks are one place short, so an ownerless piece stands at the tenth.
     const EMPTY_RANK: Self = Self(1 << 9);
 
@@ -311,6 +314,12 @@ impl Board {
         let rank = self.rank(king).after(on_rank(from), on_rank(to));
         file.hits(king.rank(), enemy) | rank.hits(king.file(), enemy) == 0
             && !self.leaper_checks(king, enemy, mv)
+    }
+
+    /// A move that neither starts nor ends on one of these squares cannot answer a check.
+    pub fn king_surroundings(&self) -> Set {
+        let king = self.king(self.turn).index();
+        FILE_OF[king] | RANK_OF[king] | CORNERS[king] | HORSE_JUMPS[king][0]
     }
 
     /// Out of check, a move that neither starts nor ends on one of these squares is safe.

@@ -1,10 +1,16 @@
 //! Xiangqi: the rules, and an evaluation to tune.
 
 mod board;
+mod cursor;
+mod evaluation;
+mod exchange;
 mod fen;
 mod history;
 mod moves;
+mod opening;
 mod piece;
+#[cfg(test)]
+mod reference;
 mod tables;
 #[cfg(test)]
 mod tests;
@@ -17,9 +23,12 @@ pub use piece::{
 };
 
 use crate::error::{Error, Result};
-use crate::game::{Game, Move, MoveList, Outcome, Side};
+use crate::game::{Game, Move, MoveList, Outcome, Searchable, Side};
 use crate::seed::Rng;
+use crate::weights::Parameter;
 use board::Board;
+use cursor::XiangqiCursor;
+use evaluation::Evaluator;
 use history::{QUIET_PLY_LIMIT, Step};
 
 /// A game of Xiangqi. The default is the start position.
@@ -170,11 +179,31 @@ impl Game for Xiangqi {
     }
 
     fn random_opening(&self, rng: &mut Rng) -> Vec<Move> {
-        use rand::seq::IndexedRandom;
-        self.moves().choose(rng).copied().into_iter().collect()
+        opening::random(self, rng)
     }
 
     fn perft(&self, depth: u32) -> u64 {
         self.board.clone().perft(depth)
+    }
+}
+
+impl Searchable for Xiangqi {
+    type Evaluator = Evaluator;
+    type Cursor<'a> = XiangqiCursor<'a>;
+
+    fn parameters(&self) -> Vec<Parameter> {
+        evaluation::parameters()
+    }
+
+    fn evaluator(&self, weights: &[f64]) -> Evaluator {
+        Evaluator::new(weights)
+    }
+
+    fn features(&self, emit: &mut dyn FnMut(usize, f64)) {
+        evaluation::emit_features(&self.board, emit);
+    }
+
+    fn cursor<'a>(&'a self, evaluator: &'a Evaluator) -> XiangqiCursor<'a> {
+        XiangqiCursor::new(self, evaluator)
     }
 }

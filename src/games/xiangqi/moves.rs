@@ -1,16 +1,13 @@
 //! Move generation.
 
-use super::board::{Board, slots};
+use super::board::{Board, Line, slots};
 use super::piece::{Kind, Square, code, move_between, origin, target};
-use super::tables::{LINE, STEPS, Set, View, bit, places, squares};
+use super::tables::{STEPS, Set, View, bit, places, squares};
 use crate::game::{Move, MoveList, Side};
 
 /// Which moves to generate: a sum of these.
 pub const CAPTURES: u8 = 1;
 pub const QUIETS: u8 = 2;
-
-/// The nine places of a rank.
-const RANK: u32 = LINE >> 1;
 
 impl Board {
     /// Emits `side`'s moves, whether or not they leave its king safe.
@@ -71,7 +68,7 @@ impl Board {
         let (file, rank) = (self.file(from), self.rank(from));
         (
             reach(file.view(from.rank()), file.pieces(side.other())),
-            reach(rank.view(from.file()), rank.pieces(side.other()) & RANK),
+            reach(rank.view(from.file()), rank.pieces(side.other()) & Line::RANK),
         )
     }
 

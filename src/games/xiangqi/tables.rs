@@ -152,6 +152,20 @@ pub const fn horse_leg(from: Square, to: Square) -> Square {
 /// All ten places of a file or rank.
 pub const LINE: u32 = 0x3ff;
 
+/// How many places of a line a mask holds. A table, since not every CPU can count bits.
+#[inline(always)]
+pub fn count_places(mask: u32) -> i32 {
+    static COUNTS: [u8; 1024] = {
+        let (mut counts, mut mask) = ([0; 1024], 0_usize);
+        while mask < 1024 {
+            counts[mask] = mask.count_ones() as u8;
+            mask += 1;
+        }
+        counts
+    };
+    COUNTS[(mask & LINE) as usize].into()
+}
+
 /// What is seen both ways from one place of a file or rank, as three masks of ten bits.
 #[derive(Clone, Copy)]
 pub struct View(u32);

@@ -1,0 +1,246 @@
+//! The search's view of a game.
+
+use super::Xiangqi;
+use super::board::{Board, Cell};
+use super::evaluation::{Evaluator, Sums};
+use super::exchange::worth;
+use super::history::{QUIET_PLY_LIMIT, Step, repetition};
+use super::moves::{CAPTURES, QUIETS};
+use super::piece::{Kind, move_between, origin, target};
+use super::tables::{bit, squares};
+use crate::game::{Cursor, MAX_PLY, Move, Ranked, RankedList, Score, Side, WIN};
+
+const BUCKETS: usize = 512;
+
+/// What a capture may gain beyond the piece's own table value.
+const POSITIONAL_GAIN: Score = 50;
+
+/// A position that the search moves down and up from.
+pub struct XiangqiCursor<'a> {
+    board: Board,
+    evaluator: &'a Evaluator,
+    sums: Sums,
+    steps: Vec<Step>,
+    /// How many steps have each low part of a key, which rules out most repetitions at a glance.
+    seen: [u16; BUCKETS],
+}
+
+impl<'a> XiangqiCursor<'a> {
+    pub(super) fn new(game: &Xiangqi, evaluator: &'a Evaluator) -> Self {
+        let mut cursor = Self {
+            board: game.board.clone(),
+            evaluator,
+            sums: evaluator.sums(&game.board),
+            steps: Vec::with_capacity(game.steps.len() + MAX_PLY),
+            seen: [0; BUCKETS],
+        };
+        for &step in &game.steps {
+            cursor.push(step);
+        }
+        cursor
+    }
+
+    pub(super) fn board(&self) -> &Board {
+        &self.board
+    }
+
+    #[inline(always)]
+    fn now(&self) -> &Step {
+        &self.steps[self.steps.len() - 1]
+    }
+
+    #[inline(always)]
+    fn push(&mut self, step: Step) {
+        let seen = &mut self.seen[step.key as usize % BUCKETS];
+        *seen = seen.wrapping_add(1);
+        self.steps.push(step);
+    }
+
+    #[inline(always)]
+    fn pop(&mut self) -> Step {
+        let step = self.steps.pop().expect("only moves that were made are taken back");
+        let seen = &mut self.seen[step.key as usize % BUCKETS];
+        *seen = seen.wrapping_sub(1);
+        step
+    }
+
+    #[inline(always)]
+    fn change(&self, mover: Cell, mv: Move, captured: Cell) -> Sums {
+        let placed = |cell, square| self.evaluator.placed(cell, square);
+        placed(mover, target(mv)) - placed(mover, origin(mv)) - placed(captured, target(mv))
+    }
+
+    /// Few moves answer a check, so the others are dropped before the search sorts them.
+    #[inline(never)]
+    fn keep_evasions(&self, moves: &mut RankedList, first: usize) {
+        let mut kept = first;
+        let relevant = self.board.king_surroundings();
+        for index in first..moves.len() {
+            let mv = moves[index].mv;
+            if (bit(origin(mv)) | bit(target(mv))) & relevant != 0 && self.board.is_safe(mv) {
+                moves[kept] = moves[index];
+                kept += 1;
+            }
+        }
+        moves.truncate(kept);
+    }
+
+    #[cold]
+    fn verdict(&self, ply: usize) -> Option<Score> {
+        if let Some(outcome) = repetition(&self.board, &self.steps, ply) {
+            let sign = Score::from(outcome.half_points(self.board.turn)) - 1;
+            return Some(sign * (WIN - ply as Score));
+        }
+        let drawn = self.now().clock >= QUIET_PLY_LIMIT || !self.sums.has_attackers();
+        drawn.then(|| if self.board.count_legal() == 0 { self.stuck_score(ply) } else { 0 })
+    }
+}
+
+impl Cursor for XiangqiCursor<'_> {
+    const SLOTS: usize = 16 * 128;
+    const SELECTIVE: bool = true;
+
+    #[inline]
+    fn to_move(&self) -> Side {
+        self.board.turn
+    }
+
+    #[inline]
+    fn key(&self) -> u64 {
+        self.now().key
+    }
+
+    #[inline]
+    fn finished(&mut self, ply: usize) -> Option<Score> {
+        let now = self.now();
+        let may_repeat = (self.seen[now.key as usize % BUCKETS] > 1) & (now.reversible >= 4);
+        if may_repeat | (now.clock >= QUIET_PLY_LIMIT) | !self.sums.has_attackers() {
+            return self.verdict(ply);
+        }
+        None
+    }
+
+    #[inline]
+    fn evaluate(&mut self) -> Score {
+        self.evaluator.score(&self.board, self.sums)
+    }
+
+    fn noisy_moves(&self, moves: &mut RankedList) {
+        let (board, first) = (&self.board, moves.len());
+        board.generate::<CAPTURES>(
+            board.turn,
+            #[inline(always)]
+            |from, to| {
+                let attacker = board.cell(from);
+                // A king takes only what is unprotected, so it risks nothing.
+                let risk = if attacker.is(Kind::King) { 0 } else { worth(attacker, to) };
+                let rank = 32 * worth(board.cell(to), to) - risk;
+                moves.push(Ranked { mv: move_between(from, to), rank });
+            },
+        );
+        if self.in_check() {
+            self.keep_evasions(moves, first);
+        }
+    }
+
+    fn quiet_moves(&self, moves: &mut RankedList) {
+        let (board, first) = (&self.board, moves.len());
+        let sign = if board.turn == Side::First { 1 } else { -1 };
+        board.generate::<QUIETS>(
+            board.turn,
+            #[inline(always)]
+            |from, to| {
+                let worth_on =
+                    |square| self.evaluator.placed(board.cell(from), square).middle_game();
+                let rank = (sign * (worth_on(to) - worth_on(from))) as i16;
+                moves.push(Ranked { mv: move_between(from, to), rank });
+            },
+        );
+        if self.in_check() {
+            self.keep_evasions(moves, first);
+        }
+    }
+
+    #[inline]
+    fn offers(&self, mv: Move) -> bool {
+        self.board.can_make(self.board.turn, mv) && (!self.in_check() || self.board.is_safe(mv))
+    }
+
+    #[inline]
+    fn is_noisy(&self, mv: Move) -> bool {
+        !self.board.cell(target(mv)).is_empty()
+    }
+
+    #[inline]
+    fn loses_exchange(&self, mv: Move) -> bool {
+        self.board.loses_exchange(mv)
+    }
+
+    #[inline]
+    fn gain(&self, mv: Move) -> Score {
+        self.evaluator.placed(self.board.cell(target(mv)), target(mv)).magnitude() + POSITIONAL_GAIN
+    }
+
+    fn make(&mut self, mv: Move) -> bool {
+        if !self.board.is_safe(mv) {
+            return false;
+        }
+        let mover = self.board.cell(origin(mv));
+        let step = self.steps[self.steps.len() - 1].play(&mut self.board, mv);
+        self.sums = self.sums + self.change(mover, mv, step.captured);
+        self.push(step);
+        true
+    }
+
+    fn unmake(&mut self, mv: Move) {
+        let captured = self.pop().captured;
+        self.sums = self.sums - self.change(self.board.cell(target(mv)), mv, captured);
+        self.board.unmake(mv, captured);
+    }
+
+    #[inline]
+    fn in_check(&self) -> bool {
+        self.now().in_check
+    }
+
+    fn make_pass(&mut self) -> bool {
+        if self.in_check() || !self.sums.has_spare_moves(self.board.turn) {
+            return false;
+        }
+        let step = self.steps[self.steps.len() - 1].pass(&mut self.board);
+        self.push(step);
+        true
+    }
+
+    fn unmake_pass(&mut self) {
+        self.pop();
+        self.board.turn = self.board.turn.other();
+    }
+
+    #[inline]
+    fn slot(&self, mv: Move) -> usize {
+        self.board.cell(origin(mv)).code() * 128 + target(mv).index()
+    }
+
+    /// Groups of pieces that touch along a file or rank, divided by the number of pieces.
+    fn dispersion(&self) -> f32 {
+        let mut parents: [usize; 32] = std::array::from_fn(|identity| identity);
+        let (mut pieces, mut joins) = (0_u8, 0);
+        for square in squares(self.board.occupied()) {
+            pieces += 1;
+            let neighbours = [square.offset(-1, 0), square.offset(0, -1)].into_iter().flatten();
+            for cell in neighbours.map(|at| self.board.cell(at)).filter(|cell| !cell.is_empty()) {
+                let roots = [self.board.cell(square), cell].map(|cell| {
+                    let mut root = cell.identity();
+                    while parents[root] != root {
+                        root = parents[root];
+                    }
+                    root
+                });
+                parents[roots[0]] = roots[1];
+                joins += u8::from(roots[0] != roots[1]);
+            }
+        }
+        f32::from(pieces - joins) / f32::from(pieces)
+    }
+}
