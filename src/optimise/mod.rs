@@ -1,129 +1,216 @@
 //! Optimisers. They ask for pairings and are told results, and know no game.
 
+mod cmaes;
+mod ga;
 mod protocol;
+mod round;
+mod settings;
+mod signal;
+mod space;
+mod spsa;
 pub mod surface;
+#[cfg(test)]
+mod tests;
+mod texel;
 
 use serde::{Deserialize, Serialize};
 
+pub use cmaes::CmaesSettings;
+pub use ga::GaSettings;
 pub use protocol::*;
+pub use settings::{CONFIG_TEMPLATE, Method, Settings};
+pub use spsa::SpsaSettings;
+pub use texel::TexelSettings;
 
-use crate::error::Result;
+use self::cmaes::Cmaes;
+use self::ga::{Classic, Mirrored, Opponents};
+use self::settings::{MOST_PER_ROUND, check_range};
+use self::space::Space;
+use self::spsa::Spsa;
+use self::texel::Texel;
+use crate::error::{Result, refuse};
 use crate::seed::Seed;
 use crate::weights::Parameter;
 
-/// Which optimiser runs.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+/// The generations, for logs and checkpoints, into which a run's rounds are gathered.
+const GENERATIONS: u64 = 60;
+/// A generation's log shows at most this many of its last round's candidates.
+const MOST_LOGGED: usize = 64;
+
+/// One way of choosing games and learning from them.
+trait Strategy {
+    fn ask(&mut self, stage: Stage) -> Round;
+
+    /// Learns from the round last asked for, and returns its candidates for the log.
+    fn tell(&mut self, stage: Stage, round: &Round, scores: &[PairScore]) -> Vec<Individual>;
+
+    /// Hears, before its first round, of weights that may be a better start.
+    fn consider(&mut self, _weights: &[f64]) {}
+
+    fn recommendation(&self) -> Vec<f64>;
+
+    fn insights(&self) -> Vec<Insight>;
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Method {
-    /// The genetic algorithm, built for noisy results.
-    #[default]
-    Ga,
-    /// The genetic algorithm as published.
-    GaTextbook,
-    /// SPSA as fishtest runs it.
-    Spsa,
-    /// CMA-ES.
-    Cmaes,
-    /// Logistic regression on self-play positions.
-    Texel,
+enum AnyStrategy {
+    Mirrored(Box<Mirrored>),
+    Classic(Box<Classic>),
+    Spsa(Box<Spsa>),
+    Cmaes(Box<Cmaes>),
+    Texel(Box<Texel>),
 }
 
-/// The `[ga]` table; what it leaves out comes from the preset.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct GaSettings {}
+impl AnyStrategy {
+    fn get(&self) -> &dyn Strategy {
+        match self {
+            Self::Mirrored(strategy) => &**strategy,
+            Self::Classic(strategy) => &**strategy,
+            Self::Spsa(strategy) => &**strategy,
+            Self::Cmaes(strategy) => &**strategy,
+            Self::Texel(strategy) => &**strategy,
+        }
+    }
 
-/// The `[spsa]` table.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct SpsaSettings {}
-
-/// The `[cmaes]` table.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct CmaesSettings {}
-
-/// The `[texel]` table.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct TexelSettings {}
-
-/// The choice of optimiser and every optimiser's table.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Settings {
-    pub method: Method,
-    pub ga: GaSettings,
-    pub spsa: SpsaSettings,
-    pub cmaes: CmaesSettings,
-    pub texel: TexelSettings,
+    fn get_mut(&mut self) -> &mut dyn Strategy {
+        match self {
+            Self::Mirrored(strategy) => &mut **strategy,
+            Self::Classic(strategy) => &mut **strategy,
+            Self::Spsa(strategy) => &mut **strategy,
+            Self::Cmaes(strategy) => &mut **strategy,
+            Self::Texel(strategy) => &mut **strategy,
+        }
+    }
 }
 
-impl Settings {
-    /// Refuses impossible values; the message starts with the key, as in `ga.population: …`.
-    pub fn validate(&self) -> Result<()> {
-        Ok(())
-    }
-
-    /// Whether [`Optimiser::new`] would use probes.
-    pub fn wants_probes(&self) -> bool {
-        false
-    }
-
-    /// Whether rounds will ask for samples, which only a built-in evaluation can give.
-    pub fn wants_samples(&self) -> bool {
-        false
-    }
+/// Texel tuning that runs first, to find the GA a starting point.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Prelude {
+    texel: Texel,
+    /// The pairs played when it ends.
+    until: u64,
 }
 
 /// Any optimiser with all of its state. Saved and restored between generations.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Optimiser {
-    start: Vec<f64>,
+    space: Space,
+    prelude: Option<Prelude>,
+    strategy: AnyStrategy,
+    /// The pairs played when the last generation ended.
+    logged_at: u64,
 }
 
 impl Optimiser {
     /// Starts on the tuned weights. Without probes, greedy seeding goes by farthest point.
     pub fn new(
-        _settings: &Settings,
+        settings: &Settings,
         parameters: &[Parameter],
-        _stage: Stage,
-        _probes: Option<&dyn Probes>,
-        _seed: Seed,
+        stage: Stage,
+        probes: Option<&dyn Probes>,
+        seed: Seed,
     ) -> Result<Self> {
-        Ok(Self { start: crate::weights::starts(parameters) })
+        if parameters.is_empty() {
+            refuse!("there is no weight to tune; add or unfreeze one");
+        }
+        if settings.wants_samples() && parameters.len() > texel::MOST_WEIGHTS {
+            refuse!("Texel tuning takes at most {} weights; freeze some", texel::MOST_WEIGHTS);
+        }
+        let space = Space::new(parameters);
+        let texel = || Texel::new(&settings.texel, space.clone(), seed.purpose("texel").rng());
+        let (own, rng) = (space.clone(), seed.rng());
+        let strategy = match (settings.ga_plan(), settings.method) {
+            (Some(plan), _) if plan.opponents == Opponents::Mirror => {
+                AnyStrategy::Mirrored(Mirrored::new(plan, own, stage, probes, rng)?.into())
+            }
+            (Some(plan), _) => {
+                AnyStrategy::Classic(Classic::new(plan, own, stage, probes, rng)?.into())
+            }
+            (None, Method::Spsa) => {
+                AnyStrategy::Spsa(Spsa::new(&settings.spsa, parameters, rng).into())
+            }
+            (None, Method::Cmaes) => {
+                AnyStrategy::Cmaes(Cmaes::new(&settings.cmaes, own, rng).into())
+            }
+            (None, _) => AnyStrategy::Texel(texel().into()),
+        };
+        let prelude = (settings.texel_share() > 0.0).then(|| {
+            let pairs = (settings.texel_share() * stage.pairs_left() as f64) as u64;
+            Prelude { texel: texel(), until: stage.pairs_played + pairs.max(1) }
+        });
+        Ok(Self { space, prelude, strategy, logged_at: stage.pairs_played })
     }
 
     /// The next games to play.
-    pub fn ask(&mut self, _stage: Stage) -> Round {
-        todo!()
+    pub fn ask(&mut self, stage: Stage) -> Round {
+        let (strategy, stage) = self.active(stage);
+        strategy.ask(stage)
     }
 
     /// Takes the round's results in pairing order; `stage` already counts them. Returns the
     /// generation if this round ends one, as the round that exhausts the budget always does.
     pub fn tell(
         &mut self,
-        _stage: Stage,
-        _round: &Round,
-        _scores: &[PairScore],
+        stage: Stage,
+        round: &Round,
+        scores: &[PairScore],
     ) -> Option<Generation> {
-        todo!()
+        let (strategy, own_stage) = self.active(stage);
+        let mut individuals = strategy.tell(own_stage, round, scores);
+        if let Some(prelude) = self.prelude.take_if(|_| own_stage.is_over()) {
+            self.strategy.get_mut().consider(&prelude.texel.recommendation());
+        }
+        let mark = |pairs: u64| pairs * GENERATIONS / stage.pairs_budget.max(1);
+        if mark(stage.pairs_played) == mark(self.logged_at) && !stage.is_over() {
+            return None;
+        }
+        self.logged_at = stage.pairs_played;
+        individuals.truncate(MOST_LOGGED);
+        let diversity = self.space.diversity(individuals.iter().map(|one| one.weights.as_slice()));
+        Some(Generation { individuals, diversity })
+    }
+
+    /// The strategy whose turn it is, and the run as it sees it.
+    fn active(&mut self, stage: Stage) -> (&mut dyn Strategy, Stage) {
+        match &mut self.prelude {
+            Some(Prelude { texel, until }) => (texel, Stage { pairs_budget: *until, ..stage }),
+            None => (self.strategy.get_mut(), stage),
+        }
     }
 
     /// Learns from positions that cost no games, such as a user's records.
-    pub fn study(&mut self, _samples: &[Sample]) {}
+    pub fn study(&mut self, samples: &[Sample]) {
+        match (&mut self.prelude, &mut self.strategy) {
+            (Some(prelude), _) => prelude.texel.study(samples),
+            (None, AnyStrategy::Texel(texel)) => texel.study(samples),
+            (None, _) => {}
+        }
+    }
 
     /// The best guess so far, on the weights' steps.
     pub fn recommendation(&self) -> Vec<f64> {
-        self.start.clone()
+        match &self.prelude {
+            Some(prelude) => prelude.texel.recommendation(),
+            None => self.strategy.get().recommendation(),
+        }
     }
 
     /// What is known about each tuned weight.
     pub fn insights(&self) -> Vec<Insight> {
-        vec![Insight::default(); self.start.len()]
+        self.strategy.get().insights()
     }
 
     /// The pairs in a typical round, which bounds the cores that a run can keep busy.
-    pub fn round_size(_settings: &Settings, _weights: usize, _pairs_budget: u64) -> usize {
-        1
+    pub fn round_size(settings: &Settings, _weights: usize, pairs_budget: u64) -> usize {
+        match (settings.ga_plan(), settings.method) {
+            (Some(plan), _) if plan.opponents == Opponents::Mirror => {
+                Mirrored::round_size(&plan, pairs_budget)
+            }
+            (Some(plan), _) => Classic::round_size(&plan, pairs_budget),
+            (None, Method::Spsa) => settings.spsa.round_size(pairs_budget),
+            (None, Method::Cmaes) => settings.cmaes.round_size(pairs_budget),
+            (None, _) => settings.texel.round_size(pairs_budget),
+        }
     }
 }

@@ -1,0 +1,259 @@
+//! The GA built for noise. A genome places a child in a window around the population's centre.
+//! Each child plays its reflection, the winners breed, and the window moves towards them.
+
+mod evidence;
+mod window;
+
+use rand::RngExt;
+use serde::{Deserialize, Serialize};
+
+use self::window::{Ring, Window};
+use super::SHALLOW_DISCOUNT;
+use super::breeding::{Member, assess, breed, sort_fittest_first};
+use super::genome::Operators;
+use super::seeding::found;
+use super::settings::{Answer, Plan};
+use crate::error::Result;
+use crate::optimise::signal::Leads;
+use crate::optimise::space::{Space, centroid, square};
+use crate::optimise::{Individual, Insight, PairScore, Probes, Round, Stage, Strategy};
+use crate::seed::Rng;
+
+const SPARRING_SHARE: f64 = 0.02;
+const CENTRE_SHARE: f64 = 0.03;
+const HALVES_SHARE: f64 = 0.08;
+/// The share of the budget that tests proposed starting points.
+const AUDITION_SHARE: f64 = 0.02;
+/// Only so many winners are kept as parents, which bounds the checkpoint.
+const MOST_PARENTS: usize = 128;
+/// The best founders whose mean is proposed as a starting point.
+const PROPOSING_FOUNDERS: usize = 8;
+
+/// What a child's pair of games is for.
+#[derive(Clone, Debug)]
+enum Duty {
+    /// Against its reflection: shows the way uphill.
+    Mirror(Ring),
+    /// Against the centre: shows whether the window is too wide.
+    Centre,
+    /// A random half of its offsets against the rest: shows which weights are steep.
+    Halves(Vec<f64>),
+    /// It gives its seat to the answer, which plays the sparring engine for promotion.
+    Sparring,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Mirrored {
+    plan: Plan,
+    space: Space,
+    operators: Operators,
+    rng: Rng,
+    window: Window,
+    leads: Leads,
+    /// The last round's winners, fittest first; before that, the founders.
+    parents: Vec<Member>,
+    /// Starting points from seeding or Texel tuning, which have yet to beat the start.
+    proposals: Vec<Vec<f64>>,
+    best: Vec<f64>,
+    /// Runs through 0 to 1 evenly, to deal out duties.
+    rota: f64,
+    rung: usize,
+    ochiai: Vec<Option<f64>>,
+    #[serde(skip)]
+    playing: Vec<(Member, Duty)>,
+}
+
+impl Mirrored {
+    pub fn new(
+        plan: Plan,
+        space: Space,
+        stage: Stage,
+        probes: Option<&dyn Probes>,
+        mut rng: Rng,
+    ) -> Result<Self> {
+        let count =
+            Self::round_size(&plan, stage.pairs_budget).clamp(PROPOSING_FOUNDERS, MOST_PARENTS);
+        let founders = found(plan.seeding, &space, count, probes, &mut rng)?;
+        let proven = &founders.points[..founders.proven.min(PROPOSING_FOUNDERS)];
+        let proposals = if proven.is_empty() { Vec::new() } else { vec![centroid(proven)] };
+        let mut in_window = |point: &Vec<f64>| {
+            let side =
+                |(at, start): (&f64, &f64)| if at == start { rng.random() } else { at > start };
+            Member::founder(point.iter().zip(&space.start).map(side).map(f64::from).collect())
+        };
+        Ok(Self {
+            parents: founders.points.iter().map(&mut in_window).collect(),
+            operators: Operators::new(&plan, &space),
+            window: Window::new(&space, plan.spread),
+            leads: Leads::new(plan.margin),
+            proposals,
+            best: space.values(&space.start),
+            rota: 0.0,
+            rung: stage.rung,
+            ochiai: founders.ochiai,
+            playing: Vec::new(),
+            plan,
+            space,
+            rng,
+        })
+    }
+
+    /// A pair for each child. Steps shrink with the budget's root, so rounds can grow with it.
+    pub fn round_size(plan: &Plan, pairs_budget: u64) -> usize {
+        let by_root = (pairs_budget.isqrt() as usize / 2).next_multiple_of(16).clamp(16, 2048);
+        plan.population.unwrap_or(by_root.min(pairs_budget as usize / 30).max(1))
+    }
+
+    /// Adds the child's pairing to the round.
+    fn seat(&mut self, genes: &[f64], round: &mut Round) -> Duty {
+        self.rota = (self.rota + std::f64::consts::GOLDEN_RATIO).fract();
+        let (space, window) = (&self.space, &self.window);
+        let offset = |i: usize| window.radii[i] * (2.0 * genes[i] - 1.0);
+        let mirror_from = SPARRING_SHARE + CENTRE_SHARE + HALVES_SHARE;
+        if self.rota >= mirror_from {
+            let outer = self.rota < mirror_from + (1.0 - mirror_from) * window.outer_share;
+            let ring = if outer { Ring::Outer } else { Ring::Inner };
+            round.add_duel(
+                space.straddle(&window.centre, |i| ring.width() * offset(i), &mut self.rng),
+                1,
+            );
+            return Duty::Mirror(ring);
+        }
+        if self.rota < SPARRING_SHARE {
+            round.add_sparring(space.values(&window.answer.point), 1);
+            return Duty::Sparring;
+        }
+        let (mut child, _) = space.straddle(&window.centre, offset, &mut self.rng);
+        let mut rest = space.values(&window.centre);
+        let duty = if self.rota < SPARRING_SHARE + CENTRE_SHARE {
+            Duty::Centre
+        } else {
+            let deal = |i: usize| {
+                let moved = square((child[i] - rest[i]) / space.axes[i].span());
+                if self.rng.random() {
+                    return moved;
+                }
+                std::mem::swap(&mut child[i], &mut rest[i]);
+                -moved
+            };
+            Duty::Halves((0..space.len()).map(deal).collect())
+        };
+        round.add_duel((child, rest), 1);
+        duty
+    }
+
+    fn audition(&self, stage: Stage) -> Round {
+        let pairs = ((AUDITION_SHARE * stage.pairs_budget as f64) as usize).clamp(8, 200);
+        let mut round = Round::default();
+        for proposal in &self.proposals {
+            round.add_sparring(self.space.values(proposal), pairs);
+        }
+        round.pairings.truncate(stage.pairs_left());
+        round
+    }
+
+    /// Starts from the best proposal, if it beat the start by a standard error.
+    fn end_audition(&mut self, individuals: &[Individual]) {
+        let lead = |one: &Individual| one.score - 0.5 - 0.45 / (one.games.max(1) as f64).sqrt();
+        let entries = individuals.iter().map(lead).zip(std::mem::take(&mut self.proposals));
+        if let Some((0.0.., point)) = entries.max_by(|a, b| a.0.total_cmp(&b.0)) {
+            self.window.move_to(point, &self.space);
+        }
+    }
+
+    /// The better of each child and its reflection becomes a parent.
+    fn reinsert(&mut self, round: &Round, scores: &[PairScore]) -> Vec<Individual> {
+        let (mut winners, mut individuals) = (Vec::new(), Vec::new());
+        for (((mut child, duty), pairing), result) in
+            self.playing.drain(..).zip(&round.pairings).zip(scores)
+        {
+            let Duty::Mirror(_) = duty else { continue };
+            let lead = self.leads.lead(result);
+            for (seat, score, fitness) in [(0, result.score, lead), (1, 1.0 - result.score, -lead)]
+            {
+                let weights = round.candidates[pairing.candidate + seat].clone();
+                individuals.push(Individual { weights, games: 2, score, fitness: fitness + 0.0 });
+            }
+            if lead < 0.0 {
+                child.genes.iter_mut().for_each(|gene| *gene = 1.0 - *gene);
+            }
+            child.score = lead.abs();
+            winners.push(child);
+        }
+        let Some(best) = individuals.iter().max_by(|a, b| a.fitness.total_cmp(&b.fitness)) else {
+            return round.standings(scores, |result| self.leads.lead(result));
+        };
+        self.best.clone_from(&best.weights);
+        assess(&mut winners, self.plan.slope);
+        sort_fittest_first(&mut winners);
+        winners.truncate(MOST_PARENTS);
+        self.parents = winners;
+        individuals
+    }
+}
+
+impl Strategy for Mirrored {
+    fn ask(&mut self, stage: Stage) -> Round {
+        if !self.proposals.is_empty() {
+            return self.audition(stage);
+        }
+        let count = stage.whole_round(Self::round_size(&self.plan, stage.pairs_budget));
+        let mut round = Round::default();
+        self.playing.clear();
+        for child in breed(&self.parents, count, &self.plan, &self.operators, &mut self.rng) {
+            let duty = self.seat(&child.genes, &mut round);
+            self.playing.push((child, duty));
+        }
+        round
+    }
+
+    fn tell(&mut self, stage: Stage, round: &Round, scores: &[PairScore]) -> Vec<Individual> {
+        if !self.proposals.is_empty() {
+            let individuals = round.standings(scores, |result| self.leads.lead(result));
+            self.end_audition(&individuals);
+            return individuals;
+        }
+        if std::mem::replace(&mut self.rung, stage.rung) != stage.rung {
+            self.window.answer.discount(SHALLOW_DISCOUNT);
+        }
+        let mut mirrored = Vec::new();
+        for ((child, duty), result) in self.playing.iter().zip(scores) {
+            match duty {
+                Duty::Mirror(ring) => {
+                    self.leads.observe(result);
+                    mirrored.push((*ring, self.leads.lead(result), child.genes.as_slice()));
+                }
+                Duty::Centre => self.window.weigh_ring(result.score),
+                Duty::Halves(sides) => {
+                    self.window.weigh_halves(stage, self.leads.lead(result), sides)
+                }
+                Duty::Sparring => {}
+            }
+        }
+        self.window.follow(stage, &mirrored, self.plan.adapt);
+        if self.plan.adapt {
+            self.window.adapt(stage);
+        }
+        self.window.fit_bounds(&self.space);
+        self.reinsert(round, scores)
+    }
+
+    fn consider(&mut self, weights: &[f64]) {
+        self.proposals.push(self.space.point(weights));
+    }
+
+    fn recommendation(&self) -> Vec<f64> {
+        match self.plan.answer {
+            Answer::Best => self.best.clone(),
+            Answer::Mean => self.space.values(&self.window.answer.point),
+        }
+    }
+
+    fn insights(&self) -> Vec<Insight> {
+        let insight = |(weight, &ochiai)| Insight {
+            ochiai,
+            ..self.window.insight(weight, &self.space, self.leads.elo_per_lead())
+        };
+        self.ochiai.iter().enumerate().map(insight).collect()
+    }
+}

@@ -1,0 +1,220 @@
+//! The box in which the population lives: a centre that follows the winners, and a radius for each
+//! weight that follows the evidence.
+
+use serde::{Deserialize, Serialize};
+
+use super::evidence::{Blend, Evidence, pooled_skew};
+use crate::optimise::signal::Z_95;
+use crate::optimise::space::{Average, Space, square};
+use crate::optimise::{Insight, Stage};
+
+/// How far pure noise would carry the centre over a run, in radii.
+const WANDER: f64 = 0.5;
+/// The share of the budget over which the first, largest steps last.
+const WARM_UP: f64 = 0.15;
+/// Below this many pairs per squared weight count, steps shrink: most of each would be noise.
+const AMPLE_PAIRS: f64 = 0.3;
+/// The most that a round moves the centre, in units of the mean of lead times offset.
+const MOST_GAIN: f64 = 1.0;
+/// The share of the budget after which centres count fully towards the answer.
+const SETTLED: f64 = 0.4;
+/// The score against the centre below which the outer ring is too weak to learn from.
+const LEAST_OUTER_SCORE: f64 = 0.15;
+/// How fast the radii follow that score.
+const SCALE_GAIN: f64 = 0.4;
+/// The lead that a lone weight may lose at its radius; several share it.
+const MOST_COST: f64 = 1.0;
+/// The inner ring's largest bias, in standard errors: the blend cancels only its leading term.
+const MOST_BIAS: f64 = 6.0;
+/// The share of its radius that a weight keeps at a bound.
+const RADIUS_AT_BOUND: f64 = 0.35;
+const LEAST_OUTER_SHARE: f64 = 0.15;
+const MOST_OUTER_SHARE: f64 = 0.7;
+/// Evidence is weighed for a run this many times as long as it is so far.
+const FORESIGHT: f64 = 1.5;
+
+/// Which ring a mirrored pair lies on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ring {
+    Inner,
+    Outer,
+}
+
+impl Ring {
+    /// As a share of the radius.
+    pub fn width(self) -> f64 {
+        if self == Self::Inner { 0.5 } else { 1.0 }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Window {
+    pub centre: Vec<f64>,
+    /// The mean of the later centres.
+    pub answer: Average,
+    /// The outer ring's distance from the centre.
+    pub radii: Vec<f64>,
+    /// The share of mirrored pairs on the outer ring.
+    pub outer_share: f64,
+    /// The radii, were there no bounds.
+    free_radii: Vec<f64>,
+    /// The radius of a weight about which nothing is known.
+    scale: f64,
+    widest: f64,
+    scale_pairs: f64,
+    evidence: Vec<Evidence>,
+}
+
+impl Window {
+    pub fn new(space: &Space, widest: f64) -> Self {
+        let mut window = Self {
+            centre: space.start.clone(),
+            answer: Average::new(space.start.clone()),
+            radii: Vec::new(),
+            outer_share: 0.4,
+            free_radii: vec![widest; space.len()],
+            scale: widest,
+            widest,
+            scale_pairs: 0.0,
+            evidence: vec![Evidence::default(); space.len()],
+        };
+        window.fit_bounds(space);
+        window
+    }
+
+    pub fn move_to(&mut self, point: Vec<f64>, space: &Space) {
+        self.answer = Average::new(point.clone());
+        self.centre = point;
+        self.fit_bounds(space);
+    }
+
+    /// Narrows the radii near bounds, where a clipped pair would straddle another centre.
+    pub fn fit_bounds(&mut self, space: &Space) {
+        let radius = |((&free, &centre), axis): ((&f64, &f64), &crate::optimise::space::Axis)| {
+            let room = centre.min(1.0 - centre);
+            room.clamp(RADIUS_AT_BOUND * free, free).max(axis.grain() / 2.0)
+        };
+        self.radii =
+            self.free_radii.iter().zip(&self.centre).zip(&space.axes).map(radius).collect();
+    }
+
+    /// Takes in an outer child's score against the centre.
+    pub fn weigh_ring(&mut self, score: f64) {
+        self.scale_pairs += 1.0;
+        let change =
+            SCALE_GAIN * (score - LEAST_OUTER_SCORE) / (self.scale_pairs / 8.0 + 1.0).sqrt();
+        self.scale = (self.scale * libm::exp(change)).clamp(self.widest / 100.0, self.widest);
+    }
+
+    /// Takes in a game between two halves of a child. Of each offset's square, `sides` has the
+    /// positive if the first half carried it, and the negative if the second did.
+    pub fn weigh_halves(&mut self, stage: Stage, lead: f64, sides: &[f64]) {
+        let weight = recency(stage);
+        for (evidence, side) in self.evidence.iter_mut().zip(sides) {
+            evidence.curvature.add(-lead * side.signum(), side.abs(), weight);
+        }
+    }
+
+    /// Moves the centre towards the winners of mirrored pairs, each a ring, a lead and genes.
+    pub fn follow(&mut self, stage: Stage, pairs: &[(Ring, f64, &[f64])], adapt: bool) {
+        let blends = self.blends(stage, adapt);
+        let factors: Vec<[f64; 2]> = blends.iter().map(|blend| blend.factors()).collect();
+        let disagreement = Blend::disagreement(self.outer_share);
+        let (recency, maturity) = (recency(stage), maturity(stage));
+        // A steep weight shows its drift at once, and has none when it has arrived.
+        let earliness = 1.0 / (stage.pairs_played + stage.pairs_budget / 20) as f64;
+        let mut pulls = vec![0.0; self.centre.len()];
+        for &(ring, lead, genes) in pairs {
+            for (i, evidence) in self.evidence.iter_mut().enumerate() {
+                let (push, radius) = (lead * (2.0 * genes[i] - 1.0), self.radii[i]);
+                let pull = push * factors[i][ring as usize];
+                pulls[i] += pull;
+                evidence.drift.add(push * ring.width() * earliness);
+                evidence.slope.add(pull, 2.0 * radius, maturity);
+                evidence.skew.add(
+                    push * disagreement[ring as usize],
+                    radius * square(radius),
+                    recency,
+                );
+            }
+        }
+        let step = self.step(stage).min(MOST_GAIN / pairs.len().max(1) as f64);
+        for (i, centre) in self.centre.iter_mut().enumerate() {
+            let shift = step * self.free_radii[i] * pulls[i] / blends[i].noise();
+            *centre = (*centre + shift).clamp(0.0, 1.0);
+        }
+        self.answer.add(&self.centre, maturity * pairs.len().max(1) as f64);
+        let wanted =
+            blends.iter().map(|blend| blend.wanted_share()).sum::<f64>() / blends.len() as f64;
+        self.outer_share = wanted.clamp(LEAST_OUTER_SHARE, MOST_OUTER_SHARE);
+    }
+
+    /// A pair's pull on the centre, in radii. It needs no curvature: whatever is too flat to hold
+    /// the centre against this much noise is too flat to be measured within the budget.
+    fn step(&self, stage: Stage) -> f64 {
+        let budget = stage.pairs_budget as f64;
+        let ample = AMPLE_PAIRS * square(self.centre.len() as f64) + 100.0;
+        let trust = (budget / (budget + ample)).sqrt();
+        WANDER * trust / (stage.pairs_played as f64 + WARM_UP * budget).sqrt()
+    }
+
+    fn blends(&self, stage: Stage, adapt: bool) -> Vec<Blend> {
+        let pooled = pooled_skew(&self.evidence);
+        let blend = |(evidence, &radius): (&Evidence, &f64)| {
+            let skew = if adapt { evidence.likely_skew(pooled) } else { 0.0 };
+            Blend::best(skew * radius * square(radius), horizon(stage), self.outer_share)
+        };
+        self.evidence.iter().zip(&self.radii).map(blend).collect()
+    }
+
+    /// Narrows the weights that have proved steep or lopsided, and lets the others widen.
+    pub fn adapt(&mut self, stage: Stage) {
+        let most_cost = MOST_COST / (self.centre.len() as f64).sqrt();
+        let most_bias = MOST_BIAS / horizon(stage).sqrt();
+        let pooled = pooled_skew(&self.evidence);
+        for (radius, evidence) in self.free_radii.iter_mut().zip(&self.evidence) {
+            let by_curvature = (most_cost / evidence.sure_curvature()).sqrt();
+            let by_skew = libm::cbrt(most_bias / evidence.likely_skew(pooled));
+            *radius = self.scale.min(by_curvature).min(by_skew).max(self.widest / 1000.0);
+        }
+    }
+
+    pub fn insight(&self, weight: usize, space: &Space, elo_per_lead: f64) -> Insight {
+        // Three tests share a false-positive rate of 5%: two two-sided, and one one-sided.
+        const Z_SHARED: f64 = 2.4;
+        let (evidence, axis) = (&self.evidence[weight], &space.axes[weight]);
+        let strongest = (evidence.curvature.results.z())
+            .max(evidence.drift.z().abs())
+            .max(evidence.skew.results.z().abs());
+        let curvature = evidence.curvature.estimate();
+        let reach = match (evidence.slope.estimate(), curvature) {
+            // Fieller's interval for the ratio of slope to twice the curvature.
+            (Some(slope), Some(bend)) if bend.value > Z_95 * bend.error => {
+                let sure = (square(bend.value) - square(Z_95 * bend.error)).sqrt();
+                (slope.value.abs() + Z_95 * slope.error) / (2.0 * sure)
+            }
+            _ => 1.0,
+        };
+        let best = self.answer.point[weight];
+        Insight {
+            interval: Some((axis.value(best - reach), axis.value(best + reach))),
+            importance: curvature.map(|bend| bend.value.max(0.0) * elo_per_lead / 16.0),
+            mattered: Some(strongest > Z_SHARED),
+            ochiai: None,
+        }
+    }
+}
+
+/// The weight of evidence gathered now: early games were played far from the answer.
+fn recency(stage: Stage) -> f64 {
+    stage.pairs_played as f64
+}
+
+/// The weight of the present centre in the answer.
+fn maturity(stage: Stage) -> f64 {
+    square((stage.pairs_played as f64).min(SETTLED * stage.pairs_budget as f64))
+}
+
+fn horizon(stage: Stage) -> f64 {
+    (FORESIGHT * stage.pairs_played as f64).min(stage.pairs_budget as f64).max(1.0)
+}

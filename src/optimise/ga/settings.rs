@@ -1,0 +1,144 @@
+//! The `[ga]` table and the two presets.
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::Result;
+use crate::optimise::{MOST_PER_ROUND, check_range};
+
+/// How a genome is cut and mutated.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Encoding {
+    Binary,
+    Real,
+}
+
+/// How parents are chosen.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Selection {
+    Tournament,
+    Rank,
+}
+
+/// Where the first population comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Seeding {
+    /// Additional-Greedy on probes, or farthest point without them.
+    Greedy,
+    Farthest,
+    Uniform,
+}
+
+/// Whom a member plays.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Opponents {
+    /// Its reflection through the population's centre.
+    Mirror,
+    Sparring,
+    /// Other members.
+    SelfPlay,
+}
+
+/// What a run recommends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Answer {
+    /// The last population's best scorer.
+    Best,
+    /// The mean of the later populations.
+    Mean,
+}
+
+/// The `[ga]` table; what it leaves out comes from the preset. docs/method.md explains each key.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct GaSettings {
+    pub population: Option<usize>,
+    pub opponents: Option<Opponents>,
+    pub games_per_member: Option<usize>,
+    pub encoding: Option<Encoding>,
+    pub seeding: Option<Seeding>,
+    pub selection: Option<Selection>,
+    pub tournament_size: Option<usize>,
+    pub elitism: Option<usize>,
+    pub crossover_rate: Option<f64>,
+    pub mutation_rate: Option<f64>,
+    pub mutation_size: Option<f64>,
+    pub slope: Option<f64>,
+    pub margin: Option<f64>,
+    pub answer: Option<Answer>,
+    pub spread: Option<f64>,
+    pub adapt: Option<bool>,
+    pub texel_share: Option<f64>,
+}
+
+/// [`GaSettings`] with the preset filled in.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Plan {
+    /// `None` follows the budget.
+    pub population: Option<usize>,
+    pub opponents: Opponents,
+    pub pairs_per_member: usize,
+    pub encoding: Encoding,
+    pub seeding: Seeding,
+    pub selection: Selection,
+    pub tournament_size: usize,
+    pub elitism: usize,
+    pub crossover_rate: f64,
+    /// `None` is one gene or bit a genome.
+    pub mutation_rate: Option<f64>,
+    pub mutation_size: f64,
+    pub slope: f64,
+    pub margin: f64,
+    pub answer: Answer,
+    pub spread: f64,
+    pub adapt: bool,
+}
+
+impl GaSettings {
+    pub(in crate::optimise) fn validate(&self) -> Result<()> {
+        check_range("ga.population", self.population, 2, MOST_PER_ROUND)?;
+        check_range("ga.games_per_member", self.games_per_member, 2, 1000)?;
+        check_range("ga.tournament_size", self.tournament_size, 1, 100)?;
+        let half = self.population.unwrap_or(MOST_PER_ROUND) / 2;
+        check_range("ga.elitism", self.elitism, 0, half)?;
+        check_range("ga.crossover_rate", self.crossover_rate, 0.0, 1.0)?;
+        check_range("ga.mutation_rate", self.mutation_rate, 0.0, 1.0)?;
+        check_range("ga.mutation_size", self.mutation_size, 0.0, 100.0)?;
+        check_range("ga.slope", self.slope, 0.0, 1.0)?;
+        check_range("ga.margin", self.margin, 0.0, 1.0)?;
+        check_range("ga.spread", self.spread, 0.001, 0.5)?;
+        check_range("ga.texel_share", self.texel_share, 0.0, 0.9)
+    }
+
+    pub(in crate::optimise) fn plan(&self, textbook: bool) -> Plan {
+        fn either<T>(condition: bool, yes: T, no: T) -> T {
+            if condition { yes } else { no }
+        }
+        let opponents =
+            self.opponents.unwrap_or(either(textbook, Opponents::Sparring, Opponents::Mirror));
+        // Mirrored genes are offsets from a moving centre, which must be renewed much faster.
+        let mirror = opponents == Opponents::Mirror;
+        Plan {
+            population: self.population,
+            opponents,
+            pairs_per_member: self.games_per_member.unwrap_or(either(textbook, 16, 4)).div_ceil(2),
+            encoding: self.encoding.unwrap_or(either(textbook, Encoding::Binary, Encoding::Real)),
+            seeding: self.seeding.unwrap_or(Seeding::Greedy),
+            selection: self.selection.unwrap_or(Selection::Tournament),
+            tournament_size: self.tournament_size.unwrap_or(either(textbook, 3, 2)),
+            elitism: self.elitism.unwrap_or(either(textbook, 2, 1)),
+            crossover_rate: self.crossover_rate.unwrap_or(0.9),
+            mutation_rate: self.mutation_rate.or(mirror.then_some(0.5)),
+            mutation_size: self.mutation_size.unwrap_or(either(mirror, 8.0, 0.1)),
+            slope: self.slope.unwrap_or(0.2),
+            margin: self.margin.unwrap_or(either(textbook, 0.0, 0.5)),
+            answer: self.answer.unwrap_or(either(textbook, Answer::Best, Answer::Mean)),
+            spread: self.spread.unwrap_or(0.35),
+            adapt: self.adapt.unwrap_or(true),
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! Building rounds and reading their results.
+
+use super::{Individual, Opponent, PairScore, Pairing, Round, Stage};
+
+impl Stage {
+    pub(super) fn is_over(self) -> bool {
+        self.pairs_played >= self.pairs_budget
+    }
+
+    pub(super) fn pairs_left(self) -> usize {
+        self.pairs_budget.saturating_sub(self.pairs_played).max(1) as usize
+    }
+
+    /// `size`, or all that is left if a round of `size` would leave only a stub.
+    pub(super) fn whole_round(self, size: usize) -> usize {
+        if self.pairs_left() < 2 * size { self.pairs_left() } else { size }
+    }
+}
+
+impl Round {
+    /// Adds two candidates who play each other on fresh openings.
+    pub(super) fn add_duel(&mut self, (first, second): (Vec<f64>, Vec<f64>), pairs: usize) {
+        self.add_candidate(first, Opponent::Candidate(self.candidates.len() + 1), pairs);
+        self.candidates.push(second);
+    }
+
+    /// Adds a candidate who plays the sparring engine on fresh openings.
+    pub(super) fn add_sparring(&mut self, weights: Vec<f64>, pairs: usize) {
+        self.add_candidate(weights, Opponent::Sparring, pairs);
+    }
+
+    fn add_candidate(&mut self, weights: Vec<f64>, opponent: Opponent, pairs: usize) {
+        let candidate = self.candidates.len();
+        self.candidates.push(weights);
+        for _ in 0..pairs {
+            self.pairings.push(Pairing {
+                candidate,
+                opponent,
+                opening: self.pairings.len() as u32,
+            });
+        }
+    }
+
+    /// Each candidate's games and mean score, with its mean `lead` as the fitness.
+    pub(super) fn standings(
+        &self,
+        scores: &[PairScore],
+        lead: impl Fn(&PairScore) -> f64,
+    ) -> Vec<Individual> {
+        let mut totals = vec![(0, 0.0, 0.0); self.candidates.len()];
+        for (pairing, result) in self.pairings.iter().zip(scores) {
+            let mut credit = |candidate: usize, sign: f64| {
+                let (pairs, points, leads) = &mut totals[candidate];
+                *pairs += 1;
+                *points += sign * (result.score - 0.5);
+                *leads += sign * lead(result);
+            };
+            credit(pairing.candidate, 1.0);
+            if let Opponent::Candidate(other) = pairing.opponent {
+                credit(other, -1.0);
+            }
+        }
+        let individual =
+            |(weights, (pairs, points, leads)): (&Vec<f64>, (u64, f64, f64))| Individual {
+                weights: weights.clone(),
+                games: 2 * pairs,
+                score: 0.5 + points / pairs.max(1) as f64,
+                fitness: leads / pairs.max(1) as f64,
+            };
+        self.candidates.iter().zip(totals).map(individual).collect()
+    }
+}
