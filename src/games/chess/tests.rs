@@ -26,6 +26,11 @@ fn reason(game: &Chess) -> Option<&'static str> {
 }
 
 #[test]
+fn conforms() {
+    crate::game::conformance::check(&Chess::default());
+}
+
+#[test]
 fn perft_matches_the_published_counts() {
     assert_eq!(Chess::default().perft(3), 8902);
     assert_eq!(at(KIWIPETE).perft(3), 97_862);

@@ -1,88 +1,102 @@
 //! Other people's programs, run and supervised as child processes.
 
-use std::path::Path;
+mod config;
+mod dialect;
+mod guard;
+mod info;
+mod options;
+mod preflight;
+mod process;
+mod program;
+mod referee;
+mod sau;
+mod uci;
 
-use serde::{Deserialize, Serialize};
+pub use config::{EngineConfig, OptionValue, Protocol};
+pub use options::{Declared, OptionKind};
+pub use preflight::{Preflight, preflight};
+pub use referee::{Referee, RefereeConfig};
+pub use uci::declared_options;
 
-use super::{Limit, Player};
-use crate::error::Result;
+use super::{Choice, Fault, FaultKind, Player, Turn};
+use crate::error::{Error, Result};
 use crate::game::Game;
 use crate::weights::Parameter;
 
-/// The `[engine]` table.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct EngineConfig {
-    pub command: Vec<String>,
-}
-
-impl EngineConfig {
-    /// Checks the table, and makes its paths absolute from the folder of the file that held it.
-    pub fn resolve(&mut self, _folder: &Path) -> Result<()> {
-        Ok(())
-    }
-
-    /// Reads an `@FILE.toml` player.
-    pub fn read_player_file(_path: &Path) -> Result<(Self, Limit)> {
-        todo!()
-    }
-}
-
-/// A player that runs the engine and sets `parameters` as its options.
+/// A player that runs the engine and sets `parameters` as its options, to their starting values
+/// unless a game brings its own. The process starts with the first game, and again after a fault.
+///
+/// Once a turn is stopped or the run interrupted, the player may answer with any legal move.
 pub fn player(
-    _engine: &EngineConfig,
-    _start: &dyn Game,
-    _parameters: &[Parameter],
+    engine: &EngineConfig,
+    start: &dyn Game,
+    parameters: &[Parameter],
 ) -> Result<Box<dyn Player>> {
-    todo!()
+    engine.check_suits(start, parameters)?;
+    Ok(match engine.protocol {
+        Protocol::Sau => Box::new(sau::SauPlayer::new(engine, start)?),
+        _ => Box::new(uci::UciPlayer::new(engine, start, parameters)),
+    })
 }
 
-/// What trying an engine showed.
-#[derive(Clone, Debug, Default)]
-pub struct Preflight {
-    pub warnings: Vec<String>,
+/// Why an exchange with a program gave no answer.
+#[derive(Debug)]
+enum Trouble {
+    Fault(Fault),
+    /// The answer is no longer wanted, which is not the program's fault.
+    Stopped,
 }
 
-/// Tries the engine before a run, and records in `engine` what it needs, such as restarts.
-pub fn preflight(
-    _engine: &mut EngineConfig,
-    _start: &dyn Game,
-    _parameters: &[Parameter],
-    _limit: Limit,
-) -> Result<Preflight> {
-    todo!()
-}
+impl Trouble {
+    fn fault(kind: FaultKind, detail: impl ToString) -> Self {
+        Self::Fault(Fault { kind, detail: detail.to_string() })
+    }
 
-/// The `[referee]` table.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct RefereeConfig {
-    pub command: Vec<String>,
-}
+    fn is(&self, kind: FaultKind) -> bool {
+        matches!(self, Self::Fault(fault) if fault.kind == kind)
+    }
 
-impl RefereeConfig {
-    /// Checks the table, and makes its paths absolute from the config's folder.
-    pub fn resolve(&mut self, _folder: &Path) -> Result<()> {
-        Ok(())
+    /// What [`Player::new_game`] answers.
+    fn at_new_game(self) -> Result<(), Fault> {
+        match self {
+            Self::Fault(fault) => Err(fault),
+            Self::Stopped => Ok(()),
+        }
+    }
+
+    /// What [`Player::choose`] answers.
+    fn at_turn(self, turn: &Turn) -> Result<Choice, Fault> {
+        self.at_new_game()?;
+        Ok(Choice { mv: turn.position.moves()[0], score: None, nodes: 0, depth: 0 })
     }
 }
 
-/// A running referee program.
-pub struct Referee {}
-
-impl Referee {
-    pub fn start(_config: &RefereeConfig, _parameters: &[Parameter]) -> Result<Self> {
-        todo!()
+impl From<Trouble> for Error {
+    fn from(trouble: Trouble) -> Self {
+        match trouble {
+            Trouble::Stopped => Self::Interrupted,
+            Trouble::Fault(Fault { kind: FaultKind::Unusable, detail }) => Self::Input(detail),
+            Trouble::Fault(fault) => Self::Failed(fault.detail),
+        }
     }
+}
 
-    /// `a`'s half points in each game of a colour-swapped pair.
-    pub fn play_pair(
-        &mut self,
-        _a: &[f64],
-        _b: &[f64],
-        _seed: u64,
-        _limit: Limit,
-    ) -> Result<[u8; 2]> {
-        todo!()
+/// A program's words, made short and harmless enough for a terminal.
+fn excerpt(text: &str) -> String {
+    const MOST_CHARACTERS: usize = 300;
+    let mut signs = text.trim().chars().map(|sign| if sign.is_control() { ' ' } else { sign });
+    let mut shown: String = signs.by_ref().take(MOST_CHARACTERS).collect();
+    shown.extend(signs.next().map(|_| '…'));
+    shown
+}
+
+/// A failed handshake, blamed on the config: most likely the program speaks another protocol.
+fn not_an_engine(trouble: Trouble, engine: &EngineConfig) -> Error {
+    match trouble {
+        Trouble::Stopped => Error::Interrupted,
+        Trouble::Fault(Fault { detail, .. }) => Error::Input(format!(
+            "{detail}; check `command`, and whether the engine speaks `protocol = \"{}\"`",
+            engine.protocol
+        )),
     }
 }
