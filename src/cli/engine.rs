@@ -1,11 +1,38 @@
 //! `evoply engine`.
 
+use std::path::Path;
+
 use super::output::Output;
-use crate::error::Result;
+use crate::engine::{Protocol, serve};
+use crate::error::{Result, refuse};
+use crate::player::{Kit, PlayerSpec};
+use crate::seed::Seed;
 
+/// Be an engine for a GUI, a tournament or the SAU platform
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Example:\n  \
+    evoply engine --game xiangqi --player alphabeta:weights=runs/xiangqi/weights.json\n  \
+    evoply engine --game dots --protocol sau --player best:ms=5000")]
+pub struct Args {
+    /// xiangqi, dots or dots:RxC
+    #[arg(long)]
+    game: String,
+    /// [default: sau for Dots and Boxes; else uci or ucci, as greeted]
+    #[arg(long, ignore_case = true)]
+    protocol: Option<Protocol>,
+    /// Who plays. Its limit holds unless `go` gives one
+    #[arg(long, value_name = "SPEC", default_value = "best:ms=1000")]
+    player: String,
+    /// Decides between equal moves
+    #[arg(long, default_value_t = 1)]
+    seed: u64,
+}
 
-pub fn run(_args: Args, _output: Output) -> Result<()> {
-    todo!()
+pub fn run(args: Args, output: Output) -> Result<()> {
+    if output.json {
+        refuse!("an engine speaks its protocol, not JSON; leave out --json");
+    }
+    let kit = Kit::named(&args.game)?;
+    let spec = PlayerSpec::parse(&args.player, &kit, Path::new(""))?;
+    serve(kit, spec, args.protocol, Seed(args.seed), std::io::stdin(), std::io::stdout())
 }

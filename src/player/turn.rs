@@ -6,6 +6,7 @@ use std::sync::atomic::AtomicBool;
 use serde::{Deserialize, Serialize};
 
 use crate::game::{Game, Move, Score};
+use crate::search::{Report, Request};
 use crate::seed::Seed;
 
 /// How long a player may think about each move.
@@ -27,6 +28,14 @@ impl Limit {
     /// Whether games under this limit repeat bit for bit.
     pub fn is_repeatable(self) -> bool {
         matches!(self, Self::Depth(_) | Self::Nodes(_))
+    }
+
+    /// Both clocks at the start of a game, if this limit is a clock.
+    pub fn clocks(self) -> Option<Clocks> {
+        match self {
+            Self::Clock { base_ms, increment_ms } => Some(Clocks::even(base_ms, increment_ms)),
+            _ => None,
+        }
     }
 
     /// The number that a ladder raises.
@@ -61,6 +70,13 @@ pub struct Clocks {
     pub moves_to_go: Option<u32>,
 }
 
+impl Clocks {
+    /// The same time for both sides, for the rest of the game.
+    pub fn even(remaining_ms: u64, increment_ms: u64) -> Self {
+        Self { remaining_ms: [remaining_ms; 2], increment_ms: [increment_ms; 2], moves_to_go: None }
+    }
+}
+
 /// A request for one move.
 #[derive(Clone, Copy)]
 pub struct Turn<'a> {
@@ -75,6 +91,13 @@ pub struct Turn<'a> {
     pub clocks: Option<Clocks>,
     /// Once set, the player answers as soon as it can.
     pub stop: &'a AtomicBool,
+}
+
+impl<'a> Turn<'a> {
+    /// A request for a move in a position whose earlier moves the player need not hear.
+    pub fn at(position: &'a dyn Game, limit: Limit, stop: &'a AtomicBool) -> Self {
+        Self { start: position, moves: &[], position, limit, clocks: None, stop }
+    }
 }
 
 /// A player's move, and what it learned on the way.
@@ -107,6 +130,12 @@ pub struct Fault {
     pub detail: String,
 }
 
+impl Fault {
+    pub(super) fn unusable(detail: impl Into<String>) -> Self {
+        Self { kind: FaultKind::Unusable, detail: detail.into() }
+    }
+}
+
 /// Something that plays games, one at a time.
 pub trait Player: Send {
     /// Forgets all earlier games. `weights` follow the order of the parameters that the player was
@@ -115,6 +144,13 @@ pub trait Player: Send {
 
     /// Chooses a move.
     fn choose(&mut self, turn: &Turn) -> Result<Choice, Fault>;
+
+    /// Chooses a move and says more about it. A built-in player follows `request` in place of the
+    /// turn's limit; any other just chooses.
+    fn analyse(&mut self, turn: &Turn, _request: &mut Request) -> Result<Report, Fault> {
+        let Choice { mv, score, nodes, depth } = self.choose(turn)?;
+        Ok(Report { score, nodes, depth, ..Report::of(mv) })
+    }
 
     /// Hears that the game is over, for protocols that announce it.
     fn end_game(&mut self, _winner: Option<crate::game::Side>) {}

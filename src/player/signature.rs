@@ -1,0 +1,44 @@
+//! One number that changes whenever the built-in players would play differently.
+
+use std::path::Path;
+use std::sync::OnceLock;
+use std::sync::atomic::AtomicBool;
+
+use super::{Kit, PlayerSpec, Turn};
+use crate::seed::Seed;
+
+/// The game, the player, and the most moves that it plays against itself.
+const SAMPLES: [(&str, &str, usize); 5] = [
+    ("dots", "alphabeta:depth=2", 60),
+    ("dots:3x3", "uct:playouts=200,playout=greedy,endgame=12", 24),
+    ("dots:3x3", "uct:playouts=200,variable=true", 24),
+    ("xiangqi", "alphabeta:depth=2", 60),
+    ("xiangqi", "alphabeta:depth=6", 4),
+];
+
+/// The nodes searched in a fixed set of short games. A change for speed alone must keep it, and
+/// builds that differ in it must not share a run.
+pub fn signature() -> u64 {
+    static SIGNATURE: OnceLock<u64> = OnceLock::new();
+    *SIGNATURE.get_or_init(|| {
+        SAMPLES.iter().map(|&(game, player, moves)| nodes_in_self_play(game, player, moves)).sum()
+    })
+}
+
+fn nodes_in_self_play(game: &str, player: &str, moves: usize) -> u64 {
+    const SOUND: &str = "the samples name built-in games and players";
+    let kit = Kit::named(game).expect(SOUND);
+    let spec = PlayerSpec::parse(player, &kit, Path::new("")).expect(SOUND);
+    let mut player = kit.player(&spec, &[]).expect(SOUND);
+    player.new_game(None, Seed(1)).expect(SOUND);
+    let (mut game, mut nodes, stop) = (kit.start(), 0, AtomicBool::new(false));
+    for _ in 0..moves {
+        if game.outcome().is_some() {
+            break;
+        }
+        let choice = player.choose(&Turn::at(&*game, spec.limit, &stop)).expect(SOUND);
+        nodes += choice.nodes;
+        game.play(choice.mv);
+    }
+    nodes
+}

@@ -1,0 +1,138 @@
+//! The search beyond the horizon, which follows noisy moves until the position is quiet.
+
+use std::sync::atomic::AtomicBool;
+
+use super::budget::{Budget, Meter};
+use super::{INFINITY, is_decided};
+use crate::game::{Cursor, MAX_PLY, Ranked, RankedList, Score};
+
+/// A cursor, and the account of a search that moves it.
+pub(super) struct Walk<'a, C> {
+    pub cursor: C,
+    pub meter: Meter<'a>,
+    /// Skip noisy moves that lose material or cannot reach alpha.
+    pub prunes_captures: bool,
+    /// How often a score was a guess. A subtree that adds none was searched to the end.
+    pub guesses: u64,
+    /// Whether the score just returned came from a rule that may depend on the path to it.
+    pub by_rule: bool,
+}
+
+/// The evaluation once the noisy moves have been played out.
+pub fn quiet_score<C: Cursor>(cursor: C) -> Score {
+    // Contrived positions have more capture sequences than anyone would wait for.
+    let budget = Budget { nodes: Some(1 << 20), ..Budget::default() };
+    let stop = AtomicBool::new(false);
+    let mut walk = Walk::new(cursor, Meter::new(&budget, &stop), true);
+    let score = walk.quiesce(0, -INFINITY, INFINITY);
+    if walk.meter.spent { walk.cursor.evaluate() } else { score }
+}
+
+impl<'a, C: Cursor> Walk<'a, C> {
+    pub fn new(cursor: C, meter: Meter<'a>, prunes_captures: bool) -> Self {
+        Self { cursor, meter, prunes_captures, guesses: 0, by_rule: false }
+    }
+
+    /// The score if a rule ends the game here.
+    #[inline]
+    pub fn finished(&mut self, ply: usize) -> Option<Score> {
+        let score = self.cursor.finished(ply);
+        self.by_rule = score.is_some();
+        score
+    }
+
+    #[inline]
+    pub fn guess(&mut self) -> Score {
+        self.guesses += 1;
+        self.cursor.evaluate()
+    }
+
+    #[inline]
+    pub fn quiesce(&mut self, ply: usize, alpha: Score, beta: Score) -> Score {
+        if let Some(score) = self.finished(ply) {
+            return score;
+        }
+        if ply >= MAX_PLY - 1 {
+            return self.guess();
+        }
+        if self.cursor.in_check() {
+            self.guesses += 1;
+            return self.follow_noise::<true>(ply, -INFINITY, alpha, beta);
+        }
+        match self.guess() {
+            standing if standing >= beta => standing,
+            standing => self.follow_noise::<false>(ply, standing, alpha.max(standing), beta),
+        }
+    }
+
+    fn follow_noise<const IN_CHECK: bool>(
+        &mut self,
+        ply: usize,
+        standing: Score,
+        mut alpha: Score,
+        beta: Score,
+    ) -> Score {
+        let prunes = C::SELECTIVE && self.prunes_captures;
+        let mover = self.cursor.to_move();
+        let (mut best, mut by_rule) = (standing, false);
+        let mut moves = RankedList::new();
+        self.cursor.noisy_moves(&mut moves);
+        let mut evasions_remain = IN_CHECK;
+        loop {
+            let Some(Ranked { mv, rank }) = take_best(&mut moves) else {
+                if !std::mem::take(&mut evasions_remain) {
+                    break;
+                }
+                self.cursor.quiet_moves(&mut moves);
+                continue;
+            };
+            // Once a fair way out of check is known, more quiet ones seldom change the score.
+            let has_escaped = !is_decided(best) && best > alpha - C::UNIT;
+            if IN_CHECK && prunes && !evasions_remain && has_escaped {
+                break;
+            }
+            if !IN_CHECK && prunes {
+                if rank < 0 {
+                    break;
+                }
+                let hope = standing + self.cursor.gain(mv) + C::UNIT;
+                if hope <= alpha {
+                    best = best.max(hope);
+                    continue;
+                }
+                if self.cursor.loses_exchange(mv) {
+                    continue;
+                }
+            }
+            if !self.cursor.make(mv) {
+                continue;
+            }
+            self.meter.count_node();
+            let score = if self.cursor.to_move() == mover {
+                self.quiesce(ply + 1, alpha, beta)
+            } else {
+                -self.quiesce(ply + 1, -beta, -alpha)
+            };
+            self.cursor.unmake(mv);
+            if score > best {
+                (best, by_rule) = (score, self.by_rule);
+                alpha = alpha.max(score);
+            }
+            if alpha >= beta || self.meter.spent {
+                break;
+            }
+        }
+        self.by_rule = by_rule;
+        if best == -INFINITY { self.cursor.stuck_score(ply) } else { best }
+    }
+}
+
+/// Removes the highest-ranked move. Most nodes need only one or two, so this beats sorting.
+#[inline]
+pub(super) fn take_best(moves: &mut RankedList) -> Option<Ranked> {
+    // Rank and place share a number, so that the scan needs no branch.
+    let keyed =
+        |(index, ranked): (usize, &Ranked)| i32::from(ranked.rank) << 8 | (255 - index as i32);
+    let best = moves.iter().enumerate().map(keyed).max()?;
+    Some(moves.swap_remove(255 - (best & 255) as usize))
+}

@@ -1,0 +1,45 @@
+//! Variable-length search: at the nominal depth, one of each group of siblings goes further.
+
+use serde::{Deserialize, Serialize};
+
+use crate::game::{Cursor, Move, RankedList};
+use crate::seed::mix;
+
+/// Which sibling is searched beyond the nominal depth.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Variable {
+    /// None.
+    #[default]
+    Off,
+    /// The one with the highest dispersion.
+    Dispersion,
+    /// Any one: the control that shows whether dispersion matters.
+    Random,
+}
+
+impl Variable {
+    /// The favourite among the moves that end the turn; the others cost no depth anyway. Lots are
+    /// drawn from `salt` and the child's key, so that a position has one favourite on every path.
+    pub(super) fn favourite(self, cursor: &mut impl Cursor, salt: u64) -> Move {
+        if self == Self::Off {
+            return Move::NONE;
+        }
+        let mut moves = RankedList::new();
+        cursor.noisy_moves(&mut moves);
+        cursor.quiet_moves(&mut moves);
+        let mover = cursor.to_move();
+        let mut favourite = (Move::NONE, (f32::NEG_INFINITY, 0));
+        for ranked in &moves {
+            if cursor.make(ranked.mv) {
+                let dispersion = if self == Self::Dispersion { cursor.dispersion() } else { 0.0 };
+                let merit = (dispersion, mix(cursor.key() ^ salt));
+                if cursor.to_move() != mover && merit > favourite.1 {
+                    favourite = (ranked.mv, merit);
+                }
+                cursor.unmake(ranked.mv);
+            }
+        }
+        favourite.0
+    }
+}
