@@ -163,6 +163,16 @@ pub trait Cursor {
         false
     }
 
+    /// Whether an offered quiet move checks. Worth overriding: pruning asks it of most moves.
+    fn gives_check(&mut self, mv: Move) -> bool {
+        if !self.make(mv) {
+            return false;
+        }
+        let checks = self.in_check();
+        self.unmake(mv);
+        checks
+    }
+
     /// Passes the turn, unless zugzwang is likely.
     fn make_pass(&mut self) -> bool {
         false
