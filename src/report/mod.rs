@@ -1,6 +1,7 @@
 //! Pictures and HTML, built from run folders alone.
 
 pub mod chart;
+pub mod comparison;
 
 use std::path::Path;
 

@@ -147,16 +147,51 @@ fn paint_pixels(backend: &mut BitMapBackend, shape: &Shape) -> Result<()> {
             let outline = all_whole(outline, PNG_SCALE);
             backend.fill_polygon(outline, &colour.filled()).map_err(cannot_draw)
         }
-        Shape::Text { text, at: (x, baseline), font, align } => {
-            let mut letters: Vec<char> =
-                text.chars().map(|c| if has_glyph(c) { c } else { '□' }).collect();
-            letters.dedup_by(|a, b| (*a, *b) == ('□', '□'));
-            let style = font.scaled(PNG_EM * PNG_SCALE).color(&font.colour);
-            let top = whole((*x, baseline - PNG_EM * font.size / 2.0), PNG_SCALE);
-            let style = style.pos(Pos::new(*align, VPos::Top));
-            backend.draw_text(&String::from_iter(letters), &style, top).map_err(cannot_draw)
-        }
+        Shape::Text { text, at, font, align } => letter(backend, text, *at, *font, *align),
     }
+}
+
+/// Plotters drops each glyph's left bearing, which spaces words unevenly. Centring the glyph in
+/// its advance comes close to the true bearing.
+fn letter(
+    backend: &mut BitMapBackend,
+    text: &str,
+    at: Spot,
+    font: Font,
+    align: HPos,
+) -> Result<()> {
+    const FINE: f64 = 64.0;
+    let mut letters: Vec<char> = text.chars().map(|c| if has_glyph(c) { c } else { '□' }).collect();
+    letters.dedup_by(|a, b| (*a, *b) == ('□', '□'));
+    let (face, fine_face) =
+        (font.scaled(PNG_EM * PNG_SCALE), font.scaled(PNG_EM * PNG_SCALE * FINE));
+    let advance =
+        |c: char| fine_face.box_size(&c.to_string()).map_or(0.0, |s| f64::from(s.0) / FINE);
+    let width: f64 = letters.iter().map(|&c| advance(c)).sum();
+    let mut pen = at.0 * PNG_SCALE
+        - match align {
+            HPos::Left => 0.0,
+            HPos::Center => width / 2.0,
+            HPos::Right => width,
+        };
+    let top = (at.1 * PNG_SCALE - face.get_size() / 2.0).round() as i32;
+    for character in letters {
+        let mut ink = Vec::new();
+        let collect = |x, y, cover: f32| {
+            ink.extend((cover > 0.02).then_some((x, y, f64::from(cover))));
+            Ok::<(), Error>(())
+        };
+        face.draw(&character.to_string(), (0, top), collect).map_err(cannot_draw)??;
+        let columns = || ink.iter().filter(|dot| dot.2 > 0.2).map(|dot| dot.0);
+        let span = columns().min().unwrap_or(0) + columns().max().unwrap_or(0) + 1;
+        let left = (pen + (advance(character) - f64::from(span)) / 2.0).round() as i32;
+        for (x, y, cover) in ink {
+            let colour = font.colour.mix(cover.min(1.0)).to_backend_color();
+            backend.draw_pixel((left + x, y), colour).map_err(cannot_draw)?;
+        }
+        pen += advance(character);
+    }
+    Ok(())
 }
 
 /// A smooth line with round joins; plotters' own wide lines have jagged edges.
