@@ -4,6 +4,7 @@
 mod arena;
 mod book;
 mod cli;
+mod digest;
 mod engine;
 mod error;
 mod files;

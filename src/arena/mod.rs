@@ -1,1 +1,89 @@
-//! Arena.
+//! Where games are played: jobs, the referee, openings and executors.
+
+mod adjudication;
+mod board;
+mod cluster;
+mod contest;
+mod faults;
+mod job;
+mod openings;
+mod table;
+mod threads;
+mod venue;
+
+use std::sync::Arc;
+
+pub use adjudication::Adjudication;
+pub use cluster::{ClusterConfig, hold_allocation, require_slurm, serve};
+pub use contest::{Contest, Tally};
+pub use faults::{FaultLimits, FaultReport, FaultWatch};
+pub use job::{Entrant, Job, PairResult, Transcript};
+pub use openings::{Openings, Pool};
+pub use table::thread_cpu_time;
+pub use venue::Venue;
+
+use crate::error::Result;
+use threads::Threads;
+
+/// Whether more results are wanted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Flow {
+    Continue,
+    Stop,
+}
+
+/// Makes the job with a given number. Jobs are made on demand, so a long match needs no memory.
+pub type JobSource<'a> = dyn Fn(usize) -> Job + Sync + 'a;
+
+/// Takes a job's number and its result.
+pub type ResultSink<'a> = dyn FnMut(usize, PairResult) -> Result<Flow> + Send + 'a;
+
+/// Something that plays jobs.
+trait Executor {
+    /// Plays jobs `0..count` and delivers their results in that order, whatever order they finish
+    /// in. Results past a stop or an error are dropped.
+    fn run(
+        &mut self,
+        venue: &Arc<Venue>,
+        count: usize,
+        job: &JobSource,
+        sink: &mut ResultSink,
+    ) -> Result<()>;
+}
+
+/// The processors that play games, and the local threads for all other parallel work.
+pub struct Arena {
+    executor: Box<dyn Executor>,
+    pool: Arc<rayon::ThreadPool>,
+}
+
+impl Arena {
+    /// Plays on this machine, on all of its cores unless `threads` is given.
+    pub fn local(threads: Option<usize>) -> Result<Self> {
+        let pool = threads::pool(threads)?;
+        Ok(Self { executor: Box::new(Threads::new(pool.clone())), pool })
+    }
+
+    /// Plays on the nodes of a Slurm allocation.
+    pub fn slurm(config: &ClusterConfig, threads: Option<usize>) -> Result<Self> {
+        Ok(Self {
+            executor: Box::new(cluster::Cluster::new(config)?),
+            pool: threads::pool(threads)?,
+        })
+    }
+
+    pub fn pool(&self) -> &rayon::ThreadPool {
+        &self.pool
+    }
+
+    /// See [`Executor::run`].
+    pub fn play(
+        &mut self,
+        venue: &Arc<Venue>,
+        count: usize,
+        job: &JobSource,
+        sink: &mut ResultSink,
+    ) -> Result<()> {
+        self.executor.run(venue, count, job, sink)
+    }
+}
