@@ -6,6 +6,7 @@ mod book;
 mod check;
 mod compare;
 mod completions;
+mod compute;
 mod engine;
 mod experiment;
 mod export;

@@ -1,11 +1,74 @@
 //! `evoply tune`.
 
-use super::output::Output;
-use crate::error::Result;
+use std::path::{Path, PathBuf};
 
+use super::compute::Compute;
+use super::output::{self, Output};
+use crate::arena::Arena;
+use crate::error::{Error, Result};
+use crate::optimise::Method;
+use crate::run::data::shell_word;
+use crate::run::{Config, Run, unused_folder};
+
+/// Tune weights, and say whether they are better
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Example:\n  evoply tune configs/dots.toml --seed 2 --out runs/second")]
+pub struct Args {
+    config: PathBuf,
+    /// A new folder for the run [default: runs/ and the config's name]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Instead of the config's seed
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(..=i64::MAX as u64))]
+    seed: Option<u64>,
+    /// The budget for tuning; the learning curve and the verdict come on top
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(2..))]
+    games: Option<u64>,
+    /// Instead of the config's optimiser
+    #[arg(long, value_name = "NAME", alias = "optimizer")]
+    optimiser: Option<Method>,
+    #[command(flatten)]
+    compute: Compute,
+}
 
-pub fn run(_args: Args, _output: Output) -> Result<()> {
-    todo!()
+pub fn run(args: Args, output: Output) -> Result<()> {
+    args.compute.begin()?;
+    let mut config = Config::read(&args.config)?;
+    config.seed = args.seed.unwrap_or(config.seed);
+    config.games = args.games.or(config.games);
+    config.optimiser = args.optimiser.unwrap_or(config.optimiser);
+    let folder = args.out.unwrap_or_else(|| unused_folder(&args.config));
+    let (run, arena) = Run::create(config, &folder, &mut output::warn, |config| {
+        args.compute.arena(&config.cluster)
+    })?;
+    finish(run, arena, &folder, output)
+}
+
+/// Plays a run to its end and prints the verdict, or says how to go on.
+pub fn finish(mut run: Run, mut arena: Arena, folder: &Path, output: Output) -> Result<()> {
+    let plan = &run.plan;
+    output::note(format!(
+        "tuning {} weights of {} with {} games, in {}",
+        plan.venue.tuned().len(),
+        plan.game,
+        2 * plan.pairs,
+        folder.display()
+    ));
+    match run.finish(&mut arena, crate::report::write_all) {
+        Ok((verdict, _)) => output.result(
+            &verdict,
+            format!(
+                "{verdict}\nSee {} and weights.json beside it.",
+                folder.join("report.html").display()
+            ),
+        ),
+        Err(error @ Error::Input(_)) => Err(error),
+        Err(error) => {
+            output::note(format!(
+                "every finished generation is saved; go on with `evoply resume {}`",
+                shell_word(folder)
+            ));
+            Err(error)
+        }
+    }
 }

@@ -1,0 +1,82 @@
+//! Progress on stderr: a bar on a terminal, and a plain line now and then elsewhere.
+
+use std::io::{IsTerminal, Write};
+use std::time::{Duration, Instant};
+
+use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
+
+const REDRAW: Duration = Duration::from_millis(100);
+const PLAIN_LINE: Duration = Duration::from_secs(5);
+
+/// Counts games towards a total.
+pub struct Progress {
+    bar: Option<ProgressBar>,
+    status: String,
+    done: u64,
+    total: u64,
+    shown: Instant,
+    /// When the present pace began, and the games done by then.
+    since: (Instant, u64),
+}
+
+impl Progress {
+    pub fn new(status: impl Into<String>, done: u64, total: u64) -> Self {
+        let style = ProgressStyle::with_template("{bar:24.cyan/blue} {wide_msg}").ok();
+        let bar = style
+            .filter(|_| std::io::stderr().is_terminal())
+            .map(|style| ProgressBar::new(total).with_style(style));
+        let now = Instant::now();
+        Self { bar, status: status.into(), done, total, shown: now, since: (now, done) }
+    }
+
+    pub fn set_status(&mut self, status: impl Into<String>) {
+        self.status = status.into();
+    }
+
+    /// Forgets the pace so far, when games get dearer.
+    pub fn restart_pace(&mut self) {
+        self.since = (Instant::now(), self.done);
+    }
+
+    pub fn advance(&mut self, games: u64) {
+        self.done += games;
+        if self.shown.elapsed() >= if self.bar.is_some() { REDRAW } else { PLAIN_LINE } {
+            self.show();
+        }
+    }
+
+    /// Shows the state now.
+    pub fn show(&mut self) {
+        self.shown = Instant::now();
+        let mut line = format!("{}: {}/{} games", self.status, self.done, self.total);
+        if self.done > self.since.1 {
+            let pace = (self.done - self.since.1) as f64 / self.since.0.elapsed().as_secs_f64();
+            let left =
+                Duration::try_from_secs_f64(self.total.saturating_sub(self.done) as f64 / pace);
+            line +=
+                &format!(", {pace:.0} games/s, {} left", HumanDuration(left.unwrap_or_default()));
+        }
+        match &self.bar {
+            Some(bar) => {
+                bar.set_position(self.done);
+                bar.set_message(line);
+            }
+            None => self.note(&line),
+        }
+    }
+
+    /// Prints a line that stays, above the bar.
+    pub fn note(&self, line: &str) {
+        let print = || drop(writeln!(std::io::stderr(), "{line}"));
+        match &self.bar {
+            Some(bar) => bar.suspend(print),
+            None => print(),
+        }
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.bar.iter().for_each(ProgressBar::finish_and_clear);
+    }
+}

@@ -1,0 +1,291 @@
+//! Checking a config and turning it into a plan.
+
+use std::path::Path;
+
+use super::Config;
+use super::defaults::{self, Defaults};
+use super::parameters::{self, ParameterEntry};
+use crate::arena::{Openings, Pool, Venue};
+use crate::error::{Result, suggestion};
+use crate::optimise::surface::Surface;
+use crate::player::{Kit, Limit, PlayerKind, PlayerSpec, outside};
+use crate::seed::Seed;
+use crate::tune::Plan;
+use crate::weights::Parameter;
+
+const MOST_GAMES: u64 = 10_000_000_000;
+
+impl Config {
+    /// Checks everything, tries any outside program, and fills in what was left out, so that the
+    /// config then repeats the run from any folder and under later defaults.
+    pub(crate) fn resolve(&mut self, warn: &mut dyn FnMut(String)) -> Result<Plan> {
+        self.game = self.game.trim().to_lowercase();
+        let kit = self.kit()?;
+        if let Some(kit) = &kit {
+            self.game = kit.name();
+        }
+        self.refuse_misplaced_keys(kit.as_ref())?;
+        self.anchor_paths()?;
+        let defaults =
+            if self.engine.is_some() { Defaults::ENGINE } else { Defaults::of(&self.game) };
+        let [pairs, curve_pairs, verdict_pairs] = self.sizes(defaults)?;
+        let optimiser = self.optimiser_settings();
+        optimiser.validate().map_err(|error| {
+            let key = error.to_string();
+            self.source
+                .place(&key.split(':').next().unwrap_or("").split('.').collect::<Vec<_>>(), error)
+        })?;
+        let built_in = kit.is_some() && self.engine.is_none();
+        if optimiser.wants_samples() && !built_in {
+            let why = "Texel tuning reads the evaluation's features, which only the built-in games show; use `ga`";
+            return self.source.refuse(&["optimiser"], why);
+        }
+        if !self.records.is_empty() && !optimiser.wants_samples() {
+            return self.source.refuse(
+                &["records"],
+                "only Texel tuning studies records; choose it, or remove the key",
+            );
+        }
+
+        let declared = match &kit {
+            Some(kit) if built_in => kit.parameters(),
+            None if self.game == "surface" => {
+                let surface = Surface::new(self.surface.get_or_insert_default());
+                surface.map_err(|error| self.source.place(&["surface"], error))?.parameters()
+            }
+            _ => Vec::new(),
+        };
+        let parameters = parameters::resolve(
+            &self.game,
+            declared,
+            &std::mem::take(&mut self.weights),
+            &self.parameter,
+            &self.source,
+        )?;
+        self.parameter = parameters.iter().map(ParameterEntry::from).collect();
+        let mut players = kit.as_ref().map_or(Ok(Vec::new()), |kit| self.players(kit))?;
+        let ladder = self.sparring.resolve(defaults.depth, &players, &self.source)?;
+        let mut openings = Openings::Generated;
+        let venue = match (kit, &self.referee) {
+            (Some(kit), _) => {
+                openings = self.read_openings(&kit, &players, warn)?;
+                let top = ladder.top();
+                self.try_engines(
+                    &kit,
+                    &mut players,
+                    &parameters,
+                    [Some(top.limit), top.sparring_limit],
+                    warn,
+                )?;
+                Venue::board(kit, players, self.adjudication, parameters)
+            }
+            (None, Some(referee)) => Venue::referee(referee.clone(), parameters),
+            (None, None) => Venue::surface(self.surface.clone().unwrap_or_default(), parameters),
+        };
+        let plan = Plan {
+            game: self.game.clone(),
+            venue,
+            optimiser,
+            ladder,
+            openings,
+            seed: Seed(self.seed),
+            pairs,
+            curve_points: (*self.curve.points.get_or_insert(defaults::CURVE_POINTS)).into(),
+            curve_pairs,
+            verdict_pairs,
+            fault_limits: self.faults,
+            records: self.records.clone(),
+        };
+        self.cautions(&plan).for_each(warn);
+        Ok(plan)
+    }
+
+    fn kit(&self) -> Result<Option<Kit>> {
+        if self.own_game.is_some() || ["referee", "surface"].contains(&self.game.as_str()) {
+            return Ok(self.own_game.clone());
+        }
+        if !["dots", "xiangqi", "chess"].iter().any(|name| self.game.starts_with(name)) {
+            let remedy = suggestion(
+                &self.game,
+                ["dots", "dots:RxC", "xiangqi", "chess", "referee", "surface"],
+            );
+            return self.source.refuse(
+                &["game"],
+                format!("there is no game `{}`; {remedy}", crate::files::excerpt(&self.game)),
+            );
+        }
+        Kit::named(&self.game).map(Some).map_err(|error| self.source.place(&["game"], error))
+    }
+
+    /// A key that would be ignored is more likely a mistake than a wish.
+    fn refuse_misplaced_keys(&self, kit: Option<&Kit>) -> Result<()> {
+        let (game, board) = (self.game.as_str(), kit.is_some());
+        let keys = [
+            ("engine", self.engine.is_some(), board),
+            ("referee", self.referee.is_some(), game == "referee"),
+            ("surface", self.surface.is_some(), game == "surface"),
+            ("player", self.player.is_some(), board && self.engine.is_none()),
+            ("sparring.player", self.sparring.player.is_some(), board),
+            ("openings", self.openings.is_some(), board),
+            ("opening_plies", self.opening_plies.is_some(), self.openings.is_some()),
+            ("adjudication", self.adjudication != Default::default(), board),
+        ];
+        if let Some((key, ..)) = keys.into_iter().find(|&(_, given, fits)| given && !fits) {
+            let path: Vec<_> = key.split('.').collect();
+            return self
+                .source
+                .refuse(&path, format!("`{key}` has no use in this {game} config; remove it"));
+        }
+        let missing = match kit {
+            Some(kit) if kit.parameters().is_empty() && self.engine.is_none() => "engine",
+            None if game == "referee" && self.referee.is_none() => "referee",
+            _ => return Ok(()),
+        };
+        self.source.refuse(&["game"], format!("{game} needs a program to play it: add [{missing}] with its `command`; see `evoply init {game}`"))
+    }
+
+    fn anchor_paths(&mut self) -> Result<()> {
+        let folder = self.source.folder();
+        for path in self.openings.iter_mut().chain(&mut self.records) {
+            *path = folder.join(&*path);
+        }
+        for spec in self.player.iter_mut().chain(&mut self.sparring.player) {
+            *spec = anchored(spec, &folder);
+        }
+        if let Some(engine) = &mut self.engine {
+            engine.resolve(&folder).map_err(|error| self.source.place(&["engine"], error))?;
+        }
+        if let Some(referee) = &mut self.referee {
+            referee.resolve(&folder).map_err(|error| self.source.place(&["referee"], error))?;
+        }
+        Ok(())
+    }
+
+    /// The pairs for tuning, for a point of the curve, and for each half of the verdict.
+    fn sizes(&mut self, defaults: Defaults) -> Result<[u64; 3]> {
+        if i64::try_from(self.seed).is_err() {
+            return self
+                .source
+                .refuse(&["seed"], format!("the seed is too large; use at most {}", i64::MAX));
+        }
+        if !(0.0..=1.0).contains(&self.faults.share) {
+            return self
+                .source
+                .refuse(&["faults", "share"], "`share` is a share of the games; give 0 to 1");
+        }
+        let pairs = |key: &[&str], games: u64| match games {
+            2..=MOST_GAMES => Ok(games / 2),
+            _ => self.source.refuse(
+                key,
+                format!(
+                    "`{}` is {games}; games come in pairs, so give 2 to {MOST_GAMES}",
+                    key.join(".")
+                ),
+            ),
+        };
+        let budget = *self.games.get_or_insert(defaults.games);
+        Ok([
+            pairs(&["games"], budget)?,
+            pairs(
+                &["curve", "games"],
+                *self.curve.games.get_or_insert(defaults::curve_games(budget)),
+            )?,
+            pairs(
+                &["verdict", "games"],
+                *self.verdict.games.get_or_insert(defaults::verdict_games(budget)),
+            )?,
+        ])
+    }
+
+    /// The tuned player, and the sparring one if it differs.
+    fn players(&mut self, kit: &Kit) -> Result<Vec<PlayerSpec>> {
+        let parse = |text: &str, key: &[&str]| {
+            PlayerSpec::parse(text, kit, &self.source.folder())
+                .map_err(|error| self.source.place(key, error))
+        };
+        let tuned = match &self.engine {
+            Some(engine) => PlayerSpec::outside(engine.clone(), Limit::Depth(1)),
+            None => {
+                let spec = parse(self.player.get_or_insert("alphabeta".into()), &["player"])?;
+                if !spec.uses_weights() || spec.weights.is_some() {
+                    let remedy = "use `alphabeta` or `uct` with an evaluation, give starting weights as `start` under [weights], and an outside engine as [engine]";
+                    return self
+                        .source
+                        .refuse(&["player"], format!("this player cannot be tuned; {remedy}"));
+                }
+                spec
+            }
+        };
+        let sparring = self.sparring.player.iter().map(|text| parse(text, &["sparring", "player"]));
+        std::iter::once(Ok(tuned)).chain(sparring).collect()
+    }
+
+    fn read_openings(
+        &self,
+        kit: &Kit,
+        players: &[PlayerSpec],
+        warn: &mut dyn FnMut(String),
+    ) -> Result<Openings> {
+        let plies = self.opening_plies.map(usize::from);
+        Openings::choose(self.openings.as_deref(), kit, players, plies, Seed(self.seed), warn)
+            .map_err(|error| self.source.place(&["openings"], error))
+    }
+
+    fn try_engines(
+        &mut self,
+        kit: &Kit,
+        players: &mut [PlayerSpec],
+        parameters: &[Parameter],
+        limits: [Option<Limit>; 2],
+        warn: &mut dyn FnMut(String),
+    ) -> Result<()> {
+        let roles = [(&["engine"][..], parameters), (&["sparring", "player"], &[])];
+        for ((player, (key, parameters)), limit) in players.iter_mut().zip(roles).zip(limits) {
+            if let (PlayerKind::Outside(engine), Some(limit)) = (&mut player.kind, limit) {
+                let found = outside::preflight(engine, &*kit.start(), parameters, limit);
+                found
+                    .map_err(|error| self.source.place(key, error))?
+                    .warnings
+                    .into_iter()
+                    .for_each(&mut *warn);
+            }
+        }
+        if let PlayerKind::Outside(tried) = &players[0].kind {
+            self.engine = Some(tried.clone());
+        }
+        Ok(())
+    }
+
+    fn cautions(&self, plan: &Plan) -> impl Iterator<Item = String> {
+        let few_openings = plan
+            .openings
+            .listed(Pool::Verdict)
+            .filter(|held| self.openings.is_some() && (held.len() as u64) < plan.verdict_pairs);
+        [
+            (!plan.is_repeatable()).then(|| "the players are limited by time, so this run is not repeatable".into()),
+            self.adjudication.trusts_scores().then(|| "adjudicating by the players' own scores rewards weights that inflate them".into()),
+            few_openings.map(|held| format!("only {} openings can be held back for the verdict's {} pairs; more would make it surer", held.len(), plan.verdict_pairs)),
+        ]
+        .into_iter()
+        .flatten()
+    }
+}
+
+/// A player's text with its file names made absolute.
+fn anchored(spec: &str, folder: &Path) -> String {
+    let absolute = |name: &str| {
+        Some(folder.join(name.trim()))
+            .filter(|path| path.exists())
+            .map(|path| path.display().to_string())
+    };
+    if let Some(path) = spec.strip_prefix('@').and_then(absolute) {
+        return format!("@{path}");
+    }
+    let option = |option: &str| match option.split_once('=') {
+        Some((key, name)) if key.ends_with("weights") || key.ends_with("book") => {
+            format!("{key}={}", absolute(name).as_deref().unwrap_or(name))
+        }
+        _ => option.into(),
+    };
+    spec.split(',').map(option).collect::<Vec<_>>().join(",")
+}
