@@ -110,7 +110,8 @@ impl PlayerSpec {
         }
         if let Some(file) = options.text("book") {
             let path = folder.join(file);
-            spec.book = Some(std::path::absolute(&path).unwrap_or(path));
+            let path = std::path::absolute(&path).unwrap_or(path);
+            spec.book = Some(if file == "builtin" { file.into() } else { path });
         }
         if let Some(text) = options.text("endgame") {
             spec.endgame = match text.to_lowercase().as_str() {
