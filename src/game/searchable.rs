@@ -122,6 +122,12 @@ pub trait Cursor {
     /// The score at the horizon, within [`MAX_EVALUATION`].
     fn evaluate(&mut self) -> Score;
 
+    /// The evaluation, or a rougher one if that lies far outside `alpha..beta`.
+    /// Only selective searches ask for it.
+    fn estimate(&mut self, _alpha: Score, _beta: Score) -> Score {
+        self.evaluate()
+    }
+
     /// Appends the moves that quiescence search follows, such as captures.
     fn noisy_moves(&self, _moves: &mut RankedList) {}
 
@@ -171,6 +177,12 @@ pub trait Cursor {
         let checks = self.in_check();
         self.unmake(mv);
         checks
+    }
+
+    /// Appends the quiet moves that give check to an empty list.
+    fn quiet_checks(&mut self, moves: &mut RankedList) {
+        self.quiet_moves(moves);
+        moves.retain(|ranked| self.gives_check(ranked.mv));
     }
 
     /// Passes the turn, unless zugzwang is likely.

@@ -22,10 +22,16 @@ fn seat(kit: &Kit, text: &str) -> Seat {
 }
 
 /// The moves and the winner. The first seat plays with `weights`.
-fn play(kit: &Kit, seats: &mut [Seat; 2], weights: Option<&[f64]>, seed: u64) -> (Vec<Move>, Option<Side>) {
+fn play(
+    kit: &Kit,
+    seats: &mut [Seat; 2],
+    weights: Option<&[f64]>,
+    seed: u64,
+) -> (Vec<Move>, Option<Side>) {
     seats[0].player.new_game(weights, Seed(seed).index(0)).unwrap();
     seats[1].player.new_game(None, Seed(seed).index(1)).unwrap();
-    let (start, mut game, mut moves, stop) = (kit.start(), kit.start(), Vec::new(), AtomicBool::new(false));
+    let (start, mut game, mut moves, stop) =
+        (kit.start(), kit.start(), Vec::new(), AtomicBool::new(false));
     while game.outcome().is_none() {
         let seat = &mut seats[game.to_move().index()];
         let turn = Turn { start: &*start, moves: &moves, ..Turn::at(&*game, seat.limit, &stop) };
@@ -132,7 +138,11 @@ fn mutated_specs_never_panic() {
 #[test]
 fn a_stopped_player_still_moves() {
     let stop = AtomicBool::new(true);
-    for (game, text) in [("xiangqi", "alphabeta:depth=150"), ("dots", "uct:ms=86400000"), ("dots", "best:ms=86400000,endgame=60")] {
+    for (game, text) in [
+        ("xiangqi", "alphabeta:depth=150"),
+        ("dots", "uct:ms=86400000"),
+        ("dots", "best:ms=86400000,endgame=60"),
+    ] {
         let kit = Kit::named(game).unwrap();
         let (mut seat, game) = (seat(&kit, text), kit.start());
         let choice = seat.player.choose(&Turn::at(&*game, seat.limit, &stop)).unwrap();

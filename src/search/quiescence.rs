@@ -4,7 +4,7 @@ use std::sync::atomic::AtomicBool;
 
 use super::budget::{Budget, Meter};
 use super::{INFINITY, is_decided};
-use crate::game::{Cursor, MAX_PLY, Ranked, RankedList, Score};
+use crate::game::{Cursor, MAX_EVALUATION, MAX_PLY, Ranked, RankedList, Score};
 
 /// A cursor, and the account of a search that moves it.
 pub(super) struct Walk<'a, C> {
@@ -47,6 +47,13 @@ impl<'a, C: Cursor> Walk<'a, C> {
         self.cursor.evaluate()
     }
 
+    /// A guess that may be rough if it is far outside the window.
+    #[inline]
+    pub fn rough_guess(&mut self, alpha: Score, beta: Score) -> Score {
+        self.guesses += 1;
+        self.cursor.estimate(alpha, beta)
+    }
+
     #[inline]
     pub fn quiesce(&mut self, ply: usize, alpha: Score, beta: Score) -> Score {
         if let Some(score) = self.finished(ply) {
@@ -59,7 +66,8 @@ impl<'a, C: Cursor> Walk<'a, C> {
             self.guesses += 1;
             return self.follow_noise::<true>(ply, -INFINITY, alpha, beta);
         }
-        match self.guess() {
+        let is_rough = C::SELECTIVE && self.prunes_captures;
+        match if is_rough { self.rough_guess(alpha, beta) } else { self.guess() } {
             standing if standing >= beta => standing,
             standing => self.follow_noise::<false>(ply, standing, alpha.max(standing), beta),
         }
@@ -104,6 +112,9 @@ impl<'a, C: Cursor> Walk<'a, C> {
                     continue;
                 }
             }
+            if self.meter.spent {
+                return best.max(-MAX_EVALUATION);
+            }
             if !self.cursor.make(mv) {
                 continue;
             }
@@ -118,7 +129,7 @@ impl<'a, C: Cursor> Walk<'a, C> {
                 (best, by_rule) = (score, self.by_rule);
                 alpha = alpha.max(score);
             }
-            if alpha >= beta || self.meter.spent {
+            if alpha >= beta {
                 break;
             }
         }

@@ -136,7 +136,11 @@ impl<C: Cursor> Search<'_, C> {
             return if window.alpha >= quickest_win { quickest_win } else { -quickest_win };
         }
 
-        let key = self.key(ply);
+        let (key, guesses) = (self.key(ply), self.walk.guesses);
+        if C::SELECTIVE && !self.walk.cursor.in_check() {
+            self.memory.table.prefetch(key);
+            self.memory.frames[ply].evaluation = Some(self.evaluation::<PV>(window));
+        }
         let found = self.memory.table.probe(key, ply);
         if let Some(found) = found
             && !PV
@@ -147,17 +151,11 @@ impl<C: Cursor> Search<'_, C> {
             return found.score;
         }
         let remembered = found.map_or(Move::NONE, |found| found.mv);
-        let guesses = self.walk.guesses;
 
         if C::SELECTIVE {
-            if !self.walk.cursor.in_check() {
-                let evaluation = self.walk.guess();
-                self.memory.frames[ply].evaluation = Some(evaluation);
-                if !PV && let Some(score) = self.cut_without_moving(ply, window, evaluation, found)
-                {
-                    self.walk.by_rule = false;
-                    return score;
-                }
+            if !PV && let Some(score) = self.cut_without_moving(ply, window, found) {
+                self.walk.by_rule = false;
+                return score;
             }
             let reduces = self.memory.options.selectivity.reductions;
             window.depth -= i32::from(reduces && window.depth >= 4 && remembered == Move::NONE);
@@ -197,6 +195,17 @@ impl<C: Cursor> Search<'_, C> {
         }
     }
 
+    /// The evaluation, which need not be precise where a margin will decide either way.
+    #[inline]
+    fn evaluation<const PV: bool>(&mut self, Window { depth, alpha, beta }: Window) -> Score {
+        if PV || !self.memory.options.selectivity.futility {
+            return self.walk.guess();
+        }
+        let (hope, lead) =
+            (selectivity::quiet_hope::<C>(depth), selectivity::safe_lead::<C>(depth, false));
+        self.walk.rough_guess(alpha - hope, beta + lead)
+    }
+
     /// Whether the mover stands better than on their previous turn.
     #[inline]
     fn is_improving(&self, ply: usize) -> bool {
@@ -210,10 +219,10 @@ impl<C: Cursor> Search<'_, C> {
         &mut self,
         ply: usize,
         Window { depth, beta, .. }: Window,
-        evaluation: Score,
         found: Option<Finding>,
     ) -> Option<Score> {
         let switches = self.memory.options.selectivity;
+        let evaluation = self.memory.frames[ply].evaluation?;
         let estimate = found
             .filter(|found| !is_decided(found.score) && found.answers(evaluation, evaluation))
             .map_or(evaluation, |found| found.score);
@@ -241,7 +250,11 @@ impl<C: Cursor> Search<'_, C> {
         let depth = depth - 1 - selectivity::null_reduction::<C>(depth, lead);
         let score = self.child::<false>(mover, ply, Window::null(depth, beta - 1));
         self.walk.cursor.unmake_pass();
-        (score >= beta).then_some(if is_decided(score) { beta } else { score })
+        (score >= beta || self.walk.meter.spent).then_some(if is_decided(score) {
+            beta
+        } else {
+            score
+        })
     }
 
     #[inline]

@@ -135,7 +135,7 @@ impl Picker {
     #[inline]
     pub fn keep_only_checks<C: Cursor>(&mut self, cursor: &mut C) {
         if !std::mem::replace(&mut self.skips_quiet, true) && self.stage == Stage::Quiet {
-            self.moves.retain(|ranked| gives_check(cursor, ranked.mv));
+            self.moves.retain(|ranked| cursor.gives_check(ranked.mv));
         }
     }
 
@@ -183,22 +183,14 @@ impl Picker {
 
     fn list_quiet<C: Cursor>(&mut self, cursor: &mut C, history: &History) {
         self.stage = Stage::Quiet;
-        cursor.quiet_moves(&mut self.moves);
         if self.skips_quiet {
-            self.moves.retain(|ranked| gives_check(cursor, ranked.mv));
+            cursor.quiet_checks(&mut self.moves);
+        } else {
+            cursor.quiet_moves(&mut self.moves);
         }
         for ranked in &mut self.moves {
             let merit = history.merit(self.context, cursor.slot(ranked.mv));
             ranked.rank = ranked.rank.saturating_add(merit);
         }
-    }
-}
-
-#[inline]
-fn gives_check(cursor: &mut impl Cursor, mv: Move) -> bool {
-    cursor.make(mv) && {
-        let checks = cursor.in_check();
-        cursor.unmake(mv);
-        checks
     }
 }

@@ -198,7 +198,7 @@ fn a_node_limit_is_exact() {
         let (game, budget) =
             (Xiangqi::default(), Budget { nodes: Some(nodes), ..Budget::default() });
         let report = search(&mut AlphaBeta::new(AlphaBetaOptions::default()), &game, budget);
-        assert!(report.nodes.abs_diff(nodes) <= 2, "{} of {nodes}", report.nodes);
+        assert_eq!(report.nodes, nodes);
         assert!(game.moves().contains(&report.best));
     }
 }

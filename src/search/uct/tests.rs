@@ -11,7 +11,8 @@ use crate::weights::starts;
 
 fn search<G: Searchable>(uct: &mut Uct, game: &G, playouts: u64) -> Report {
     let evaluator = game.evaluator(&starts(&game.parameters()));
-    let (budget, stop) = (Budget { playouts: Some(playouts), ..Budget::default() }, AtomicBool::new(false));
+    let (budget, stop) =
+        (Budget { playouts: Some(playouts), ..Budget::default() }, AtomicBool::new(false));
     uct.search(game, &evaluator, &mut Request { thorough: true, ..Request::new(budget, &stop) })
 }
 
@@ -56,7 +57,8 @@ fn keeps_the_win_in_late_dots_positions() {
 fn mates_in_xiangqi_by_either_final_choice() {
     let game = Xiangqi::from_fen("4k4/R8/9/p8/9/9/9/9/9/1R1K5 w").unwrap();
     for choice in [FinalChoice::Mean, FinalChoice::Visits] {
-        let best = search(&mut Uct::new(UctOptions { choice, ..UctOptions::default() }), &game, 2000);
+        let best =
+            search(&mut Uct::new(UctOptions { choice, ..UctOptions::default() }), &game, 2000);
         let mut end = game.clone();
         end.play(best.best);
         assert_eq!(end.outcome().and_then(|outcome| outcome.winner), Some(Side::First));
@@ -94,6 +96,7 @@ fn the_favourite_has_the_highest_dispersion() {
         let highest = moves.iter().map(|ranked| after(ranked.mv)).fold(0.0, f32::max);
         assert_eq!(after(favourite), highest);
         control_differed |= after(control) < highest;
+        moves.retain(|ranked| ranked.rank > 0);
         game.play(moves.choose(&mut rng).unwrap().mv);
     }
     assert!(control_differed);
@@ -101,7 +104,8 @@ fn the_favourite_has_the_highest_dispersion() {
 
 #[test]
 fn a_full_tree_stops_growing_but_the_search_goes_on() {
-    let options = UctOptions { megabytes: 1, expand_after: Some(1), ..with_playout(Playout::Random) };
+    let options =
+        UctOptions { megabytes: 1, expand_after: Some(1), ..with_playout(Playout::Random) };
     let mut uct = Uct::new(options);
     assert_eq!(search(&mut uct, &SmallDots::new(5, 5).unwrap(), 20_000).playouts, 20_000);
     assert!(uct.tree.is_full() && uct.tree.bytes() <= 1 << 20);
@@ -113,7 +117,8 @@ fn selection_follows_the_formula() {
     for children in 1..40 {
         let mut tree = Tree::new(1);
         tree.clear();
-        let moves: Vec<_> = (0..children).map(|index| Ranked { mv: Move(index), rank: 0 }).collect();
+        let moves: Vec<_> =
+            (0..children).map(|index| Ranked { mv: Move(index), rank: 0 }).collect();
         tree.expand(ROOT, &moves, Move::NONE);
         let nodes: Vec<usize> = moves.iter().map(|_| tree.try_child(ROOT, 0)).collect();
         for &node in &nodes {
