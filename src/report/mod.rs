@@ -1,13 +1,112 @@
 //! Pictures and HTML, built from run folders alone.
 
+mod boards;
 pub mod chart;
 pub mod comparison;
+mod page;
+mod pictures;
+mod section;
+mod words;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use crate::error::Result;
+use crate::error::{Result, refuse};
+use crate::files::{write_atomically, write_error};
+use crate::run::RunData;
+use chart::Chart;
+use comparison::Comparison;
 
-/// Writes a run's pictures and `report.html` into its folder.
-pub fn write_all(_folder: &Path) -> Result<()> {
-    Ok(())
+pub const REPORT: &str = "report.html";
+
+/// The palette has no more colours, and a reader no more patience.
+const MOST_RUNS: usize = 10;
+
+/// Writes the pictures and the report of a run or a comparison into its folder.
+pub fn write_all(folder: &Path) -> Result<()> {
+    let subject = Subject::read(&[folder.into()])?;
+    subject.write_pictures(folder)?;
+    subject.write_report(&folder.join(REPORT))
+}
+
+/// What is drawn and reported on.
+pub struct Subject(Content);
+
+enum Content {
+    /// One run, or several to overlay.
+    Runs(Vec<Run>),
+    Comparison(Comparison),
+}
+
+struct Run {
+    /// Empty for a run that is shown alone, whose pictures must not depend on its folder's name.
+    label: String,
+    data: RunData,
+}
+
+impl Subject {
+    pub fn read(folders: &[PathBuf]) -> Result<Self> {
+        match (folders, folders.iter().find(|folder| Comparison::is_in(folder))) {
+            ([_], Some(folder)) => return Ok(Self(Content::Comparison(Comparison::read(folder)?))),
+            (_, Some(folder)) => {
+                refuse!("{}: a comparison cannot be overlaid; name it alone", folder.display())
+            }
+            _ if folders.len() > MOST_RUNS => {
+                refuse!("at most {MOST_RUNS} runs can be overlaid; for more, use `evoply compare`")
+            }
+            _ => {}
+        }
+        let run = |(folder, label): (&PathBuf, _)| Ok(Run { label, data: RunData::read(folder)? });
+        let runs: Result<_> = folders.iter().zip(labels(folders)).map(run).collect();
+        Ok(Self(Content::Runs(runs?)))
+    }
+
+    fn charts(&self) -> Vec<(&'static str, Chart)> {
+        match &self.0 {
+            Content::Runs(runs) => pictures::charts(runs),
+            Content::Comparison(comparison) => vec![("comparison", comparison.chart())],
+        }
+    }
+
+    /// Returns the paths of the files written.
+    pub fn write_pictures(&self, folder: &Path) -> Result<Vec<PathBuf>> {
+        make_folder(folder)?;
+        let mut paths = Vec::new();
+        for (name, chart) in self.charts() {
+            chart.write(folder, name)?;
+            paths.extend(
+                ["png", "svg"].map(|extension| folder.join(name).with_extension(extension)),
+            );
+        }
+        Ok(paths)
+    }
+
+    pub fn write_report(&self, path: &Path) -> Result<()> {
+        let charts: Result<_> = self.charts().iter().map(|(_, chart)| chart.svg()).collect();
+        let html = match &self.0 {
+            Content::Runs(runs) => page::of_runs(runs, charts?),
+            Content::Comparison(comparison) => page::of_comparison(comparison, charts?),
+        }?;
+        path.parent().map(make_folder).transpose()?;
+        write_atomically(path, html.as_bytes())
+    }
+}
+
+fn make_folder(folder: &Path) -> Result<()> {
+    if folder.is_file() {
+        refuse!("{}: this is a file; name a folder", folder.display());
+    }
+    std::fs::create_dir_all(folder).map_err(|cause| write_error(folder, &cause))
+}
+
+/// The folders' names, or their paths where names are alike; numbered if a PNG cannot spell them.
+fn labels(folders: &[PathBuf]) -> Vec<String> {
+    if folders.len() == 1 {
+        return vec![String::new()];
+    }
+    let label = |folder: &PathBuf| {
+        let namesakes = folders.iter().filter(|other| other.file_name() == folder.file_name());
+        let name = folder.file_name().filter(|_| namesakes.count() == 1);
+        name.unwrap_or(folder.as_os_str()).display().to_string()
+    };
+    chart::numbered_if_needed(folders.iter().map(label).collect())
 }

@@ -51,14 +51,19 @@ impl WeightFile {
 
     /// A value for each parameter; those that the file leaves out keep their start.
     pub fn values_for(&self, game: &str, parameters: &[Parameter]) -> Result<Vec<f64>> {
-        if let Some(own) = self.game.as_deref().filter(|own| !same_game(own, game)) {
-            refuse!("these weights are for {}, not for {game}", excerpt(own));
-        }
+        self.check_game(game)?;
         let mut values = super::starts(parameters);
         for (index, (_, value)) in self.indices(game, parameters)?.into_iter().zip(&self.weights) {
             values[index] = *value;
         }
         Ok(values)
+    }
+
+    pub(crate) fn check_game(&self, game: &str) -> Result<()> {
+        if let Some(own) = self.game.as_deref().filter(|own| !same_game(own, game)) {
+            refuse!("these weights are for {}, not for {game}", excerpt(own));
+        }
+        Ok(())
     }
 
     /// Which parameter each weight names: exactly, or else in other letter case if only one fits.

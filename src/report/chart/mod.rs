@@ -8,8 +8,6 @@ mod paint;
 
 use std::path::Path;
 
-pub use paint::is_drawable;
-
 use crate::error::Result;
 use crate::files::write_atomically;
 
@@ -111,6 +109,14 @@ impl Chart {
         write_atomically(&folder.join(format!("{name}.svg")), paint::svg(&picture)?.as_bytes())?;
         write_atomically(&folder.join(format!("{name}.png")), &paint::png(&picture)?)
     }
+}
+
+/// Puts each name's place before it if a PNG could not otherwise tell them apart.
+pub fn numbered_if_needed(names: Vec<String>) -> Vec<String> {
+    if names.iter().all(|name| paint::is_drawable(name)) {
+        return names;
+    }
+    names.iter().zip(1..).map(|(name, number)| format!("#{number} {name}")).collect()
 }
 
 #[cfg(test)]

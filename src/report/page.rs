@@ -1,0 +1,255 @@
+//! `report.html`: the verdict in a sentence, the key figures, and the frame for the rest.
+
+use askama::Template;
+use clap::ValueEnum;
+
+use super::Run;
+use super::comparison::{Comparison, Mean};
+use super::pictures::tuned;
+use super::section::Section;
+use super::words::{count, counted, duration, elo, elo_range};
+use crate::error::{Error, Result};
+use crate::run::RunData;
+use crate::run::data::shell_word;
+use crate::tune::{Finding, Judgement};
+
+#[derive(Default, Template)]
+#[template(path = "report.html")]
+struct Page {
+    title: String,
+    /// The header's CSS class. A page that is `running` reloads itself.
+    tone: &'static str,
+    headline: String,
+    remarks: Vec<String>,
+    facts: Vec<(&'static str, String)>,
+    /// A table of runs or arms, if there are several.
+    columns: Vec<&'static str>,
+    rows: Vec<Vec<String>>,
+    /// SVG, in which plotters has escaped all text.
+    charts: Vec<String>,
+    sections: Vec<Section>,
+    command: String,
+}
+
+impl Page {
+    fn html(&self) -> Result<String> {
+        self.render().map_err(Error::failed)
+    }
+}
+
+pub(super) fn of_runs(runs: &[Run], charts: Vec<String>) -> Result<String> {
+    let page = match runs {
+        [run] => one_run(&run.data),
+        _ => several_runs(runs),
+    };
+    let tone = if runs.iter().any(|run| run.data.running) { "running" } else { page.tone };
+    Page { tone, charts, sections: runs.iter().map(Section::new).collect::<Result<_>>()?, ..page }
+        .html()
+}
+
+fn optimiser(data: &RunData) -> String {
+    data.optimiser.to_possible_value().map(|value| value.get_name().into()).unwrap_or_default()
+}
+
+fn games_played(data: &RunData) -> u64 {
+    data.generations.last().map_or(0, |row| row.games)
+}
+
+fn interval(judgement: &Judgement) -> String {
+    elo_range((judgement.estimate.elo_low, judgement.estimate.elo_high))
+}
+
+/// As in `+52 Elo at depth 3 (95% interval +31 to +73, 2,000 games)`.
+fn evidence(judgement: &Judgement) -> String {
+    let (lead, games) = (elo(judgement.estimate.elo), counted(judgement.games, "game"));
+    format!("{lead} Elo at {} (95% interval {}, {games})", judgement.limit, interval(judgement))
+}
+
+fn one_run(data: &RunData) -> Page {
+    let mut page = Page { title: data.game.clone(), facts: facts(data), ..Page::default() };
+    let Some(verdict) = &data.verdict else { return unfinished(data, page) };
+    let (tone, finding) = match verdict.top.verdict {
+        Finding::Gain => ("gain", "Gain: the tuned weights beat the starting weights, by"),
+        Finding::NoGainShown => ("", "No gain shown: the tuned weights may be no better, at"),
+        Finding::Loss => {
+            ("loss", "Loss: the tuned weights are weaker than the starting weights, at")
+        }
+    };
+    (page.tone, page.headline) = (tone, format!("{finding} {}.", evidence(&verdict.top)));
+    let deeper = &verdict.deeper;
+    page.remarks.push(format!("One step deeper: {}, {}.", deeper.verdict, evidence(deeper)));
+    page.remarks.extend(match verdict.elo_left {
+        Some(left) => [format!("The games were simulated; the optimum is {left:.1} Elo further.")],
+        None => ["Both matches used openings that tuning never saw.".into()],
+    });
+    if verdict.faults > 0 {
+        let faults = counted(verdict.faults, "game");
+        page.remarks.push(format!("A fault decided {faults}; see the list below."));
+    }
+    page
+}
+
+fn unfinished(data: &RunData, mut page: Page) -> Page {
+    let progress = format!("{} of {}", count(games_played(data)), counted(data.games, "game"));
+    page.headline = match (data.running, games_played(data) + 1 >= data.games) {
+        (true, false) => format!("No verdict yet: the run is going, and has played {progress}."),
+        (true, true) => "No verdict yet: tuning is done, and the verdict is being played.".into(),
+        (false, _) => format!("No verdict yet: the run stopped after {progress}."),
+    };
+    let mut curve = data.generations.iter().rev();
+    page.remarks.extend(curve.find_map(|row| {
+        let (lead, interval) = (elo(row.elo?), elo_range((row.elo_low?, row.elo_high?)));
+        let games = counted(row.games, "game");
+        Some(format!(
+            "After {games} the learning curve stood at {lead} Elo (95% interval {interval})."
+        ))
+    }));
+    let folder = shell_word(&data.folder);
+    page.remarks.push(match data.running {
+        true => {
+            format!("This page is redrawn every few minutes, or at once by: evoply report {folder}")
+        }
+        false => format!("To go on: evoply resume {folder}"),
+    });
+    page
+}
+
+fn facts(data: &RunData) -> Vec<(&'static str, String)> {
+    let (tuned, all) = (tuned(data).len() as u64, data.parameters.len() as u64);
+    let curve_games: u64 = data.generations.iter().map(|row| row.curve_games).sum();
+    let verdict_games = data.verdict.as_ref().map_or(0, |verdict| verdict.verdict_games);
+    let seconds = data.timings.iter().fold(0.0, |sum, row| sum + row.seconds);
+    vec![
+        ("Game", data.game.clone()),
+        ("Optimiser", optimiser(data)),
+        ("Seed", data.seed.to_string()),
+        ("Weights tuned", format!("{} of {}", count(tuned), count(all))),
+        ("Generations", count(data.generations.len() as u64)),
+        ("Tuning games", count(games_played(data))),
+        ("Measuring games", count(curve_games + verdict_games)),
+        ("Tuning time", duration(seconds)),
+    ]
+}
+
+fn several_runs(runs: &[Run]) -> Page {
+    let mut judged: Vec<(&Run, &Judgement)> =
+        runs.iter().filter_map(|run| Some((run, &run.data.verdict.as_ref()?.top))).collect();
+    judged.sort_by(|a, b| b.1.estimate.elo.total_cmp(&a.1.estimate.elo));
+    let gains = judged.iter().filter(|(_, top)| top.verdict == Finding::Gain).count();
+    let headline = match judged.first() {
+        None => format!("None of the {} runs has a verdict yet.", runs.len()),
+        Some((run, top)) => format!(
+            "{gains} of {} runs showed a gain; {} measured highest, at {}.",
+            runs.len(),
+            run.label,
+            evidence(top)
+        ),
+    };
+    let mut remarks = Vec::new();
+    if let [(_, best), (second, next), ..] = judged[..]
+        && best.estimate.elo_low <= next.estimate.elo_high
+    {
+        remarks.push(format!(
+            "Its interval overlaps that of {}, so the order may be luck.",
+            second.label
+        ));
+    }
+    let yardstick =
+        |run: &Run| (run.data.game.clone(), crate::weights::starts(&run.data.parameters));
+    if runs.iter().any(|run| yardstick(run) != yardstick(&runs[0]))
+        || judged.iter().any(|(_, top)| top.limit != judged[0].1.limit)
+    {
+        let caution = "The runs differ in game, starting weights or top of the ladder, so each \
+                       one's Elo is measured against its own yardstick.";
+        remarks.push(caution.into());
+    }
+    let row = |Run { label, data }: &Run| {
+        let outcome = match data.verdict.as_ref().map(|verdict| &verdict.top) {
+            Some(top) => {
+                [top.verdict.to_string(), elo(top.estimate.elo), interval(top), top.limit.clone()]
+            }
+            None => {
+                [if data.running { "running" } else { "stopped" }, "", "", ""].map(String::from)
+            }
+        };
+        let terms = [label.clone(), data.game.clone(), optimiser(data), data.seed.to_string()];
+        terms.into_iter().chain([count(games_played(data))]).chain(outcome).collect()
+    };
+    Page {
+        title: format!("{} runs", runs.len()),
+        headline,
+        remarks,
+        columns: vec![
+            "Run",
+            "Game",
+            "Optimiser",
+            "Seed",
+            "Games",
+            "Verdict",
+            "Elo",
+            "95% interval",
+            "At",
+        ],
+        rows: runs.iter().map(row).collect(),
+        ..Page::default()
+    }
+}
+
+pub(super) fn of_comparison(comparison: &Comparison, charts: Vec<String>) -> Result<String> {
+    let ranked = comparison.ranked();
+    let with_interval = |mean: Mean| match mean.interval {
+        Some(interval) => format!("{} ({})", elo(mean.value), elo_range(interval)),
+        None => elo(mean.value),
+    };
+    let (tone, headline) = match ranked[..] {
+        [] => ("", "No trial has finished yet.".into()),
+        [(only, mean)] => ("", format!("{} gained {} Elo.", only.label, with_interval(mean))),
+        [(best, mean), (second, _), ..] => {
+            let (tone, lead) = match best.lead_over(second) {
+                Some(Mean { value, interval: Some(interval) }) => {
+                    let is_clear = interval.0 > 0.0;
+                    let finding = if is_clear { "is more than" } else { "may be" };
+                    let (lead, interval) = (elo(value), elo_range(interval));
+                    let text = format!("of {lead} Elo (95% interval {interval}) {finding} luck");
+                    (if is_clear { "gain" } else { "" }, text)
+                }
+                _ => ("", "cannot be judged from one seed".into()),
+            };
+            let (best, gain, second) = (&best.label, elo(mean.value), &second.label);
+            (tone, format!("{best} did best, with {gain} Elo; its lead over {second} {lead}."))
+        }
+    };
+    let mut rows = Vec::new();
+    for (place, (arm, mean)) in ranked.iter().enumerate() {
+        let behind = arm.lead_over(ranked[0].0).filter(|_| place > 0).map(with_interval);
+        let each: Vec<String> = arm.trials.iter().map(|trial| elo(trial.elo)).collect();
+        rows.push(vec![
+            arm.label.clone(),
+            with_interval(*mean),
+            behind.unwrap_or_default(),
+            each.join(", "),
+        ]);
+    }
+    let seeds = ranked.iter().map(|(arm, _)| arm.trials.len()).max().unwrap_or(0);
+    let page = Page {
+        title: format!("comparison on {}", comparison.game),
+        tone,
+        headline,
+        remarks: vec![
+            "Elo is over the starting weights. Intervals are across seeds, and \
+                       differences are taken seed by seed."
+                .into(),
+        ],
+        facts: vec![
+            ("Game", comparison.game.clone()),
+            ("Games in each run", count(comparison.games)),
+            ("Seeds", seeds.to_string()),
+        ],
+        columns: vec!["Set-up", "Mean Elo (95% interval)", "Against the best", "Each seed"],
+        rows,
+        charts,
+        command: comparison.command.clone(),
+        sections: Vec::new(),
+    };
+    page.html()
+}

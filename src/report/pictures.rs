@@ -1,0 +1,181 @@
+//! The four pictures of a run, or of several runs overlaid.
+
+use super::Run;
+use super::chart::{Chart, Panel, Point, Series, numbered_if_needed};
+use crate::run::RunData;
+use crate::run::data::GenerationRow;
+use crate::weights::Parameter;
+
+/// Up to this many weights each get a panel.
+const MOST_PANELS: usize = 48;
+/// Of more, this many do.
+const MOVERS_SHOWN: usize = 24;
+/// The most paths drawn in one panel.
+const MOST_PATHS: usize = 1000;
+
+pub(super) fn charts(runs: &[Run]) -> Vec<(&'static str, Chart)> {
+    vec![
+        ("learning_curve", learning_curve(runs)),
+        ("fitness", fitness(runs)),
+        ("diversity", diversity(runs)),
+        ("weights", weights(runs)),
+    ]
+}
+
+/// A panel over the games played. A single run's has its ladder marked.
+fn over_games(runs: &[Run], y_label: &str, series: Vec<Series>) -> Panel {
+    let steps = match runs {
+        [run] => ladder_steps(&run.data.generations),
+        _ => Vec::new(),
+    };
+    Panel { steps, wide: true, ..Panel::new("games played in tuning", y_label, series) }
+}
+
+/// Each rung, at the number of games played before it began.
+fn ladder_steps(rows: &[GenerationRow]) -> Vec<(f64, String)> {
+    let mut played = 0;
+    let step = |rung: &[GenerationRow]| {
+        let began = std::mem::replace(&mut played, rung[rung.len() - 1].games);
+        (began as f64, rung[0].limit.clone())
+    };
+    rows.chunk_by(|a, b| a.limit == b.limit).map(step).collect()
+}
+
+fn column(run: &Run, value: fn(&GenerationRow) -> Option<f64>) -> Vec<Point> {
+    let point = |row: &GenerationRow| Some(Point::new(row.games as f64, value(row)?));
+    run.data.generations.iter().filter_map(point).collect()
+}
+
+fn learning_curve(runs: &[Run]) -> Chart {
+    // An interval this long says nothing, so it runs off the plot instead of setting its scale.
+    const LONGEST_REACH: f64 = 800.0;
+    let point = |row: &GenerationRow| {
+        let elo = row.elo?;
+        let [low, high] = [row.elo_low?, row.elo_high?].map(|end| match end - elo {
+            reach if reach.abs() > LONGEST_REACH => reach * f64::INFINITY,
+            _ => end,
+        });
+        Some(Point::new(row.games as f64, elo).within(low, high))
+    };
+    let curve = |run: &Run| {
+        let mut points: Vec<Point> = run.data.generations.iter().filter_map(point).collect();
+        if !points.is_empty() {
+            points.insert(0, Point::new(0.0, 0.0).within(0.0, 0.0));
+        }
+        Series::line(&run.label, points)
+    };
+    let panel = over_games(runs, "Elo", runs.iter().map(curve).collect());
+    let note = "The recommended weights against the starting weights, always at the top of the \
+                ladder, with the 95% interval.";
+    Chart::new("Learning curve", note, vec![Panel { baseline: Some(0.0), ..panel }])
+}
+
+fn fitness(runs: &[Run]) -> Chart {
+    let (mut fitness, mut sparring) = (Vec::new(), Vec::new());
+    for run in runs {
+        let label = |alone| if runs.len() == 1 { alone } else { &*run.label };
+        if runs.len() == 1 {
+            fitness.push(Series::line("mean", column(run, |row| row.mean_fitness)));
+        }
+        fitness.push(Series::line(label("best"), column(run, |row| row.best_fitness)));
+        let scores = column(run, |row| Some(100.0 * row.sparring_score?));
+        if !scores.is_empty() {
+            sparring.push(Series::line(label("mean"), scores));
+        }
+    }
+    let y_label = if runs.len() == 1 { "fitness" } else { "best fitness" };
+    let mut panels = vec![over_games(runs, y_label, fitness)];
+    if !sparring.is_empty() {
+        let panel = over_games(runs, "score against the sparring engine, %", sparring);
+        panels.push(Panel { baseline: Some(50.0), ..panel });
+    }
+    let note = "Opponents change during a run, so fitness ranks the members of one generation and \
+                does not measure progress.";
+    Chart::new("Fitness", note, panels)
+}
+
+fn diversity(runs: &[Run]) -> Chart {
+    let line = |run: &Run| Series::line(&run.label, column(run, |row| Some(100.0 * row.diversity)));
+    let panel = over_games(runs, "% of range", runs.iter().map(line).collect());
+    let note = "The standard deviation of each weight among a generation's candidates, averaged \
+                over the weights.";
+    Chart::new("Diversity", note, vec![Panel { baseline: Some(0.0), ..panel }])
+}
+
+pub(super) fn tuned(data: &RunData) -> Vec<&Parameter> {
+    data.parameters.iter().filter(|parameter| !parameter.frozen).collect()
+}
+
+/// The recommended value of the tuned weight `index` from the start on, in at most about `most`
+/// evenly spaced points. The last generation is always one.
+pub(super) fn path(data: &RunData, index: usize, start: f64, most: usize) -> Vec<Point> {
+    let stride = data.generations.len().div_ceil(most).max(1);
+    let rows = data.generations.iter().rev().step_by(stride).rev();
+    let points = rows.map(|row| Point::new(row.games as f64, row.weights[index]));
+    [Point::new(0.0, start)].into_iter().chain(points).collect()
+}
+
+/// How far a value is from the start, as a percentage of the range.
+pub(super) fn shift(parameter: &Parameter, value: f64) -> f64 {
+    100.0 * (value - parameter.start) / parameter.range().max(f64::MIN_POSITIVE)
+}
+
+fn weights(runs: &[Run]) -> Chart {
+    let tuned: Vec<_> = runs.iter().map(|run| tuned(&run.data)).collect();
+    // Each weight that any run tunes, with the furthest that it has moved in any.
+    let mut movers: Vec<(&str, f64)> = Vec::new();
+    let mut places = std::collections::BTreeMap::new();
+    for (run, tuned) in runs.iter().zip(&tuned) {
+        for (index, parameter) in tuned.iter().enumerate() {
+            let last =
+                run.data.generations.last().map_or(parameter.start, |row| row.weights[index]);
+            let place = *places.entry(&parameter.name).or_insert(movers.len());
+            if place == movers.len() {
+                movers.push((&parameter.name, 0.0));
+            }
+            movers[place].1 = movers[place].1.max(shift(parameter, last).abs());
+        }
+    }
+    let titles = numbered_if_needed(movers.iter().map(|mover| mover.0.into()).collect());
+    let mut shown: Vec<usize> = (0..movers.len()).collect();
+    let mut panels = Vec::new();
+    let mut note = "The recommended value of each weight, over the games played. The grey line is \
+                    its start."
+        .to_owned();
+    if movers.len() > MOST_PANELS {
+        shown.sort_by(|&a, &b| movers[b].1.total_cmp(&movers[a].1));
+        shown.truncate(MOVERS_SHOWN);
+        panels.push(all_paths(runs, &tuned));
+        note = format!(
+            "The {} tuned weights together, then the {MOVERS_SHOWN} that moved furthest within \
+             their ranges. The grey line is the start.",
+            movers.len()
+        );
+    }
+    for place in shown {
+        let mut panel = Panel { title: titles[place].clone(), ..Panel::default() };
+        for (run, tuned) in runs.iter().zip(&tuned) {
+            if let Some(index) = tuned.iter().position(|p| p.name == movers[place].0) {
+                let start = *panel.baseline.insert(tuned[index].start);
+                panel.series.push(Series::line(&run.label, path(&run.data, index, start, 200)));
+            }
+        }
+        panels.push(panel);
+    }
+    Chart::new("Weights", note, panels)
+}
+
+fn all_paths(runs: &[Run], tuned: &[Vec<&Parameter>]) -> Panel {
+    let stride = tuned.iter().map(Vec::len).sum::<usize>().div_ceil(MOST_PATHS);
+    let mut series = Vec::new();
+    for (run, tuned) in runs.iter().zip(tuned) {
+        for (index, parameter) in tuned.iter().enumerate().step_by(stride) {
+            let path = path(&run.data, index, parameter.start, 30);
+            let shifts = path.iter().map(|point| Point::new(point.x, shift(parameter, point.y)));
+            series.push(Series::faint(&run.label, shifts.collect()));
+        }
+    }
+    let sample = if stride > 1 { format!(" (one weight in {stride})") } else { String::new() };
+    let y_label = format!("change from the start, % of range{sample}");
+    Panel { baseline: Some(0.0), ..over_games(runs, &y_label, series) }
+}

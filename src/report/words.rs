@@ -1,0 +1,61 @@
+//! Numbers as the report writes them.
+
+/// With commas between the thousands.
+pub fn count(number: u64) -> String {
+    match number / 1000 {
+        0 => number.to_string(),
+        thousands => format!("{},{:03}", count(thousands), number % 1000),
+    }
+}
+
+pub fn counted(number: u64, noun: &str) -> String {
+    format!("{} {noun}{}", count(number), if number == 1 { "" } else { "s" })
+}
+
+/// Without trailing zeros, and with a true minus sign.
+pub fn decimal(value: f64, decimals: usize) -> String {
+    let text = format!("{value:.decimals$}");
+    let text = if decimals > 0 { text.trim_end_matches('0').trim_end_matches('.') } else { &text };
+    if text == "-0" { "0".into() } else { text.replace('-', "−") }
+}
+
+pub fn signed(value: f64, decimals: usize) -> String {
+    match decimal(value, decimals) {
+        text if value > 0.0 && text != "0" => format!("+{text}"),
+        text => text,
+    }
+}
+
+/// Small differences keep a decimal, so that an interval which just clears zero is seen to.
+pub fn elo(value: f64) -> String {
+    if value.abs() >= crate::stats::UNBOUNDED_ELO {
+        return if value > 0.0 { "+∞" } else { "−∞" }.into();
+    }
+    signed(value, usize::from(value.abs() < 10.0))
+}
+
+pub fn elo_range((low, high): (f64, f64)) -> String {
+    format!("{} to {}", elo(low), elo(high))
+}
+
+pub fn duration(seconds: f64) -> String {
+    match seconds.round() as u64 {
+        0..10 => format!("{seconds:.1} s"),
+        whole @ 10..120 => format!("{whole} s"),
+        whole @ 120..3600 => format!("{} min {} s", whole / 60, whole % 60),
+        whole => format!("{} h {} min", whole / 3600, whole / 60 % 60),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_read_naturally() {
+        assert_eq!(counted(1_002_030, "game"), "1,002,030 games");
+        assert_eq!([decimal(100.0, 2), decimal(-0.001, 2), signed(0.5, 3)], ["100", "0", "+0.5"]);
+        assert_eq!(elo_range((-0.44, 1e6)), "−0.4 to +∞");
+        assert_eq!([duration(125.0), duration(7260.0)], ["2 min 5 s", "2 h 1 min"]);
+    }
+}
