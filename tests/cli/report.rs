@@ -1,1 +1,115 @@
-//! report.
+//! `evoply plot` and `evoply report`.
+
+use crate::support::Scratch;
+
+const PICTURES: [&str; 4] = ["learning_curve", "fitness", "diversity", "weights"];
+const SMALL: &str = "games = 200\nsparring.depth = [1, 2]\ncurve = { points = 2, games = 8 }\nverdict.games = 8\n";
+
+/// A folder with a finished run of the config in `run`.
+fn tuned(config: &str) -> Scratch {
+    let scratch = Scratch::new();
+    scratch.write("config.toml", config);
+    scratch.stdout(&["tune", "config.toml", "--out", "run", "--threads", "1"]);
+    scratch
+}
+
+fn copy_run(scratch: &Scratch, to: &str) {
+    std::fs::create_dir(scratch.path(to)).unwrap();
+    for entry in scratch.path("run").read_dir().unwrap().map(Result::unwrap) {
+        std::fs::copy(entry.path(), scratch.path(to).join(entry.file_name())).unwrap();
+    }
+}
+
+fn headline(scratch: &Scratch, folders: &[&str]) -> String {
+    let html = scratch.read(scratch.stdout(&[&["report"], folders].concat()).trim());
+    html.split_once("<h1>").unwrap().1.split_once("</h1>").unwrap().0.into()
+}
+
+#[test]
+fn a_run_is_reported_at_every_stage_and_overlaid() {
+    let scratch = tuned(&format!("game = 'dots:3x3'\n{SMALL}"));
+    let verdict: serde_json::Value = serde_json::from_str(&scratch.read("run/verdict.json")).unwrap();
+    let finding = verdict["verdict"].as_str().unwrap();
+    assert!(headline(&scratch, &["run"]).to_lowercase().starts_with(finding));
+    let html = scratch.read("run/report.html");
+    assert!(html.contains("evoply tune run/config.toml") && html.contains("Weights before and after"));
+    assert!(!html.contains("src=") && !html.contains("href="));
+    assert!(scratch.read("run/learning_curve.svg").contains("depth 2"));
+
+    // Neither the folder's name nor the timings show in a picture.
+    copy_run(&scratch, "copy");
+    std::fs::remove_file(scratch.path("copy/timings.csv")).unwrap();
+    let written = scratch.json(&["plot", "copy"]);
+    assert_eq!(written["files"].as_array().unwrap().len(), 2 * PICTURES.len());
+    for name in PICTURES.iter().flat_map(|name| [format!("{name}.png"), format!("{name}.svg")]) {
+        let [one, other] = ["run", "copy"].map(|run| std::fs::read(scratch.path(run).join(&name)).unwrap());
+        assert!(one == other, "{name} differs");
+    }
+
+    assert!(headline(&scratch, &["run", "copy"]).contains("of 2 runs"));
+    scratch.refuses(&["plot", "run", "copy", "--out", "run"], &["overwrite"]);
+
+    // Killed in the middle of a row.
+    std::fs::remove_file(scratch.path("copy/verdict.json")).unwrap();
+    let rows = scratch.read("copy/generations.csv");
+    scratch.write("copy/generations.csv", &rows[..rows.len() - 9]);
+    assert!(headline(&scratch, &["copy"]).starts_with("No verdict yet: the run stopped"));
+
+    // Going, without a generation so far.
+    for name in ["generations.csv", "insights.csv"] {
+        std::fs::remove_file(scratch.path("copy").join(name)).unwrap();
+    }
+    let lock = std::fs::File::create(scratch.path("copy/.lock")).unwrap();
+    lock.lock().unwrap();
+    assert!(headline(&scratch, &["copy"]).contains("is going, and has played 0 of 200 games"));
+}
+
+#[test]
+fn names_stay_text() {
+    let names = ["<script>alert(1)</script>", "王安全", "a&b"];
+    let tables = names.map(|name| format!("[[parameter]]\nname = '{name}'\nstart = 1\nmin = 0\nmax = 90\n"));
+    let scratch = tuned(&format!("game = 'surface'\ngames = 400\n{}", tables.concat()));
+    for file in ["run/report.html", "run/weights.svg"] {
+        let text = scratch.read(file);
+        assert!(text.contains("#2 王安全") && text.contains("alert(1)"), "{file}");
+        assert!(!text.contains("<script") && !text.contains("a&b"), "{file}");
+    }
+    let line = scratch.stdout(&["export", "run", "--format", "openbench"]);
+    assert!(line.ends_with(", 0, 90, 4.5, 0.002\n"), "{line}");
+}
+
+#[test]
+fn xiangqi_tables_are_drawn_on_boards() {
+    let scratch = tuned("game = 'xiangqi'\ngames = 16\nsparring.depth = [1, 1]\ncurve.points = 0\nverdict.games = 2");
+    let html = scratch.read("run/report.html");
+    assert!(html.contains("Piece-square tables") && html.contains("<title>pst_horse_mg_c2: "));
+}
+
+#[test]
+fn a_comparison_names_its_winner_and_doubts_a_small_lead() {
+    let scratch = Scratch::new();
+    let compare = |ga: [f64; 3]| {
+        let arm = |label, results: [f64; 3]| {
+            let trial = |seed: usize| {
+                let elo = results[seed];
+                serde_json::json!({"seed": seed, "elo": elo, "elo_low": elo, "elo_high": elo, "curve": [[9, elo]]})
+            };
+            serde_json::json!({"label": label, "trials": ([0, 1, 2].map(trial))})
+        };
+        let arms = [arm("spsa", [10.0, 20.0, 30.0]), arm("ga", ga)];
+        let file = serde_json::json!({"format": 1, "game": "chess", "games": 9, "command": "", "arms": arms});
+        scratch.write("comparison.json", file.to_string());
+        headline(&scratch, &["."])
+    };
+    let clear = "ga did best, with +70 Elo; its lead over spsa of +50 Elo (95% interval +48 to +52) is more than luck.";
+    assert_eq!(compare([59.0, 70.0, 81.0]), clear);
+    assert!(compare([0.0, 20.0, 70.0]).ends_with("may be luck."));
+}
+
+#[test]
+fn other_folders_are_refused() {
+    let scratch = Scratch::new();
+    scratch.refuses(&["report", "nowhere"], &["nowhere", "no run here"]);
+    scratch.write("comparison.json", r#"{"format": 2}"#);
+    scratch.refuses(&["plot", "."], &["comparison.json", "format 2"]);
+}
