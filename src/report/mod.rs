@@ -11,7 +11,7 @@ mod words;
 use std::path::{Path, PathBuf};
 
 use crate::error::{Result, refuse};
-use crate::files::{write_atomically, write_error};
+use crate::files::{read_text, write_atomically, write_error};
 use crate::run::RunData;
 use chart::Chart;
 use comparison::Comparison;
@@ -34,7 +34,8 @@ pub struct Subject(Content);
 enum Content {
     /// One run, or several to overlay.
     Runs(Vec<Run>),
-    Comparison(Comparison),
+    /// With the SVG of its CPU times, which only `evoply compare` can draw.
+    Comparison(Comparison, Option<String>),
 }
 
 struct Run {
@@ -46,7 +47,10 @@ struct Run {
 impl Subject {
     pub fn read(folders: &[PathBuf]) -> Result<Self> {
         match (folders, folders.iter().find(|folder| Comparison::is_in(folder))) {
-            ([_], Some(folder)) => return Ok(Self(Content::Comparison(Comparison::read(folder)?))),
+            ([_], Some(folder)) => {
+                let cpu_times = read_text(&folder.join("cpu_time.svg")).ok();
+                return Ok(Self(Content::Comparison(Comparison::read(folder)?, cpu_times)));
+            }
             (_, Some(folder)) => {
                 refuse!("{}: a comparison cannot be overlaid; name it alone", folder.display())
             }
@@ -63,7 +67,7 @@ impl Subject {
     fn charts(&self) -> Vec<(&'static str, Chart)> {
         match &self.0 {
             Content::Runs(runs) => pictures::charts(runs),
-            Content::Comparison(comparison) => vec![("comparison", comparison.chart())],
+            Content::Comparison(comparison, _) => vec![("comparison", comparison.chart())],
         }
     }
 
@@ -84,7 +88,9 @@ impl Subject {
         let charts: Result<_> = self.charts().iter().map(|(_, chart)| chart.svg()).collect();
         let html = match &self.0 {
             Content::Runs(runs) => page::of_runs(runs, charts?),
-            Content::Comparison(comparison) => page::of_comparison(comparison, charts?),
+            Content::Comparison(comparison, cpu_times) => {
+                page::of_comparison(comparison, charts?, cpu_times.clone())
+            }
         }?;
         path.parent().map(make_folder).transpose()?;
         write_atomically(path, html.as_bytes())

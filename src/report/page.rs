@@ -27,6 +27,8 @@ struct Page {
     rows: Vec<Vec<String>>,
     /// SVG, in which plotters has escaped all text.
     charts: Vec<String>,
+    /// SVG from a file, shown as an image so that nothing in it can act on the page.
+    cpu_times: Option<String>,
     sections: Vec<Section>,
     command: String,
 }
@@ -195,7 +197,11 @@ fn several_runs(runs: &[Run]) -> Page {
     }
 }
 
-pub(super) fn of_comparison(comparison: &Comparison, charts: Vec<String>) -> Result<String> {
+pub(super) fn of_comparison(
+    comparison: &Comparison,
+    charts: Vec<String>,
+    cpu_times: Option<String>,
+) -> Result<String> {
     let ranked = comparison.ranked();
     let with_interval = |mean: Mean| match mean.interval {
         Some(interval) => format!("{} ({})", elo(mean.value), elo_range(interval)),
@@ -248,6 +254,7 @@ pub(super) fn of_comparison(comparison: &Comparison, charts: Vec<String>) -> Res
         columns: vec!["Set-up", "Mean Elo (95% interval)", "Against the best", "Each seed"],
         rows,
         charts,
+        cpu_times,
         command: comparison.command.clone(),
         sections: Vec::new(),
     };

@@ -10,7 +10,7 @@ use super::{NORMALISED_SCALE, Pentanomial, moments};
 const Z_95: f64 = 1.959_964;
 
 /// Stands for "no bound", which JSON cannot hold.
-const UNBOUNDED_ELO: f64 = 4000.0;
+pub const UNBOUNDED_ELO: f64 = 4000.0;
 
 /// With this many pairs outside the commonest result, the sample's own variance can be trusted.
 const ENOUGH_DISSENT: f64 = 20.0;

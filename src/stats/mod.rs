@@ -5,7 +5,7 @@ mod sprt;
 
 use serde::{Deserialize, Serialize};
 
-pub use estimate::Estimate;
+pub use estimate::{Estimate, UNBOUNDED_ELO};
 pub use sprt::{Decision, Model, Sprt};
 
 /// A pair's mean score for each count of half points.

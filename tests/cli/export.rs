@@ -57,11 +57,11 @@ fn a_spreadsheets_file_becomes_engine_commands() {
 #[test]
 fn openbench_takes_ranges_from_the_built_in_game() {
     let scratch = Scratch::new();
-    scratch.write("w.csv", "rook,1000\n");
+    scratch.write("w.csv", "rook_mg,1000\n");
     scratch.refuses(&["export", "w.csv", "--format", "openbench"], &["w.csv", "range", "--game"]);
     let line = scratch.stdout(&["export", "w.csv", "--format", "openbench", "--game", "xiangqi"]);
     let numbers: Vec<f64> = line.trim().split(", ").skip(2).map(|n| n.parse().unwrap()).collect();
-    assert!(line.starts_with("rook, int, 1000, ") && numbers[1] < numbers[2], "{line}");
+    assert!(line.starts_with("rook_mg, int, 1000, ") && numbers[1] < numbers[2], "{line}");
     assert_eq!(numbers[3..], [(numbers[2] - numbers[1]) / 20.0, 0.002]);
 }
 

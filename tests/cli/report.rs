@@ -3,7 +3,8 @@
 use crate::support::Scratch;
 
 const PICTURES: [&str; 4] = ["learning_curve", "fitness", "diversity", "weights"];
-const SMALL: &str = "games = 200\nsparring.depth = [1, 2]\ncurve = { points = 2, games = 8 }\nverdict.games = 8\n";
+const SMALL: &str =
+    "games = 200\nsparring.depth = [1, 2]\ncurve = { points = 2, games = 8 }\nverdict.games = 8\n";
 
 /// A folder with a finished run of the config in `run`.
 fn tuned(config: &str) -> Scratch {
@@ -28,11 +29,14 @@ fn headline(scratch: &Scratch, folders: &[&str]) -> String {
 #[test]
 fn a_run_is_reported_at_every_stage_and_overlaid() {
     let scratch = tuned(&format!("game = 'dots:3x3'\n{SMALL}"));
-    let verdict: serde_json::Value = serde_json::from_str(&scratch.read("run/verdict.json")).unwrap();
+    let verdict: serde_json::Value =
+        serde_json::from_str(&scratch.read("run/verdict.json")).unwrap();
     let finding = verdict["verdict"].as_str().unwrap();
     assert!(headline(&scratch, &["run"]).to_lowercase().starts_with(finding));
     let html = scratch.read("run/report.html");
-    assert!(html.contains("evoply tune run/config.toml") && html.contains("Weights before and after"));
+    assert!(
+        html.contains("evoply tune run/config.toml") && html.contains("Weights before and after")
+    );
     assert!(!html.contains("src=") && !html.contains("href="));
     assert!(scratch.read("run/learning_curve.svg").contains("depth 2"));
 
@@ -42,7 +46,8 @@ fn a_run_is_reported_at_every_stage_and_overlaid() {
     let written = scratch.json(&["plot", "copy"]);
     assert_eq!(written["files"].as_array().unwrap().len(), 2 * PICTURES.len());
     for name in PICTURES.iter().flat_map(|name| [format!("{name}.png"), format!("{name}.svg")]) {
-        let [one, other] = ["run", "copy"].map(|run| std::fs::read(scratch.path(run).join(&name)).unwrap());
+        let [one, other] =
+            ["run", "copy"].map(|run| std::fs::read(scratch.path(run).join(&name)).unwrap());
         assert!(one == other, "{name} differs");
     }
 
@@ -67,8 +72,13 @@ fn a_run_is_reported_at_every_stage_and_overlaid() {
 #[test]
 fn names_stay_text() {
     let names = ["<script>alert(1)</script>", "王安全", "a&b"];
-    let tables = names.map(|name| format!("[[parameter]]\nname = '{name}'\nstart = 1\nmin = 0\nmax = 90\n"));
-    let scratch = tuned(&format!("game = 'surface'\ngames = 400\n{}", tables.concat()));
+    let tables =
+        names.map(|name| format!("[[parameter]]\nname = '{name}'\nstart = 1\nmin = 0\nmax = 90\n"));
+    let referee = r#"['sh', '-c', 'while read -r _; do echo "{\"scores\": [1, 0]}"; done']"#;
+    let scratch = tuned(&format!(
+        "game = 'referee'\n{SMALL}referee.command = {referee}\n{}",
+        tables.concat()
+    ));
     for file in ["run/report.html", "run/weights.svg"] {
         let text = scratch.read(file);
         assert!(text.contains("#2 王安全") && text.contains("alert(1)"), "{file}");
@@ -80,7 +90,9 @@ fn names_stay_text() {
 
 #[test]
 fn xiangqi_tables_are_drawn_on_boards() {
-    let scratch = tuned("game = 'xiangqi'\ngames = 16\nsparring.depth = [1, 1]\ncurve.points = 0\nverdict.games = 2");
+    let scratch = tuned(
+        "game = 'xiangqi'\ngames = 16\nsparring.depth = [1, 1]\ncurve.points = 0\nverdict.games = 2",
+    );
     let html = scratch.read("run/report.html");
     assert!(html.contains("Piece-square tables") && html.contains("<title>pst_horse_mg_c2: "));
 }
