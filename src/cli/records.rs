@@ -170,10 +170,9 @@ fn as_json(record: &Record, converted: Option<String>) -> Value {
 }
 
 fn summary(record: &Record, number: u64) -> String {
-    let name = |tags: [&str; 2]| tags.iter().find_map(|tag| record.tag(tag));
-    let players = match (name(["Red", "White"]), name(["Black", "Blue"])) {
-        (None, None) => String::new(),
-        (first, second) => format!("  {} - {}", first.unwrap_or("?"), second.unwrap_or("?")),
+    let players = match record.players() {
+        [None, None] => String::new(),
+        [first, second] => format!("  {} - {}", first.unwrap_or("?"), second.unwrap_or("?")),
     };
     format!(
         "{number:>5}  {:<7}  {:>3} plies  {}{}\n",

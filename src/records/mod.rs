@@ -58,7 +58,7 @@ impl Record {
     }
 
     /// Writes each move, given the position in which it is played.
-    pub fn written_moves(&self, mut write: impl FnMut(&dyn Game, Move) -> String) -> Vec<String> {
+    pub fn written_moves<T>(&self, mut write: impl FnMut(&dyn Game, Move) -> T) -> Vec<T> {
         let mut position = self.start.clone();
         let written = |&mv| {
             let text = write(&*position, mv);
@@ -72,6 +72,11 @@ impl Record {
     pub fn fingerprint(&self) -> u64 {
         let start = Seed(self.start.key()).purpose(self.result);
         self.moves.iter().fold(start, |hash, mv| hash.index(mv.0.into())).0
+    }
+
+    /// The names of the first and the second player, by whichever colours the game has.
+    pub fn players(&self) -> [Option<&str>; 2] {
+        [["Red", "White"], ["Black", "Blue"]].map(|tags| tags.iter().find_map(|tag| self.tag(tag)))
     }
 
     /// A tag's value, whatever the letter case of its name.
@@ -100,7 +105,7 @@ fn tag<'a>(tags: &'a Tags, name: &str) -> Option<&'a str> {
 }
 
 /// The result that a word states, in any of its usual spellings.
-fn result_named(word: &str) -> Option<&'static str> {
+pub fn result_named(word: &str) -> Option<&'static str> {
     Some(match word {
         "1-0" | "1:0" | "红胜" | "紅勝" | "红先胜" | "紅先勝" | "红方胜" | "紅方勝" | "黑负"
         | "黑負" => "1-0",

@@ -71,7 +71,7 @@ pub fn read_stream(
 fn refuse_by_signature(signature: &[u8]) -> Result<()> {
     match signature {
         _ if signature.starts_with(b"CCBridge Record") => Err(unsupported("CBR")),
-        _ if signature.starts_with(b"CCBridgeLibrary") => Err(unsupported("CBL")),
+        _ if signature.starts_with(b"CCBridge") => Err(unsupported("CBL")),
         _ => Ok(()),
     }
 }
