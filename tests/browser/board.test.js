@@ -1,0 +1,222 @@
+// Plays both games in Chromium with real clicks and keys. scripts/test-browser runs this.
+
+import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { after, before, test } from "node:test";
+import { chromium } from "playwright-core";
+
+const { EVOPLY, CHROMIUM, SCREENSHOTS } = process.env;
+const OFFLINE = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"];
+const DESKTOP = { viewport: { width: 1280, height: 860 } };
+const PHONE = { viewport: { width: 360, height: 740 }, hasTouch: true, isMobile: true, deviceScaleFactor: 2 };
+
+let server, url, browser;
+
+before(async () => {
+  server = spawn(EVOPLY, ["play", "--port", "0"], { stdio: ["ignore", "pipe", "inherit"] });
+  [url] = await once(createInterface(server.stdout), "line");
+  browser = await chromium.launch({ executablePath: CHROMIUM, args: ["--disable-gpu", ...OFFLINE] });
+});
+
+after(async () => {
+  server?.kill();
+  await browser?.close();
+});
+
+/** A page as a person uses it. Points are found from the drawing, not from the page's own code. */
+class Visitor {
+  static async visit(t, options) {
+    const visitor = new Visitor();
+    const page = (visitor.page = await browser.newPage({ locale: "en-GB", ...options }));
+    visitor.touches = Boolean(options.hasTouch);
+    const problems = [];
+    page.on("pageerror", (error) => problems.push(error.message));
+    page.on("request", (request) => request.url().startsWith(url) || problems.push(request.url()));
+    t.after(async () => {
+      await page.close();
+      assert.deepEqual(problems, []);
+    });
+    await page.goto(url);
+    await visitor.reach(0);
+    return visitor;
+  }
+
+  settle = () => this.page.waitForSelector("body[aria-busy=false]");
+  reach = (ply) => this.page.waitForSelector(`body[aria-busy=false][data-ply="${ply}"]`);
+  text = (id) => this.page.textContent(`#${id}`);
+  count = (selector) => this.page.locator(selector).count();
+  ply = async () => Number(await this.page.getAttribute("body", "data-ply"));
+
+  async do(action, ...args) {
+    await this.page[action](...args);
+    await this.settle();
+  }
+
+  async keys(...keys) {
+    for (const key of keys) await this.do("press", "#board", key);
+  }
+
+  /** Clicks at a share of the way across and down the area that some shapes cover. */
+  async clickWithin(selector, across, down) {
+    const { x, y } = await this.page.$$eval(selector, (shapes, shares) => {
+      const board = document.getElementById("board");
+      board.scrollIntoView({ block: "nearest" });
+      const [first, last] = [shapes[0], shapes.at(-1)].map((shape) => shape.getBoundingClientRect());
+      const inset = shapes.length > 1 ? first.width / 2 : (first.width * 9) / 818;
+      const [left, right, top, bottom] = [first.left + inset, last.right - inset, first.top + inset, last.bottom - inset];
+      return { x: left + (right - left) * shares[0], y: top + (bottom - top) * shares[1] };
+    }, [across, down]);
+    await (this.touches ? this.page.touchscreen.tap(x, y) : this.page.mouse.click(x, y));
+    await this.settle();
+  }
+
+  /** `off` is how far beside the point to click, in squares. */
+  point(name, off = 0) {
+    return this.clickWithin("#board .frame", ("abcdefghi".indexOf(name[0]) + off) / 8, (9 - name[1] + off) / 9);
+  }
+
+  async move(...moves) {
+    for (const move of moves) {
+      await this.point(move.slice(0, 2));
+      await this.point(move.slice(2));
+    }
+  }
+
+  edge(name, size, off = 0) {
+    const [across, up] = name[2] === "h" ? [0.5, 0] : [0, 0.5];
+    const [col, row] = ["abcdef".indexOf(name[0]) + across, size + 1 - name[1] - up];
+    return this.clickWithin("#board .dot", (col + off) / size, (row + off) / size);
+  }
+
+  async save() {
+    const [download] = await Promise.all([this.page.waitForEvent("download"), this.do("click", "#save")]);
+    return readFile(await download.path(), "utf8");
+  }
+
+  load = (input, name, text) => this.do("setInputFiles", input, { name, mimeType: "text/plain", buffer: Buffer.from(text) });
+
+  async shoot(name) {
+    const overflow = await this.page.evaluate(() => document.documentElement.scrollWidth - innerWidth);
+    assert.ok(overflow <= 0, `the page is ${overflow}px too wide`);
+    const options = { animations: "disabled", fullPage: this.touches };
+    if (SCREENSHOTS) await this.page.screenshot({ path: join(SCREENSHOTS, `${name}.png`), ...options });
+  }
+}
+
+test("Xiangqi against the engine", async (t) => {
+  const visitor = await Visitor.visit(t, DESKTOP);
+  await visitor.do("selectOption", "#level-1", "casual");
+  await visitor.point("h2", 0.4);
+  assert.equal(await visitor.count("#board .legal"), 12);
+  await visitor.point("g3", 0);
+  assert.equal(await visitor.count("#board .legal"), 1, "another piece of one's own is picked up");
+  await visitor.point("f4");
+  assert.match(await visitor.text("notice"), /not legal/);
+  assert.equal(await visitor.ply(), 0);
+
+  await visitor.point("h2");
+  await visitor.point("e2", -0.4);
+  await visitor.reach(2);
+  assert.equal(await visitor.count("[data-point=e2][data-kind=cannon]"), 1);
+  assert.equal(await visitor.count("#board .last"), 2);
+  await visitor.do("click", "#undo");
+  assert.deepEqual([await visitor.ply(), await visitor.count("[data-point=e2]")], [0, 0]);
+  await visitor.do("click", "#redo");
+  await visitor.page.reload();
+  await visitor.reach(2);
+
+  for (const [move, ply] of [["h0g2", 4], ["b0c2", 6]]) {
+    await visitor.move(move);
+    await visitor.reach(ply);
+  }
+  await visitor.do("click", "#hint");
+  await visitor.page.waitForSelector("#board .hint", { state: "attached" });
+  await visitor.point("b2");
+  await visitor.shoot("xiangqi");
+  await visitor.do("click", "#terms button");
+  assert.ok((await visitor.count("#terms .term")) > 0);
+
+  // While the engine thinks for five seconds, the page goes on, and undo calls the search off.
+  await visitor.do("selectOption", "#level-1", "strongest");
+  await visitor.move("a0a1");
+  assert.match(await visitor.text("status"), /thinking/);
+  await visitor.do("click", "#flip");
+  assert.match(await visitor.text("near-seat"), /Black/);
+  await visitor.do("click", "#undo");
+  assert.deepEqual([await visitor.ply(), await visitor.text("status")], [6, "Red to move"]);
+});
+
+test("Xiangqi to checkmate on a phone, in Chinese", async (t) => {
+  const visitor = await Visitor.visit(t, { ...PHONE, locale: "zh-CN" });
+  await visitor.do("check", "[value=both]");
+  await visitor.move("h2e2", "a9a8", "e2e6", "a8a9", "b2b4", "a9a8", "b4e4");
+  assert.equal(await visitor.text("status"), "红方胜：将死");
+  assert.equal(await visitor.count("#board .check"), 1);
+  await visitor.do("click", "#files summary");
+  await visitor.shoot("xiangqi-phone");
+
+  const record = await visitor.save();
+  assert.match(record, /4\. 炮八平五\n1-0/);
+  await visitor.do("click", "#new");
+  await visitor.load("#record-file", "a.pgn", `[Red "<i>Ann</i>"]\n${record}`);
+  await visitor.reach(7);
+  assert.match(await visitor.text("near-seat"), /<i>Ann<\/i>/);
+  await visitor.load("#weights-file", "bad.json", '{"weights": {"nonsense": 1}}');
+  assert.match(await visitor.text("notice"), /nonsense/);
+  await visitor.load("#weights-file", "mine.json", '{"weights": {"tempo": 33}}');
+  assert.match(await visitor.text("compared"), /mine\.json/);
+  await visitor.do("click", "#language");
+  assert.equal(await visitor.text("status"), "Red wins: checkmate");
+});
+
+test("both boards by keyboard", async (t) => {
+  const visitor = await Visitor.visit(t, DESKTOP);
+  await visitor.do("check", "[value=both]");
+  await visitor.keys("ArrowUp", "Enter", "ArrowUp", "Enter");
+  assert.match(await visitor.text("moves"), /P5\+1/);
+  await visitor.keys("u");
+  assert.equal(await visitor.ply(), 0);
+  await visitor.do("selectOption", "#game", "dots:5x5");
+  await visitor.keys("Enter", "ArrowRight", "Enter");
+  assert.deepEqual([await visitor.count(".drawn[data-edge$=h]"), await visitor.count(".drawn[data-edge$=v]")], [1, 1]);
+});
+
+test("Dots and Boxes to the last box", async (t) => {
+  const visitor = await Visitor.visit(t, { ...DESKTOP, colorScheme: "dark" });
+  await visitor.do("selectOption", "#game", "dots:3x3");
+  await visitor.do("selectOption", "#level-1", "casual");
+  await visitor.edge("b2h", 3, 0.2);
+  await visitor.reach(2);
+  assert.equal(await visitor.count(".drawn.side-0[data-edge=b2h]"), 1);
+  await visitor.edge("b2h", 3);
+  assert.match(await visitor.text("notice"), /already drawn/);
+  await visitor.do("click", "#undo");
+  assert.equal(await visitor.count(".drawn"), 0);
+
+  for (;;) {
+    const status = visitor.page.locator("#status", { hasText: /Red to move|wins/ });
+    if (/wins/.test(await status.textContent())) break;
+    await visitor.edge(await visitor.page.getAttribute(".free", "data-edge"), 3, -0.15);
+  }
+  const scores = (await visitor.page.locator(".score").allTextContents()).map(Number);
+  assert.deepEqual([await visitor.count(".box.side-1"), await visitor.count(".box.side-0")], scores);
+  assert.deepEqual([await visitor.ply(), scores[0] + scores[1]], [24, 9]);
+  await visitor.shoot("dots");
+  await visitor.do("click", "#files summary");
+  assert.equal(JSON.parse(await visitor.save()).BScore, scores[0]);
+});
+
+test("watching two engines on a phone", async (t) => {
+  const visitor = await Visitor.visit(t, PHONE);
+  await visitor.do("selectOption", "#game", "dots:5x5");
+  await visitor.do("check", "[value=watch]");
+  await visitor.page.waitForFunction(() => document.body.dataset.ply >= 5);
+  await visitor.do("click", "#pause");
+  assert.equal(await visitor.text("pause"), "Play on");
+  assert.match(await visitor.text("status"), /to move/);
+  await visitor.shoot("dots-phone");
+});
