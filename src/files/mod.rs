@@ -33,7 +33,7 @@ pub fn check_format(format: u64) -> Result<()> {
 
 /// A key as people mean it: letter case, outer spaces and the kind of word separator do not count.
 pub fn fold_key(key: &str) -> String {
-    key.trim().to_lowercase().replace([' ', '-'], "_")
+    key.trim().to_lowercase().replace(|c: char| c == '-' || c.is_whitespace(), "_")
 }
 
 /// The start of some input, short and plain enough to quote in a message.

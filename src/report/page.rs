@@ -71,8 +71,10 @@ fn one_run(data: &RunData) -> Page {
     let mut page = Page { title: data.game.clone(), facts: facts(data), ..Page::default() };
     let Some(verdict) = &data.verdict else { return unfinished(data, page) };
     let (tone, finding) = match verdict.top.verdict {
-        Finding::Gain => ("gain", "Gain: the tuned weights beat the starting weights, by"),
-        Finding::NoGainShown => ("", "No gain shown: the tuned weights may be no better, at"),
+        Finding::Gain => ("gain", "Gain: the tuned weights beat the starting weights by"),
+        Finding::NoGainShown => {
+            ("", "No gain shown: against the starting weights, the tuned ones measured")
+        }
         Finding::Loss => {
             ("loss", "Loss: the tuned weights are weaker than the starting weights, at")
         }
@@ -80,9 +82,10 @@ fn one_run(data: &RunData) -> Page {
     (page.tone, page.headline) = (tone, format!("{finding} {}.", evidence(&verdict.top)));
     let deeper = &verdict.deeper;
     page.remarks.push(format!("One step deeper: {}, {}.", deeper.verdict, evidence(deeper)));
-    page.remarks.extend(match verdict.elo_left {
-        Some(left) => [format!("The games were simulated; the optimum is {left:.1} Elo further.")],
-        None => ["Both matches used openings that tuning never saw.".into()],
+    page.remarks.push(match verdict.elo_left {
+        Some(left) => format!("The games were simulated; the optimum is {left:.1} Elo further."),
+        None if data.game == "referee" => "Both matches used seeds that tuning never saw.".into(),
+        None => "Both matches used openings that tuning never saw.".into(),
     });
     if verdict.faults > 0 {
         let faults = counted(verdict.faults, "game");

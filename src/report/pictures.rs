@@ -7,9 +7,13 @@ use crate::run::data::GenerationRow;
 use crate::weights::Parameter;
 
 /// Up to this many weights each get a panel.
-const MOST_PANELS: usize = 48;
+const MOST_PANELS: usize = 100;
 /// Of more, this many do.
 const MOVERS_SHOWN: usize = 24;
+/// Longer runs are averaged down to this many points.
+const MOST_POINTS: usize = 150;
+/// A generation may play the sparring engine only twice, so its score takes more averaging.
+const SPARRING_POINTS: usize = 12;
 /// The most paths drawn in one panel.
 const MOST_PATHS: usize = 1000;
 
@@ -41,9 +45,20 @@ fn ladder_steps(rows: &[GenerationRow]) -> Vec<(f64, String)> {
     rows.chunk_by(|a, b| a.limit == b.limit).map(step).collect()
 }
 
-fn column(run: &Run, value: fn(&GenerationRow) -> Option<f64>) -> Vec<Point> {
-    let point = |row: &GenerationRow| Some(Point::new(row.games as f64, value(row)?));
-    run.data.generations.iter().filter_map(point).collect()
+/// A column in about `points` points, each the mean of neighbouring generations on one rung.
+fn column(run: &Run, points: usize, value: fn(&GenerationRow) -> Option<f64>) -> Vec<Point> {
+    let rows = &run.data.generations;
+    let mean = |group: &[GenerationRow]| {
+        let values: Vec<f64> = group.iter().filter_map(value).collect();
+        let games = group[group.len() - 1].games as f64;
+        (!values.is_empty())
+            .then(|| Point::new(games, values.iter().sum::<f64>() / values.len() as f64))
+    };
+    let rungs = rows.chunk_by(|a, b| a.limit == b.limit);
+    rungs
+        .flat_map(|rung| rung.rchunks(rows.len().div_ceil(points)).rev())
+        .filter_map(mean)
+        .collect()
 }
 
 fn learning_curve(runs: &[Run]) -> Chart {
@@ -75,10 +90,10 @@ fn fitness(runs: &[Run]) -> Chart {
     for run in runs {
         let label = |alone| if runs.len() == 1 { alone } else { &*run.label };
         if runs.len() == 1 {
-            fitness.push(Series::line("mean", column(run, |row| row.mean_fitness)));
+            fitness.push(Series::line("mean", column(run, MOST_POINTS, |row| row.mean_fitness)));
         }
-        fitness.push(Series::line(label("best"), column(run, |row| row.best_fitness)));
-        let scores = column(run, |row| Some(100.0 * row.sparring_score?));
+        fitness.push(Series::line(label("best"), column(run, MOST_POINTS, |row| row.best_fitness)));
+        let scores = column(run, SPARRING_POINTS, |row| Some(100.0 * row.sparring_score?));
         if !scores.is_empty() {
             sparring.push(Series::line(label("mean"), scores));
         }
@@ -86,7 +101,11 @@ fn fitness(runs: &[Run]) -> Chart {
     let y_label = if runs.len() == 1 { "fitness" } else { "best fitness" };
     let mut panels = vec![over_games(runs, y_label, fitness)];
     if !sparring.is_empty() {
-        let panel = over_games(runs, "score against the sparring engine, %", sparring);
+        let panel = over_games(
+            runs,
+            "score against the sparring engine, % (neighbouring generations averaged)",
+            sparring,
+        );
         panels.push(Panel { baseline: Some(50.0), ..panel });
     }
     let note = "Opponents change during a run, so fitness ranks the members of one generation and \
@@ -95,7 +114,9 @@ fn fitness(runs: &[Run]) -> Chart {
 }
 
 fn diversity(runs: &[Run]) -> Chart {
-    let line = |run: &Run| Series::line(&run.label, column(run, |row| Some(100.0 * row.diversity)));
+    let line = |run: &Run| {
+        Series::line(&run.label, column(run, MOST_POINTS, |row| Some(100.0 * row.diversity)))
+    };
     let panel = over_games(runs, "% of range", runs.iter().map(line).collect());
     let note = "The standard deviation of each weight among a generation's candidates, averaged \
                 over the weights.";

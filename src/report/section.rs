@@ -159,7 +159,7 @@ fn ranking(tuned: &[Tuned]) -> Ranking {
             1,
             "Elo at stake",
             "The Elo that would be lost by moving one weight a quarter of its range from its best \
-             value, as estimated from the tuning games.",
+             value, as estimated from the tuning games. Effects beyond chance come first.",
         ),
         (
             |weight| weight.insight?.ochiai,
@@ -178,8 +178,13 @@ fn ranking(tuned: &[Tuned]) -> Ranking {
     ];
     for (score, decimals, measure, explanation) in measures {
         let mut scored: Vec<_> = tuned.iter().filter_map(|w| Some((w, score(w)?))).collect();
-        scored.sort_by(|a, b| b.1.total_cmp(&a.1));
-        let Some(&(_, highest)) = scored.first().filter(|first| first.1 > 0.0) else { continue };
+        // A large estimate that may be chance ranks below any proven effect.
+        let proven = |weight: &Tuned| weight.insight.and_then(|i| i.mattered) == Some(true);
+        scored.sort_by(|a, b| proven(b.0).cmp(&proven(a.0)).then(b.1.total_cmp(&a.1)));
+        let highest = scored.iter().map(|entry| entry.1).fold(0.0, f64::max);
+        if highest == 0.0 {
+            continue;
+        }
         let rank = |&(weight, score): &(&Tuned, f64)| Rank {
             name: weight.parameter.name.clone(),
             score: format!("{score:.decimals$}"),

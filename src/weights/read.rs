@@ -20,6 +20,9 @@ pub fn parse(text: &str) -> Result<WeightFile> {
     let text = text.trim_start_matches('\u{feff}');
     let mut lines = text.lines().map(str::trim).filter(|l| !l.is_empty() && !l.starts_with('#'));
     let Some(first) = lines.next() else { refuse!("the file is empty; it should hold weights") };
+    if first.starts_with("```") || first.starts_with("//") || first.starts_with("/*") {
+        refuse!("`{}` is a Markdown fence or a comment; remove it", excerpt(first));
+    }
     let file = if first.starts_with('{') {
         from_json(text)?
     } else if is_toml(first) {
@@ -54,11 +57,12 @@ fn from_json(text: &str) -> Result<WeightFile> {
         let line = text.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
         let hint = match error.is_data() {
             true => "",
+            false if cause == "trailing comma" => "; remove it",
             false if line.contains(['“', '”']) => {
                 "; type straight quotes, not typographic ones"
             }
             false if error.is_eof() => "; the file is cut short",
-            false => "; JSON has names in double quotes, decimal points and no comments",
+            false => "; JSON has quoted names, plain numbers with a decimal point, and no comments",
         };
         Error::input(format!("line {}, column {}: {cause}{hint}", error.line(), error.column()))
     };
@@ -98,7 +102,19 @@ fn from_csv(text: &str) -> Result<WeightFile> {
             return Err(row.error(format!("`{}` is not the game of the rows above", excerpt(own))));
         }
     }
-    Ok(WeightFile { game, weights: weights.list })
+    match table.rows.last() {
+        Some(row) if ends_in_total(&weights.list) => {
+            Err(row.error("this row is the total of those above, not a weight; remove it"))
+        }
+        _ => Ok(WeightFile { game, weights: weights.list }),
+    }
+}
+
+fn ends_in_total(weights: &[(String, f64)]) -> bool {
+    let [above @ .., (name, total)] = weights else { return false };
+    let sum: f64 = above.iter().map(|(_, value)| value).sum();
+    let is_titled = ["total", "sum", "合计", "总计"].contains(&&*fold_key(name));
+    above.len() > 1 && is_titled && (sum - total).abs() < 0.01
 }
 
 /// Weights that are checked as they are added, so that an error has a place.
@@ -170,8 +186,21 @@ impl<'de> Visitor<'de> for Document {
                 return Err(de::Error::custom(format!("`{key}` is given twice; remove one")));
             }
             match key.as_str() {
-                "format" => check_format(map.next_value()?).map_err(de::Error::custom)?,
-                "game" => self.0.game = map.next_value()?,
+                "format" => match map.next_value::<serde_json::Value>()?.as_f64() {
+                    Some(format) if format.fract() == 0.0 => {
+                        check_format(format as u64).map_err(de::Error::custom)?
+                    }
+                    _ => {
+                        return Err(de::Error::custom(
+                            "`format` must be a whole number, without quotes",
+                        ));
+                    }
+                },
+                "game" => {
+                    let game: Option<String> = map.next_value()?;
+                    self.0.game =
+                        game.map(|game| game.trim().to_owned()).filter(|game| !game.is_empty());
+                }
                 "weights" => self.0.weights = map.next_value::<Weights>()?.list,
                 _ => {
                     let remedy = suggestion(&key, ["format", "game", "weights"]);
@@ -229,6 +258,8 @@ mod tests {
             ("name,value\na,1\n\na,2", "line 4", "given twice"),
             ("name,value\na,1,5", "line 2", "decimals with a point"),
             ("name,value\n,1", "line 2", "no name"),
+            ("a,1\nb,2\nTotal,3", "line 3", "the total"),
+            ("```json\n{}", "", "Markdown fence"),
             ("name,value,game\na,1,dots\nb,1,chess", "line 3", "not the game"),
         ] {
             let error = parse(text).unwrap_err().to_string();

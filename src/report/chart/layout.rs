@@ -39,7 +39,8 @@ pub fn lay_out(chart: &Chart) -> Picture {
         0 | 1 => (1, 380.0),
         2 | 4 => (2, 270.0),
         3..=9 => (3, 220.0),
-        _ => (4, 140.0),
+        10..=32 => (4, 140.0),
+        _ => (5, 112.0),
     };
     let wide_height = if chart.panels.len() == 1 { 380.0 } else { 290.0 };
     for run in chart.panels.chunk_by(|a, b| a.wide == b.wide) {
@@ -285,7 +286,7 @@ fn frame(panel: &Panel, mut area: Area) -> Frame {
     area.left += widest + 6.0;
     area.right -= 10.0;
     let x = match &panel.categories[..] {
-        [] => Axis::linear(&xs, ((area.right - area.left) / 110.0).max(2.4), 0.0),
+        [] => Axis::linear(&xs, ((area.right - area.left) / 110.0).max(2.0), 0.0),
         names => Axis::categories(names),
     };
     Frame { area, x, y }

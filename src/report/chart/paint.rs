@@ -1,6 +1,5 @@
 //! Paints shapes with plotters' SVG and bitmap back ends.
 
-use std::collections::BTreeMap;
 use std::sync::Once;
 
 use plotters::backend::{BitMapBackend, DrawingBackend, SVGBackend};
@@ -125,24 +124,29 @@ pub fn png(picture: &Picture) -> Result<Vec<u8>> {
     let (width, height) = (width as u32, height as u32);
     let mut pixels = vec![u8::MAX; 3 * width as usize * height as usize];
     let mut backend = BitMapBackend::with_buffer(&mut pixels, (width, height));
+    let mut coverage = vec![0; width as usize * height as usize];
     for shape in picture.shapes.iter().chain(&picture.footnote) {
-        paint_pixels(&mut backend, shape)?;
+        paint_pixels(&mut backend, &mut coverage, shape)?;
     }
     drop(backend);
     let mut file = Vec::new();
     let mut encoder = png::Encoder::new(&mut file, width, height);
     encoder.set_color(png::ColorType::Rgb);
-    encoder.set_compression(png::Compression::Balanced);
+    encoder.set_deflate_compression(png::DeflateCompression::Level(2));
     encoder.set_filter(png::Filter::Up);
     let mut writer = encoder.write_header().map_err(cannot_draw)?;
     writer.write_image_data(&pixels).and_then(|()| writer.finish()).map_err(cannot_draw)?;
     Ok(file)
 }
 
-fn paint_pixels(backend: &mut BitMapBackend, shape: &Shape) -> Result<()> {
+fn paint_pixels(backend: &mut BitMapBackend, coverage: &mut [u8], shape: &Shape) -> Result<()> {
     match shape {
-        Shape::Line { path, colour, width } => stroke(backend, path, width / 2.0, *colour),
-        Shape::Dot { centre, radius, colour } => stroke(backend, &[*centre; 2], *radius, *colour),
+        Shape::Line { path, colour, width } => {
+            stroke(backend, coverage, path, width / 2.0, *colour)
+        }
+        Shape::Dot { centre, radius, colour } => {
+            stroke(backend, coverage, &[*centre; 2], *radius, *colour)
+        }
         Shape::Patch { outline, colour } => {
             let outline = all_whole(outline, PNG_SCALE);
             backend.fill_polygon(outline, &colour.filled()).map_err(cannot_draw)
@@ -195,15 +199,18 @@ fn letter(
 }
 
 /// A smooth line with round joins; plotters' own wide lines have jagged edges.
+/// `coverage` has a zero for each pixel, before and after.
 fn stroke(
     backend: &mut BitMapBackend,
+    coverage: &mut [u8],
     path: &[Spot],
     radius: f64,
     colour: RGBAColor,
 ) -> Result<()> {
     let reach = radius * PNG_SCALE + 0.5;
     // Segments overlap at their joins, where a pixel must still be painted only once.
-    let mut coverage = BTreeMap::<(i32, i32), f64>::new();
+    let mut touched = Vec::new();
+    let (width, height) = backend.get_size();
     for segment in path.windows(2) {
         let [(x0, y0), (x1, y1)] =
             [0, 1].map(|i| (segment[i].0 * PNG_SCALE, segment[i].1 * PNG_SCALE));
@@ -220,14 +227,19 @@ fn stroke(
                 let along = ((x * dx + y * dy) / squared_length).clamp(0.0, 1.0);
                 let (off_x, off_y) = (x - along * dx, y - along * dy);
                 let cover = reach - (off_x * off_x + off_y * off_y).sqrt();
-                if cover > 0.0 {
-                    let most = coverage.entry((column, row)).or_default();
-                    *most = most.max(cover.min(1.0));
+                let cover = (cover * 255.0) as u8;
+                if cover > 0 && (column as u32) < width && (row as u32) < height {
+                    let index = row as usize * width as usize + column as usize;
+                    if coverage[index] == 0 {
+                        touched.push(((column, row), index));
+                    }
+                    coverage[index] = coverage[index].max(cover);
                 }
             }
         }
     }
-    coverage.into_iter().try_for_each(|(pixel, cover)| {
+    touched.into_iter().try_for_each(|(pixel, index)| {
+        let cover = f64::from(std::mem::take(&mut coverage[index])) / 255.0;
         backend.draw_pixel(pixel, colour.mix(cover).to_backend_color()).map_err(cannot_draw)
     })
 }
