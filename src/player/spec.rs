@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::options::{Options, number};
 use super::outside::EngineConfig;
 use super::{Kit, Limit, solver};
-use crate::error::{Result, refuse, suggestion};
+use crate::error::{Error, Result, refuse, suggestion};
 use crate::files::excerpt;
 use crate::search::{
     AlphaBetaOptions, FinalChoice, MAX_DEPTH, Playout, Selectivity, UctOptions, Variable,
@@ -185,6 +185,13 @@ fn limit(options: &mut Options, counts: &[&'static str]) -> Result<Option<Limit>
         [(_, limit)] => Ok(Some(limit)),
         [(one, _), (other, _), ..] => refuse!("`{one}` and `{other}` are both limits; give one"),
     }
+}
+
+/// An outside engine's limit, from the option that names it.
+pub(crate) fn parse_limit(key: &str, value: u64) -> Result<Limit> {
+    let text = format!("{key}={value}");
+    limit(&mut Options::parse(&text)?, &["depth", "nodes"])?
+        .ok_or_else(|| Error::input(format!("an engine has no `{key}`; use depth, nodes or ms")))
 }
 
 fn variable(options: &mut Options) -> Result<Variable> {
