@@ -7,6 +7,7 @@ mod cli;
 mod digest;
 mod engine;
 mod error;
+mod experiment;
 mod files;
 mod game;
 mod games;
