@@ -86,7 +86,11 @@ def opening(rng: random.Random) -> list[str]:
     moves: list[str] = []
     for _ in range(OPENING_PLIES):
         legal = sorted(pyffish.legal_moves(VARIANT, START, moves))
-        quiet = [move for move in legal if not pyffish.is_capture(VARIANT, START, moves, move)]
+        quiet = [
+            move
+            for move in legal
+            if not pyffish.is_capture(VARIANT, START, moves, move)
+        ]
         moves.append(rng.choice(quiet))
     return moves
 
@@ -126,13 +130,18 @@ def main() -> int:
     parser.add_argument("--player", default="best", help="evoply's player")
     parser.add_argument("--games", type=int, default=100)
     parser.add_argument("--base", type=float, default=1.0, help="seconds for the game")
-    parser.add_argument("--increment", type=float, default=0.01, help="seconds for a move")
+    parser.add_argument(
+        "--increment", type=float, default=0.01, help="seconds for a move"
+    )
     parser.add_argument("--seed", type=int, default=1)
     args = parser.parse_args()
 
     command = [args.evoply, "engine", "--game", VARIANT, "--player", args.player]
     results: Counter[str] = Counter()
-    faults: dict[str, Counter[str]] = {"evoply": Counter(), "Fairy-Stockfish": Counter()}
+    faults: dict[str, Counter[str]] = {
+        "evoply": Counter(),
+        "Fairy-Stockfish": Counter(),
+    }
     for game in range(args.games):
         pair, our_side = divmod(game, 2)
         protocol = ("uci", "ucci")[pair % 2]
@@ -146,11 +155,16 @@ def main() -> int:
         result = "draw" if loser is None else "loss" if loser == our_side else "win"
         results[result] += 1
         faults["evoply" if result == "loss" else "Fairy-Stockfish"][reason] += 1
-        print(f"game {game + 1}, {protocol}: {result} ({reason}, {len(moves)} plies)", file=sys.stderr)
+        print(
+            f"game {game + 1}, {protocol}: {result} ({reason}, {len(moves)} plies)",
+            file=sys.stderr,
+        )
 
     print(f"evoply: +{results['win']} ={results['draw']} -{results['loss']}")
     for name, counts in faults.items():
-        print(f"{name}'s faults:", ", ".join(f"{kind} {counts[kind]}" for kind in FAULTS))
+        print(
+            f"{name}'s faults:", ", ".join(f"{kind} {counts[kind]}" for kind in FAULTS)
+        )
     return int(any(faults["evoply"][kind] for kind in FAULTS))
 
 

@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use super::output::Output;
-use crate::engine::{Protocol, serve};
+use crate::engine::serve;
 use crate::error::{Result, refuse};
+use crate::player::outside::Protocol;
 use crate::player::{Kit, PlayerSpec};
 use crate::seed::Seed;
 

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use super::compute::Compute;
 use super::output::{self, Output};
 use crate::error::Result;
+use crate::experiment::{Experiment, Row, pairs_for};
 use crate::files::{read_text, write_atomically};
 use crate::report::chart::{Chart, Panel, Point, Series};
-use crate::experiment::{Experiment, Row, pairs_for};
 use crate::run::unused_folder;
 
 /// Play a table of matches at several depths or budgets, with nodes and time
@@ -55,12 +55,24 @@ pub fn run(args: Args, output: Output) -> Result<()> {
 
 /// A Markdown table that also lines up in a terminal.
 fn table(rows: &[Row]) -> String {
-    let header =
-        ["match", "at", "wins", "draws", "losses", "Elo (95%)", "nodes a", "nodes b", "ms a", "ms b"];
+    let header = [
+        "match",
+        "at",
+        "wins",
+        "draws",
+        "losses",
+        "Elo (95%)",
+        "nodes a",
+        "nodes b",
+        "ms a",
+        "ms b",
+    ];
     let cells = |row: &Row| {
         [
             row.name.replace(char::is_control, " ").replace('|', "\\|").replace('<', "\\<"),
-            row.varies.zip(row.value).map_or(String::new(), |(key, value)| format!("{key} {value}")),
+            row.varies
+                .zip(row.value)
+                .map_or(String::new(), |(key, value)| format!("{key} {value}")),
             row.wins.to_string(),
             row.draws.to_string(),
             row.losses.to_string(),
@@ -71,16 +83,18 @@ fn table(rows: &[Row]) -> String {
             format!("{:.3}", row.ms_b),
         ]
     };
-    let mut lines: Vec<_> = [header.map(String::from)].into_iter().chain(rows.iter().map(cells)).collect();
+    let mut lines: Vec<_> =
+        [header.map(String::from)].into_iter().chain(rows.iter().map(cells)).collect();
     let widths: [usize; 10] = std::array::from_fn(|column| {
         lines.iter().map(|line| line[column].chars().count()).fold(3, usize::max)
     });
     lines.insert(1, widths.map(|width| "-".repeat(width)));
     let padded = |line: &[String; 10]| {
-        let cells = line.iter().zip(widths).enumerate().map(|(column, (cell, width))| match column {
-            0 | 1 => format!("| {cell:<width$} "),
-            _ => format!("| {cell:>width$} "),
-        });
+        let cells =
+            line.iter().zip(widths).enumerate().map(|(column, (cell, width))| match column {
+                0 | 1 => format!("| {cell:<width$} "),
+                _ => format!("| {cell:>width$} "),
+            });
         cells.collect::<String>() + "|\n"
     };
     lines.iter().map(padded).collect()
@@ -105,12 +119,17 @@ fn panels(rows: &[Row]) -> Vec<Panel> {
         let both = |y_label: &str, measure: fn(&Row) -> [f64; 2]| {
             let series = names.iter().flat_map(|&name| {
                 let side = |side: usize| points(name, &|x, row| Point::new(x, measure(row)[side]));
-                [Series::faint(name, side(1)), Series::line(name, side(0)), Series::points(name, side(0))]
+                [
+                    Series::faint(name, side(1)),
+                    Series::line(name, side(0)),
+                    Series::points(name, side(0)),
+                ]
             });
             panel(y_label, series.collect())
         };
         let elo = |x, row: &Row| Point::new(x, row.elo).within(row.elo_low, row.elo_high);
-        let elo_series = names.iter().map(|&name| Series::points(name, points(name, &elo))).collect();
+        let elo_series =
+            names.iter().map(|&name| Series::points(name, points(name, &elo))).collect();
         panels.extend([
             Panel { baseline: Some(0.0), ..panel("Elo of a", elo_series) },
             both("games won; the rest are drawn", |row| [row.wins as f64, row.losses as f64]),

@@ -11,17 +11,10 @@ use std::io::{Read, Write};
 
 use crate::error::{Result, refuse};
 use crate::games::dots::Grid;
+use crate::player::outside::Protocol;
 use crate::player::{Kit, PlayerKind, PlayerSpec};
 use crate::seed::Seed;
 use brain::Brain;
-
-/// The languages that an engine speaks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub enum Protocol {
-    Uci,
-    Ucci,
-    Sau,
-}
 
 /// Answers commands until told to quit or the input ends. Without a protocol, Dots and Boxes
 /// speaks SAU, and any other game whichever of UCI and UCCI it is greeted in.

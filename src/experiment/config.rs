@@ -171,7 +171,8 @@ mod tests {
     #[test]
     fn a_player_with_its_own_limit_keeps_it() {
         let cells = Experiment::parse(CONFIG, Path::new("")).unwrap().cells;
-        let limits: Vec<_> = cells.iter().map(|c| [c.players[0].limit, c.players[1].limit]).collect();
+        let limits: Vec<_> =
+            cells.iter().map(|c| [c.players[0].limit, c.players[1].limit]).collect();
         assert_eq!(limits[..2], [1, 3].map(|depth| [Limit::Depth(depth), Limit::Nodes(50)]));
         assert_eq!((cells.len(), cells[2].setting), (3, None));
     }

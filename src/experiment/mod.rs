@@ -8,13 +8,13 @@ use serde::Serialize;
 
 pub use config::{Experiment, pairs_for};
 
-use crate::run::{Lock, Progress};
 use crate::arena::{
     Adjudication, Arena, Contest, Entrant, FaultLimits, FaultWatch, Openings, Pool, Tally, Venue,
 };
 use crate::error::{Error, Result};
 use crate::files::{csv_text, write_atomically};
 use crate::player::{PlayerKind, outside};
+use crate::run::{Lock, Progress};
 use crate::seed::Seed;
 use config::Cell;
 
@@ -92,7 +92,8 @@ impl Experiment {
             };
             progress.set_status(&label);
             progress.restart_pace();
-            let tally = self.play(cell, &openings, arena, &mut progress).map_err(|e| e.at(&label))?;
+            let tally =
+                self.play(cell, &openings, arena, &mut progress).map_err(|e| e.at(&label))?;
             if let Some(warning) = tally.repetition_warning() {
                 progress.note(&format!("warning: {label}: {warning}"));
             }
@@ -130,8 +131,11 @@ impl Experiment {
         let players = cell.players.to_vec();
         let contest = Contest {
             venue: &Venue::board(self.kit.clone(), players, Adjudication::default(), Vec::new()),
-            entrants: [0, 1]
-                .map(|player| Entrant { player, limit: cell.players[player].limit, weights: None }),
+            entrants: [0, 1].map(|player| Entrant {
+                player,
+                limit: cell.players[player].limit,
+                weights: None,
+            }),
             openings,
             pool: Pool::All,
             pairs: self.pairs,

@@ -53,7 +53,8 @@ impl<G: Searchable> Builtin<G> {
         }
         let began = Instant::now();
         let time = request.budget.time;
-        let share = time.map(|time| time.target / 2);
+        // Once solved, the rest of the game takes next to no time, so it may overdraw the target.
+        let share = time.map(|time| time.most * 3 / 4);
         let nodes = if share.is_some() { u64::MAX } else { solver::DEFAULT_NODES };
         let report = solver::solve(game, nodes, share, request.stop);
         request.budget.time = time.map(|time| time.less(began.elapsed()));

@@ -9,7 +9,7 @@ use crate::game::Searchable;
 use crate::search::{Report, Request};
 
 /// Some seconds of work.
-pub const DEFAULT_NODES: u64 = 20_000_000;
+pub const DEFAULT_NODES: u64 = 5_000_000;
 
 /// The best move, scored by the mover's future margin, if it is found within the limits.
 pub fn solve(

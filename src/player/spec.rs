@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::options::{Options, number};
 use super::outside::EngineConfig;
-use super::{Kit, Limit, solver};
+use super::{Kit, Limit, MOST_MS, MOST_NODES, solver};
 use crate::error::{Error, Result, refuse, suggestion};
 use crate::files::excerpt;
 use crate::search::{
@@ -14,13 +14,10 @@ use crate::search::{
 };
 use crate::weights::WeightFile;
 
-const MOST_NODES: u64 = 1_000_000_000_000;
-/// A day.
-const MOST_MS: u64 = 86_400_000;
 pub(crate) const MOST_MEGABYTES: u32 = 4096;
 
 /// The moves left at which `endgame=true` hands over to the solver.
-const QUICK_ENDGAME: u32 = 24;
+const QUICK_ENDGAME: u32 = 32;
 
 /// Everything needed to build a player, on this machine or another.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -80,8 +77,8 @@ impl PlayerSpec {
                 Self::new(PlayerKind::Solver, limit.unwrap_or(Limit::Nodes(solver::DEFAULT_NODES)))
             }
             "alphabeta" => alphabeta(options, Limit::Depth(4))?,
-            "best" => alphabeta(options, Limit::Millis(1000))?,
-            "uct" => uct(options)?,
+            "best" => best(options, kit)?,
+            "uct" => uct(options, Limit::Nodes(1000), UctOptions::default())?,
             _ if name.ends_with(".toml") => refuse!("put @ before an engine's file name"),
             _ => {
                 let names =
@@ -91,12 +88,6 @@ impl PlayerSpec {
         };
         if !kit.is_searchable() && spec.kind != PlayerKind::Random {
             return Err(kit.no_searches());
-        }
-        if name == "best" {
-            spec.weights = shipped_weights(kit)?;
-            // On the clock a failed attempt costs only time, so the solver can try earlier.
-            let moves_left = if spec.limit.is_repeatable() { QUICK_ENDGAME } else { 32 };
-            spec.endgame = kit.has_solver().then_some(moves_left);
         }
         if let Some(file) = options.text("weights") {
             if !spec.uses_weights() {
@@ -172,13 +163,7 @@ fn limit(options: &mut Options, counts: &[&'static str]) -> Result<Option<Limit>
     }
     given.extend(options.number("ms", 1..=MOST_MS)?.map(|ms| ("ms", Limit::Millis(ms))));
     if let Some(text) = options.text("clock") {
-        let (base, increment) = text.split_once('+').unwrap_or((text, "0"));
-        let ms = |text, least| {
-            let seconds = number("clock", text, least..=MOST_MS as f64 / 1e3);
-            seconds.map(|seconds| (seconds * 1e3).round() as u64)
-        };
-        let (base_ms, increment_ms) = (ms(base, 0.001)?, ms(increment, 0.0)?);
-        given.push(("clock", Limit::Clock { base_ms, increment_ms }));
+        given.push(("clock", Limit::parse_clock(text)?));
     }
     match given[..] {
         [] => Ok(None),
@@ -217,10 +202,9 @@ fn alphabeta(options: &mut Options, default_limit: Limit) -> Result<PlayerSpec> 
     Ok(PlayerSpec::new(PlayerKind::AlphaBeta(search), limit))
 }
 
-fn uct(options: &mut Options) -> Result<PlayerSpec> {
-    let usual = UctOptions::default();
+fn uct(options: &mut Options, default_limit: Limit, usual: UctOptions) -> Result<PlayerSpec> {
     let counts_nodes = options.has("nodes");
-    let limit = limit(options, &["playouts", "nodes"])?.unwrap_or(Limit::Nodes(1000));
+    let limit = limit(options, &["playouts", "nodes"])?.unwrap_or(default_limit);
     let playouts = [
         ("random", Playout::Random),
         ("greedy", Playout::Greedy),
@@ -233,9 +217,9 @@ fn uct(options: &mut Options) -> Result<PlayerSpec> {
     }
     let search = UctOptions {
         playout,
-        cutoff: options.number("cutoff", 0..=MAX_DEPTH)?.unwrap_or(usual.cutoff),
-        exploration: options.number("exploration", 0.0..=100.0)?,
-        expand_after: options.number("expand", 1..=1_000_000)?,
+        cutoff: options.number("cutoff", 0..=MAX_DEPTH)?.or(usual.cutoff),
+        exploration: options.number("exploration", 0.0..=100.0)?.or(usual.exploration),
+        expand_after: options.number("expand", 1..=1_000_000)?.or(usual.expand_after),
         choice: options.one_of("choose", &choices)?.unwrap_or(usual.choice),
         depth: options.number("depth", 1..=MAX_DEPTH)?,
         variable: variable(options)?,
@@ -243,6 +227,33 @@ fn uct(options: &mut Options) -> Result<PlayerSpec> {
         counts_nodes,
     };
     Ok(PlayerSpec::new(PlayerKind::Uct(search), limit))
+}
+
+/// The strongest set-up found for each game.
+fn best(options: &mut Options, kit: &Kit) -> Result<PlayerSpec> {
+    let second = Limit::Millis(1000);
+    // In Dots and Boxes, playouts see the fight for control that no affordable depth reaches.
+    let mut spec = if kit.name().starts_with("dots") && !options.has("depth") {
+        let (exploration, expand_after) = (Some(0.4), Some(3));
+        let usual =
+            UctOptions { cutoff: Some(16), exploration, expand_after, ..Default::default() };
+        uct(options, second, usual)?
+    } else {
+        alphabeta(options, second)?
+    };
+    spec.weights = shipped_weights(kit)?;
+    spec.endgame = kit.has_solver().then(|| solvable_moves(spec.limit));
+    Ok(spec)
+}
+
+/// The most moves left at which the solver has a chance within a limit.
+/// It needs about three times as long for each move more.
+fn solvable_moves(limit: Limit) -> u32 {
+    match limit {
+        Limit::Depth(_) | Limit::Nodes(_) => QUICK_ENDGAME,
+        Limit::Millis(ms) => QUICK_ENDGAME + 4 + ms.max(1).ilog(3),
+        Limit::Clock { base_ms, .. } => solvable_moves(Limit::Millis(base_ms / 10)),
+    }
 }
 
 /// The tuned weights in the binary. Those tuned on 5x5 serve every board.

@@ -47,7 +47,7 @@ fn play(
 fn stronger_players_beat_weaker_ones() {
     for (game, strong, weak) in [
         ("dots", "greedy", "random"),
-        ("dots", "alphabeta:depth=2,endgame=true", "greedy"),
+        ("dots", "alphabeta:depth=2,endgame=28", "greedy"),
         ("dots:4x4", "uct:playouts=300", "greedy"),
         ("dots:3x3", "uct:playouts=300,playout=random,variable=true", "random"),
         ("dots:8x8", "alphabeta:depth=1", "random"),
@@ -67,7 +67,7 @@ fn a_game_depends_on_its_seed_and_weights_alone() {
     for (game, text) in [
         ("dots:4x4", "alphabeta:depth=3"),
         ("dots:4x4", "uct:playouts=100"),
-        ("dots:4x4", "uct:playouts=100,cutoff=4"),
+        ("dots:4x4", "uct:playouts=100,cutoff=0"),
         ("xiangqi", "alphabeta:nodes=300"),
     ] {
         let kit = Kit::named(game).unwrap();

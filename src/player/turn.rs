@@ -5,9 +5,14 @@ use std::sync::atomic::AtomicBool;
 
 use serde::{Deserialize, Serialize};
 
+use crate::error::{Error, refuse};
 use crate::game::{Game, Move, Score};
 use crate::search::{Report, Request};
 use crate::seed::Seed;
+
+pub(crate) const MOST_NODES: u64 = 1_000_000_000_000;
+/// A day.
+pub(crate) const MOST_MS: u64 = 86_400_000;
 
 /// How long a player may think about each move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -25,6 +30,19 @@ pub enum Limit {
 }
 
 impl Limit {
+    /// Reads `10+0.1`: seconds for the game, and for each move.
+    pub fn parse_clock(text: &str) -> Result<Self, Error> {
+        let millis = |seconds: &str| {
+            let millis = (seconds.trim().parse::<f64>().ok()? * 1e3).round();
+            (0.0..=MOST_MS as f64).contains(&millis).then_some(millis as u64)
+        };
+        let (base, increment) = text.split_once('+').unwrap_or((text, "0"));
+        match (millis(base), millis(increment)) {
+            (Some(base_ms @ 1..), Some(increment_ms)) => Ok(Self::Clock { base_ms, increment_ms }),
+            _ => refuse!("`clock` must be seconds and increment, up to a day, such as \"10+0.1\""),
+        }
+    }
+
     /// Whether games under this limit repeat bit for bit.
     pub fn is_repeatable(self) -> bool {
         matches!(self, Self::Depth(_) | Self::Nodes(_))

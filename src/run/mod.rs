@@ -17,7 +17,7 @@ mod template;
 pub use config::Config;
 pub use data::RunData;
 pub use driver::Run;
-pub use folder::unused_folder;
+pub use folder::{Lock, unused_folder};
 pub use forecast::Forecast;
 pub use progress::Progress;
 pub use template::Template;

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::config::Source;
-use crate::error::{Error, Result, refuse};
+use crate::error::{Result, refuse};
 use crate::player::{Limit, PlayerSpec};
 use crate::tune::{Ladder, Rung};
 
@@ -141,15 +141,8 @@ fn checked([first, last]: [u64; 2], most: u64) -> Result<[u64; 2]> {
 
 /// `10+0.1`, in seconds, as milliseconds.
 fn parse_clock(text: &str) -> Result<(u64, u64)> {
-    let (base, increment) = text.split_once('+').unwrap_or((text, "0"));
-    let millis = |part: &str| {
-        let seconds =
-            part.trim().parse::<f64>().ok().filter(|seconds| (0.0..=1e6).contains(seconds))?;
-        Some((seconds * 1e3).round() as u64)
-    };
-    millis(base).zip(millis(increment)).ok_or_else(|| {
-        Error::input(format!("`{text}` is no clock; write seconds and increment, as in \"10+0.1\""))
-    })
+    let clocks = Limit::parse_clock(text)?.clocks().unwrap_or_default();
+    Ok((clocks.remaining_ms[0], clocks.increment_ms[0]))
 }
 
 #[cfg(test)]

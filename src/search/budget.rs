@@ -68,9 +68,10 @@ impl Allowance {
         Self { target: self.target / 2, most: self.most / 2 }
     }
 
-    /// What is left after `spent`.
+    /// What is left after `spent`: if possible, enough of the target for a fair search.
     pub(crate) fn less(self, spent: Duration) -> Self {
-        Self { target: self.target.saturating_sub(spent), most: self.most.saturating_sub(spent) }
+        let most = self.most.saturating_sub(spent);
+        Self { target: self.target.saturating_sub(spent).max(self.target / 4).min(most), most }
     }
 }
 

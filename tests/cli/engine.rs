@@ -40,7 +40,9 @@ impl Engine {
         self.send(commands);
         let mut heard = String::new();
         loop {
-            let Ok(line) = self.lines.recv_timeout(PATIENCE) else { panic!("no {last} in {heard}") };
+            let Ok(line) = self.lines.recv_timeout(PATIENCE) else {
+                panic!("no {last} in {heard}")
+            };
             heard += &format!("{line}\n");
             if line.starts_with(last) {
                 return heard;
@@ -156,7 +158,9 @@ fn two_sau_engines_finish_a_game_in_whole_turns() {
     let (mut message, mut drawn, mut turns) = ("new black".to_owned(), Vec::new(), 0);
     while drawn.len() < 60 {
         message = engines[turns % 2].ask(&message, "move").trim().into();
-        let [_, count, edges] = message.split(' ').collect::<Vec<_>>()[..] else { panic!("{message}") };
+        let [_, count, edges] = message.split(' ').collect::<Vec<_>>()[..] else {
+            panic!("{message}")
+        };
         assert_eq!(3 * count.parse::<usize>().unwrap(), edges.len());
         for edge in edges.as_bytes().chunks(3) {
             assert!(!drawn.contains(&edge.to_vec()));
@@ -183,7 +187,10 @@ fn plays_fairy_stockfish_without_a_fault() {
     scratch.write("fairy.toml", theirs);
     for protocol in ["uci", "ucci"] {
         let command = format!("['{EVOPLY}', 'engine', '--game', 'xiangqi']");
-        scratch.write("ours.toml", format!("command = {command}\nprotocol = '{protocol}'\ndepth = 5\n"));
+        scratch.write(
+            "ours.toml",
+            format!("command = {command}\nprotocol = '{protocol}'\ndepth = 5\n"),
+        );
         let args = ["match", "--game", "xiangqi", "@ours.toml", "@fairy.toml", "--pairs", "2"];
         let found = scratch.json(&args);
         assert_eq!(found["faults"][0], serde_json::json!({}));

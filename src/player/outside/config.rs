@@ -12,7 +12,7 @@ use super::program::{self, Program};
 use crate::error::{Error, Result, refuse};
 use crate::files;
 use crate::game::{Game, MAX_PLY};
-use crate::player::Limit;
+use crate::player::{Limit, MOST_MS, MOST_NODES};
 use crate::weights::Parameter;
 
 /// The language that an engine speaks.
@@ -216,24 +216,9 @@ impl PlayerFile {
             counted("depth", self.depth, MAX_PLY as u64)?.map(|depth| Limit::Depth(depth as u32)),
             counted("nodes", self.nodes, MOST_NODES)?.map(Limit::Nodes),
             counted("ms", self.ms, MOST_MS)?.map(Limit::Millis),
-            self.clock.as_deref().map(read_clock).transpose()?,
+            self.clock.as_deref().map(Limit::parse_clock).transpose()?,
         ];
         Ok(limits.into_iter().flatten().collect())
-    }
-}
-
-const MOST_NODES: u64 = 1_000_000_000_000;
-const MOST_MS: u64 = 86_400_000;
-
-fn read_clock(text: &str) -> Result<Limit> {
-    let millis = |seconds: &str| {
-        let millis = (seconds.trim().parse::<f64>().ok()? * 1e3).round();
-        (0.0..=MOST_MS as f64).contains(&millis).then_some(millis as u64)
-    };
-    let (base, increment) = text.split_once('+').unwrap_or((text, "0"));
-    match (millis(base), millis(increment)) {
-        (Some(base_ms @ 1..), Some(increment_ms)) => Ok(Limit::Clock { base_ms, increment_ms }),
-        _ => refuse!("`clock` must be seconds and increment, up to a day, such as \"10+0.1\""),
     }
 }
 

@@ -27,6 +27,17 @@ pub enum Playout {
     Evaluation,
 }
 
+impl Playout {
+    /// The exploration and the visits before expansion: the noisier the scores, the more of each.
+    fn usual_caution(self) -> (f32, u32) {
+        match self {
+            Self::Random => (0.7, 8),
+            Self::Greedy => (0.4, 3),
+            Self::Evaluation => (0.25, 1),
+        }
+    }
+}
+
 /// Which of the root's children is played.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -43,7 +54,8 @@ pub struct UctOptions {
     /// How a leaf is scored.
     pub playout: Playout,
     /// The moves played before the evaluation is asked. At 0 it follows a quiescence search.
-    pub cutoff: u32,
+    /// By default it suits the game.
+    pub cutoff: Option<u32>,
     /// The weight of the confidence bound against the mean; by default it suits the playout.
     pub exploration: Option<f32>,
     /// The visits that a leaf needs before it is expanded; by default it suits the playout.
@@ -64,7 +76,7 @@ impl Default for UctOptions {
     fn default() -> Self {
         Self {
             playout: Playout::Evaluation,
-            cutoff: 0,
+            cutoff: None,
             exploration: None,
             expand_after: None,
             choice: FinalChoice::Visits,
@@ -77,11 +89,6 @@ impl Default for UctOptions {
 }
 
 impl UctOptions {
-    /// Whether a leaf's score is a coin toss, which one visit says little about.
-    fn is_noisy(&self) -> bool {
-        self.playout != Playout::Evaluation
-    }
-
     fn nominal_depth(&self) -> usize {
         let default = if self.variable == Variable::Off { MAX_DEPTH } else { 2 };
         self.depth.unwrap_or(default) as usize
@@ -127,12 +134,13 @@ impl Uct {
             _ => {}
         }
         let options = self.options;
+        let (exploration, expand_after) = options.playout.usual_caution();
         let mut search = Search {
             walk,
             tree: &mut self.tree,
             options,
-            exploration: options.exploration.unwrap_or(if options.is_noisy() { 0.7 } else { 0.25 }),
-            expand_after: options.expand_after.unwrap_or(if options.is_noisy() { 8 } else { 1 }),
+            exploration: options.exploration.unwrap_or(exploration),
+            expand_after: options.expand_after.unwrap_or(expand_after),
             rng: self.seed.index(game.key()).rng(),
             salt: self.seed.0,
             deepest: 0,
@@ -247,7 +255,9 @@ impl<C: Cursor> Search<'_, C> {
 
     #[inline]
     fn score_leaf(&mut self, ply: usize) -> Score {
-        let (policy, plies) = match (self.options.playout, self.options.cutoff) {
+        // In games like chess, moves made at random only spoil the position.
+        let cutoff = self.options.cutoff.unwrap_or(if C::SELECTIVE { 0 } else { 6 });
+        let (policy, plies) = match (self.options.playout, cutoff) {
             (Playout::Random, _) => (Policy::Random, u32::MAX),
             (Playout::Greedy, _) => (Policy::Greedy, u32::MAX),
             (Playout::Evaluation, 0) => return self.walk.quiesce(ply, -INFINITY, INFINITY),
@@ -255,7 +265,7 @@ impl<C: Cursor> Search<'_, C> {
         };
         let score = self.walk.cursor.playout(policy, plies, &mut self.rng);
         // A playout that never ended is a draw, so that only evaluation-guided ones use weights.
-        if self.options.is_noisy() && !is_decided(score) { 0 } else { score }
+        if self.options.playout != Playout::Evaluation && !is_decided(score) { 0 } else { score }
     }
 
     fn report(&self, playouts: u64) -> Option<Report> {

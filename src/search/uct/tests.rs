@@ -122,7 +122,7 @@ fn selection_follows_the_formula() {
         tree.expand(ROOT, &moves, Move::NONE);
         let nodes: Vec<usize> = moves.iter().map(|_| tree.try_child(ROOT, 0)).collect();
         for &node in &nodes {
-            for _ in 0..rng.random_range(1..30) {
+            for _ in 0..rng.random_range(1..300) {
                 tree.credit(node, rng.random());
                 tree.credit(ROOT, 0.0);
             }
@@ -132,6 +132,6 @@ fn selection_follows_the_formula() {
             f64::from(tree.mean(node)) + 0.7 * doubt.sqrt()
         };
         let highest = nodes.iter().map(|&node| bound(node)).fold(0.0, f64::max);
-        assert!(bound(tree.most_promising(ROOT, 0.7).unwrap()) > highest - 1e-5);
+        assert!(bound(tree.most_promising(ROOT, 0.7).unwrap()) > highest - 1e-4);
     }
 }

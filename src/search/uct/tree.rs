@@ -29,6 +29,8 @@ impl Node {
 /// Groups of siblings are padded to this, so that their bounds are computed side by side.
 const LANES: usize = 4;
 
+const LOGARITHMS: usize = 1 << 10;
+
 pub struct Tree {
     nodes: Vec<Node>,
     /// Each node's mean reward, for whoever moved into it; minus infinity until it is visited.
@@ -36,13 +38,15 @@ pub struct Tree {
     /// One over the root of each node's visits.
     doubts: Vec<f32>,
     most_nodes: usize,
+    logarithms: Box<[f32; LOGARITHMS]>,
 }
 
 impl Tree {
     pub fn new(megabytes: u32) -> Self {
         let bytes_a_node = size_of::<Node>() + 2 * size_of::<f32>();
         let most_nodes = ((megabytes as usize) << 20) / bytes_a_node;
-        Self { nodes: Vec::new(), means: Vec::new(), doubts: Vec::new(), most_nodes }
+        let logarithms = Box::new(std::array::from_fn(|n| libm::logf(n.max(1) as f32)));
+        Self { nodes: Vec::new(), means: Vec::new(), doubts: Vec::new(), most_nodes, logarithms }
     }
 
     /// Leaves only an unvisited root.
@@ -134,6 +138,13 @@ impl Tree {
         self.doubts[index] = share.sqrt();
     }
 
+    /// The natural logarithm of a number's leading bits, which is close enough and much faster.
+    #[inline]
+    fn logarithm(&self, number: u32) -> f32 {
+        let dropped = u32::BITS - (number / LOGARITHMS as u32).leading_zeros();
+        self.logarithms[(number >> dropped) as usize] + dropped as f32 * std::f32::consts::LN_2
+    }
+
     /// The child with the highest `mean + exploration * sqrt(ln(visits) / its visits)`.
     #[inline]
     pub fn most_promising(&self, node: usize, exploration: f32) -> Option<usize> {
@@ -142,7 +153,7 @@ impl Tree {
         let group = first..first + usize::from(children).next_multiple_of(LANES);
         let means = self.means[group.clone()].as_chunks::<LANES>().0;
         let doubts = self.doubts[group].as_chunks::<LANES>().0;
-        let scale = exploration * libm::logf(visits.max(1) as f32).sqrt();
+        let scale = exploration * self.logarithm(visits).sqrt();
 
         // Each lane keeps its own leader, without branches, so that the loop is vectorised.
         let (mut highest, mut rows) = ([f32::NEG_INFINITY; LANES], [0_u32; LANES]);
