@@ -115,7 +115,7 @@ impl<W: Write> Session<W> {
                     self.complain(heard.err());
                 }
                 Some(Event::InputEnded) => {
-                    drop(self.closing_time.get_or_insert(Instant::now() + GRACE))
+                    self.closing_time.get_or_insert(Instant::now() + GRACE);
                 }
                 Some(Event::Progress(report)) => self.tell_progress(&report),
                 Some(Event::SearchEnded) => self.search.iter_mut().for_each(|s| s.has_ended = true),
