@@ -5,8 +5,6 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use arrayvec::ArrayVec;
-
 use super::board::{Edges, Layout};
 use super::captures::Captures;
 use super::chains::Chains;
@@ -14,16 +12,13 @@ use super::cpu::with_bit_instructions;
 use super::endgame::{Handout, Loose, Reduced};
 use super::mask::Mask;
 use super::table::{Entry, Table};
-use crate::game::{MAX_MOVES, Move, Solution};
+use crate::game::Solution;
 
 /// Nodes between two looks at the stop flag.
 const POLL_INTERVAL: u64 = 256;
 
 /// Mirror images are merged for this many edges from the start; further on they are rare.
 const SYMMETRY_DEPTH: i32 = 8;
-
-/// Move numbers for opening a loose chain or loop, above those of all edges.
-const LOOSE_MOVES: u16 = MAX_MOVES as u16 - 3;
 
 /// The mover's future margin and a best move, or `None` if the game is over, more than `nodes`
 /// are needed or `stop` is set.
@@ -53,9 +48,8 @@ struct Turn<B> {
     /// The position once the opponent has dealt with the boxes given.
     next: Reduced<B>,
     key: u64,
-    /// Higher is tried first.
-    priority: i32,
-    mv: Move,
+    /// Lower is tried first.
+    effort: i32,
     taken: i8,
     declined: i8,
 }
@@ -65,8 +59,6 @@ struct Solver<'a, B> {
     table: Table,
     /// The turns of every position on the current line, the latest last.
     turns: Vec<Turn<B>>,
-    /// How much each move has refuted.
-    history: [i32; MAX_MOVES],
     /// For each symmetry of the starting position but the identity, the image of every move.
     mirrors: Vec<Vec<Edges<B>>>,
     /// Positions with at least this many free edges are replaced by their least mirror image.
@@ -96,7 +88,6 @@ impl<'a, B: Mask> Solver<'a, B> {
             layout: *layout,
             table: Table::new(),
             turns: Vec::new(),
-            history: [0; MAX_MOVES],
             mirrored_from: if mirrors.is_empty() {
                 i32::MAX
             } else {
@@ -134,7 +125,7 @@ impl<'a, B: Mask> Solver<'a, B> {
             rest = self.least_image(rest);
         }
         let next = Reduced::new(&self.layout, rest, loose);
-        self.rank(self.layout.move_of(edge), taken, declined, next)
+        self.rank(taken, declined, next)
     }
 
     #[cold]
@@ -142,34 +133,57 @@ impl<'a, B: Mask> Solver<'a, B> {
         self.mirrors.iter().map(|mirror| image(&self.layout, mirror, edges)).fold(edges, Ord::min)
     }
 
+    /// Turns that leave the least to search go first. That beats ordering by their merit, since
+    /// one fixed order makes different lines meet in the same positions.
     #[inline(always)]
-    fn rank(&self, mv: Move, taken: i32, declined: i32, next: Reduced<B>) -> Turn<B> {
+    fn rank(&self, taken: i32, declined: i32, next: Reduced<B>) -> Turn<B> {
         let key = next.key();
         self.table.prefetch(key);
-        let priority = self.history[usize::from(mv.0)] - (taken.min(7) << 26);
-        Turn { next, key, priority, mv, taken: taken as i8, declined: declined as i8 }
+        let degrees = self.layout.degrees(next.core);
+        let effort = 3 * degrees.three.count() + 4 * degrees.four.count() + 2 * taken;
+        Turn { next, key, effort, taken: taken as i8, declined: declined as i8 }
     }
 
-    /// Stacks up the turns of a position.
     #[inline(always)]
-    fn push_turns(&mut self, Reduced { core, loose }: Reduced<B>) {
-        let mut edges = Edges::NONE;
-        self.layout.candidates(
-            core,
-            #[inline(always)]
-            |more, _| edges = edges | more,
-        );
+    fn push_edges(&mut self, position: Reduced<B>, edges: Edges<B>) {
         for edge in edges.members() {
-            let turn = self.turn(core, loose, edge);
+            let turn = self.turn(position.core, position.loose, edge);
             self.turns.push(turn);
         }
-        let handouts = [loose.open_short_chain(), loose.open_long_chain(), loose.open_loop()];
-        for (number, handout) in (LOOSE_MOVES..).zip(handouts) {
-            if let Some(Handout { taken, declined, rest }) = handout {
-                let turn = self.rank(Move(number), taken, declined, Reduced { core, loose: rest });
-                self.turns.push(turn);
-            }
+    }
+
+    #[inline(always)]
+    fn push_handout(&mut self, core: Edges<B>, handout: Option<Handout>) {
+        if let Some(Handout { taken, declined, rest }) = handout {
+            let next = Reduced { core, loose: rest };
+            self.turns.push(self.rank(taken, declined, next));
         }
+    }
+
+    /// Tries the moves of a position, until one reaches the target.
+    #[inline(always)]
+    fn try_moves(&mut self, position: Reduced<B>, target: i32) -> Option<i32> {
+        let (Reduced { core, loose }, layout) = (position, self.layout);
+        let degrees = layout.degrees(core);
+        let chains = Chains::of(&layout, core, degrees.two);
+        let first = self.turns.len();
+        let sacrifices = chains.single_openings(&layout, core) | chains.pairs;
+        self.push_handout(core, loose.open_short_chain());
+        self.push_edges(position, layout.distinct_safe(core, &degrees) | sacrifices);
+        let best = self.try_turns(first, target)?;
+        if best >= target {
+            return Some(best);
+        }
+        if target > 0 {
+            // Opening a long chain or a loop breaks even at best.
+            return Some(best.max(-(target & 1)));
+        }
+        self.push_handout(core, loose.open_long_chain());
+        self.push_handout(core, loose.open_loop());
+        for run in layout.groups(chains.long, chains.links) {
+            self.push_edges(position, chains.opening(&layout, run));
+        }
+        Some(best.max(self.try_turns(first, target)?))
     }
 
     /// As [`Self::probe`], for the player who is offered the turn's boxes.
@@ -197,8 +211,8 @@ impl<'a, B: Mask> Solver<'a, B> {
         }
         let boxes = position.boxes(&self.layout);
         let entry = self.table.get(key);
-        let (lower, upper) =
-            (i32::from(entry.lower).max(-boxes), i32::from(entry.upper).min(boxes));
+        let (lower, upper) = entry.bounds();
+        let (lower, upper) = (lower.max(-boxes), upper.min(boxes));
         if lower >= target {
             Some(lower)
         } else if upper < target {
@@ -213,59 +227,50 @@ impl<'a, B: Mask> Solver<'a, B> {
         if stopped || self.nodes >= self.limit {
             return None;
         }
-        let (nodes_before, first) = (self.nodes, self.turns.len());
+        let nodes_before = self.nodes;
         self.nodes += 1;
-        let (bound, best) = with_bit_instructions(
+        let bound = with_bit_instructions(
             #[inline(always)]
-            || {
-                self.push_turns(position);
-                self.try_turns(first, entry.best, target)
-            },
+            || self.try_moves(position, target),
         )?;
-        self.turns.truncate(first);
-        if bound >= target {
-            (entry.lower, entry.best) = (bound as i8, best);
-        } else {
-            entry.upper = bound as i8;
-        }
+        *if bound >= target { &mut entry.lower } else { &mut entry.upper } = bound as i8;
         let work = u32::try_from(self.nodes - nodes_before).unwrap_or(u32::MAX);
         self.table.put(Entry { work: entry.work.saturating_add(work), ..entry });
         Some(bound)
     }
 
-    /// Tries the turns from `first` on, until one reaches the target.
+    /// Tries the turns from `first` on, until one reaches the target, and takes them off the stack.
     #[inline(always)]
-    fn try_turns(&mut self, first: usize, remembered: Move, target: i32) -> Option<(i32, Move)> {
-        let end = self.turns.len();
-        for turn in &mut self.turns[first..] {
-            if turn.declined == 0 {
-                let known = match turn.next.closed_form() {
-                    Some(value) => value,
-                    None => self.table.get(turn.key).upper.into(),
-                };
-                let bound = -i32::from(turn.taken) - known;
-                if bound >= target {
-                    return Some((bound, turn.mv));
-                }
-            }
-            if turn.mv == remembered {
-                turn.priority = i32::MAX;
-            }
-        }
-        let mut best = i32::MIN;
-        for index in first..end {
-            let likeliest = (index..end).max_by_key(|&other| self.turns[other].priority)?;
-            self.turns.swap(index, likeliest);
+    fn try_turns(&mut self, first: usize, target: i32) -> Option<i32> {
+        // First see what is known already, keeping only the turns that need a search.
+        let (mut best, mut end) = (i32::MIN, first);
+        for index in first..self.turns.len() {
             let turn = self.turns[index];
-            let bound = -self.probe_offer(&turn, 2 - target)?;
-            if bound >= target {
-                let history = &mut self.history[usize::from(turn.mv.0)];
-                *history += 1;
-                return Some((bound, turn.mv));
+            let (lower, upper) = match turn.next.closed_form() {
+                Some(value) => (value, value),
+                None => self.table.get(turn.key).bounds(),
+            };
+            let taken = i32::from(turn.taken);
+            if turn.declined == 0 && -taken - upper >= target {
+                (best, end) = (-taken - upper, first);
+                break;
             }
-            best = best.max(bound);
+            let refuted = -taken - lower < target;
+            best = best.max(if refuted { -taken - lower } else { i32::MIN });
+            self.turns[end] = turn;
+            end += usize::from(!refuted);
         }
-        Some((best, Move::NONE))
+        for index in first..end {
+            let easiest = (index..end).min_by_key(|&other| self.turns[other].effort)?;
+            let turn = self.turns[easiest];
+            self.turns[easiest] = self.turns[index];
+            best = best.max(-self.probe_offer(&turn, 2 - target)?);
+            if best >= target {
+                break;
+            }
+        }
+        self.turns.truncate(first);
+        Some(best)
     }
 }
 
@@ -315,6 +320,22 @@ mod tests {
         for (game, fields) in boards.filter(|(game, _)| game.grid().boxes() <= 9) {
             let solution = game.solve(u64::MAX, &GO_ON).unwrap();
             assert_eq!(solution.value.to_string(), fields[0], "{}", game.name());
+        }
+    }
+
+    #[test]
+    fn agrees_with_itself_one_move_later_in_the_middle_game() {
+        for game in random_positions(120, 22..=30) {
+            let solution = game.solve(u64::MAX, &GO_ON).unwrap();
+            let after = |mv| {
+                let mut next = game.clone();
+                next.play(mv);
+                let future = next.solve(u64::MAX, &GO_ON).map_or(0, |solution| solution.value);
+                let sign = if next.to_move() == game.to_move() { 1 } else { -1 };
+                sign * (next.lead() + future) - game.lead()
+            };
+            assert_eq!(after(solution.best), solution.value, "{}", game.position_text());
+            assert_eq!(game.moves().into_iter().map(after).max(), Some(solution.value));
         }
     }
 

@@ -1,7 +1,5 @@
 //! The solver's memory of bounds. It starts small, so that easy positions cost little.
 
-use crate::game::Move;
-
 const FIRST_BUCKETS: usize = 1 << 6;
 
 /// 64 MiB.
@@ -13,13 +11,18 @@ pub struct Entry {
     pub key: u64,
     /// The nodes that it took to find out; 0 marks an empty place.
     pub work: u32,
-    pub best: Move,
     pub lower: i8,
     pub upper: i8,
 }
 
 impl Entry {
-    const EMPTY: Self = Self { key: 0, work: 0, best: Move::NONE, lower: i8::MIN, upper: i8::MAX };
+    const EMPTY: Self = Self { key: 0, work: 0, lower: i8::MIN, upper: i8::MAX };
+
+    /// The least and the most that the mover's margin can be.
+    #[inline(always)]
+    pub fn bounds(self) -> (i32, i32) {
+        (self.lower.into(), self.upper.into())
+    }
 }
 
 /// One cache line.
