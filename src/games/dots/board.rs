@@ -66,6 +66,13 @@ impl<B: Mask> Edges<B> {
         Self { horizontal: self.horizontal.lowest(), vertical }
     }
 
+    /// The edge with the highest move number, alone.
+    #[inline(always)]
+    pub fn highest(self) -> Self {
+        let horizontal = self.horizontal.highest() & B::all_if(!self.vertical.any());
+        Self { horizontal, vertical: self.vertical.highest() }
+    }
+
     /// Each edge alone, in the order of their move numbers.
     #[inline(always)]
     pub fn members(mut self) -> impl Iterator<Item = Self> {

@@ -1,8 +1,8 @@
 //! How scattered the drawn edges are.
 //!
 //! A box is marked once any side is drawn. Marked boxes join into regions across free edges, and
-//! dispersion is regions divided by marked boxes. Joining across drawn edges as well would leave a
-//! single region, and so no information, for most of the game.
+//! dispersion is regions divided by marked boxes. Joining across drawn edges as well would hardly tell
+//! one move from another by the time that the game is decided.
 
 use super::board::{Degrees, Edges, Layout};
 use super::chains::Chains;

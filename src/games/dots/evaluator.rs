@@ -71,7 +71,7 @@ impl Evaluator {
         }
         // The forecast costs more than all other features together, so it is off unless asked for.
         for phase in &PHASES[FIRST_FORECAST..] {
-            let parameter = Parameter::new(format!("forecast_{phase}"), 0.0, 0.0, 200.0);
+            let parameter = Parameter::new(format!("forecast_{phase}"), 0.0, -100.0, 300.0);
             parameters.push(parameter.in_group("forecast").frozen());
         }
         parameters.extend(Network::parameters());

@@ -35,6 +35,8 @@ pub trait Mask:
     fn first(self) -> u32;
     /// The lowest member alone.
     fn lowest(self) -> Self;
+    /// The highest member alone.
+    fn highest(self) -> Self;
     /// All but the lowest member.
     fn rest(self) -> Self;
     /// Everything or nothing, without a branch.
@@ -80,6 +82,10 @@ macro_rules! implement_mask {
             #[inline(always)]
             fn lowest(self) -> Self {
                 self & self.wrapping_neg()
+            }
+            #[inline(always)]
+            fn highest(self) -> Self {
+                self & 1 << (self | 1).ilog2()
             }
             #[inline(always)]
             fn rest(self) -> Self {

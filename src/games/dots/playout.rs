@@ -105,19 +105,29 @@ pub fn greedy_margin<B: Mask>(layout: &Layout<B>, free: Edges<B>, rng: &mut Rng)
     best_plan(taken, declined, sign * play_out_chains(layout, free))
 }
 
-/// As [`greedy_margin`] with nothing on offer, but making the safe moves in a fixed order.
-pub fn forecast<B: Mask>(layout: &Layout<B>, mut free: Edges<B>) -> i32 {
+/// As [`greedy_margin`] with nothing on offer, but without chance. While safe moves remain it is
+/// the sum of two games, which make them in opposite orders.
+pub fn forecast<B: Mask>(layout: &Layout<B>, free: Edges<B>) -> i32 {
     with_bit_instructions(
         #[inline(always)]
         move || {
-            let mut sign = 1;
-            loop {
-                let safe = layout.safe(free, &layout.degrees(free));
-                if !safe.any() {
-                    return sign * play_out_chains(layout, free);
+            let mut sum = 0;
+            for backwards in [false, true] {
+                let (mut rest, mut sign) = (free, 1);
+                loop {
+                    let safe = layout.safe(rest, &layout.degrees(rest));
+                    if !safe.any() {
+                        break;
+                    }
+                    rest = rest ^ if backwards { safe.highest() } else { safe.lowest() };
+                    sign = -sign;
                 }
-                (free, sign) = (free ^ safe.lowest(), -sign);
+                sum += sign * play_out_chains(layout, rest);
+                if rest == free {
+                    break;
+                }
             }
+            sum
         },
     )
 }

@@ -325,7 +325,9 @@ mod tests {
 
     #[test]
     fn agrees_with_itself_one_move_later_in_the_middle_game() {
-        for game in random_positions(120, 22..=30) {
+        // Smaller boards are still nearly empty with that many free edges, and take far longer.
+        let games = random_positions(200, 22..=28).into_iter();
+        for game in games.filter(|game| game.grid().boxes() >= 25) {
             let solution = game.solve(u64::MAX, &GO_ON).unwrap();
             let after = |mv| {
                 let mut next = game.clone();
