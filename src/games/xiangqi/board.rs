@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::piece::{Kind, Piece, Square, code, move_between, origin, target};
 use super::tables::{
-    CORNERS, FILE_OF, HORSE_JUMPS, KEYS, LINE, PAWN_SOURCES, RANK_OF, Set, TURN_KEY, View, bit,
-    horse_leg, squares,
+    CORNERS, FILE_OF, HORSE_JUMPS, KEYS, LINE, PAWN_SOURCES, RANK_OF, SURROUNDINGS, Set, TURN_KEY,
+    View, bit, horse_leg, squares,
 };
 use crate::game::{Move, Side};
 
@@ -86,14 +86,9 @@ impl Line {
     /// Ranks are one place short, so an ownerless piece stands at the tenth.
     const EMPTY_RANK: Self = Self(1 << 9);
 
-    pub const fn occupied(self) -> u32 {
-        self.0 as u32 & LINE
-    }
-
     /// `side`'s pieces. On a rank, the tenth place reads as black's.
     pub const fn pieces(self, side: Side) -> u32 {
-        let flip = if matches!(side, Side::First) { 0 } else { self.0 };
-        (self.0 >> 10 ^ flip) as u32 & LINE
+        (self.0 as u32 >> 10 ^ self.0 as u32 & (side.index() as u32).wrapping_neg()) & LINE
     }
 
     /// `side`'s rooks and king, and ten bits higher its cannons.
@@ -104,6 +99,12 @@ impl Line {
     #[inline(always)]
     pub fn view(self, place: u8) -> View {
         View::from(place, self.0 as u32)
+    }
+
+    /// The view if the places in `mask` were empty.
+    #[inline(always)]
+    pub fn view_without(self, mask: u32, place: u8) -> View {
+        View::from(place, self.0 as u32 & !mask)
     }
 
     /// Those of `side`'s [`Self::gunners`] that hit `place`.
@@ -128,8 +129,8 @@ impl Line {
 pub struct Board {
     by_code: [Set; 16],
     by_side: [Set; 2],
-    files: [Line; 16],
-    ranks: [Line; 16],
+    files: [Line; 11],
+    ranks: [Line; 11],
     cells: [Cell; 128],
     /// Each piece's square, by [`Cell::identity`].
     list: [Square; 32],
@@ -142,8 +143,8 @@ impl Board {
         let mut board = Self {
             by_code: [0; 16],
             by_side: [0; 2],
-            files: [Line(0); 16],
-            ranks: [Line::EMPTY_RANK; 16],
+            files: [Line(0); 11],
+            ranks: [Line::EMPTY_RANK; 11],
             cells: [Cell::EMPTY; 128],
             list: [Square::OFF; 32],
             turn,
@@ -316,19 +317,37 @@ impl Board {
             && !self.leaper_checks(king, enemy, mv)
     }
 
-    /// A move that neither starts nor ends on one of these squares cannot answer a check.
-    pub fn king_surroundings(&self) -> Set {
-        let king = self.king(self.turn).index();
-        FILE_OF[king] | RANK_OF[king] | CORNERS[king] | HORSE_JUMPS[king][0]
+    /// Whether a move could give or answer a check to `side`'s king, judged by its two ends alone.
+    #[inline(always)]
+    pub fn concerns_king(&self, side: Side, mv: Move) -> bool {
+        (bit(origin(mv)) | bit(target(mv))) & SURROUNDINGS[self.king(side).index()] != 0
     }
 
-    /// Out of check, a move that neither starts nor ends on one of these squares is safe.
+    /// Whether a quiet move of the side to move attacks the enemy king, be the move safe or not.
     #[inline(always)]
-    pub fn delicate_squares(&self) -> Set {
-        let (king, enemy) = (self.king(self.turn), self.turn.other());
+    pub fn attacks_king(&self, mv: Move) -> bool {
+        let (from, to, side) = (origin(mv), target(mv), self.turn);
+        let (mover, king) = (self.cell(from), self.king(side.other()));
+        let on_file = |square: Square| u64::from(square.file() == king.file()) << square.rank();
+        let on_rank = |square: Square| u64::from(square.rank() == king.rank()) << square.file();
+        let file = Line(self.file(king).0 ^ (MASKS[mover.code()] * (on_file(from) | on_file(to))));
+        let rank = Line(self.rank(king).0 ^ (MASKS[mover.code()] * (on_rank(from) | on_rank(to))));
+        let moved = bit(from) | bit(to);
+        let after = |kind| self.set_of(side, kind) ^ if mover.is(kind) { moved } else { 0 };
+        let is_free = |horse| (self.occupied() ^ moved) & bit(horse_leg(horse, king)) == 0;
+        file.hits(king.rank(), side) | rank.hits(king.file(), side) != 0
+            || PAWN_SOURCES[side.index()][king.index()] & after(Kind::Pawn) != 0
+            || squares(HORSE_JUMPS[king.index()][0] & after(Kind::Horse)).any(is_free)
+    }
+
+    /// Only a move from or to one of these squares can uncover or screen a check to `side`'s king.
+    #[inline(always)]
+    pub fn delicate_squares(&self, side: Side) -> Set {
+        let (king, enemy) = (self.king(side), side.other());
         let is_delicate = |line: Line, place| {
             let nearest = line.view(place).first();
-            line.without(nearest).hits(place, enemy) | nearest & line.gunners(enemy) >> 10 != 0
+            let gunners = line.gunners(enemy);
+            line.view_without(nearest, place).hit_by(gunners) | nearest & gunners >> 10 != 0
         };
         let only_if = |condition, set| if condition { set } else { 0 };
         let horses = HORSE_JUMPS[king.index()][0] & self.set_of(enemy, Kind::Horse);

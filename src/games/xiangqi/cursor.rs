@@ -2,13 +2,26 @@
 
 use super::Xiangqi;
 use super::board::{Board, Cell};
-use super::evaluation::{Evaluator, Sums};
+use super::cpu::Cpu;
+use super::evaluation::{Evaluator, Memo, Sums};
 use super::exchange::worth;
 use super::history::{QUIET_PLY_LIMIT, Step, repetition};
-use super::moves::{CAPTURES, QUIETS};
+use super::moves::{CAPTURES, Focus, QUIETS};
 use super::piece::{Kind, move_between, origin, target};
-use super::tables::{bit, squares};
+use super::tables::squares;
 use crate::game::{Cursor, MAX_PLY, Move, Ranked, RankedList, Score, Side, WIN};
+
+/// Evaluates the body in the build that suits the processor.
+macro_rules! dispatch {
+    ($cursor:expr, $argument:expr, |$a:ident, $b:ident| $body:expr) => {
+        $cursor.cpu.run(
+            $cursor,
+            $argument,
+            #[inline(always)]
+            |$a, $b| $body,
+        )
+    };
+}
 
 const BUCKETS: usize = 512;
 
@@ -19,7 +32,9 @@ const POSITIONAL_GAIN: Score = 50;
 pub struct XiangqiCursor<'a> {
     board: Board,
     evaluator: &'a Evaluator,
+    pub(super) cpu: Cpu,
     sums: Sums,
+    memo: Memo,
     steps: Vec<Step>,
     /// How many steps have each low part of a key, which rules out most repetitions at a glance.
     seen: [u16; BUCKETS],
@@ -30,6 +45,8 @@ impl<'a> XiangqiCursor<'a> {
         let mut cursor = Self {
             board: game.board.clone(),
             evaluator,
+            cpu: Cpu::detect(),
+            memo: Memo::default(),
             sums: evaluator.sums(&game.board),
             steps: Vec::with_capacity(game.steps.len() + MAX_PLY),
             seen: [0; BUCKETS],
@@ -70,19 +87,78 @@ impl<'a> XiangqiCursor<'a> {
         placed(mover, target(mv)) - placed(mover, origin(mv)) - placed(captured, target(mv))
     }
 
-    /// Few moves answer a check, so the others are dropped before the search sorts them.
-    #[inline(never)]
-    fn keep_evasions(&self, moves: &mut RankedList, first: usize) {
-        let mut kept = first;
-        let relevant = self.board.king_surroundings();
+    /// Appends captures, best victim and then cheapest attacker first, or quiet moves by their
+    /// piece-square gain.
+    #[inline(always)]
+    fn list<const WHICH: u8>(&self, focus: Focus, moves: &mut RankedList) {
+        let board = &self.board;
+        let sign = if board.turn == Side::First { 1 } else { -1 };
+        board.generate::<WHICH>(
+            board.turn,
+            focus,
+            #[inline(always)]
+            |from, to| {
+                let mover = board.cell(from);
+                let rank = if WHICH == CAPTURES {
+                    // A king takes only what is unprotected, so it risks nothing.
+                    let risk = if mover.is(Kind::King) { 0 } else { worth(mover, to) };
+                    32 * worth(board.cell(to), to) - risk
+                } else {
+                    let worth_on = |square| self.evaluator.placed(mover, square).middle_game();
+                    (sign * (worth_on(to) - worth_on(from))) as i16
+                };
+                moves.push(Ranked { mv: move_between(from, to), rank });
+            },
+        );
+    }
+
+    /// Appends the moves in `focus` that pass a test.
+    #[inline(always)]
+    fn list_if<const WHICH: u8>(
+        &self,
+        focus: Focus,
+        moves: &mut RankedList,
+        test: impl Fn(Move) -> bool,
+    ) {
+        let mut kept = moves.len();
+        let first = kept;
+        self.list::<WHICH>(focus, moves);
         for index in first..moves.len() {
-            let mv = moves[index].mv;
-            if (bit(origin(mv)) | bit(target(mv))) & relevant != 0 && self.board.is_safe(mv) {
-                moves[kept] = moves[index];
-                kept += 1;
-            }
+            moves[kept] = moves[index];
+            kept += usize::from(test(moves[index].mv));
         }
         moves.truncate(kept);
+    }
+
+    /// Few moves answer a check, so the others are dropped before the search sorts them.
+    #[inline(always)]
+    fn offer<const WHICH: u8>(&self, moves: &mut RankedList) {
+        if self.in_check() {
+            dispatch!(self, moves, |cursor, moves| {
+                let board = &cursor.board;
+                cursor.list_if::<WHICH>(
+                    Focus::evasions(board),
+                    moves,
+                    #[inline(always)]
+                    |mv| board.is_safe(mv),
+                );
+            });
+        } else {
+            dispatch!(self, moves, |cursor, moves| cursor.list::<WHICH>(Focus::ALL, moves));
+        }
+    }
+
+    #[inline(always)]
+    fn make_if_safe(&mut self, mv: Move) -> bool {
+        let may_be_unsafe = self.in_check() | self.board.concerns_king(self.board.turn, mv);
+        if may_be_unsafe && !self.board.is_safe(mv) {
+            return false;
+        }
+        let mover = self.board.cell(origin(mv));
+        let step = self.steps[self.steps.len() - 1].play(&mut self.board, mv);
+        self.sums = self.sums + self.change(mover, mv, step.captured);
+        self.push(step);
+        true
     }
 
     #[cold]
@@ -92,7 +168,7 @@ impl<'a> XiangqiCursor<'a> {
             return Some(sign * (WIN - ply as Score));
         }
         let drawn = self.now().clock >= QUIET_PLY_LIMIT || !self.sums.has_attackers();
-        drawn.then(|| if self.board.count_legal() == 0 { self.stuck_score(ply) } else { 0 })
+        drawn.then(|| if self.board.has_legal_move() { 0 } else { self.stuck_score(ply) })
     }
 }
 
@@ -122,43 +198,37 @@ impl Cursor for XiangqiCursor<'_> {
 
     #[inline]
     fn evaluate(&mut self) -> Score {
-        self.evaluator.score(&self.board, self.sums)
+        self.estimate(Score::MIN, Score::MAX)
     }
 
+    #[inline]
+    fn estimate(&mut self, alpha: Score, beta: Score) -> Score {
+        dispatch!(self, (alpha, beta), |cursor, window| {
+            cursor.evaluator.score(&cursor.board, cursor.sums, &mut cursor.memo, window)
+        })
+    }
+
+    #[inline]
     fn noisy_moves(&self, moves: &mut RankedList) {
-        let (board, first) = (&self.board, moves.len());
-        board.generate::<CAPTURES>(
-            board.turn,
-            #[inline(always)]
-            |from, to| {
-                let attacker = board.cell(from);
-                // A king takes only what is unprotected, so it risks nothing.
-                let risk = if attacker.is(Kind::King) { 0 } else { worth(attacker, to) };
-                let rank = 32 * worth(board.cell(to), to) - risk;
-                moves.push(Ranked { mv: move_between(from, to), rank });
-            },
-        );
-        if self.in_check() {
-            self.keep_evasions(moves, first);
-        }
+        self.offer::<CAPTURES>(moves);
     }
 
+    #[inline]
     fn quiet_moves(&self, moves: &mut RankedList) {
-        let (board, first) = (&self.board, moves.len());
-        let sign = if board.turn == Side::First { 1 } else { -1 };
-        board.generate::<QUIETS>(
-            board.turn,
-            #[inline(always)]
-            |from, to| {
-                let worth_on =
-                    |square| self.evaluator.placed(board.cell(from), square).middle_game();
-                let rank = (sign * (worth_on(to) - worth_on(from))) as i16;
-                moves.push(Ranked { mv: move_between(from, to), rank });
-            },
-        );
-        if self.in_check() {
-            self.keep_evasions(moves, first);
-        }
+        self.offer::<QUIETS>(moves);
+    }
+
+    #[inline]
+    fn quiet_checks(&mut self, moves: &mut RankedList) {
+        dispatch!(self, moves, |cursor, moves| {
+            let board = &cursor.board;
+            cursor.list_if::<QUIETS>(
+                Focus::checks(board),
+                moves,
+                #[inline(always)]
+                |mv| board.attacks_king(mv) && board.is_safe(mv),
+            );
+        });
     }
 
     #[inline]
@@ -173,7 +243,7 @@ impl Cursor for XiangqiCursor<'_> {
 
     #[inline]
     fn loses_exchange(&self, mv: Move) -> bool {
-        self.board.loses_exchange(mv)
+        self.board.loses_exchange(mv, self.cpu)
     }
 
     #[inline]
@@ -181,21 +251,24 @@ impl Cursor for XiangqiCursor<'_> {
         self.evaluator.placed(self.board.cell(target(mv)), target(mv)).magnitude() + POSITIONAL_GAIN
     }
 
-    fn make(&mut self, mv: Move) -> bool {
-        if !self.board.is_safe(mv) {
-            return false;
-        }
-        let mover = self.board.cell(origin(mv));
-        let step = self.steps[self.steps.len() - 1].play(&mut self.board, mv);
-        self.sums = self.sums + self.change(mover, mv, step.captured);
-        self.push(step);
-        true
+    #[inline]
+    fn gives_check(&mut self, mv: Move) -> bool {
+        let board = &self.board;
+        board.concerns_king(board.turn.other(), mv) && board.attacks_king(mv) && board.is_safe(mv)
     }
 
+    #[inline]
+    fn make(&mut self, mv: Move) -> bool {
+        dispatch!(self, mv, |cursor, mv| cursor.make_if_safe(mv))
+    }
+
+    #[inline]
     fn unmake(&mut self, mv: Move) {
-        let captured = self.pop().captured;
-        self.sums = self.sums - self.change(self.board.cell(target(mv)), mv, captured);
-        self.board.unmake(mv, captured);
+        dispatch!(self, mv, |cursor, mv| {
+            let captured = cursor.pop().captured;
+            cursor.sums = cursor.sums - cursor.change(cursor.board.cell(target(mv)), mv, captured);
+            cursor.board.unmake(mv, captured);
+        });
     }
 
     #[inline]

@@ -1,19 +1,28 @@
 //! Static exchange evaluation: who comes out ahead if both sides keep capturing on one point.
 
 use super::board::{Board, Cell, Line};
+use super::cpu::Cpu;
 use super::moves::steps;
-use super::piece::{Kind, Square, origin, target};
-use super::tables::{HOME, HORSE_JUMPS, PAWN_SOURCES, Set, bit, horse_leg, places, squares};
+use super::piece::{Kind, Piece, Square, origin, target};
+use super::tables::{HORSE_JUMPS, PAWN_SOURCES, Set, bit, horse_leg, places, squares};
 use crate::game::{Move, Side};
 
-/// By kind code. Fixed, so that move order does not depend on the weights being tuned.
-const WORTH: [i16; 8] = [0, 1000, 4, 4, 9, 20, 9, 2];
+/// By piece code and half of the board. Fixed, so that move order does not depend on the weights.
+const WORTH: [[i16; 2]; 16] = {
+    let (mut table, mut code) = ([[0; 2]; 16], 0);
+    while code < 16 {
+        table[code] = [[0, 1000, 4, 4, 9, 20, 9, 2][code % 8]; 2];
+        code += 1;
+    }
+    table[Piece::new(Side::First, Kind::Pawn).code()][1] = 4;
+    table[Piece::new(Side::Second, Kind::Pawn).code()][0] = 4;
+    table
+};
 
 /// The rough worth of a piece standing on `square`, in halves of a pawn.
 #[inline(always)]
 pub fn worth(cell: Cell, square: Square) -> i16 {
-    let crossed = HOME[cell.side().index()] & bit(square) == 0;
-    WORTH[cell.kind_code()] + 2 * i16::from(cell.is(Kind::Pawn) & crossed)
+    WORTH[cell.code()][square.index() / 64]
 }
 
 /// The pieces that have not yet joined an exchange.
@@ -63,14 +72,25 @@ impl Remaining<'_> {
 
 impl Board {
     /// Whether the mover ends up behind. Pins are ignored.
-    pub fn loses_exchange(&self, mv: Move) -> bool {
+    #[inline(always)]
+    pub fn loses_exchange(&self, mv: Move, cpu: Cpu) -> bool {
+        let (mover, point) = (self.cell(origin(mv)), target(mv));
+        worth(self.cell(point), point) < worth(mover, point)
+            && !mover.is(Kind::King)
+            && cpu.run(
+                self,
+                mv,
+                #[inline(always)]
+                |board, mv| board.loses_to_recaptures(mv),
+            )
+    }
+
+    #[inline(always)]
+    fn loses_to_recaptures(&self, mv: Move) -> bool {
         let (from, point) = (origin(mv), target(mv));
         let mover = self.cell(from);
         let mut lead = worth(self.cell(point), point);
         let mut at_stake = worth(mover, point);
-        if lead >= at_stake || mover.is(Kind::King) {
-            return false;
-        }
         let (file, rank) = (self.file(point), self.rank(point));
         let mut remaining = Remaining { board: self, point, occupied: self.occupied(), file, rank };
         remaining.remove(from);

@@ -1,10 +1,10 @@
 //! The rules that look back: repetition, perpetual check and chase, and the 120-ply limit.
 
 use super::board::{Board, Cell};
-use super::moves::CAPTURES;
+use super::moves::{CAPTURES, Focus};
 use super::piece::{Kind, Square, move_between, origin, target};
 use super::tables::{HOME, KEYS, TURN_KEY, bit, squares};
-use crate::game::{Move, Outcome, Side};
+use crate::game::{Move, MoveList, Outcome, Side};
 
 /// So many plies without a capture draw.
 pub const QUIET_PLY_LIMIT: u16 = 120;
@@ -48,20 +48,19 @@ impl Step {
         let mover = board.turn;
         let captured = board.make(mv);
         let key = self.key ^ TURN_KEY ^ keys[from] ^ keys[to] ^ KEYS[captured.code()][to];
-        let in_check = board.in_check(mover.other());
-        let mut next =
-            Self { key, mv, clock: 0, reversible: 0, checks: [0; 2], captured, in_check };
-        if captured.is_empty() {
-            let given = self.checks.map(|checks| checks > COUNTED_CHECKS);
-            next.checks = self.checks;
-            let checks = &mut next.checks[mover.index()];
-            *checks = checks.saturating_add(in_check.into());
-            let exempt = (in_check & (*checks > COUNTED_CHECKS))
-                | (self.in_check & given[mover.other().index()]);
-            next.clock = self.clock.saturating_add((!exempt).into());
-            next.reversible = self.reversible.saturating_add(1);
+        let in_check = board.concerns_king(mover.other(), mv) && board.in_check(mover.other());
+        if !captured.is_empty() {
+            return Self { key, mv, clock: 0, reversible: 0, checks: [0; 2], captured, in_check };
         }
-        next
+        let (mut checks, mut counts) = (self.checks, true);
+        if in_check | self.in_check {
+            checks[mover.index()] = checks[mover.index()].saturating_add(in_check.into());
+            let is_excess = |side: Side| checks[side.index()] > COUNTED_CHECKS;
+            counts = !(in_check && is_excess(mover) || self.in_check && is_excess(mover.other()));
+        }
+        let clock = self.clock.saturating_add(counts.into());
+        let reversible = self.reversible.saturating_add(1);
+        Self { key, mv, clock, reversible, checks, captured, in_check }
     }
 
     /// Passes the turn, out of check.
@@ -120,8 +119,8 @@ fn chased_by(board: &mut Board, side: Side) -> u32 {
     let may_chase = !(board.set_of(side, Kind::King) | board.set_of(side, Kind::Pawn));
     let pawns_at_home = board.set_of(enemy, Kind::Pawn) & HOME[enemy.index()];
     let may_be_chased = !(board.set_of(enemy, Kind::King) | pawns_at_home);
-    let mut attacks = crate::game::MoveList::new();
-    board.generate::<CAPTURES>(side, |from, to| {
+    let mut attacks = MoveList::new();
+    board.generate::<CAPTURES>(side, Focus::ALL, |from, to| {
         if bit(from) & may_chase != 0 && bit(to) & may_be_chased != 0 {
             attacks.push(move_between(from, to));
         }

@@ -1,6 +1,7 @@
 //! Xiangqi: the rules, and an evaluation to tune.
 
 mod board;
+mod cpu;
 mod cursor;
 mod evaluation;
 mod exchange;
@@ -27,6 +28,7 @@ use crate::game::{Game, Move, MoveList, Outcome, Searchable, Side};
 use crate::seed::Rng;
 use crate::weights::Parameter;
 use board::Board;
+use cpu::Cpu;
 use cursor::XiangqiCursor;
 use evaluation::Evaluator;
 use history::{QUIET_PLY_LIMIT, Step};
@@ -125,7 +127,7 @@ impl Game for Xiangqi {
 
     fn outcome(&self) -> Option<Outcome> {
         let draw = |reason| Some(Outcome { winner: None, reason });
-        if self.board.count_legal() == 0 {
+        if !self.board.has_legal_move() {
             let reason = if self.in_check() { "checkmate" } else { "stalemate" };
             Some(Outcome { winner: Some(self.board.turn.other()), reason })
         } else if let Some(verdict) = history::repetition(&self.board, &self.steps, 0) {
@@ -183,7 +185,7 @@ impl Game for Xiangqi {
     }
 
     fn perft(&self, depth: u32) -> u64 {
-        self.board.clone().perft(depth)
+        self.board.clone().perft(depth, Cpu::detect())
     }
 }
 

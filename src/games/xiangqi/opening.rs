@@ -14,7 +14,7 @@ use crate::weights::starts;
 const PLIES: std::ops::RangeInclusive<usize> = 10..=13;
 
 /// The most luck added to a move's piece-square gain: more gives more varied, stranger openings.
-const LUCK: i16 = 56;
+const LUCK: i16 = 90;
 
 /// The most that a move may lose once the captures after it are played out.
 const SLACK: Score = 30;
@@ -45,7 +45,7 @@ fn attempt(mut cursor: XiangqiCursor, rng: &mut Rng) -> Option<Vec<Move>> {
     let score = cursor.evaluate();
     let is_even = (score - balance).abs() <= IMBALANCE;
     let is_quiet = settle(&mut cursor, score + SLACK, score + SLACK + 1, 0) <= score + SLACK;
-    (is_even && is_quiet && cursor.board().count_legal() > 0).then_some(line)
+    (is_even && is_quiet && cursor.board().has_legal_move()).then_some(line)
 }
 
 /// Makes the luckiest quiet move that keeps the mover near `balance`.

@@ -105,6 +105,19 @@ static COORDINATES: [[u8; 2]; 128] = {
     table
 };
 
+static LINES: [[Square; 32]; 128] = {
+    let mut table = [[Square::OFF; 32]; 128];
+    let mut entry = 0;
+    while entry < 90 * 10 {
+        let (point, place) = ((entry / 10) as u8, entry % 10);
+        let row = &mut table[(point + A0) as usize];
+        row[place] = Square::at(point % 9, place as u8);
+        row[place + 16] = Square::at(place as u8, point / 9);
+        entry += 1;
+    }
+    table
+};
+
 impl Square {
     /// Where captured pieces wait. Every table gives it no moves, which saves a branch.
     pub(super) const OFF: Self = Self(0);
@@ -128,11 +141,25 @@ impl Square {
     }
 
     pub const fn file(self) -> u8 {
-        COORDINATES[self.index()][0] & 15
+        self.coordinate(0)
     }
 
     pub const fn rank(self) -> u8 {
-        COORDINATES[self.index()][1] & 15
+        self.coordinate(1)
+    }
+
+    #[inline(always)]
+    const fn coordinate(self, axis: usize) -> u8 {
+        let place = COORDINATES[self.index()][axis];
+        // SAFETY: the table holds nothing above 10. Saying so spares a bounds check at each use.
+        unsafe { std::hint::assert_unchecked(place <= 10) };
+        place
+    }
+
+    /// The square of this file with rank `place`, or from 16 up, of this rank with file `place - 16`.
+    #[inline(always)]
+    pub(super) const fn in_line(self, place: u8) -> Self {
+        LINES[self.index()][(place & 31) as usize]
     }
 
     /// Left and right exchanged.

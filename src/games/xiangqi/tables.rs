@@ -74,6 +74,40 @@ pub static RANK_OF: [Set; 128] = by_square!(0, |square| area([0, 8], [square.ran
 /// The four diagonal neighbours: the legs of the horses that attack a square.
 pub static CORNERS: [Set; 128] = by_square!(0, |square| diagonal(square, 1));
 
+/// The squares that have a bearing on whether a king on a square is in check.
+pub static SURROUNDINGS: [Set; 128] = by_square!(0, |square| {
+    let index = square.index();
+    FILE_OF[index] | RANK_OF[index] | CORNERS[index] | HORSE_JUMPS[index][0]
+});
+
+/// By side: the palace and the elephants' seven points.
+pub const GUARD_POSTS: [Set; 2] = {
+    let (mut posts, mut point) = ([0; 2], 0);
+    while point < 45 {
+        let square = Square::at(point % 9, point / 9);
+        if Piece::new(Side::First, Kind::King).can_stand_on(square)
+            || Piece::new(Side::First, Kind::Elephant).can_stand_on(square)
+        {
+            posts[0] |= 1 << square.index();
+            posts[1] |= 1 << square.flipped().index();
+        }
+        point += 1;
+    }
+    posts
+};
+
+/// The squares that `side`'s pawns attack, and perhaps some numbers off the board.
+#[inline(always)]
+pub const fn pawn_attacks(side: Side, pawns: Set) -> Set {
+    let (ahead, crossed) = match side {
+        Side::First => (pawns << 9, pawns & HOME[1]),
+        Side::Second => (pawns >> 9, pawns & HOME[0]),
+    };
+    ahead
+        | crossed << 1 & const { area([1, 8], [0, 9]) }
+        | crossed >> 1 & const { area([0, 7], [0, 9]) }
+}
+
 const fn diagonal(square: Square, reach: i8) -> Set {
     bit_at(square, reach, reach)
         | bit_at(square, reach, -reach)
@@ -152,20 +186,6 @@ pub const fn horse_leg(from: Square, to: Square) -> Square {
 /// All ten places of a file or rank.
 pub const LINE: u32 = 0x3ff;
 
-/// How many places of a line a mask holds. A table, since not every CPU can count bits.
-#[inline(always)]
-pub fn count_places(mask: u32) -> i32 {
-    static COUNTS: [u8; 1024] = {
-        let (mut counts, mut mask) = ([0; 1024], 0_usize);
-        while mask < 1024 {
-            counts[mask] = mask.count_ones() as u8;
-            mask += 1;
-        }
-        counts
-    };
-    COUNTS[(mask & LINE) as usize].into()
-}
-
 /// What is seen both ways from one place of a file or rank, as three masks of ten bits.
 #[derive(Clone, Copy)]
 pub struct View(u32);
@@ -173,7 +193,7 @@ pub struct View(u32);
 impl View {
     #[inline(always)]
     pub fn from(place: u8, occupied: u32) -> Self {
-        VIEWS[usize::from(place & 15)][(occupied & LINE) as usize]
+        VIEWS[usize::from(place)][(occupied & LINE) as usize]
     }
 
     /// The nearest pieces, which a rook hits.
@@ -197,7 +217,7 @@ impl View {
     }
 }
 
-static VIEWS: [[View; 1024]; 16] = {
+static VIEWS: [[View; 1024]; 11] = {
     // The view towards higher places from just below place 0, and towards lower from above 9.
     let (mut up, mut down) = ([0_u32; 1024], [0_u32; 1024]);
     up[0] = LINE << 20;
@@ -210,7 +230,7 @@ static VIEWS: [[View; 1024]; 16] = {
             high | (down[occupied ^ high as usize] & LINE) << 10 | (LINE & !(2 * high - 1)) << 20;
         occupied += 1;
     }
-    let mut table = [[View(0); 1024]; 16];
+    let mut table = [[View(0); 1024]; 11];
     let mut place = 0;
     while place < 10 {
         let below = (1 << place) - 1;

@@ -6,7 +6,7 @@ use rand::seq::IndexedRandom;
 use super::reference::Mailbox;
 use super::*;
 use crate::files::fuzz::text_mutations;
-use crate::game::{Cursor, MAX_EVALUATION, RankedList, WIN, conformance, result_text};
+use crate::game::{Cursor, MAX_EVALUATION, Policy, RankedList, WIN, conformance, result_text};
 use crate::seed::Seed;
 use crate::weights::starts;
 
@@ -107,6 +107,52 @@ fn the_cursor_offers_just_what_it_lists_and_lists_every_legal_move() {
             assert!((0..=u16::MAX).map(Move).filter(|&mv| cursor.offers(mv)).eq(listed));
         }
     });
+}
+
+#[test]
+fn checks_are_foreseen_without_making_the_move() {
+    let evaluator = hand_set();
+    visit_random_games(50, |game| {
+        let (mut cursor, mut moves) = (game.cursor(&evaluator), RankedList::new());
+        cursor.quiet_moves(&mut moves);
+        let mut listed = RankedList::new();
+        cursor.quiet_checks(&mut listed);
+        for mv in moves.iter().map(|ranked| ranked.mv) {
+            let mut board = game.board.clone();
+            board.make(mv);
+            let checks = game.is_legal(mv) && board.in_check(board.turn);
+            assert_eq!(cursor.gives_check(mv), checks, "{}", game.position_text());
+            assert_eq!(listed.iter().any(|it| it.mv == mv), checks, "{}", game.position_text());
+        }
+    });
+}
+
+#[test]
+fn the_plain_build_plays_as_the_processors_own() {
+    let evaluator = hand_set();
+    visit_random_games(4, |game| {
+        let scores = [Cpu::plain(), Cpu::detect()].map(|cpu| {
+            let mut cursor = game.cursor(&evaluator);
+            cursor.cpu = cpu;
+            let score = cursor.playout(Policy::Greedy, 12, &mut Seed(game.key()).rng());
+            (score, game.board.clone().perft(2, cpu))
+        });
+        assert_eq!(scores[0], scores[1], "{}", game.position_text());
+    });
+}
+
+#[test]
+fn an_estimate_is_exact_inside_its_window_and_seldom_on_the_wrong_side() {
+    let (evaluator, mut positions, mut misjudged) = (hand_set(), 0, 0);
+    visit_random_games(50, |game| {
+        let mut cursor = game.cursor(&evaluator);
+        let score = cursor.evaluate();
+        assert_eq!(cursor.estimate(score - 1000, score + 1000), score);
+        assert!(cursor.estimate(score + 1000, score + 1001) < score + 1000);
+        positions += 1;
+        misjudged += u32::from(cursor.estimate(score, score) != score);
+    });
+    assert!(misjudged * 20 < positions, "{misjudged} of {positions}");
 }
 
 #[test]
@@ -228,7 +274,11 @@ fn exchanges_see_protection_screens_and_batteries() {
         ("3ak4/9/9/9/9/9/9/3R5/3R5/5K3 w", "d2d9", false),
     ] {
         let game = after(fen, "");
-        assert_eq!(game.board.loses_exchange(game.parse_move(text).unwrap()), loses, "{fen}");
+        assert_eq!(
+            game.board.loses_exchange(game.parse_move(text).unwrap(), Cpu::plain()),
+            loses,
+            "{fen}"
+        );
     }
 }
 

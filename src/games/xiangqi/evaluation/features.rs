@@ -4,7 +4,7 @@ use super::tally::Tally;
 use super::terms::Term;
 use crate::game::Side;
 use crate::games::xiangqi::board::{Board, Line};
-use crate::games::xiangqi::tables::{HOME, Set, area, count_places};
+use crate::games::xiangqi::tables::{HOME, Set, View, area};
 use crate::games::xiangqi::{Kind, Square};
 
 /// The terms that a red piece earns just by standing on `square`.
@@ -37,17 +37,9 @@ pub fn placement(kind: Kind, square: Square, mut emit: impl FnMut(Term, i32)) {
     }
 }
 
-/// `side`'s terms that depend on more than one piece.
+/// The terms of the side with tally `ours` that the tallies alone decide.
 #[inline(always)]
-pub fn interplay(board: &Board, tallies: [Tally; 2], side: Side, mut emit: impl FnMut(Term, i32)) {
-    attack(tallies[side.index()], tallies[side.other().index()], &mut emit);
-    rooks_and_cannons(board, side, &mut emit);
-    horses_and_pawns(board, side, &mut emit);
-    lines_to_king(board, side, &mut emit);
-}
-
-#[inline(always)]
-fn attack(ours: Tally, theirs: Tally, emit: &mut impl FnMut(Term, i32)) {
+pub fn attack(ours: Tally, theirs: Tally, mut emit: impl FnMut(Term, i32)) {
     const TWO_PIECES_PRESSURE: i32 = 5;
     let (rooks, horses) = (ours.count(Kind::Rook), ours.count(Kind::Horse));
     let (cannons, pressure) = (ours.count(Kind::Cannon), ours.pressure());
@@ -64,31 +56,45 @@ fn attack(ours: Tally, theirs: Tally, emit: &mut impl FnMut(Term, i32)) {
     emit(Term::CannonOnElephants, cannons * missing_elephants);
 }
 
+/// The terms that cost most to find and never add up to much.
 #[inline(always)]
-fn rooks_and_cannons(board: &Board, side: Side, emit: &mut impl FnMut(Term, i32)) {
-    let enemy = side.other();
-    for rook in board.pair(side, Kind::Rook) {
-        let (file, rank) = (board.file(rook), board.rank(rook));
-        let (along, across) = (file.view(rook.rank()), rank.view(rook.file()));
-        emit(Term::RookFile, count_places(along.open()));
-        emit(Term::RookRank, count_places(across.open()));
-        emit(
-            Term::RookTarget,
-            count_places(along.first() & file.pieces(enemy))
-                + count_places(across.first() & rank.pieces(enemy) & Line::RANK),
-        );
-    }
-    for cannon in board.pair(side, Kind::Cannon) {
-        let (file, rank) = (board.file(cannon), board.rank(cannon));
-        let (along, across) = (file.view(cannon.rank()), rank.view(cannon.file()));
-        emit(Term::CannonMobility, count_places(along.open()) + count_places(across.open()));
-        emit(
-            Term::CannonTarget,
-            count_places(along.second() & file.pieces(enemy))
-                + count_places(across.second() & rank.pieces(enemy) & Line::RANK),
-        );
-    }
+pub fn mobility(board: &Board, side: Side, mut emit: impl FnMut(Term, i32)) {
+    let [along, across, targets] = survey(board, side, Kind::Rook);
+    emit(Term::RookFile, along);
+    emit(Term::RookRank, across);
+    emit(Term::RookTarget, targets);
+    let [along, across, targets] = survey(board, side, Kind::Cannon);
+    emit(Term::CannonMobility, along + across);
+    emit(Term::CannonTarget, targets);
+    horses_and_pawns(board, side, &mut emit);
 }
+
+/// For both rooks or both cannons: open points along, open points across, and enemies attacked.
+#[inline(always)]
+fn survey(board: &Board, side: Side, kind: Kind) -> [i32; 3] {
+    let mut counts = [0; 3];
+    for square in board.pair(side, kind) {
+        let (file, rank) = (board.file(square), board.rank(square));
+        let (along, across) = (file.view(square.rank()), rank.view(square.file()));
+        let hit = |view: View| if kind == Kind::Rook { view.first() } else { view.second() };
+        counts[0] += along.open().count_ones() as i32;
+        counts[1] += across.open().count_ones() as i32;
+        counts[2] += (hit(along) & file.pieces(side.other())).count_ones() as i32
+            + (hit(across) & rank.pieces(side.other()) & Line::RANK).count_ones() as i32;
+    }
+    counts
+}
+
+/// How far apart two sides' counts of each [`mobility`] term seldom are, all at once.
+pub const MOBILITY_SPREADS: [(Term, i64); 7] = [
+    (Term::RookFile, 6),
+    (Term::RookRank, 6),
+    (Term::RookTarget, 1),
+    (Term::CannonMobility, 8),
+    (Term::CannonTarget, 1),
+    (Term::HorseMobility, 3),
+    (Term::BlockedHorse, 1),
+];
 
 #[inline(always)]
 fn horses_and_pawns(board: &Board, side: Side, emit: &mut impl FnMut(Term, i32)) {
@@ -97,36 +103,36 @@ fn horses_and_pawns(board: &Board, side: Side, emit: &mut impl FnMut(Term, i32))
     let enemy_pawns = board.set_of(side.other(), Kind::Pawn);
     let ahead_of_pawns = if side == Side::First { enemy_pawns >> 9 } else { enemy_pawns << 9 };
     let free = !(board.army(side) | ahead_of_pawns);
+    let (mut jumps, mut blocked) = (0, 0);
     for horse in board.pair(side, Kind::Horse) {
-        let jumps = board.horse_jumps(horse) & free;
-        // Laying one half of the board on the other loses nothing: no two jumps are 5 ranks apart.
-        let folded = jumps as u64 >> Square::at(0, 0).index() | (jumps >> 64) as u64;
-        emit(Term::HorseMobility, folded.count_ones() as i32);
-        emit(Term::BlockedHorse, ((jumps & INTERIOR == 0) & (horse != Square::OFF)).into());
+        let targets = board.horse_jumps(horse) & free;
+        jumps += targets.count_ones() as i32;
+        blocked += i32::from((targets & INTERIOR == 0) & (horse != Square::OFF));
     }
+    emit(Term::HorseMobility, jumps);
+    emit(Term::BlockedHorse, blocked);
     let crossed = board.set_of(side, Kind::Pawn) & HOME[side.other().index()];
-    let linked = crossed & crossed << 1 & HAS_LEFT_NEIGHBOUR;
-    if linked != 0 {
-        emit(Term::LinkedPawns, linked.count_ones() as i32);
-    }
+    emit(Term::LinkedPawns, (crossed & crossed << 1 & HAS_LEFT_NEIGHBOUR).count_ones() as i32);
 }
 
+/// What `side` aims at the enemy king along its file and rank.
 #[inline(always)]
-fn lines_to_king(board: &Board, side: Side, emit: &mut impl FnMut(Term, i32)) {
+pub fn lines_to_king(board: &Board, side: Side, mut emit: impl FnMut(Term, i32)) {
     let king = board.king(side.other());
-    let mut look = |line: Line, place: u8, unscreened: Term, pinning: Term| {
+    for (line, place, unscreened, pinning) in [
+        (board.file(king), king.rank(), Term::HollowCannon, Term::CannonFilePin),
+        (board.rank(king), king.file(), Term::FlankCannon, Term::CannonRankPin),
+    ] {
         let gunners = line.gunners(side);
         if gunners == 0 {
-            return;
+            continue;
         }
         let (view, cannons) = (line.view(place), gunners >> 10);
-        let third = line.without(view.first()).view(place).second();
+        let third = line.view_without(view.first(), place).second();
         // A cannon next to the king leaves no room for a screen, and threatens nothing.
         let neighbours = 5 << place >> 1;
         emit(unscreened, (view.first() & cannons & !neighbours != 0).into());
         emit(pinning, (third & cannons != 0).into());
         emit(Term::RookPin, (view.second() & gunners != 0).into());
-    };
-    look(board.file(king), king.rank(), Term::HollowCannon, Term::CannonFilePin);
-    look(board.rank(king), king.file(), Term::FlankCannon, Term::CannonRankPin);
+    }
 }

@@ -89,6 +89,8 @@ const WHOLE: i32 = FULL_PHASE * FULL_SCALE;
 /// Weights in the form that evaluates fastest.
 pub struct Evaluator {
     terms: [Tapered; TERM_COUNT],
+    /// What mobility seldom exceeds.
+    margin: Score,
     /// By piece code and square; zero for no piece.
     placed: Box<[[Sums; 128]; 16]>,
 }
@@ -119,7 +121,11 @@ impl Evaluator {
                     Sums { score: -score, tallies: tallies << 32 };
             }
         }
-        Self { terms, placed }
+        let spreads = features::MOBILITY_SPREADS.map(|(term, spread)| {
+            let (middle, end) = halves(terms[term as usize]);
+            spread * middle.abs().max(end.abs())
+        });
+        Self { terms, margin: spreads.iter().sum::<i64>() as Score, placed }
     }
 
     /// What the contents of a cell add when on `square`.
@@ -133,21 +139,90 @@ impl Evaluator {
             .fold(Sums::default(), |sums, square| sums + self.placed(board.cell(square), square))
     }
 
-    /// The worth of the position to the side to move.
-    pub(super) fn score(&self, board: &Board, sums: Sums) -> Score {
+    /// Red's lead in the terms that `list` emits for a side.
+    #[inline(always)]
+    fn lead(&self, list: impl Fn(Side, &mut Total<'_>)) -> Tapered {
+        let (mut red, mut black) = (Total(&self.terms, 0), Total(&self.terms, 0));
+        list(Side::First, &mut red);
+        list(Side::Second, &mut black);
+        red.1 - black.1
+    }
+
+    #[cold]
+    fn appraise(&self, sums: Sums) -> Appraisal {
         let tallies = sums.tallies();
-        let (mut red, mut black) = (sums.score, 0);
-        features::interplay(board, tallies, Side::First, |term, count| {
-            red += self.terms[term as usize] * i64::from(count);
+        let lead = self.lead(|side, total| {
+            features::attack(tallies[side.index()], tallies[side.other().index()], total.adder());
         });
-        features::interplay(board, tallies, Side::Second, |term, count| {
-            black += self.terms[term as usize] * i64::from(count);
-        });
-        let lead = if board.turn == Side::First { red - black } else { black - red };
-        let (middle, end) = halves(lead + self.terms[Term::Tempo as usize]);
-        let [middle_share, end_share] = shares(tallies).map(i64::from);
-        let score = (middle * middle_share + end * end_share) / i64::from(WHOLE);
-        score.clamp((-MAX_EVALUATION).into(), MAX_EVALUATION.into()) as Score
+        Appraisal { tallies: sums.tallies, lead, shares: shares(tallies) }
+    }
+
+    /// The worth of the position to the side to move. Mobility is left out if it could hardly
+    /// bring the score between `alpha` and `beta`.
+    #[inline(always)]
+    pub(super) fn score(
+        &self,
+        board: &Board,
+        sums: Sums,
+        memo: &mut Memo,
+        (alpha, beta): (Score, Score),
+    ) -> Score {
+        let known = &mut memo.0[(sums.tallies.wrapping_mul(SCATTER) >> (64 - MEMO_BITS)) as usize];
+        if known.tallies != sums.tallies {
+            *known = self.appraise(sums);
+        }
+        let taper = |lead: Tapered| {
+            let lead = if board.turn == Side::First { lead } else { -lead };
+            let (middle, end) = halves(lead + self.terms[Term::Tempo as usize]);
+            let score = middle * i64::from(known.shares[0]) + end * i64::from(known.shares[1]);
+            ((score / i64::from(WHOLE)) as Score).clamp(-MAX_EVALUATION, MAX_EVALUATION)
+        };
+        let lines = self.lead(
+            #[inline(always)]
+            |side, total| features::lines_to_king(board, side, total.adder()),
+        );
+        let lead = sums.score + known.lead + lines;
+        let rough = taper(lead);
+        if (rough + self.margin < alpha) | (rough - self.margin > beta) {
+            return rough;
+        }
+        taper(
+            lead + self.lead(
+                #[inline(always)]
+                |side, total| features::mobility(board, side, total.adder()),
+            ),
+        )
+    }
+}
+
+/// The terms' weights, and a running sum of weight times count.
+struct Total<'a>(&'a [Tapered; TERM_COUNT], Tapered);
+
+impl Total<'_> {
+    #[inline(always)]
+    fn adder(&mut self) -> impl FnMut(Term, i32) {
+        |term, count| self.1 += self.0[term as usize] * i64::from(count)
+    }
+}
+
+/// All that follows from the two tallies.
+#[derive(Clone, Copy)]
+struct Appraisal {
+    tallies: u64,
+    lead: Tapered,
+    shares: [i32; 2],
+}
+
+const MEMO_BITS: u32 = 9;
+const SCATTER: u64 = 0x9e37_79b9_7f4a_7c15;
+
+/// Recent appraisals. One search meets few different tallies.
+pub struct Memo([Appraisal; 1 << MEMO_BITS]);
+
+impl Default for Memo {
+    /// Blank entries are right for two bare kings.
+    fn default() -> Self {
+        Self([Appraisal { tallies: 0, lead: 0, shares: [0; 2] }; 1 << MEMO_BITS])
     }
 }
 
@@ -175,6 +250,9 @@ pub fn emit_features(board: &Board, emit: &mut dyn FnMut(usize, f64)) {
         features::placement(kind, square, |term, count| add(side, of(term), count));
     }
     for side in [Side::First, Side::Second] {
-        features::interplay(board, tallies, side, |term, count| add(side, of(term), count));
+        let mut add = |term, count| add(side, of(term), count);
+        features::attack(tallies[side.index()], tallies[side.other().index()], &mut add);
+        features::lines_to_king(board, side, &mut add);
+        features::mobility(board, side, &mut add);
     }
 }
