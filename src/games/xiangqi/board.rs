@@ -91,6 +91,13 @@ impl Line {
         (self.0 as u32 >> 10 ^ self.0 as u32 & (side.index() as u32).wrapping_neg()) & LINE
     }
 
+    /// [`Self::pieces`] of two lines in the halves of a word, with other bits above each ten.
+    #[inline(always)]
+    pub const fn pieces_of_both([low, high]: [Self; 2], side: Side) -> u64 {
+        let both = low.0 as u32 as u64 | high.0 << 32;
+        if matches!(side, Side::First) { both >> 10 } else { both >> 10 ^ both }
+    }
+
     /// `side`'s rooks and king, and ten bits higher its cannons.
     pub const fn gunners(self, side: Side) -> u32 {
         (self.0 >> (20 + 20 * side.index())) as u32 & 0xf_ffff
@@ -241,8 +248,18 @@ impl Board {
 
     #[inline(always)]
     fn toggle(&mut self, cell: Cell, square: Square) {
-        self.by_code[cell.code()] ^= bit(square);
-        self.by_side[cell.side().index()] ^= bit(square);
+        self.toggle_sets(cell, bit(square));
+        self.toggle_lines(cell, square);
+    }
+
+    #[inline(always)]
+    fn toggle_sets(&mut self, cell: Cell, set: Set) {
+        self.by_code[cell.code()] ^= set;
+        self.by_side[cell.code() / 8] ^= set;
+    }
+
+    #[inline(always)]
+    fn toggle_lines(&mut self, cell: Cell, square: Square) {
         self.files[usize::from(square.file())].0 ^= MASKS[cell.code()] << square.rank();
         self.ranks[usize::from(square.rank())].0 ^= MASKS[cell.code()] << square.file();
     }
@@ -250,8 +267,9 @@ impl Board {
     #[inline(always)]
     fn shift(&mut self, from: Square, to: Square) {
         let cell = self.cell(from);
-        self.toggle(cell, from);
-        self.toggle(cell, to);
+        self.toggle_sets(cell, bit(from) | bit(to));
+        self.toggle_lines(cell, from);
+        self.toggle_lines(cell, to);
         self.cells[from.index()] = Cell::EMPTY;
         self.cells[to.index()] = cell;
         self.list[cell.identity()] = to;
@@ -320,7 +338,8 @@ impl Board {
     /// Whether a move could give or answer a check to `side`'s king, judged by its two ends alone.
     #[inline(always)]
     pub fn concerns_king(&self, side: Side, mv: Move) -> bool {
-        (bit(origin(mv)) | bit(target(mv))) & SURROUNDINGS[self.king(side).index()] != 0
+        let near = &SURROUNDINGS[self.king(side).index()];
+        near[origin(mv).index()] | near[target(mv).index()]
     }
 
     /// Whether a quiet move of the side to move attacks the enemy king, be the move safe or not.

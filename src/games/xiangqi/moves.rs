@@ -66,25 +66,16 @@ impl Board {
         focus: Focus,
         mut emit: impl FnMut(Square, Square),
     ) {
-        for kind in [Kind::Rook, Kind::Cannon] {
-            for from in self.pair(side, kind) {
-                let (mut along, mut across) = self.slides::<WHICH>(side, from, kind);
-                if !focus.frees(from) {
-                    (along, across) = (along & focus.ranks, across & focus.files);
-                }
-                // One loop for both lines, since each loop ends in a mispredicted branch.
-                for place in places(along | across << 16) {
-                    emit(from, from.in_line(place));
-                }
-            }
-        }
+        self.generate_slides::<WHICH>(side, Kind::Rook, focus, &mut emit);
+        self.generate_slides::<WHICH>(side, Kind::Cannon, focus, &mut emit);
         let wanted = match WHICH {
             CAPTURES => self.army(side.other()),
             QUIETS => !self.occupied(),
             _ => !self.army(side),
         };
         let wanted_from = |from| if focus.frees(from) { wanted } else { wanted & focus.targets };
-        for from in self.pair(side, Kind::Horse) {
+        for slot in slots(Kind::Horse) {
+            let from = self.listed(side, slot);
             for to in squares(self.horse_jumps(from) & wanted_from(from)) {
                 emit(from, to);
             }
@@ -102,17 +93,39 @@ impl Board {
         if GUARD_POSTS[side.index()] & wanted == 0 {
             return;
         }
-        for from in self.pair(side, Kind::Elephant) {
+        for slot in slots(Kind::Elephant) {
+            let from = self.listed(side, slot);
             for to in squares(steps(side, Kind::Elephant, from) & wanted_from(from)) {
                 if self.cell(from.halfway_to(to)).is_empty() {
                     emit(from, to);
                 }
             }
         }
-        let [left, right] = self.pair(side, Kind::Advisor);
-        for from in [left, right, self.king(side)] {
+        for slot in slots(Kind::King).start..slots(Kind::Advisor).end {
+            let from = self.listed(side, slot);
             for to in squares(STEPS[self.cell(from).code()][from.index()] & wanted_from(from)) {
                 emit(from, to);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn generate_slides<const WHICH: u8>(
+        &self,
+        side: Side,
+        kind: Kind,
+        focus: Focus,
+        emit: &mut impl FnMut(Square, Square),
+    ) {
+        for slot in slots(kind) {
+            let from = self.listed(side, slot);
+            let (mut along, mut across) = self.slides::<WHICH>(side, from, kind);
+            if !focus.frees(from) {
+                (along, across) = (along & focus.ranks, across & focus.files);
+            }
+            // One loop for both lines, since each loop ends in a mispredicted branch.
+            for place in places(along | across << 16) {
+                emit(from, from.in_line(place));
             }
         }
     }

@@ -74,10 +74,12 @@ pub static RANK_OF: [Set; 128] = by_square!(0, |square| area([0, 8], [square.ran
 /// The four diagonal neighbours: the legs of the horses that attack a square.
 pub static CORNERS: [Set; 128] = by_square!(0, |square| diagonal(square, 1));
 
-/// The squares that have a bearing on whether a king on a square is in check.
-pub static SURROUNDINGS: [Set; 128] = by_square!(0, |square| {
-    let index = square.index();
-    FILE_OF[index] | RANK_OF[index] | CORNERS[index] | HORSE_JUMPS[index][0]
+/// By a king's square: whether each square has a bearing on its being in check.
+pub static SURROUNDINGS: [[bool; 128]; 128] = by_square!([false; 128], |king| {
+    let index = king.index();
+    let near = FILE_OF[index] | RANK_OF[index] | CORNERS[index] | HORSE_JUMPS[index][0];
+    let is_in_palace = king.file().abs_diff(4) <= 1 && (king.rank() <= 2 || king.rank() >= 7);
+    if is_in_palace { by_square!(false, |square| near & bit(square) != 0) } else { [false; 128] }
 });
 
 /// By side: the palace and the elephants' seven points.
@@ -194,6 +196,11 @@ impl View {
     #[inline(always)]
     pub fn from(place: u8, occupied: u32) -> Self {
         VIEWS[usize::from(place)][(occupied & LINE) as usize]
+    }
+
+    /// [`Self::first`], [`Self::second`] and [`Self::open`], from the lowest bits up.
+    pub const fn bits(self) -> u32 {
+        self.0
     }
 
     /// The nearest pieces, which a rook hits.

@@ -4,7 +4,7 @@ use super::tally::Tally;
 use super::terms::Term;
 use crate::game::Side;
 use crate::games::xiangqi::board::{Board, Line};
-use crate::games::xiangqi::tables::{HOME, Set, View, area};
+use crate::games::xiangqi::tables::{LINE, Set, area};
 use crate::games::xiangqi::{Kind, Square};
 
 /// The terms that a red piece earns just by standing on `square`.
@@ -72,17 +72,21 @@ pub fn mobility(board: &Board, side: Side, mut emit: impl FnMut(Term, i32)) {
 /// For both rooks or both cannons: open points along, open points across, and enemies attacked.
 #[inline(always)]
 fn survey(board: &Board, side: Side, kind: Kind) -> [i32; 3] {
-    let mut counts = [0; 3];
-    for square in board.pair(side, kind) {
-        let (file, rank) = (board.file(square), board.rank(square));
-        let (along, across) = (file.view(square.rank()), rank.view(square.file()));
-        let hit = |view: View| if kind == Kind::Rook { view.first() } else { view.second() };
-        counts[0] += along.open().count_ones() as i32;
-        counts[1] += across.open().count_ones() as i32;
-        counts[2] += (hit(along) & file.pieces(side.other())).count_ones() as i32
-            + (hit(across) & rank.pieces(side.other()) & Line::RANK).count_ones() as i32;
-    }
-    counts
+    // The two pieces share each word, a half apiece.
+    const BOTH: u64 = 1 | 1 << 32;
+    let [a, b] = board.pair(side, kind);
+    let look = |lines: [Line; 2], places: [u8; 2], width: u32| {
+        let views = u64::from(lines[0].view(places[0]).bits())
+            | u64::from(lines[1].view(places[1]).bits()) << 32;
+        let enemies = Line::pieces_of_both(lines, side.other()) & (u64::from(width) * BOTH);
+        let hit = if kind == Kind::Rook { views } else { views >> 10 };
+        (views & (u64::from(LINE << 20) * BOTH), hit & enemies)
+    };
+    let (along, hit_along) = look([board.file(a), board.file(b)], [a.rank(), b.rank()], LINE);
+    let (across, hit_across) =
+        look([board.rank(a), board.rank(b)], [a.file(), b.file()], Line::RANK);
+    let targets = hit_along << 10 | hit_across;
+    [along.count_ones() as i32, across.count_ones() as i32, targets.count_ones() as i32]
 }
 
 /// How far apart two sides' counts of each [`mobility`] term seldom are, all at once.
@@ -103,36 +107,51 @@ fn horses_and_pawns(board: &Board, side: Side, emit: &mut impl FnMut(Term, i32))
     let enemy_pawns = board.set_of(side.other(), Kind::Pawn);
     let ahead_of_pawns = if side == Side::First { enemy_pawns >> 9 } else { enemy_pawns << 9 };
     let free = !(board.army(side) | ahead_of_pawns);
-    let (mut jumps, mut blocked) = (0, 0);
-    for horse in board.pair(side, Kind::Horse) {
-        let targets = board.horse_jumps(horse) & free;
-        jumps += targets.count_ones() as i32;
-        blocked += i32::from((targets & INTERIOR == 0) & (horse != Square::OFF));
-    }
-    emit(Term::HorseMobility, jumps);
-    emit(Term::BlockedHorse, blocked);
-    let crossed = board.set_of(side, Kind::Pawn) & HOME[side.other().index()];
-    emit(Term::LinkedPawns, (crossed & crossed << 1 & HAS_LEFT_NEIGHBOUR).count_ones() as i32);
+    let [a, b] = board.pair(side, Kind::Horse);
+    let (jumps_a, jumps_b) = (board.horse_jumps(a) & free, board.horse_jumps(b) & free);
+    let is_blocked = |horse, jumps| i32::from((jumps & INTERIOR == 0) & (horse != Square::OFF));
+    emit(Term::HorseMobility, count_jumps(jumps_a) + count_jumps(jumps_b));
+    emit(Term::BlockedHorse, is_blocked(a, jumps_a) + is_blocked(b, jumps_b));
+    let far_half = |set: Set| (set >> (64 * side.other().index())) as u64;
+    let crossed = far_half(board.set_of(side, Kind::Pawn));
+    let linked = crossed & crossed << 1 & far_half(HAS_LEFT_NEIGHBOUR);
+    emit(Term::LinkedPawns, linked.count_ones() as i32);
+}
+
+/// Laying one half of the board on the other loses no jump, since no two are five ranks apart.
+#[inline(always)]
+fn count_jumps(jumps: Set) -> i32 {
+    (jumps as u64 >> Square::at(0, 0).index() | (jumps >> 64) as u64).count_ones() as i32
 }
 
 /// What `side` aims at the enemy king along its file and rank.
 #[inline(always)]
 pub fn lines_to_king(board: &Board, side: Side, mut emit: impl FnMut(Term, i32)) {
     let king = board.king(side.other());
-    for (line, place, unscreened, pinning) in [
-        (board.file(king), king.rank(), Term::HollowCannon, Term::CannonFilePin),
-        (board.rank(king), king.file(), Term::FlankCannon, Term::CannonRankPin),
-    ] {
-        let gunners = line.gunners(side);
-        if gunners == 0 {
-            continue;
-        }
-        let (view, cannons) = (line.view(place), gunners >> 10);
-        let third = line.view_without(view.first(), place).second();
+    let (file, rank) = (board.file(king), board.rank(king));
+    line_to_king(file, king.rank(), side, [Term::HollowCannon, Term::CannonFilePin], &mut emit);
+    line_to_king(rank, king.file(), side, [Term::FlankCannon, Term::CannonRankPin], &mut emit);
+}
+
+#[inline(always)]
+fn line_to_king(
+    line: Line,
+    place: u8,
+    side: Side,
+    [unscreened, pinning]: [Term; 2],
+    emit: &mut impl FnMut(Term, i32),
+) {
+    let gunners = line.gunners(side);
+    if gunners == 0 {
+        return;
+    }
+    let (view, cannons) = (line.view(place), gunners >> 10);
+    emit(Term::RookPin, (view.second() & gunners != 0).into());
+    if cannons != 0 {
         // A cannon next to the king leaves no room for a screen, and threatens nothing.
         let neighbours = 5 << place >> 1;
+        let third = line.view_without(view.first(), place).second();
         emit(unscreened, (view.first() & cannons & !neighbours != 0).into());
         emit(pinning, (third & cannons != 0).into());
-        emit(Term::RookPin, (view.second() & gunners != 0).into());
     }
 }

@@ -213,7 +213,7 @@ struct Appraisal {
     shares: [i32; 2],
 }
 
-const MEMO_BITS: u32 = 9;
+const MEMO_BITS: u32 = 8;
 const SCATTER: u64 = 0x9e37_79b9_7f4a_7c15;
 
 /// Recent appraisals. One search meets few different tallies.
