@@ -12,8 +12,10 @@ import random
 import re
 import subprocess
 import sys
+import tempfile
 from collections import Counter
 from collections.abc import Iterator
+from pathlib import Path
 from typing import TypedDict
 
 import pyffish  # type: ignore[import-not-found,unused-ignore]
@@ -74,14 +76,9 @@ def compare_results(fen: str, moves: list[str], state: State) -> str:
         return f"agreed: {state['reason'] or 'play goes on'}"
     if (ours, theirs) == ("*", DRAW) and quiet_plies(state) >= PYFFISH_QUIET_PLIES:
         return "explained: pyffish draws after 100 quiet plies"
-    if state["reason"] in ("perpetual chase", "repetition") and theirs != "*":
-        if not any(
-            pyffish.gives_check(VARIANT, fen, shift_ranks(moves[:plies], 1))
-            for plies in range(max(len(moves) - 7, 1), len(moves) + 1)
-        ):
-            return DISPUTED_CHASE
-        if ours == DRAW and not is_perpetual_check(fen, moves):
-            return DISPUTED_CHASE
+    is_chase_or_idle = state["reason"] in ("perpetual chase", "repetition")
+    if is_chase_or_idle and theirs != "*" and not is_perpetual_check(fen, moves):
+        return DISPUTED_CHASE
     print(f"{fen} moves {' '.join(moves)}: evoply {ours}, pyffish {theirs}", file=sys.stderr)
     return UNEXPLAINED
 
@@ -101,29 +98,49 @@ def quiet_plies(state: State) -> int:
     return int(state["position"].split()[4])
 
 
-def check_game(evoply: str, rng: random.Random, plies: int) -> tuple[str, list[State]]:
-    """Plays a random game by pyffish's rules, and compares every position of it."""
-    played: list[str] = []
-    legal = [sorted(pyffish.legal_moves(VARIANT, START, played))]
-    while legal[-1] and len(played) < plies:
-        played.append(rng.choice(legal[-1]))
-        legal.append(sorted(pyffish.legal_moves(VARIANT, START, played)))
-    moves = shift_ranks(played, -1)
-    states = trace(evoply, START, moves)
+def random_games(evoply: str, games: int, seed: int) -> list[list[str]]:
+    """The moves of games that evoply's random player finishes against itself."""
+    with tempfile.TemporaryDirectory() as folder:
+        record = str(Path(folder, "games.pgn"))
+        match = ["match", "random", "random", "--pairs", str(games), "--seed", str(seed)]
+        for command in ([*match, "--threads", "1", "--record", record], ["records", record]):
+            arguments = [evoply, *command, "--game", VARIANT, "--json"]
+            output = subprocess.run(arguments, capture_output=True, check=True).stdout
+    # The two games of a pair begin alike, so one is enough.
+    return [game["moves"] for game in json.loads(output)[::2]]
+
+
+def check_game(moves: list[str], states: list[State], listed: list[int]) -> str:
+    """Compares the moves played, the result, and all legal moves at the `listed` plies."""
+    try:
+        verdict = compare_results(START, moves, states[-1])
+    except ValueError as error:
+        print(f"pyffish refuses {' '.join(moves)}: {error}", file=sys.stderr)
+        return UNEXPLAINED
+    for ply in listed:
+        theirs = pyffish.legal_moves(VARIANT, START, shift_ranks(moves[:ply], 1))
+        if sorted(states[ply]["legal"]) != sorted(shift_ranks(theirs, -1)):
+            print(f"the legal moves differ in {states[ply]['position']}", file=sys.stderr)
+            return UNEXPLAINED
+    # pyffish can have ended the game sooner only at a repetition or at its own ply limit.
     seen: Counter[str] = Counter()
-    for ply, state in enumerate(states):
-        if sorted(state["legal"]) != sorted(shift_ranks(legal[ply], -1)):
-            break
+    for ply, state in enumerate(states[:-1]):
         board = " ".join(state["position"].split()[:2])
         seen[board] += 1
-        is_last = state["result"] != "*" or ply == len(moves)
-        # pyffish is slow, so it is asked only where one of its rules could end the game.
-        if is_last or seen[board] > 1 or quiet_plies(state) >= PYFFISH_QUIET_PLIES:
+        if seen[board] > 2 or quiet_plies(state) == PYFFISH_QUIET_PLIES:
             finding = compare_results(START, moves[:ply], state)
-            if is_last or not finding.startswith("agreed"):
-                return finding, states[: ply + 1]
-    print(f"the legal moves differ somewhere in: {' '.join(moves)}", file=sys.stderr)
-    return UNEXPLAINED, []
+            if not finding.startswith("agreed") and verdict != UNEXPLAINED:
+                return finding
+    return verdict
+
+
+def sample_plies(states: list[State], count: int, rng: random.Random) -> list[int]:
+    """The end, the plies where a check or pin takes most moves away, and random ones."""
+    plies = range(len(states))
+    if count == 0 or count >= len(plies):
+        return list(plies)
+    drops = sorted(plies[2:], key=lambda n: len(states[n]["legal"]) - len(states[n - 2]["legal"]))
+    return sorted({plies[-1], *drops[: count // 3], *rng.sample(plies, count - count // 3 - 1)})
 
 
 def reverse(move: str) -> str:
@@ -174,7 +191,9 @@ def cycles(
         if inviting or (answers and rng.random() < 0.3):
             answer = rng.choice(inviting or answers)
             moves = [attack, answer, reverse(attack), reverse(answer)] * 2
-            if states := trace(evoply, fen, moves):
+            states = trace(evoply, fen, moves)
+            # Harmless cycles are by far the commonest, so most are passed over.
+            if states and (states[-1]["reason"] != "repetition" or rng.random() < 0.3):
                 yield fen, moves, states[-1]
 
 
@@ -188,8 +207,13 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--evoply", default="target/release/evoply", help="our binary")
     parser.add_argument("--games", type=int, default=1000)
-    parser.add_argument("--plies", type=int, default=300, help="the longest random game")
-    parser.add_argument("--cycles", type=int, default=1000)
+    parser.add_argument(
+        "--positions",
+        type=int,
+        default=8,
+        help="in how many positions a game all legal moves are compared; 0 for all, which is slow",
+    )
+    parser.add_argument("--cycles", type=int, default=500)
     parser.add_argument("--seed", type=int, default=1)
     args = parser.parse_args()
     rng = random.Random(args.seed)
@@ -197,12 +221,15 @@ def main() -> int:
     games: Counter[str] = Counter()
     starts: list[State] = []
     positions = 0
-    for _ in range(args.games):
-        finding, states = check_game(args.evoply, rng, args.plies)
-        games[finding] += 1
-        positions += len(states)
-        starts += states[20:-1:10]
-    report(f"{args.games} random games, legal moves compared in {positions} positions:", games)
+    for moves in random_games(args.evoply, args.games, args.seed):
+        states = trace(args.evoply, START, moves)
+        listed = sample_plies(states, args.positions, rng)
+        games[check_game(moves, states, listed)] += 1
+        positions += len(listed)
+        starts += states[60:-1:20]
+    report(
+        f"{games.total()} random games, all legal moves compared in {positions} positions:", games
+    )
 
     generated = zip(range(args.cycles), cycles(args.evoply, rng, starts), strict=False)
     repetitions = Counter(compare_results(*cycle) for _, cycle in generated)
