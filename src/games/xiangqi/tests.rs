@@ -265,8 +265,8 @@ fn exchanges_see_protection_screens_and_batteries() {
     for (fen, text, loses) in [
         (START_FEN, "b2b9", false),
         ("4k4/9/2n6/4p4/9/9/9/9/4R4/3K5 w", "e1e6", true),
-        ("4k4/2n6/9/3p5/9/9/9/9/3R5/5K3 w", "d1d6", true),
-        ("4k4/2n6/2P6/3p5/9/9/9/9/3R5/5K3 w", "d1d6", false),
+        ("4k4/3n5/9/4p4/9/9/9/9/4R4/3K5 w", "e1e6", true),
+        ("4k4/3n5/3P5/4p4/9/9/9/9/4R4/3K5 w", "e1e6", false),
         ("3ck4/9/3a5/3n5/9/9/9/9/3R5/5K3 w", "d1d6", true),
         ("3rk4/9/9/3n5/9/9/9/3R5/3R5/5K3 w", "d2d6", false),
         ("3rk4/9/9/3n5/9/9/9/3R5/3C5/5K3 w", "d2d6", true),
