@@ -24,8 +24,13 @@ pub fn is_entry(line: &str) -> bool {
     let first = words.next().unwrap_or_default();
     starts_with_board(first)
         || first.eq_ignore_ascii_case("startpos")
-        || (first.len() >= 4 && first.bytes().all(|byte| matches!(byte, b'0' | b'1')))
+        || starts_with_edges(first)
         || (is_plain_move(first) && words.all(|w| is_plain_move(w) || result_named(w).is_some()))
+}
+
+fn starts_with_edges(text: &str) -> bool {
+    let edges = text.split_whitespace().next().unwrap_or_default();
+    edges.len() >= 4 && edges.bytes().all(|byte| matches!(byte, b'0' | b'1'))
 }
 
 fn is_plain_move(word: &str) -> bool {
@@ -42,10 +47,11 @@ fn is_plain_move(word: &str) -> bool {
 /// The entry without the quotes, row numbers and further cells that a spreadsheet adds, and
 /// without the words that an engine command puts before it.
 fn entry_cell(line: &str) -> &str {
-    let is_row_number = |cell: &str| cell.len() < 4 && cell.bytes().all(|b| b.is_ascii_digit());
     let cells = line.split([',', ';']).map(|cell| cell.trim().trim_matches('"'));
-    let mut entry = cells.clone().find(|cell| starts_with_board(cell));
-    entry = entry.or_else(|| cells.into_iter().find(|cell| !is_row_number(cell)));
+    let edge_digits = |cell: &&str| cell.len() - cell.trim_start_matches(['0', '1']).len();
+    let entry = (cells.clone().find(|cell| starts_with_board(cell)))
+        .or_else(|| cells.clone().filter(|cell| starts_with_edges(cell)).max_by_key(edge_digits))
+        .or_else(|| cells.clone().find(|cell| cell.contains(char::is_alphabetic)));
     ["position ", "fen:", "fen "].iter().fold(
         entry.unwrap_or_default(),
         |entry, prefix| match entry.split_at_checked(prefix.len()) {

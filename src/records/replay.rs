@@ -47,8 +47,8 @@ impl Replay {
         format!("move {number} of {side} (ply {})", ply + 1)
     }
 
-    /// Settles the result. Where no move is left, the board decides. Elsewhere the record does,
-    /// since arbiters judge repetitions by other rules than ours.
+    /// Settles the result. A count of boxes overrules the record. Any other stated result stands,
+    /// since arbiters judge by more than the board, but one that contradicts a mate is reported.
     pub fn finish(mut self, stated: Option<&'static str>, mut tags: Tags) -> Reading {
         let replayed = result_text(self.position.outcome());
         let mut result = stated.unwrap_or(replayed);
@@ -56,7 +56,9 @@ impl Replay {
             self.warnings.push(format!(
                 "the record names the wrong winner: it says {result}, but its moves end {replayed}"
             ));
-            result = replayed;
+            if self.position.margin().is_some() {
+                result = replayed;
+            }
         }
         tags.retain(|(name, value)| !value.is_empty() && !is_absorbed(name));
         let record = Record { start: self.start, moves: self.moves, result, tags };

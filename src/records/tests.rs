@@ -278,7 +278,7 @@ fn position_lists_are_read_as_people_save_them() {
     let chess = only("4k3/8/8/3pP3/8/8/8/R3K3 w Q d6 id \"a, b\";", &Chess::default());
     assert_eq!(chess.record.start.position_text(), "4k3/8/8/3pP3/8/8/8/R3K3 w Q d6 0 1");
     let dots = SmallDots::new(2, 2).unwrap();
-    let position = only("edges\n101000110000 1:0 b\n", &dots).record.start.position_text();
+    let position = only("n,edges\n1000,101000110000 1:0 b\n", &dots).record.start.position_text();
     assert_eq!(position, "101000110000 1:0 b");
 }
 

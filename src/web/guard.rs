@@ -31,7 +31,10 @@ fn refusal(headers: &HeaderMap) -> Option<(StatusCode, String)> {
     let host = match hosts[..] {
         [host] if is_loopback(host) => host,
         _ => {
-            return Some((StatusCode::FORBIDDEN, "foreign Host: use 127.0.0.1 or localhost".into()));
+            return Some((
+                StatusCode::FORBIDDEN,
+                "foreign Host: use 127.0.0.1 or localhost".into(),
+            ));
         }
     };
     if all(header::ORIGIN).any(|origin| origin.strip_prefix("http://") != Some(host)) {

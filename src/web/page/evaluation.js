@@ -9,6 +9,8 @@ const sum = (terms) => [0, 1].map((column) => terms.reduce((total, term) => tota
 const largest = (scores) => Math.max(...scores.map(Math.abs));
 const short = (number) => String(Number(number.toFixed(2)));
 
+const groupName = (name) => (name.startsWith("pst_") ? say("squares", say(name.slice(4))) : say(name));
+
 function cell(score, scale, title = "") {
   const rounded = Math.round(score);
   const text = `${["−", "", "+"][Math.sign(rounded) + 1]}${Math.abs(rounded)}`;
@@ -27,7 +29,7 @@ export function renderEvaluation(table) {
   const rows = [row("total", say("total"), totals.map((total) => cell(total, Infinity)))];
 
   for (const { name, members } of groups) {
-    const toggle = html("button", { "data-key": name, "aria-expanded": opened.has(name) }, say(name));
+    const toggle = html("button", { "data-key": name, "aria-expanded": opened.has(name) }, groupName(name));
     toggle.addEventListener("click", () => {
       if (!opened.delete(name)) opened.add(name);
       renderEvaluation(table);

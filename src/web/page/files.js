@@ -37,11 +37,12 @@ async function loadWeights(table, file) {
 
 async function saveRecord(table) {
   const today = new Date().toLocaleDateString("sv");
-  const names = ["Red", "Black"].map((tag, side) => [tag, playerName(table, side)]);
+  const names = ["Red", "Black"].map((tag, side) => [tag, (table.isHuman(side) ? "" : "evoply ") + playerName(table, side)]);
+  const date = table.line.game === "xiangqi" ? today.replaceAll("-", ".") : today;
   const { text } = await ask("save", {
     line: table.line,
     format: byId("format").value,
-    tags: table.source?.tags ?? [["Date", today.replaceAll("-", ".")], ...names],
+    tags: table.source?.tags ?? [["Date", date], ...names],
     result: table.source?.result,
   });
   const href = URL.createObjectURL(new Blob([text]));

@@ -16,7 +16,7 @@ export function levelName(level) {
 
 export function playerName(table, side) {
   if (table.isHuman(side)) return table.source?.players[side] ?? (table.isHuman(1 - side) ? "" : say("you"));
-  return `evoply · ${levelName(table.settings.levels[side])} · ${weightsName(table.weights[table.chosen[side]])}`;
+  return `${levelName(table.settings.levels[side])} · ${weightsName(table.weights[table.chosen[side]])}`;
 }
 
 function renderSeat(element, table, side) {
