@@ -34,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--elephanteye",
         type=Path,
-        help="it clears its table at each move, so a fair build lets `hashsize 0` go below 16 MB",
+        help="it clears its table at each move, so a fair build lets `hashsize` go below 16 MB",
     )
 
 
@@ -102,11 +102,16 @@ def self_play(evoply: str, player: str, pairs: int) -> float:
     return per_second(2 * pairs, seconds(pairs + 1) - seconds(1))
 
 
-def peer_self_play(evoply: str, peer: Path, settings: str, pairs: int) -> float:
+def peer_self_play(evoply: str, peer: Path, protocol: str, pairs: int) -> float:
+    """The peer gets its smallest hash table, which is the quickest to clear."""
+    options = run([str(peer)], f"{protocol}\nquit\n")[0]
+    name, least = re.findall(r"(Hash|hashsize) type spin.* min (\d+)", options)[0]
     with tempfile.TemporaryDirectory() as folder:
         player = Path(folder, "peer.toml")
-        command = json.dumps([str(peer.resolve())])
-        player.write_text(f"command = {command}\ndepth = 2\nrestart = false\n{settings}\n")
+        player.write_text(
+            f'command = {json.dumps([str(peer.resolve())])}\nprotocol = "{protocol}"\n'
+            f"depth = 2\nrestart = false\noptions = {{ {name} = {int(least)} }}\n"
+        )
         return self_play(evoply, f"@{player}", pairs)
 
 
@@ -129,14 +134,13 @@ def measure(args: argparse.Namespace) -> Iterator[tuple[str, float, float]]:
     if elephanteye:
         rates = search_rates(evoply, elephanteye, scaled(2_000_000))
         yield "Xiangqi search nodes a second, against ElephantEye", *rates
-    # The smallest tables, which are the quickest to clear.
-    for name, peer, settings, pairs in (
-        ("Fairy-Stockfish", fairy, 'protocol = "uci"\noptions = { Hash = 1 }', 15),
-        ("ElephantEye", elephanteye, 'protocol = "ucci"\noptions = { hashsize = 0 }', 100),
+    for name, peer, protocol, pairs in (
+        ("Fairy-Stockfish", fairy, "uci", 15),
+        ("ElephantEye", elephanteye, "ucci", 100),
     ):
         if peer:
             yield (
                 f"Xiangqi depth-2 self-play games a CPU-second, against {name}",
                 self_play(evoply, "alphabeta:depth=2", scaled(300)),
-                peer_self_play(evoply, peer, settings, scaled(pairs)),
+                peer_self_play(evoply, peer, protocol, scaled(pairs)),
             )
