@@ -52,10 +52,12 @@ fn by_position(row: &Row) -> Result<Columns> {
     let kind = row.cell(1).starts_with(char::is_alphabetic).then_some(1);
     let start = 1 + usize::from(kind.is_some());
     if ![start + 3, start + 5].contains(&row.cells.len()) {
+        let layout = if kind.is_some() { "name, type" } else { "name" };
         return Err(row.error(format!(
-            "{} cells; expected `name, int|float, start, min, max, c_end, r_end`, with or \
-             without the type, and decimals written with a point",
-            row.cells.len()
+            "{} cells, where `{layout}, start, min, max, c_end, r_end` has {}; a type must be \
+             int or float in the second cell, and decimals need a point",
+            row.cells.len(),
+            start + 5
         )));
     }
     let numbers = [start, start + 1, start + 2];

@@ -1,1 +1,9 @@
-//! outside.
+//! Other people's engines and referees, played by scripts that misbehave on purpose.
+
+mod fake;
+mod faults;
+mod openings;
+mod preflight;
+mod processes;
+mod real;
+mod referee;

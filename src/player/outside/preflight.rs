@@ -81,6 +81,8 @@ fn large_hash_warning(engine: &EngineConfig, declared: &[Declared], name: &str) 
 #[derive(Clone, Copy)]
 struct Test<'a> {
     opening: u64,
+    /// Played after the opening without asking the engine.
+    lead_in: &'a [Choice],
     weights: &'a [f64],
     plies: usize,
     in_new_process: bool,
@@ -107,7 +109,8 @@ impl Trial<'_> {
             fixed => fixed,
         };
         let weights = starts(self.parameters);
-        let test = Test { opening: 0, weights: &weights, plies: 1, in_new_process: false };
+        let test =
+            Test { opening: 0, lead_in: &[], weights: &weights, plies: 1, in_new_process: false };
         let choices = match self.play(test, None) {
             // A rare fault only costs a game, so it is no reason to refuse.
             Err(Trouble::Fault(fault)) if fault.kind != FaultKind::Unusable => {
@@ -143,7 +146,8 @@ impl Trial<'_> {
         }
         let weights = starts(self.parameters);
         let plies = if is_tuning { LONG_GAME } else { SHORT_GAME };
-        let usual = Test { opening: 0, weights: &weights, plies, in_new_process: true };
+        let usual =
+            Test { opening: 0, lead_in: &[], weights: &weights, plies, in_new_process: true };
         let baseline = self.play(usual, None)?;
         let forgets = self.repeats(Test { in_new_process: false, ..usual }, &baseline)?;
         if !forgets && !self.repeats(usual, &baseline)? {
@@ -154,13 +158,13 @@ impl Trial<'_> {
             ));
             return Ok((!is_tuning).then_some(false));
         }
-        let needs_restart = !forgets || (is_tuning && !self.takes_changes(usual)?);
+        let needs_restart = !forgets || (is_tuning && !self.takes_changes(usual, &baseline)?);
         self.check_each_weight(usual, baseline, needs_restart)?;
         Ok(Some(needs_restart))
     }
 
     /// Whether a process that has played with other weights then plays just like a new one.
-    fn takes_changes(&mut self, usual: Test) -> Result<bool, Trouble> {
+    fn takes_changes(&mut self, usual: Test, game: &[Choice]) -> Result<bool, Trouble> {
         let halfway = |parameter: &Parameter| match extremes(parameter)[0] {
             _ if parameter.frozen => parameter.start,
             far => Some(parameter.snap(parameter.start.midpoint(far)))
@@ -168,9 +172,18 @@ impl Trial<'_> {
                 .unwrap_or(far),
         };
         let weights: Vec<f64> = self.parameters.iter().map(halfway).collect();
-        let changed = Test { weights: &weights, ..usual };
-        let in_old_process = self.play(Test { in_new_process: false, ..changed }, None)?;
-        self.repeats(changed, &in_old_process)
+        // A whole game flushes small caches, so stale entries show only in short stretches.
+        let stretches = (0..game.len()).step_by(LONG_GAME / 6).map(|ply| (&game[..ply], 2));
+        for (lead_in, plies) in stretches.chain([(&[][..], LONG_GAME)]) {
+            let before = Test { lead_in, plies, in_new_process: false, ..usual };
+            let after = Test { weights: &weights, ..before };
+            self.play(Test { in_new_process: true, ..before }, None)?;
+            let in_old_process = self.play(after, None)?;
+            if !self.repeats(Test { in_new_process: true, ..after }, &in_old_process)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     fn check_each_weight(
@@ -237,6 +250,7 @@ impl Trial<'_> {
         self.player.prepare(test.weights, test.in_new_process)?;
         let (start, limit, stop) = (self.start, self.limit, interrupt::flag());
         let mut moves = start.random_opening(&mut Seed(test.opening).purpose("preflight").rng());
+        moves.extend(test.lead_in.iter().map(|choice| choice.mv));
         let mut position = dyn_clone::clone_box(start);
         moves.iter().for_each(|&mv| position.play(mv));
         let mut choices = Vec::new();

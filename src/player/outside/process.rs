@@ -205,7 +205,7 @@ impl Process {
         }
         let status = self.child.try_wait().ok().flatten();
         let how = status.map_or("it closed its output".into(), |status| status.to_string());
-        self.fault(FaultKind::Crash, format!("crashed ({how}) before it sent {}", wait.awaited))
+        self.fault(FaultKind::Crash, format!("ended ({how}) before it sent {}", wait.awaited))
     }
 
     fn has_exited(&mut self) -> bool {

@@ -20,10 +20,10 @@ pub struct Program<'a> {
 }
 
 impl Program<'_> {
-    /// The program's file name, for messages.
+    /// The command without its folders, for messages.
     pub fn name(&self) -> String {
-        let program = self.command.first().map_or("", String::as_str);
-        super::excerpt(program.rsplit('/').next().unwrap_or(program))
+        let words = self.command.iter().filter_map(|word| word.rsplit('/').next());
+        crate::files::excerpt(&words.collect::<Vec<_>>().join(" "))
     }
 
     /// The executable. A bare name is tried in the directory, on PATH, then among Debian's games.

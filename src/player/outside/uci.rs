@@ -1,6 +1,5 @@
 //! Engines that speak UCI, or UCCI, its cousin for Xiangqi.
 
-use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use super::dialect::{PieceLetters, Ranks};
@@ -289,8 +288,7 @@ impl PositionLine {
 }
 
 fn probe(position: &dyn Game) -> Turn<'_> {
-    let stop: &AtomicBool = crate::interrupt::flag();
-    Turn { start: position, moves: &[], position, limit: Limit::Depth(1), clocks: None, stop }
+    Turn::at(position, Limit::Depth(1), crate::interrupt::flag())
 }
 
 fn read_move(ranks: Ranks, position: &dyn Game, answer: &str) -> Option<Move> {
@@ -298,10 +296,7 @@ fn read_move(ranks: Ranks, position: &dyn Game, answer: &str) -> Option<Move> {
 }
 
 fn clocks(turn: &Turn) -> Option<Clocks> {
-    let Limit::Clock { base_ms, increment_ms } = turn.limit else { return None };
-    let full =
-        Clocks { remaining_ms: [base_ms; 2], increment_ms: [increment_ms; 2], moves_to_go: None };
-    Some(turn.clocks.unwrap_or(full))
+    turn.limit.clocks().map(|full| turn.clocks.unwrap_or(full))
 }
 
 fn go_line(protocol: Protocol, turn: &Turn) -> String {

@@ -1,0 +1,82 @@
+//! Faults are told apart, counted and saved; a few lose games, and many stop the run.
+
+use serde_json::{Value, json};
+
+use super::fake::{self, MATCH, TUNE, assert_holds};
+
+/// The result and the warnings of one pair.
+fn one_pair(hooks: &str, keys: &str) -> (Value, String) {
+    let scratch = fake::with_player(hooks, keys);
+    let (stdout, stderr) = scratch.exits(0, &[&MATCH[..], &["--pairs", "1", "--json"]].concat());
+    (serde_json::from_str(&stdout).unwrap(), stderr)
+}
+
+#[track_caller]
+fn loses_one_game(misdeed: &str, keys: &str, kind: &str, fragment: &str) {
+    let (result, stderr) =
+        one_pair(&format!("position*) deep && once && {{ {misdeed}; }} ;;"), keys);
+    assert_eq!(result["faults"], json!([{ kind: 1 }, {}]), "{stderr}");
+    assert!(result["games"] == 2 && result["losses"] != 0, "{result}");
+    assert_holds(&stderr, &[fragment]);
+}
+
+#[test]
+fn a_crash_shows_the_engines_last_words() {
+    loses_one_game("echo assertion failed >&2; exit", "depth = 1", "crash", "assertion failed");
+}
+
+#[test]
+fn an_engine_that_dies_under_a_node_limit_is_not_waited_for() {
+    loses_one_game("kill $$; sleep 900", "nodes = 50\ntimeout = 900", "crash", "signal: 15");
+}
+
+#[test]
+fn the_watchdog_ends_a_stall_at_fixed_depth() {
+    loses_one_game("sleep 900", "depth = 1\ntimeout = 2", "stall", "within 2 s");
+}
+
+#[test]
+fn an_illegal_move_is_shown() {
+    loses_one_game("echo bestmove a0a0 >&3", "depth = 1", "illegal_move", "bestmove a0a0");
+}
+
+#[test]
+fn an_engine_that_thinks_until_it_is_stopped_loses_on_time() {
+    let hooks = "position*) deep && once && hold=1 ;;
+                 go*) [ \"$hold\" ] && continue; line='go depth 1' ;;
+                 stop) line='go depth 1' ;;";
+    let (result, _) = one_pair(hooks, "ms = 500");
+    assert_eq!(result["faults"], json!([{ "loss_on_time": 1 }, {}]));
+    assert_eq!(result["repeatable"], false);
+}
+
+#[test]
+fn floods_on_both_streams_change_nothing() {
+    let flood = "head -c 3000000 /dev/zero | tee /dev/fd/3 >&2; echo >&3
+                 yes info string noise | head -n 20000 >&3";
+    let (flooded, _) =
+        one_pair(&format!("position*) deep && once && {{ {flood}; }} ;;"), "depth = 1");
+    assert_eq!(flooded, one_pair("", "depth = 1").0);
+}
+
+#[test]
+fn many_faults_stop_a_match() {
+    let scratch = fake::with_player("position*) deep && exit ;;", "depth = 1");
+    let (stdout, stderr) = scratch.exits(1, &MATCH);
+    assert_eq!(stdout, "");
+    assert_holds(&stderr, &["too many faults", "crash"]);
+}
+
+#[test]
+fn faults_in_a_run_are_saved_and_no_unplayed_generation_is_counted() {
+    let scratch =
+        fake::with_config("go*) [ -e run/config.toml ] && exit ;;", "rook_mg", [900, 700, 1400]);
+    assert_holds(
+        &scratch.exits(1, &[&TUNE[..], &["--games", "1000"]].concat()).1,
+        &["too many faults"],
+    );
+    let saved = scratch.read("run/faults.jsonl");
+    assert_holds(saved.lines().next().unwrap(), &["\"crash\"", "\"rook_mg\":", "\"moves\":[\""]);
+    assert_eq!(scratch.read("run/generations.csv").lines().count(), 1, "only the header");
+    assert!(!scratch.path("run/verdict.json").exists());
+}

@@ -1,0 +1,92 @@
+//! Real games with Debian's engines.
+
+use serde_json::{Value, json};
+
+use super::fake::assert_holds;
+use crate::support::{EVOPLY, Scratch};
+
+const TOGA: &str = "command = ['toga2']\noptions.Hash = 4";
+const CONFIGS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/configs");
+
+/// Plays `a.toml` against `b`, and checks that every game was played out.
+#[track_caller]
+fn play(scratch: &Scratch, game: &str, b: &str, flags: &[&str]) -> Value {
+    let result = scratch.json(&[&["match", "--game", game, "@a.toml", b], flags].concat());
+    assert_eq!(result["faults"], json!([{}, {}]), "{result}");
+    result
+}
+
+fn with_engine(keys: &str) -> Scratch {
+    let scratch = Scratch::new();
+    scratch.write("a.toml", keys);
+    scratch
+}
+
+#[test]
+#[ignore = "needs toga2 and gnuchess"]
+fn toga2_and_gnuchess_play_the_same_games_on_any_number_of_threads() {
+    let scratch = with_engine(&format!("{TOGA}\ndepth = 2"));
+    scratch.write("b.toml", "command = ['gnuchess', '--uci']\ndepth = 2\noptions.Hash = 4");
+    for threads in ["1", "2"] {
+        play(
+            &scratch,
+            "chess",
+            "@b.toml",
+            &["--pairs", "3", "--threads", threads, "--record", threads],
+        );
+    }
+    assert_eq!(scratch.read("1"), scratch.read("2"));
+    assert_eq!(scratch.read("1").matches("[Result ").count(), 6);
+}
+
+#[test]
+#[ignore = "needs toga2"]
+fn toga2_plays_on_a_clock_but_is_refused_a_node_limit() {
+    let scratch = with_engine(&format!("{TOGA}\nclock = '3+0.02'"));
+    assert_eq!(play(&scratch, "chess", "random", &["--pairs", "1"])["wins"], 2);
+    scratch.write("a.toml", format!("{TOGA}\nnodes = 1000"));
+    scratch.refuses(&["match", "--game", "chess", "@a.toml", "random"], &["go nodes 1000"]);
+}
+
+#[test]
+#[ignore = "needs toga2"]
+fn toga2s_stale_weights_are_found() {
+    let scratch = Scratch::new();
+    let config = std::fs::read_to_string(format!("{CONFIGS}/toga2.toml")).unwrap();
+    scratch.write(
+        "toga2.toml",
+        format!("adjudication.max_plies = 12\n{config}")
+            .replace("games = 100", "games = 4")
+            .replace("points = 5", "points = 0"),
+    );
+    scratch.exits(0, &["tune", "toga2.toml", "--games", "16", "--out", "run"]);
+    assert_holds(&scratch.read("run/config.toml"), &["restart = true"]);
+}
+
+#[test]
+#[ignore = "needs fairy-stockfish"]
+fn fairy_stockfish_plays_xiangqi_in_both_protocols() {
+    for protocol in ["uci", "ucci"] {
+        let keys = format!("command = ['fairy-stockfish']\nprotocol = '{protocol}'\ndepth = 2");
+        let scratch = with_engine(&format!("{keys}\noptions = {{ Hash = 1, 'Skill Level' = 20 }}"));
+        assert_eq!(play(&scratch, "xiangqi", "random", &["--pairs", "2"])["wins"], 4);
+        scratch.write("start.fen", "rheakaehr/9/1c5c1/9/9/9/P1P1P1P1P/1C5C1/9/RHEAKAEHR r");
+        play(
+            &scratch,
+            "xiangqi",
+            "alphabeta:depth=1",
+            &["--pairs", "1", "--openings", "start.fen"],
+        );
+    }
+}
+
+#[test]
+#[ignore = "plays about a thousand games through pipes"]
+fn evoply_engine_gains_when_tuned_through_ucci() {
+    let scratch = Scratch::new();
+    let config = std::fs::read_to_string(format!("{CONFIGS}/xiangqi-ucci.toml")).unwrap();
+    let config = config.replace("[\"evoply\"", &format!("['{EVOPLY}'"));
+    scratch.write("ucci.toml", format!("curve.points = 0\n{config}"));
+    let verdict = scratch.json(&["tune", "ucci.toml", "--games", "600", "--out", "run"]);
+    assert_eq!(verdict["verdict"], "gain", "{verdict}");
+}
