@@ -1,5 +1,4 @@
 //! Running the binary in a scratch folder.
-#![allow(dead_code)]
 
 use std::path::PathBuf;
 use std::process::Command;

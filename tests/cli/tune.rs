@@ -1,1 +1,202 @@
-//! tune.
+//! `init`, `check`, `tune` and `resume`.
+
+mod bad_configs;
+mod cluster;
+
+use std::collections::BTreeMap;
+use std::process::{Child, Stdio};
+use std::time::Duration;
+
+use crate::support::Scratch;
+
+const SMALL: &str = "game = 'dots:3x3'\ngames = 2000\n[sparring]\ndepth = [1, 2]\n\
+                     [curve]\npoints = 3\n[verdict]\ngames = 100\n";
+
+fn with_config(config: &str) -> Scratch {
+    let scratch = Scratch::new();
+    scratch.write("c.toml", config);
+    scratch
+}
+
+/// Every file that must repeat byte for byte.
+fn results(scratch: &Scratch, folder: &str) -> BTreeMap<String, Vec<u8>> {
+    let entries = std::fs::read_dir(scratch.path(folder)).unwrap().map(Result::unwrap);
+    entries
+        .map(|entry| {
+            (entry.file_name().into_string().unwrap(), std::fs::read(entry.path()).unwrap())
+        })
+        .filter(|(name, _)| name != "timings.csv" && name != "report.html")
+        .collect()
+}
+
+#[track_caller]
+fn assert_same_results(scratch: &Scratch, a: &str, b: &str) {
+    let (a, b) = (results(scratch, a), results(scratch, b));
+    assert_eq!(a.keys().collect::<Vec<_>>(), b.keys().collect::<Vec<_>>());
+    for (name, bytes) in &a {
+        assert!(*bytes == b[name], "{name} differs");
+    }
+}
+
+/// Starts a command, and returns once its run has logged more than `rows` lines.
+fn start_and_await(scratch: &Scratch, args: &[&str], folder: &str, rows: usize) -> Child {
+    let mut child =
+        scratch.command(args).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    let log = scratch.path(folder).join("generations.csv");
+    while std::fs::read_to_string(&log).map_or(0, |text| text.lines().count()) <= rows {
+        assert_eq!(child.try_wait().unwrap(), None, "it ended before row {rows}");
+        std::thread::sleep(Duration::from_millis(1));
+    }
+    child
+}
+
+fn signal(child: &Child, signal: i32) {
+    // SAFETY: the child has not been waited for, so the id is its own.
+    unsafe { libc::kill(child.id() as i32, signal) };
+}
+
+#[test]
+fn threads_kills_and_a_full_disk_change_no_result() {
+    let scratch = with_config(SMALL);
+    let verdict = scratch.json(&["tune", "c.toml", "--out", "one", "--threads", "1"]);
+    assert_eq!(
+        verdict,
+        serde_json::from_str::<serde_json::Value>(&scratch.read("one/verdict.json")).unwrap()
+    );
+    assert_eq!(
+        (verdict["depth"].as_u64(), verdict["deeper"]["depth"].as_u64()),
+        (Some(2), Some(3))
+    );
+    assert_eq!(verdict["tuning_games"], 2000);
+    for name in ["learning_curve.png", "learning_curve.svg", "individuals.csv", "report.html"] {
+        assert!(scratch.path("one").join(name).exists(), "{name}");
+    }
+
+    // The stored config repeats the run.
+    let tune = ["tune", "one/config.toml", "--out", "two", "--threads", "3"];
+    let mut child = start_and_await(&scratch, &tune, "two", 0);
+    child.kill().unwrap();
+    child.wait().unwrap();
+    let mut child = start_and_await(&scratch, &["resume", "two"], "two", 3);
+    signal(&child, libc::SIGSTOP);
+    scratch.refuses(&["resume", "two"], &["in use"]);
+    scratch.refuses(&tune, &["in use"]);
+    child.kill().unwrap();
+    child.wait().unwrap();
+    let mut child = start_and_await(&scratch, &["resume", "two"], "two", 6);
+    signal(&child, libc::SIGINT);
+    assert_eq!(child.wait().unwrap().code(), Some(130));
+
+    // A limit on file size fails writes as a full disk does.
+    let blocks = scratch.read("two/individuals.csv").len() / 512 + 8;
+    let script = format!("trap '' XFSZ; ulimit -f {blocks}; exec \"$0\" resume two");
+    let mut limited = std::process::Command::new("sh");
+    let failed = limited
+        .args(["-c", &script, crate::support::EVOPLY])
+        .current_dir(scratch.path(""))
+        .output()
+        .unwrap();
+    let message = String::from_utf8_lossy(&failed.stderr);
+    assert!(failed.status.code() == Some(1) && message.contains("evoply resume two"), "{message}");
+
+    assert_eq!(scratch.json(&["resume", "two"]), verdict);
+    assert_same_results(&scratch, "one", "two");
+    assert_eq!(
+        scratch.read("two/timings.csv").lines().count(),
+        scratch.read("two/generations.csv").lines().count()
+    );
+}
+
+#[test]
+fn a_finished_run_is_kept_and_can_be_extended() {
+    let scratch = with_config("game = 'surface'\ngames = 400\n[surface]\npreset = 'small'");
+    let verdict = scratch.json(&["tune", "c.toml"]);
+    let before = results(&scratch, "runs/c");
+    scratch.refuses(&["tune", "c.toml", "--out", "runs/c"], &["already holds a run"]);
+    scratch.refuses(&["tune", "c.toml", "--out", "."], &["not empty"]);
+    scratch.refuses(&["resume", "runs/c", "--games", "200"], &["400 games have been played"]);
+    assert_eq!(scratch.json(&["resume", "runs/c"]), verdict);
+
+    let checkpoint = scratch.read("runs/c/checkpoint.json");
+    let config = scratch.read("runs/c/config.toml");
+    for (name, good, bad, fragment) in [
+        ("checkpoint.json", &checkpoint, checkpoint[..checkpoint.len() / 2].to_owned(), "damaged"),
+        (
+            "checkpoint.json",
+            &checkpoint,
+            checkpoint.replace("\"pairs\":200", "\"pairs\":100"),
+            "checksum",
+        ),
+        (
+            "checkpoint.json",
+            &checkpoint,
+            checkpoint.replacen("\"format\":1", "\"format\":2", 1),
+            "newer",
+        ),
+        ("config.toml", &config, config.replacen("seed = 1", "seed = 2", 1), "have changed"),
+    ] {
+        scratch.write(&format!("runs/c/{name}"), bad);
+        scratch.refuses(&["resume", "runs/c"], &[name, fragment]);
+        scratch.write(&format!("runs/c/{name}"), good);
+    }
+    assert!(results(&scratch, "runs/c") == before);
+
+    assert_eq!(scratch.json(&["resume", "runs/c", "--games", "1000"])["tuning_games"], 1000);
+    assert!(
+        scratch.read("runs/c/generations.csv").as_bytes().starts_with(&before["generations.csv"])
+    );
+    assert!(scratch.read("runs/c/config.toml").contains("games = 1000"));
+}
+
+#[test]
+fn weights_start_and_stay_where_the_config_says() {
+    let scratch = with_config(
+        "game = 'xiangqi'\ngames = 40\n[sparring]\ndepth = 1\nplayer = 'greedy'\n\
+         [curve]\npoints = 0\n[verdict]\ngames = 4\n\
+         [weights]\nstart = 'earlier.json'\ntune = ['material']\nfreeze = ['rook_eg']\n\
+         [[parameter]]\nname = 'horse_mg'\nstart = 10\nmin = 10\nmax = 12",
+    );
+    scratch
+        .write("earlier.json", r#"{"format": 1, "game": "xiangqi", "weights": {"rook_eg": 777}}"#);
+    scratch.stdout(&["tune", "c.toml", "--out", "run"]);
+    let file: serde_json::Value = serde_json::from_str(&scratch.read("run/weights.json")).unwrap();
+    assert_eq!(file["weights"]["rook_eg"], 777);
+    assert!((10..=12).contains(&file["weights"]["horse_mg"].as_i64().unwrap()));
+    let log = scratch.read("run/generations.csv");
+    assert!(log.contains("weight:horse_mg") && !log.contains("rook_eg") && !log.contains("pst_"));
+}
+
+#[test]
+fn tuning_from_zero_shows_a_gain_with_either_search() {
+    for player in ["alphabeta", "uct:playout=evaluation"] {
+        let scratch = with_config(&format!(
+            "game = 'dots:3x3'\ngames = 1600\nplayer = '{player}'\n[sparring]\ndepth = 1\n\
+             [curve]\npoints = 0\n[verdict]\ngames = 400\n[weights]\nstart = 'zero'"
+        ));
+        assert_eq!(scratch.json(&["tune", "c.toml"])["verdict"], "gain", "{player}");
+    }
+}
+
+#[test]
+fn weights_without_effect_show_no_gain() {
+    // The network's hidden weights do nothing while its outputs are zero.
+    let scratch =
+        with_config(&format!("{SMALL}[weights]\ntune = ['network_1_box_lead', 'network_2_phase']"));
+    assert_eq!(scratch.json(&["tune", "c.toml", "--games", "200"])["verdict"], "no gain shown");
+}
+
+#[test]
+fn every_new_config_and_every_shipped_one_is_valid() {
+    let scratch = Scratch::new();
+    for game in ["dots", "dots:2x3", "xiangqi", "surface"] {
+        let config = scratch.stdout(&["init", game]);
+        scratch.write("c.toml", config.replace("depth = [1, 3]", "depth = 1"));
+        assert!(
+            scratch.json(&["check", "c.toml"])["usable_cores"].as_u64().unwrap() >= 2,
+            "{game}"
+        );
+    }
+    scratch.write("params.txt", "King \"Safety\", int, 100, 0, 400, 20, 0.002\n");
+    assert!(scratch.stdout(&["init", "chess", "--import", "params.txt"]).contains("c_end = 20"));
+    assert!(scratch.stdout(&["completions", "bash"]).contains("--optimiser"));
+}
