@@ -103,7 +103,7 @@ impl FaultWatch {
         let most = f64::from(limits.allowed) + limits.share * self.games as f64;
         match faults.last() {
             Some(last) if self.total() as f64 > most => Err(Error::failed(format!(
-                "too many faults in {} games ({self}); the last was a {last}\n\
+                "too many faults in {} games ({self}); the last: {last}\n\
                  Mend the engine, narrow the weights' ranges, or raise its timeout",
                 self.games
             ))),

@@ -6,6 +6,7 @@ use std::io::{ErrorKind, Write};
 use serde::Serialize;
 
 use crate::error::{Error, Result};
+pub use crate::run::{note, warn};
 
 /// How results are printed.
 #[derive(Clone, Copy)]
@@ -34,13 +35,4 @@ pub fn print(text: &str) -> Result<()> {
         }
         _ => Ok(()),
     }
-}
-
-/// Writes a line to stderr, where a failure has nowhere to be reported.
-pub fn note(line: impl Display) {
-    let _ = writeln!(std::io::stderr(), "{line}");
-}
-
-pub fn warn(message: impl Display) {
-    note(format!("warning: {message}"));
 }

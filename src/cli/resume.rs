@@ -22,7 +22,7 @@ pub struct Args {
 
 pub fn run(args: Args, output: Output) -> Result<()> {
     args.compute.begin()?;
-    let run = Run::resume(&args.folder, args.games, &mut output::warn)?;
+    let run = Run::resume(&args.folder, args.games, None, &mut output::warn)?;
     let arena = args.compute.arena(&run.config.cluster)?;
     super::tune::finish(run, arena, &args.folder, output)
 }

@@ -64,6 +64,9 @@ pub fn finish(mut run: Run, mut arena: Arena, folder: &Path, output: Output) -> 
         ),
         Err(error @ Error::Input(_)) => Err(error),
         Err(error) => {
+            // With the lock released, the report says "stopped". The disk may be full, though.
+            drop(run);
+            let _ = crate::report::write_all(folder);
             output::note(format!(
                 "every finished generation is saved; go on with `evoply resume {}`",
                 shell_word(folder)

@@ -12,6 +12,7 @@ use super::{Config, Progress};
 use crate::arena::{Arena, PairResult};
 use crate::error::{Error, Result};
 use crate::files::{write_atomically, write_error};
+use crate::player::Kit;
 use crate::tune::{GenerationReport, Observer, Phase, Plan, State, Tuner, Verdict};
 use crate::weights::WeightFile;
 
@@ -48,10 +49,15 @@ impl Run {
     }
 
     /// Opens a stopped or finished run; `games` is a new budget for the whole of it.
-    pub fn resume(folder: &Path, games: Option<u64>, warn: &mut dyn FnMut(String)) -> Result<Self> {
+    pub fn resume(
+        folder: &Path,
+        games: Option<u64>,
+        own_game: Option<Kit>,
+        warn: &mut dyn FnMut(String),
+    ) -> Result<Self> {
         folder::require_run(folder)?;
         let lock = Lock::on(folder)?;
-        let mut config = Config::read(&folder.join(CONFIG))?;
+        let mut config = Config { own_game, ..Config::read(&folder.join(CONFIG))? };
         let began = [CHECKPOINT, GENERATIONS].iter().any(|name| folder.join(name).exists());
         let saved = began.then(|| Checkpoint::read(folder)).transpose()?;
         let old_budget =

@@ -19,5 +19,5 @@ pub use data::RunData;
 pub use driver::Run;
 pub use folder::{Lock, unused_folder};
 pub use forecast::Forecast;
-pub use progress::Progress;
+pub use progress::{Progress, note, warn};
 pub use template::Template;

@@ -1,5 +1,6 @@
 //! Progress on stderr: a bar on a terminal, and a plain line now and then elsewhere.
 
+use std::fmt::Display;
 use std::io::{IsTerminal, Write};
 use std::time::{Duration, Instant};
 
@@ -67,10 +68,9 @@ impl Progress {
 
     /// Prints a line that stays, above the bar.
     pub fn note(&self, line: &str) {
-        let print = || drop(writeln!(std::io::stderr(), "{line}"));
         match &self.bar {
-            Some(bar) => bar.suspend(print),
-            None => print(),
+            Some(bar) => bar.suspend(|| note(line)),
+            None => note(line),
         }
     }
 }
@@ -79,4 +79,13 @@ impl Drop for Progress {
     fn drop(&mut self) {
         self.bar.iter().for_each(ProgressBar::finish_and_clear);
     }
+}
+
+/// Writes a line to stderr, where a failure has nowhere to be reported.
+pub fn note(line: impl Display) {
+    let _ = writeln!(std::io::stderr(), "{line}");
+}
+
+pub fn warn(message: impl Display) {
+    note(format!("warning: {message}"));
 }

@@ -101,8 +101,17 @@ impl Config {
     }
 
     fn kit(&self) -> Result<Option<Kit>> {
-        if self.own_game.is_some() || ["referee", "surface"].contains(&self.game.as_str()) {
-            return Ok(self.own_game.clone());
+        if let Some(own) = &self.own_game {
+            if !own.name().eq_ignore_ascii_case(&self.game) {
+                return self.source.refuse(
+                    &["game"],
+                    format!("the game being tuned is `{}`; name that one", own.name()),
+                );
+            }
+            return Ok(Some(own.clone()));
+        }
+        if ["referee", "surface"].contains(&self.game.as_str()) {
+            return Ok(None);
         }
         if !["dots", "xiangqi", "chess"].iter().any(|name| self.game.starts_with(name)) {
             let remedy = suggestion(

@@ -91,7 +91,7 @@ mod tests {
             |depth| Rung { depth: Some(depth), limit: Limit::Depth(depth), sparring_limit: None };
         let ladder = Ladder { rungs: (1..=3).map(rung).collect(), deeper: rung(4), margin: 50.0 };
         let mut climb = Climb::default();
-        let after = |step| {
+        let after = |step: u64| {
             (0..TRIAL_PAIRS).for_each(|_| climb.count_sparring(half_points));
             climb.review(&ladder, step * 100, 1200);
             climb.rung
