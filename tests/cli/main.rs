@@ -10,5 +10,6 @@ mod play;
 mod records;
 mod report;
 mod search;
+mod structure;
 mod support;
 mod tune;
