@@ -131,7 +131,7 @@ fn panels(rows: &[Row]) -> Vec<Panel> {
         let elo_series =
             names.iter().map(|&name| Series::points(name, points(name, &elo))).collect();
         panels.extend([
-            Panel { baseline: Some(0.0), ..panel("Elo of a", elo_series) },
+            Panel { baseline: Some(0.0), wide: true, ..panel("Elo of a", elo_series) },
             both("games won; the rest are drawn", |row| [row.wins as f64, row.losses as f64]),
             both("nodes a move", |row| [row.nodes_a, row.nodes_b]),
             both("ms a move", |row| [row.ms_a, row.ms_b]),

@@ -234,9 +234,9 @@ fn best(options: &mut Options, kit: &Kit) -> Result<PlayerSpec> {
     let second = Limit::Millis(1000);
     // In Dots and Boxes, playouts see the fight for control that no affordable depth reaches.
     let mut spec = if kit.name().starts_with("dots") && !options.has("depth") {
-        let (exploration, expand_after) = (Some(0.4), Some(3));
+        let (exploration, expand_after) = (Some(0.3), Some(3));
         let usual =
-            UctOptions { cutoff: Some(16), exploration, expand_after, ..Default::default() };
+            UctOptions { cutoff: Some(20), exploration, expand_after, ..Default::default() };
         uct(options, second, usual)?
     } else {
         alphabeta(options, second)?

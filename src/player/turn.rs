@@ -18,13 +18,17 @@ pub(crate) const MOST_MS: u64 = 86_400_000;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Limit {
+    /// Turns to look ahead.
     Depth(u32),
     /// Nodes for alpha-beta and engines, playouts for UCT.
     Nodes(u64),
+    /// Milliseconds.
     Millis(u64),
     /// A clock for the whole game; the referee keeps it and passes it in [`Turn::clocks`].
     Clock {
+        /// The time at the start.
         base_ms: u64,
+        /// The time added after each move.
         increment_ms: u64,
     },
 }
@@ -83,8 +87,11 @@ impl fmt::Display for Limit {
 /// The time that both sides have, indexed by [`Side::index`](crate::game::Side::index).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Clocks {
+    /// The time left.
     pub remaining_ms: [u64; 2],
+    /// The time added after each move.
     pub increment_ms: [u64; 2],
+    /// The moves until the clock is refilled, if it ever is.
     pub moves_to_go: Option<u32>,
 }
 
@@ -104,6 +111,7 @@ pub struct Turn<'a> {
     pub moves: &'a [Move],
     /// The position to move in, which has a legal move.
     pub position: &'a dyn Game,
+    /// How long to think.
     pub limit: Limit,
     /// Present when `limit` is a clock.
     pub clocks: Option<Clocks>,
@@ -125,7 +133,9 @@ pub struct Choice {
     pub mv: Move,
     /// For the mover, if the player has an opinion.
     pub score: Option<Score>,
+    /// Positions visited.
     pub nodes: u64,
+    /// How far the player looked.
     pub depth: u32,
 }
 
@@ -133,9 +143,13 @@ pub struct Choice {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum FaultKind {
+    /// Its process ended.
     Crash,
+    /// It did not answer.
     Stall,
+    /// It answered with a move that the rules forbid.
     IllegalMove,
+    /// Its clock ran out.
     LossOnTime,
     /// Playing on is pointless, as when an engine cannot be started. This stops the run.
     Unusable,
@@ -144,7 +158,9 @@ pub enum FaultKind {
 /// A player's failure, which loses the game.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Fault {
+    /// The sort of failure.
     pub kind: FaultKind,
+    /// What happened, for the user.
     pub detail: String,
 }
 

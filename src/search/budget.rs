@@ -50,11 +50,13 @@ impl Allowance {
     /// A share of a clock that has to last for `moves_to_go` moves, if that is known.
     pub fn from_clock(remaining_ms: u64, increment_ms: u64, moves_to_go: Option<u32>) -> Self {
         /// Kept back for pipes, the scheduler and the referee.
-        const RESERVE_MS: u64 = 60;
+        const RESERVE_MS: (u64, u64) = (60, 250);
         const USUAL_MOVES_TO_GO: u32 = 26;
-        let usable = Duration::from_millis(remaining_ms.saturating_sub(RESERVE_MS));
+        let reserve = (remaining_ms / 2).clamp(RESERVE_MS.0, RESERVE_MS.1);
+        let usable = Duration::from_millis(remaining_ms.saturating_sub(reserve));
         let moves = moves_to_go.map_or(USUAL_MOVES_TO_GO, |moves| moves.clamp(1, 40));
-        let target = usable / moves + Duration::from_millis(increment_ms) * 3 / 4;
+        // A short clock keeps most of its increment, and so recovers.
+        let target = usable / moves + (Duration::from_millis(increment_ms) * 3 / 4).min(usable / 8);
         let most = (target * 4).min(if moves == 1 { usable * 3 / 4 } else { usable / 2 });
         Self { target: target.min(most * 3 / 4), most }
     }

@@ -26,6 +26,7 @@ pub struct Selectivity {
 }
 
 impl Selectivity {
+    /// Every switch on, or every switch off.
     pub const fn all(on: bool) -> Self {
         Self {
             null_move: on,
@@ -39,7 +40,7 @@ impl Selectivity {
     }
 
     /// Each switch under its name in a player's options.
-    pub fn switches(&mut self) -> [(&'static str, &mut bool); 7] {
+    pub(crate) fn switches(&mut self) -> [(&'static str, &mut bool); 7] {
         [
             ("null_move", &mut self.null_move),
             ("reductions", &mut self.reductions),
