@@ -42,3 +42,12 @@ fn nodes_in_self_play(game: &str, player: &str, moves: usize) -> u64 {
     }
     nodes
 }
+
+#[cfg(test)]
+mod tests {
+    /// Update this only with a change that is meant to alter play.
+    #[test]
+    fn the_signature_is_unchanged() {
+        assert_eq!(super::signature(), 61_661);
+    }
+}
