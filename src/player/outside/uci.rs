@@ -91,7 +91,16 @@ impl UciPlayer {
 
     /// Asks for a move. After any trouble the engine is gone, and the next request restarts it.
     pub fn search(&mut self, turn: &Turn) -> Result<Choice, Trouble> {
-        let (session, answer) = self.best_move(turn)?;
+        let (mut session, mut answer) = self.best_move(turn)?;
+        if declines(&answer) && self.start.name() == "xiangqi" {
+            // Engines differ on when repetition or quiet moves end a game, so hide the history.
+            let (text, mut bare) = (turn.position.position_text(), self.start.clone());
+            let men_and_side: Vec<&str> = text.split(' ').take(2).collect();
+            bare.set_position(&men_and_side.join(" ")).map_err(|error| self.unusable(error))?;
+            (self.session, self.position) = (Some(session), None);
+            (session, answer) = self.best_move(&Turn { start: &*bare, moves: &[], ..*turn })?;
+            self.position = None;
+        }
         let Some(mv) = read_move(self.engine.ranks.unwrap_or_default(), turn.position, &answer)
         else {
             let (answer, position) = (excerpt(&answer), turn.position.position_text());
@@ -289,6 +298,10 @@ impl PositionLine {
 
 fn probe(position: &dyn Game) -> Turn<'_> {
     Turn::at(position, Limit::Depth(1), crate::interrupt::flag())
+}
+
+fn declines(answer: &str) -> bool {
+    matches!(answer.split_whitespace().nth(1), None | Some("(none)" | "0000" | "resign" | "draw"))
 }
 
 fn read_move(ranks: Ranks, position: &dyn Game, answer: &str) -> Option<Move> {

@@ -51,6 +51,13 @@ fn an_engine_that_thinks_until_it_is_stopped_loses_on_time() {
 }
 
 #[test]
+fn an_engine_that_thinks_the_game_is_over_is_asked_again_without_the_history() {
+    let hooks = "position*) deep && over=1 || over= ;;
+                 go*) [ \"$over\" ] && echo nobestmove >&3 && continue ;;";
+    assert_eq!(one_pair(hooks, "depth = 1").0["faults"], json!([{}, {}]));
+}
+
+#[test]
 fn floods_on_both_streams_change_nothing() {
     let flood = "head -c 3000000 /dev/zero | tee /dev/fd/3 >&2; echo >&3
                  yes info string noise | head -n 20000 >&3";

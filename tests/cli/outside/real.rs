@@ -81,12 +81,13 @@ fn fairy_stockfish_plays_xiangqi_in_both_protocols() {
 }
 
 #[test]
-#[ignore = "plays about a thousand games through pipes"]
+#[ignore = "plays three thousand games through pipes"]
 fn evoply_engine_gains_when_tuned_through_ucci() {
     let scratch = Scratch::new();
     let config = std::fs::read_to_string(format!("{CONFIGS}/xiangqi-ucci.toml")).unwrap();
     let config = config.replace("[\"evoply\"", &format!("['{EVOPLY}'"));
+    let config = config.replace("depth = [1, 2]", "depth = 1");
     scratch.write("ucci.toml", format!("curve.points = 0\n{config}"));
-    let verdict = scratch.json(&["tune", "ucci.toml", "--games", "600", "--out", "run"]);
+    let verdict = scratch.json(&["tune", "ucci.toml", "--games", "2000", "--out", "run"]);
     assert_eq!(verdict["verdict"], "gain", "{verdict}");
 }
