@@ -129,10 +129,11 @@ test("Xiangqi against the engine", async (t) => {
   await visitor.page.reload();
   await visitor.reach(2);
 
-  for (const [move, ply] of [["h0g2", 4], ["b0c2", 6]]) {
-    await visitor.move(move);
-    await visitor.reach(ply);
-  }
+  // A fixed opening, so that what follows does not depend on the engine's taste.
+  await visitor.do("click", "#new");
+  await visitor.do("check", "[value=both]");
+  await visitor.move("h2e2", "h9g7", "h0g2", "i9h9", "i0h0", "b9c7");
+  await visitor.do("check", "[value=first]");
   await visitor.do("click", "#hint");
   await visitor.page.waitForSelector("#board .hint", { state: "attached" });
   await visitor.point("b2");
@@ -141,6 +142,7 @@ test("Xiangqi against the engine", async (t) => {
   assert.ok((await visitor.count("#terms .term")) > 0);
 
   // While the engine thinks for five seconds, the page goes on, and undo calls the search off.
+  await visitor.do("uncheck", "#book");
   await visitor.do("selectOption", "#level-1", "strongest");
   await visitor.move("a0a1");
   assert.match(await visitor.text("status"), /thinking/);
