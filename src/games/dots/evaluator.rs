@@ -69,10 +69,11 @@ impl Evaluator {
             let (start, reach) = (feature.hand_set[phase].into(), f64::from(feature.reach));
             parameters.push(Parameter::new(name, start, -reach, reach).in_group(feature.group));
         }
-        // The forecast costs more than all other features together, so it is off unless asked for.
-        for phase in &PHASES[FIRST_FORECAST..] {
-            let parameter = Parameter::new(format!("forecast_{phase}"), 0.0, -100.0, 300.0);
-            parameters.push(parameter.in_group("forecast").frozen());
+        // The forecast costs more than all other features together, so the hand-set weights leave
+        // it off. It counts boxes, and is worth less the earlier it is made.
+        for (phase, most) in PHASES[FIRST_FORECAST..].iter().zip([100.0, 200.0]) {
+            let parameter = Parameter::new(format!("forecast_{phase}"), 0.0, 0.0, most);
+            parameters.push(parameter.in_group("forecast"));
         }
         parameters.extend(Network::parameters());
         parameters
