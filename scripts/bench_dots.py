@@ -25,15 +25,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     """OpenSpiel needs no path: it is measured if this Python can import it."""
 
 
-def openspiel_rate(
-    pyspiel: Any, simulations: int, playouts_each: int, seed: int
-) -> float:
+def openspiel_rate(pyspiel: Any, simulations: int, playouts_each: int, seed: int) -> float:
     """Playouts a second in one search."""
     game = pyspiel.load_game("dots_and_boxes", {"num_rows": 5, "num_cols": 5})
     evaluator = pyspiel.RandomRolloutEvaluator(playouts_each, seed)
-    bot = pyspiel.MCTSBot(
-        game, evaluator, EXPLORATION, simulations, MEMORY_MB, False, seed, False
-    )
+    bot = pyspiel.MCTSBot(game, evaluator, EXPLORATION, simulations, MEMORY_MB, False, seed, False)
     state = game.new_initial_state()
     began = time.perf_counter()
     root = bot.mcts_search(state)
@@ -59,15 +55,11 @@ def measure(args: argparse.Namespace) -> Iterator[tuple[str, float, float]]:
     ]
     playouts, simulations = [], []
     for seed in range(ROUNDS):
-        ours = json.loads(
-            subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout
-        )
+        ours = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
         # Python cannot call the rollout evaluator, but a search of two simulations is only that.
         theirs = openspiel_rate(pyspiel, 2, max(int(5000 * args.scale), 100), seed)
         playouts.append((ours["dots_playouts_per_s"], theirs))
-        theirs = openspiel_rate(
-            pyspiel, max(int(SIMULATIONS * min(args.scale, 1)), 200), 1, seed
-        )
+        theirs = openspiel_rate(pyspiel, max(int(SIMULATIONS * min(args.scale, 1)), 200), 1, seed)
         simulations.append((ours["dots_uct_simulations_per_s"], theirs))
     for what, rates in (
         ("random playouts", playouts),

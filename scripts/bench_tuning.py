@@ -35,5 +35,13 @@ def measure(args: argparse.Namespace) -> Iterator[tuple[str, float, float]]:
     small = tune(args, shallow + "[ga]\npopulation = 100\n", "--games", games)[0]
     for what, population in (("budget", 100), ("budget and population", 1000)):
         large = tune(args, f"{shallow}[ga]\npopulation = {population}\n", "--games", 10 * games)[0]
-        yield f"CPU seconds at ten times the {what}, against once", large.cpu_seconds, small.cpu_seconds
-        yield f"Peak MB at ten times the {what}, against once", large.peak_megabytes, small.peak_megabytes
+        yield (
+            f"CPU seconds at ten times the {what}, against once",
+            large.cpu_seconds,
+            small.cpu_seconds,
+        )
+        yield (
+            f"Peak MB at ten times the {what}, against once",
+            large.peak_megabytes,
+            small.peak_megabytes,
+        )

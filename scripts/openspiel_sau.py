@@ -16,10 +16,7 @@ def edge_names(rows: int, cols: int) -> list[str]:
     """The three letters of each edge, in the order of OpenSpiel's actions."""
     horizontal = [(0, row, col) for row in range(rows + 1) for col in range(cols)]
     vertical = [(1, col, row) for row in range(rows) for col in range(cols + 1)]
-    return [
-        "".join(chr(ord("A") + number) for number in edge)
-        for edge in horizontal + vertical
-    ]
+    return ["".join(chr(ord("A") + number) for number in edge) for edge in horizontal + vertical]
 
 
 class Engine:
@@ -72,14 +69,10 @@ class Engine:
 def main() -> None:
     """Answers commands until `quit` or the end of the input."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--ms", type=float, default=100, help="thinking time for each edge"
-    )
+    parser.add_argument("--ms", type=float, default=100, help="thinking time for each edge")
     parser.add_argument("--rows", type=int, default=5)
     parser.add_argument("--cols", type=int, default=5)
-    parser.add_argument(
-        "--exploration", type=float, default=2.0, help="the UCT constant"
-    )
+    parser.add_argument("--exploration", type=float, default=2.0, help="the UCT constant")
     parser.add_argument("--seed", type=int, default=1)
     args = parser.parse_args()
     if args.ms <= 0:

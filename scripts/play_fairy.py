@@ -86,11 +86,7 @@ def opening(rng: random.Random) -> list[str]:
     moves: list[str] = []
     for _ in range(OPENING_PLIES):
         legal = sorted(pyffish.legal_moves(VARIANT, START, moves))
-        quiet = [
-            move
-            for move in legal
-            if not pyffish.is_capture(VARIANT, START, moves, move)
-        ]
+        quiet = [move for move in legal if not pyffish.is_capture(VARIANT, START, moves, move)]
         moves.append(rng.choice(quiet))
     return moves
 
@@ -130,9 +126,7 @@ def main() -> int:
     parser.add_argument("--player", default="best", help="evoply's player")
     parser.add_argument("--games", type=int, default=100)
     parser.add_argument("--base", type=float, default=1.0, help="seconds for the game")
-    parser.add_argument(
-        "--increment", type=float, default=0.01, help="seconds for a move"
-    )
+    parser.add_argument("--increment", type=float, default=0.01, help="seconds for a move")
     parser.add_argument("--seed", type=int, default=1)
     args = parser.parse_args()
 
@@ -162,9 +156,7 @@ def main() -> int:
 
     print(f"evoply: +{results['win']} ={results['draw']} -{results['loss']}")
     for name, counts in faults.items():
-        print(
-            f"{name}'s faults:", ", ".join(f"{kind} {counts[kind]}" for kind in FAULTS)
-        )
+        print(f"{name}'s faults:", ", ".join(f"{kind} {counts[kind]}" for kind in FAULTS))
     return int(any(faults["evoply"][kind] for kind in FAULTS))
 
 

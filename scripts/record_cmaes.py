@@ -28,7 +28,9 @@ def record(size: int, population: int, generations: int) -> dict[str, Any]:
     updates = []
     for _ in range(generations):
         points = strategy.ask()
-        losses = [sum((i + 1) * (x + point[0]) ** 2 for i, x in enumerate(point)) for point in points]
+        losses = [
+            sum((i + 1) * (x + point[0]) ** 2 for i, x in enumerate(point)) for point in points
+        ]
         order = sorted(range(population), key=losses.__getitem__)
         ranked = [rounded(points[index]) for index in order]
         strategy.tell(points, losses)
