@@ -102,11 +102,7 @@ impl Sparring {
             return doubling(ms.ends(), &Limit::Millis);
         }
         if let Some(clock) = &self.clock {
-            let read = |text: String| {
-                let clocks = Limit::parse_clock(&text)?.clocks().unwrap_or_default();
-                Ok::<_, Error>((clocks.remaining_ms[0], clocks.increment_ms[0]))
-            };
-            let [first, last] = clock.ends().map(read);
+            let [first, last] = clock.ends().map(|text| parse_clock(&text));
             let ((first, first_increment), (last, last_increment)) = (first?, last?);
             let limit = |base_ms: u64| Limit::Clock {
                 base_ms,
@@ -141,6 +137,12 @@ fn checked([first, last]: [u64; 2], most: u64) -> Result<[u64; 2]> {
         refuse!("{first} to {last} is out of range; rungs lie from 1 to {most}");
     }
     Ok([first, last])
+}
+
+/// `10+0.1`, in seconds, as milliseconds.
+fn parse_clock(text: &str) -> Result<(u64, u64)> {
+    let clocks = Limit::parse_clock(text)?.clocks().unwrap_or_default();
+    Ok((clocks.remaining_ms[0], clocks.increment_ms[0]))
 }
 
 #[cfg(test)]
