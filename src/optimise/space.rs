@@ -45,7 +45,8 @@ impl Axis {
 
     /// Rounds up or down; with a uniform `dither` the mean is exact.
     fn dithered(&self, unit: f64, dither: f64) -> f64 {
-        let index = (unit * self.steps + dither).floor().clamp(0.0, self.steps);
+        // The cast rounds down, several times faster than `floor` on plain x86-64.
+        let index = (unit * self.steps + dither).clamp(0.0, self.steps) as i64 as f64;
         let value = self.min + index * self.step;
         match self.decimals {
             None => value,

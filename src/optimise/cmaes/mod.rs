@@ -2,11 +2,12 @@
 
 mod distribution;
 
+use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
 use self::distribution::{Distribution, Shape};
 use super::signal::{Leads, Trend};
-use super::space::{Average, Space, square};
+use super::space::{Average, Space, random_sign, square};
 use super::{
     Individual, Insight, MOST_PER_ROUND, Opponent, PairScore, Pairing, Round, Stage, Strategy,
     check_range,
@@ -88,6 +89,25 @@ impl Cmaes {
         }
     }
 
+    /// Moves a member by a step if it has rounded to the same weights as a neighbour.
+    fn set_apart(&mut self, points: &mut [Vec<f64>], candidates: &mut [Vec<f64>]) {
+        let count = candidates.len();
+        for member in 1..count {
+            // With two values in all, an odd ring cannot be put right.
+            for _ in 0..8 {
+                let closes_ring = member + 1 == count && candidates[member] == candidates[0];
+                if candidates[member] != candidates[member - 1] && !closes_ring {
+                    break;
+                }
+                let i = self.rng.random_range(0..self.space.len());
+                let axis = &self.space.axes[i];
+                let moved =
+                    axis.unit(candidates[member][i]) + random_sign(&mut self.rng) * axis.grain();
+                (points[member][i], candidates[member][i]) = (moved, axis.value(moved));
+            }
+        }
+    }
+
     /// Keeps the mean in the box, and the spread between half a step and a third of the range.
     fn confine(&mut self) {
         let finest = self.space.axes.iter().map(|axis| axis.grain()).fold(1.0, f64::min);
@@ -103,7 +123,7 @@ impl Strategy for Cmaes {
         let size = stage.whole_round(self.settings.round_size(stage.pairs_budget));
         let count = (size / self.settings.laps()).max(2);
         let shape = self.distribution.shape();
-        let points: Vec<_> =
+        let mut points: Vec<_> =
             (0..count).map(|_| self.distribution.sample(&shape, &mut self.rng)).collect();
         let pairing = |number: usize| {
             let (candidate, lap) = (number % count, number / count);
@@ -111,7 +131,8 @@ impl Strategy for Cmaes {
             Pairing { candidate, opponent, opening: number as u32 }
         };
         // A point outside the box plays as the nearest one inside it.
-        let candidates = points.iter().map(|point| self.space.values(point)).collect();
+        let mut candidates: Vec<_> = points.iter().map(|point| self.space.values(point)).collect();
+        self.set_apart(&mut points, &mut candidates);
         self.playing = Some((shape, points));
         Round { candidates, pairings: (0..size).map(pairing).collect(), wants_samples: false }
     }

@@ -53,8 +53,10 @@ pub struct Evidence {
 const CURVATURE_DOUBT: f64 = 1.5;
 /// The squared z-score beyond which a weight's own skew is believed above the pooled one.
 const SKEW_DOUBT: f64 = 4.0;
-/// The pooled skew assumed before the games speak, in standard errors of the pooled estimate.
-const SKEW_PRIOR: f64 = 0.3;
+/// The `s` of a usual hill, whose loss at a distance `d` is the square of `(exp(s·d) - 1) / s`.
+const USUAL_SKEW: f64 = 1.0;
+/// The doubt in the square of that skew, as a multiple of it.
+const SKEW_SPREAD: f64 = 4.0;
 
 impl Evidence {
     /// The curvature that the weight has at least.
@@ -69,13 +71,19 @@ impl Evidence {
     }
 }
 
-/// By how much the weights' skews vary more than chance would have them, in squared standard errors.
-pub fn pooled_skew(evidence: &[Evidence]) -> f64 {
+/// The variance of the weights' true skews, in squared standard errors. The games' estimate of it
+/// is noisy, and is drawn towards what a usual hill of this mean `curvature` would show.
+pub fn pooled_skew(evidence: &[Evidence], curvature: f64) -> f64 {
     // A few very skewed weights answer for themselves.
     const MOST_FROM_ONE: f64 = 9.0;
     let count = evidence.len() as f64;
-    let squares: f64 = evidence.iter().map(|e| square(e.skew.results.z()).min(MOST_FROM_ONE)).sum();
-    (squares / count - 1.0).max(0.0) + SKEW_PRIOR * (2.0 / count).sqrt()
+    let (mut seen, mut usual) = (-1.0, 0.0);
+    for Estimate { value, error } in evidence.iter().filter_map(|e| e.skew.estimate()) {
+        seen += square(value / error).min(MOST_FROM_ONE) / count;
+        usual += square(USUAL_SKEW * curvature / (2.0 * error)) / count;
+    }
+    let doubt = square(SKEW_SPREAD * usual);
+    (usual + (seen - usual) * doubt / (doubt + 2.0 / count)).max(0.0)
 }
 
 /// How the slopes seen by the inner and the outer ring are blended.

@@ -19,13 +19,18 @@ use crate::optimise::space::{Space, centroid, square};
 use crate::optimise::{Individual, Insight, PairScore, Probes, Round, Stage, Strategy};
 use crate::seed::Rng;
 
-const SPARRING_SHARE: f64 = 0.02;
-const CENTRE_SHARE: f64 = 0.03;
-const HALVES_SHARE: f64 = 0.08;
+// The shares of the pairs that go to each `Duty`; mirrored pairs get the rest.
+const SPARRING_SHARE: f64 = 0.01;
+const START_SHARE: f64 = 0.01;
+/// Instead of `START_SHARE`, while the gain is small.
+const PROBATION_SHARE: f64 = 0.06;
+const CENTRE_SHARE: f64 = 0.02;
+const HALVES_SHARE: f64 = 0.06;
 /// The share of the budget that tests proposed starting points.
 const AUDITION_SHARE: f64 = 0.02;
 /// Only so many winners are kept as parents, which bounds the checkpoint.
 const MOST_PARENTS: usize = 128;
+const FOUNDERS: usize = 16;
 /// The best founders whose mean is proposed as a starting point.
 const PROPOSING_FOUNDERS: usize = 8;
 
@@ -38,6 +43,8 @@ enum Duty {
     Centre,
     /// A random half of its offsets against the rest: shows which weights are steep.
     Halves(Vec<f64>),
+    /// It gives its seat to the centre, which plays the start: shows how far there was to go.
+    Start,
     /// It gives its seat to the answer, which plays the sparring engine for promotion.
     Sparring,
 }
@@ -71,9 +78,7 @@ impl Mirrored {
         probes: Option<&dyn Probes>,
         mut rng: Rng,
     ) -> Result<Self> {
-        let count =
-            Self::round_size(&plan, stage.pairs_budget).clamp(PROPOSING_FOUNDERS, MOST_PARENTS);
-        let founders = found(plan.seeding, &space, count, probes, &mut rng)?;
+        let founders = found(plan.seeding, &space, FOUNDERS, probes, &mut rng)?;
         let proven = &founders.points[..founders.proven.min(PROPOSING_FOUNDERS)];
         let proposals = if proven.is_empty() { Vec::new() } else { vec![centroid(proven)] };
         let mut in_window = |point: &Vec<f64>| {
@@ -105,27 +110,28 @@ impl Mirrored {
     }
 
     /// Adds the child's pairing to the round.
-    fn seat(&mut self, genes: &[f64], round: &mut Round) -> Duty {
+    fn seat(&mut self, genes: &[f64], centre: &[f64], start_share: f64, round: &mut Round) -> Duty {
         self.rota = (self.rota + std::f64::consts::GOLDEN_RATIO).fract();
         let (space, window) = (&self.space, &self.window);
         let offset = |i: usize| window.radii[i] * (2.0 * genes[i] - 1.0);
-        let mirror_from = SPARRING_SHARE + CENTRE_SHARE + HALVES_SHARE;
+        let mirror_from = SPARRING_SHARE + start_share + CENTRE_SHARE + HALVES_SHARE;
         if self.rota >= mirror_from {
             let outer = self.rota < mirror_from + (1.0 - mirror_from) * window.outer_share;
             let ring = if outer { Ring::Outer } else { Ring::Inner };
-            round.add_duel(
-                space.straddle(&window.centre, |i| ring.width() * offset(i), &mut self.rng),
-                1,
-            );
+            round.add_duel(space.straddle(centre, |i| ring.width() * offset(i), &mut self.rng), 1);
             return Duty::Mirror(ring);
         }
         if self.rota < SPARRING_SHARE {
             round.add_sparring(space.values(&window.answer.point), 1);
             return Duty::Sparring;
         }
-        let (mut child, _) = space.straddle(&window.centre, offset, &mut self.rng);
-        let mut rest = space.values(&window.centre);
-        let duty = if self.rota < SPARRING_SHARE + CENTRE_SHARE {
+        if self.rota < SPARRING_SHARE + start_share {
+            round.add_duel((space.values(centre), space.values(&space.start)), 1);
+            return Duty::Start;
+        }
+        let (mut child, _) = space.straddle(centre, offset, &mut self.rng);
+        let mut rest = space.values(centre);
+        let duty = if self.rota < SPARRING_SHARE + start_share + CENTRE_SHARE {
             Duty::Centre
         } else {
             let deal = |i: usize| {
@@ -157,7 +163,7 @@ impl Mirrored {
         let lead = |one: &Individual| one.score - 0.5 - 0.45 / (one.games.max(1) as f64).sqrt();
         let entries = individuals.iter().map(lead).zip(std::mem::take(&mut self.proposals));
         if let Some((0.0.., point)) = entries.max_by(|a, b| a.0.total_cmp(&b.0)) {
-            self.window.move_to(point, &self.space);
+            self.window.move_to(point);
         }
     }
 
@@ -200,8 +206,15 @@ impl Strategy for Mirrored {
         let count = stage.whole_round(Self::round_size(&self.plan, stage.pairs_budget));
         let mut round = Round::default();
         self.playing.clear();
+        if self.plan.adapt {
+            self.window.adapt(stage);
+        }
+        self.window.fit_bounds(stage, &self.space);
+        let start_share =
+            if self.window.is_on_probation(stage) { PROBATION_SHARE } else { START_SHARE };
+        let centre = self.window.middle();
         for child in breed(&self.parents, count, &self.plan, &self.operators, &mut self.rng) {
-            let duty = self.seat(&child.genes, &mut round);
+            let duty = self.seat(&child.genes, &centre, start_share, &mut round);
             self.playing.push((child, duty));
         }
         round
@@ -223,7 +236,8 @@ impl Strategy for Mirrored {
                     self.leads.observe(result);
                     mirrored.push((*ring, self.leads.lead(result), child.genes.as_slice()));
                 }
-                Duty::Centre => self.window.weigh_ring(result.score),
+                Duty::Centre => self.window.weigh_ring(stage, result.score),
+                Duty::Start => self.window.weigh_progress(stage, result.score),
                 Duty::Halves(sides) => {
                     self.window.weigh_halves(stage, self.leads.lead(result), sides)
                 }
@@ -231,10 +245,7 @@ impl Strategy for Mirrored {
             }
         }
         self.window.follow(stage, &mirrored, self.plan.adapt);
-        if self.plan.adapt {
-            self.window.adapt(stage);
-        }
-        self.window.fit_bounds(&self.space);
+
         self.reinsert(round, scores)
     }
 

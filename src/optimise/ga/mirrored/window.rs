@@ -3,13 +3,13 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::evidence::{Blend, Evidence, pooled_skew};
+use super::evidence::{Blend, Evidence, Response, pooled_skew};
 use crate::optimise::signal::Z_95;
 use crate::optimise::space::{Average, Space, square};
 use crate::optimise::{Insight, Stage};
 
 /// How far pure noise would carry the centre over a run, in radii.
-const WANDER: f64 = 0.5;
+const WANDER: f64 = 0.7;
 /// The share of the budget over which the first, largest steps last.
 const WARM_UP: f64 = 0.15;
 /// Below this many pairs per squared weight count, steps shrink: most of each would be noise.
@@ -18,6 +18,18 @@ const AMPLE_PAIRS: f64 = 0.3;
 const MOST_GAIN: f64 = 1.0;
 /// The share of the budget after which centres count fully towards the answer.
 const SETTLED: f64 = 0.4;
+
+/// The score above a half by which the centre is expected to beat the start, before any game.
+const HOPED_GAIN: f64 = 0.05;
+/// The standard deviation of that expectation.
+const GAIN_DOUBT: f64 = 0.15;
+/// The gain, about 120 Elo, that justifies the widest window.
+const AMPLE_GAIN: f64 = 0.17;
+/// The gain is expected to grow with this power of the games played.
+const FORECAST_POWER: f64 = 0.35;
+/// The share of the widest radius that needs no gain.
+const LEAST_LICENCE: f64 = 0.22;
+
 /// The score against the centre below which the outer ring is too weak to learn from.
 const LEAST_OUTER_SCORE: f64 = 0.15;
 /// How fast the radii follow that score.
@@ -26,12 +38,17 @@ const SCALE_GAIN: f64 = 0.4;
 const MOST_COST: f64 = 1.0;
 /// The inner ring's largest bias, in standard errors: the blend cancels only its leading term.
 const MOST_BIAS: f64 = 6.0;
-/// The share of its radius that a weight keeps at a bound.
-const RADIUS_AT_BOUND: f64 = 0.35;
 const LEAST_OUTER_SHARE: f64 = 0.15;
-const MOST_OUTER_SHARE: f64 = 0.7;
+const MOST_OUTER_SHARE: f64 = 0.8;
 /// Evidence is weighed for a run this many times as long as it is so far.
 const FORESIGHT: f64 = 1.5;
+
+/// The share of its radius that a weight keeps at a bound.
+const RADIUS_AT_BOUND: f64 = 0.35;
+/// How far a ring may overhang a bound, relative to the doubt in the weight's best value.
+const OVERHANG: f64 = 2.0;
+/// How far the centre may pass a bound, in radii, so that its average can rest on the bound.
+const SLACK: f64 = 0.1;
 
 /// Which ring a mirrored pair lies on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,52 +75,93 @@ pub struct Window {
     pub outer_share: f64,
     /// The radii, were there no bounds.
     free_radii: Vec<f64>,
-    /// The radius of a weight about which nothing is known.
+    /// The widest radius at which outer children still put up a fight.
     scale: f64,
     widest: f64,
     scale_pairs: f64,
+    /// The score that an outer child loses to the centre.
+    ring_cost: Response,
+    /// The score that the centre gains on the start.
+    progress: Response,
+    progress_pairs: f64,
     evidence: Vec<Evidence>,
 }
 
 impl Window {
     pub fn new(space: &Space, widest: f64) -> Self {
-        let mut window = Self {
+        Self {
             centre: space.start.clone(),
             answer: Average::new(space.start.clone()),
-            radii: Vec::new(),
-            outer_share: 0.4,
+            radii: vec![widest; space.len()],
+            outer_share: MOST_OUTER_SHARE,
+            ring_cost: Response::default(),
+            progress: Response::default(),
             free_radii: vec![widest; space.len()],
             scale: widest,
             widest,
             scale_pairs: 0.0,
+            progress_pairs: 0.0,
             evidence: vec![Evidence::default(); space.len()],
-        };
-        window.fit_bounds(space);
-        window
+        }
     }
 
-    pub fn move_to(&mut self, point: Vec<f64>, space: &Space) {
+    pub fn move_to(&mut self, point: Vec<f64>) {
         self.answer = Average::new(point.clone());
+
         self.centre = point;
-        self.fit_bounds(space);
     }
 
-    /// Narrows the radii near bounds, where a clipped pair would straddle another centre.
-    pub fn fit_bounds(&mut self, space: &Space) {
-        let radius = |((&free, &centre), axis): ((&f64, &f64), &crate::optimise::space::Axis)| {
-            let room = centre.min(1.0 - centre);
-            room.clamp(RADIUS_AT_BOUND * free, free).max(axis.grain() / 2.0)
-        };
-        self.radii =
-            self.free_radii.iter().zip(&self.centre).zip(&space.axes).map(radius).collect();
+    /// The centre, brought back into the box.
+    pub fn middle(&self) -> Vec<f64> {
+        self.centre.iter().map(|centre| centre.clamp(0.0, 1.0)).collect()
+    }
+
+    /// Narrows the radii near bounds, where a clipped pair would straddle another centre. They may
+    /// overhang by about as much as the weight's best value is still in doubt.
+    pub fn fit_bounds(&mut self, stage: Stage, space: &Space) {
+        let root = (stage.pairs_played as f64 + 1.0).sqrt();
+        for (i, &free) in self.free_radii.iter().enumerate() {
+            let cost =
+                (self.evidence[i].sure_curvature() * square(free)).max(1.0 / space.len() as f64);
+            let room =
+                self.centre[i].min(1.0 - self.centre[i]).max(0.0) + OVERHANG * free / (cost * root);
+            self.radii[i] =
+                room.clamp(RADIUS_AT_BOUND * free, free).max(space.axes[i].grain() / 2.0);
+        }
     }
 
     /// Takes in an outer child's score against the centre.
-    pub fn weigh_ring(&mut self, score: f64) {
+    pub fn weigh_ring(&mut self, stage: Stage, score: f64) {
+        self.ring_cost.add(0.5 - score, 1.0, recency(stage));
         self.scale_pairs += 1.0;
         let change =
             SCALE_GAIN * (score - LEAST_OUTER_SCORE) / (self.scale_pairs / 8.0 + 1.0).sqrt();
         self.scale = (self.scale * libm::exp(change)).clamp(self.widest / 100.0, self.widest);
+    }
+
+    /// Takes in the centre's score against the start.
+    pub fn weigh_progress(&mut self, stage: Stage, score: f64) {
+        self.progress_pairs += 1.0;
+        self.progress.add(score - 0.5, 1.0, recency(stage));
+    }
+
+    /// The share of the widest radius that the gain over the start justifies. A wide window learns
+    /// fastest, but in a real game it favours weights that stand up to noise, which costs Elo.
+    fn licence(&self, stage: Stage) -> f64 {
+        let mut gain = HOPED_GAIN;
+        if let Some(seen) = self.progress.estimate() {
+            // An error from a few games is itself unsure, and may even be nothing.
+            let error = seen.error.max(0.25 / self.progress_pairs.sqrt());
+            let to_come = libm::pow(stage.pairs_budget as f64 / recency(stage), FORECAST_POWER);
+            let belief = square(GAIN_DOUBT) / (square(GAIN_DOUBT) + square(error * to_come));
+            gain += belief * (seen.value * to_come - gain);
+        }
+        (gain / (AMPLE_GAIN * square(self.adequacy(stage)))).clamp(LEAST_LICENCE, 1.0)
+    }
+
+    /// Whether games against the start still have much to decide.
+    pub fn is_on_probation(&self, stage: Stage) -> bool {
+        2 * stage.pairs_played < stage.pairs_budget && self.licence(stage) < 1.0
     }
 
     /// Takes in a game between two halves of a child. Of each offset's square, `sides` has the
@@ -138,10 +196,12 @@ impl Window {
                 );
             }
         }
+
         let step = self.step(stage).min(MOST_GAIN / pairs.len().max(1) as f64);
         for (i, centre) in self.centre.iter_mut().enumerate() {
             let shift = step * self.free_radii[i] * pulls[i] / blends[i].noise();
-            *centre = (*centre + shift).clamp(0.0, 1.0);
+            let slack = SLACK * self.radii[i];
+            *centre = (*centre + shift).clamp(-slack, 1.0 + slack);
         }
         self.answer.add(&self.centre, maturity * pairs.len().max(1) as f64);
         let wanted =
@@ -152,14 +212,28 @@ impl Window {
     /// A pair's pull on the centre, in radii. It needs no curvature: whatever is too flat to hold
     /// the centre against this much noise is too flat to be measured within the budget.
     fn step(&self, stage: Stage) -> f64 {
-        let budget = stage.pairs_budget as f64;
+        let pairs = stage.pairs_played as f64 + WARM_UP * stage.pairs_budget as f64;
+        WANDER * self.adequacy(stage) / pairs.sqrt()
+    }
+
+    /// From 0 to 1: how well the budget suffices for this many weights.
+    fn adequacy(&self, stage: Stage) -> f64 {
         let ample = AMPLE_PAIRS * square(self.centre.len() as f64) + 100.0;
-        let trust = (budget / (budget + ample)).sqrt();
-        WANDER * trust / (stage.pairs_played as f64 + WARM_UP * budget).sqrt()
+        (stage.pairs_budget as f64 / (stage.pairs_budget as f64 + ample)).sqrt()
+    }
+
+    fn pooled_skew(&self) -> f64 {
+        // A lead of 1 is about a quarter of a point; the floor stands in while the ring's cost is unknown.
+        let cost =
+            self.ring_cost.estimate().map_or(1.0, |cost| (cost.value + cost.error) / 0.25).max(0.2);
+        pooled_skew(
+            &self.evidence,
+            cost / self.radii.iter().map(|&radius| square(radius)).sum::<f64>(),
+        )
     }
 
     fn blends(&self, stage: Stage, adapt: bool) -> Vec<Blend> {
-        let pooled = pooled_skew(&self.evidence);
+        let pooled = self.pooled_skew();
         let blend = |(evidence, &radius): (&Evidence, &f64)| {
             let skew = if adapt { evidence.likely_skew(pooled) } else { 0.0 };
             Blend::best(skew * radius * square(radius), horizon(stage), self.outer_share)
@@ -170,12 +244,13 @@ impl Window {
     /// Narrows the weights that have proved steep or lopsided, and lets the others widen.
     pub fn adapt(&mut self, stage: Stage) {
         let most_cost = MOST_COST / (self.centre.len() as f64).sqrt();
+        let licensed = self.scale.min(self.widest * self.licence(stage));
         let most_bias = MOST_BIAS / horizon(stage).sqrt();
-        let pooled = pooled_skew(&self.evidence);
+        let pooled = self.pooled_skew();
         for (radius, evidence) in self.free_radii.iter_mut().zip(&self.evidence) {
             let by_curvature = (most_cost / evidence.sure_curvature()).sqrt();
             let by_skew = libm::cbrt(most_bias / evidence.likely_skew(pooled));
-            *radius = self.scale.min(by_curvature).min(by_skew).max(self.widest / 1000.0);
+            *radius = licensed.min(by_curvature).min(by_skew).max(self.widest / 1000.0);
         }
     }
 
