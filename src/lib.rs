@@ -14,6 +14,7 @@
 mod arena;
 mod book;
 mod cli;
+mod compare;
 mod digest;
 mod engine;
 mod error;

@@ -147,6 +147,14 @@ impl<'a> Tuner<'a> {
         })
     }
 
+    /// The first half of a verdict alone: the gain at the top rung.
+    pub fn top_match(&mut self, state: &State) -> Result<Estimate> {
+        let (weights, mut faults) = (state.optimiser.recommendation(), state.ledger.faults.clone());
+        let tally =
+            self.against_start(&weights, self.plan.ladder.top(), Phase::Verdict, &mut faults)?;
+        Ok(tally.distinct_pairs.estimate())
+    }
+
     fn stage(&self, ledger: &Ledger) -> Stage {
         Stage {
             pairs_played: ledger.pairs,
