@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use super::output::Output;
 use crate::error::{Error, Result, refuse};
-use crate::game::{Cursor, Game, Policy, Searchable};
+use crate::game::{Cursor, Policy, Searchable};
 use crate::games::dots::SmallDots;
 use crate::player::{Kit, PlayerSpec, Turn, signature};
 use crate::seed::Seed;

@@ -59,11 +59,6 @@ pub fn decode_text(bytes: &[u8], encoding: Option<TextEncoding>) -> Result<Strin
     Ok(text)
 }
 
-/// Opens a text file of any size. Errors name the file.
-pub fn open_text(path: &Path, encoding: Option<TextEncoding>) -> Result<TextReader<'static>> {
-    TextReader::new(open(path)?, encoding).map_err(|error| error.in_file(path))
-}
-
 /// Decodes a stream in constant memory. Damaged bytes become U+FFFD.
 pub struct TextReader<'a> {
     source: Box<dyn Read + Send + 'a>,

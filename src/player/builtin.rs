@@ -6,7 +6,7 @@ use rand::seq::IndexedRandom;
 
 use super::kit::concrete;
 use super::{Choice, Clocks, Fault, Limit, Player, PlayerKind, PlayerSpec, Turn, solver};
-use crate::game::{Cursor, Game, MoveList, Ranked, Searchable};
+use crate::game::{Cursor, MoveList, Ranked, Searchable};
 use crate::search::{Allowance, AlphaBeta, Budget, Report, Request, Uct};
 use crate::seed::Seed;
 

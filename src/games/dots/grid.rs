@@ -175,16 +175,6 @@ impl Grid {
         };
         self.move_at(image).expect("a symmetry maps the board onto itself")
     }
-
-    /// The symmetry that undoes another.
-    pub fn inverse(self, symmetry: usize) -> usize {
-        // Only the two quarter turns are not their own inverses.
-        match symmetry {
-            5 => 6,
-            6 => 5,
-            other => other,
-        }
-    }
 }
 
 #[cfg(test)]
@@ -226,9 +216,9 @@ mod tests {
             };
             for symmetry in 0..grid.symmetries() {
                 assert_eq!(boxes(symmetry), boxes(0));
-                let back =
-                    |mv| grid.transform(grid.inverse(symmetry), grid.transform(symmetry, mv));
-                assert!(grid.moves().all(|mv| back(mv) == mv));
+                let images: BTreeSet<Move> =
+                    grid.moves().map(|mv| grid.transform(symmetry, mv)).collect();
+                assert_eq!(images, grid.moves().collect());
             }
         }
     }

@@ -19,7 +19,7 @@ mod rules;
 mod solver;
 mod table;
 
-pub use grid::{Direction, Edge, Grid, parse_size};
+pub use grid::{Grid, parse_size};
 pub use rules::{Dots, Snapshot};
 
 /// Boards whose masks fit one machine word: up to 64 dots, as on 7x7.

@@ -19,9 +19,9 @@ mod tests;
 use std::sync::LazyLock;
 
 pub use fen::START_FEN;
-pub use piece::{
-    Kind, Piece, Square, mirror_move, move_between, origin, swap_move_colours, target,
-};
+pub use piece::{Kind, Piece, Square, move_between, origin, target};
+#[cfg(test)]
+pub use piece::{mirror_move, swap_move_colours};
 
 use crate::error::{Error, Result};
 use crate::game::{Game, Move, MoveList, Outcome, Searchable, Side};
@@ -85,12 +85,14 @@ impl Xiangqi {
     }
 
     /// The position with left and right exchanged, without its history.
+    #[cfg(test)]
     pub fn mirrored(&self) -> Self {
         let pieces = self.pieces().map(|(square, piece)| (square.mirrored(), piece));
         Self::starting_at(Board::new(pieces, self.board.turn), self.now().clock, self.move_number)
     }
 
     /// The position with red and black exchanged, without its history.
+    #[cfg(test)]
     pub fn colours_swapped(&self) -> Self {
         let pieces = self
             .pieces()

@@ -223,11 +223,13 @@ pub const fn target(mv: Move) -> Square {
 }
 
 /// The same move in the mirrored position.
+#[cfg(test)]
 pub const fn mirror_move(mv: Move) -> Move {
     move_between(origin(mv).mirrored(), target(mv).mirrored())
 }
 
 /// The same move in the position with colours swapped.
+#[cfg(test)]
 pub const fn swap_move_colours(mv: Move) -> Move {
     move_between(origin(mv).flipped(), target(mv).flipped())
 }

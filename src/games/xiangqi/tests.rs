@@ -176,8 +176,10 @@ fn the_evaluation_is_the_dot_product_of_the_features() {
 fn mirroring_or_swapping_colours_changes_neither_evaluation_nor_moves() {
     let evaluator = Evaluator::new(&random_weights());
     visit_random_games(50, |game| {
-        let twins: [(_, fn(Move) -> Move); 2] =
-            [(game.mirrored(), mirror_move), (game.colours_swapped(), swap_move_colours)];
+        let twins = [
+            (game.mirrored(), mirror_move as fn(Move) -> Move),
+            (game.colours_swapped(), swap_move_colours),
+        ];
         for (twin, transform) in twins {
             let scores = [game, &twin].map(|game| game.cursor(&evaluator).evaluate());
             assert_eq!(scores[0], scores[1], "{}", game.position_text());

@@ -14,7 +14,7 @@ mod uci;
 
 pub use config::{EngineConfig, OptionValue, Protocol};
 pub use options::{Declared, OptionKind};
-pub use preflight::{Preflight, preflight};
+pub use preflight::preflight;
 pub use referee::{Referee, RefereeConfig};
 pub use uci::declared_options;
 

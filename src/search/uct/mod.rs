@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::budget::Meter;
 use super::quiescence::Walk;
 use super::{INFINITY, MAX_DEPTH, Report, Request, Variable, is_decided};
-use crate::game::{Cursor, MAX_PLY, Move, Policy, RankedList, Score, Searchable, Side};
+use crate::game::{Cursor, MAX_PLY, Policy, RankedList, Score, Searchable, Side};
 use crate::seed::{Rng, Seed};
 use tree::{ROOT, Tree};
 
@@ -191,7 +191,9 @@ impl<C: Cursor> Search<'_, C> {
             {
                 break score;
             }
-            if !self.tree.is_expanded(node) && !(may_grow && self.try_to_expand(node, ply, turns)) {
+            let has_children =
+                self.tree.is_expanded(node) || (may_grow && self.try_to_expand(node, ply, turns));
+            if !has_children {
                 break self.score_leaf(ply);
             }
             let mover = self.walk.cursor.to_move();

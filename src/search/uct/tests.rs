@@ -3,6 +3,7 @@ use std::sync::atomic::AtomicBool;
 use rand::seq::IndexedRandom;
 
 use super::*;
+use crate::game::Move;
 use crate::game::{Game, Ranked};
 use crate::games::dots::SmallDots;
 use crate::games::xiangqi::Xiangqi;
