@@ -25,6 +25,7 @@ def record(size: int, population: int, generations: int) -> dict[str, Any]:
     control = strategy.adapt_sigma.initialize(strategy)
     excess = ((strategy.sp.weights.mueff - 1) / (size + 1)) ** 0.5 - 1
     control.damps = 1 + control.cs + 2 * max(0, excess)
+    first = rounded(strategy.sm.C.flatten())
     updates = []
     for _ in range(generations):
         points = strategy.ask()
@@ -42,7 +43,7 @@ def record(size: int, population: int, generations: int) -> dict[str, Any]:
                 "covariance": rounded(covariance.flatten()),
             }
         )
-    return {"start": start, "sigma": sigma, "updates": updates}
+    return {"start": start, "sigma": sigma, "covariance": first, "updates": updates}
 
 
 def rounded(values: Any) -> list[float]:

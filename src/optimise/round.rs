@@ -11,6 +11,11 @@ impl Stage {
         self.pairs_budget.saturating_sub(self.pairs_played).max(1) as usize
     }
 
+    /// The weight of evidence on drift: a steep weight shows it at once, and none when it has arrived.
+    pub(super) fn earliness(self) -> f64 {
+        1.0 / (self.pairs_played + self.pairs_budget / 20) as f64
+    }
+
     /// `size`, or all that is left if a round of `size` would leave only a stub.
     pub(super) fn whole_round(self, size: usize) -> usize {
         if self.pairs_left() < 2 * size { self.pairs_left() } else { size }

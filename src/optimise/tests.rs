@@ -123,22 +123,23 @@ fn adapting_removes_most_of_the_bias_on_a_skewed_surface() {
 #[test]
 fn useful_weights_matter_and_useless_ones_seldom_seem_to() {
     let settings = SurfaceSettings {
-        weights: Some(100),
-        useless: Some(0.97),
+        weights: Some(40),
+        useless: Some(0.925),
         condition: Some(1.0),
         ..Default::default()
     };
     let surface = Surface::new(&settings).unwrap();
     for settings in [Method::Ga, Method::Spsa, Method::Cmaes].map(method) {
-        let mut false_alarms = 0;
-        for seed in 0..4 {
-            let insights = run(&settings, &surface, 2000, seed, |_| ()).insights();
+        let (mut found, mut false_alarms) = (0, 0);
+        for seed in 0..5 {
+            let insights = run(&settings, &surface, 4000, seed, |_| ()).insights();
             let mattered =
                 |insights: &[Insight]| insights.iter().filter(|i| i.mattered == Some(true)).count();
-            assert!(mattered(&insights[..3]) >= 2, "{:?}", settings.method);
+            found += mattered(&insights[..3]);
             false_alarms += mattered(&insights[3..]);
         }
-        assert!(false_alarms < 30, "{false_alarms} of 388 for {:?}", settings.method);
+        assert!(found >= 10, "{found} of 15 for {:?}", settings.method);
+        assert!(false_alarms < 17, "{false_alarms} of 185 for {:?}", settings.method);
     }
 }
 

@@ -153,7 +153,8 @@ impl Distribution {
         }
 
         // (44).
-        let expected = size.sqrt() * (1.0 - 1.0 / (4.0 * size) + 1.0 / (32.0 * square(size)));
+        let expected =
+            2f64.sqrt() * libm::exp(libm::lgamma((size + 1.0) / 2.0) - libm::lgamma(size / 2.0));
         self.sigma *= libm::exp((c_sigma / damping * (squares.sqrt() / expected - 1.0)).min(1.0));
     }
 
@@ -186,6 +187,8 @@ mod tests {
     struct Recorded {
         start: Vec<f64>,
         sigma: f64,
+        /// The package starts a hair off the identity.
+        covariance: Vec<f64>,
         updates: Vec<Update>,
     }
 
@@ -204,6 +207,7 @@ mod tests {
         assert!(!runs.is_empty());
         for run in runs {
             let mut ours = Distribution::new(run.start, run.sigma, false);
+            ours.covariance = run.covariance;
             for theirs in run.updates {
                 ours.update(
                     &ours.shape(),

@@ -143,7 +143,8 @@ impl Strategy for Cmaes {
         let Some((shape, points)) = self.playing.take() else { return individuals };
         for (point, individual) in points.iter().zip(&individuals) {
             for (i, drift) in self.drifts.iter_mut().enumerate() {
-                drift.add(individual.fitness * (point[i] - self.distribution.mean[i]));
+                let offset = point[i] - self.distribution.mean[i];
+                drift.add(stage.earliness() * individual.fitness * offset);
             }
         }
         // The members are in random order, so ties fall at random.

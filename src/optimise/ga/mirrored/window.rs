@@ -179,8 +179,7 @@ impl Window {
         let factors: Vec<[f64; 2]> = blends.iter().map(|blend| blend.factors()).collect();
         let disagreement = Blend::disagreement(self.outer_share);
         let (recency, maturity) = (recency(stage), maturity(stage));
-        // A steep weight shows its drift at once, and has none when it has arrived.
-        let earliness = 1.0 / (stage.pairs_played + stage.pairs_budget / 20) as f64;
+        let earliness = stage.earliness();
         let mut pulls = vec![0.0; self.centre.len()];
         for &(ring, lead, genes) in pairs {
             for (i, evidence) in self.evidence.iter_mut().enumerate() {
