@@ -94,7 +94,8 @@ pub struct Plan {
     pub slope: f64,
     pub margin: f64,
     pub answer: Answer,
-    pub spread: f64,
+    /// `None` follows the number of weights.
+    pub spread: Option<f64>,
     pub adapt: bool,
 }
 
@@ -137,7 +138,7 @@ impl GaSettings {
             slope: self.slope.unwrap_or(0.2),
             margin: self.margin.unwrap_or(either(textbook, 0.0, 0.5)),
             answer: self.answer.unwrap_or(either(textbook, Answer::Best, Answer::Mean)),
-            spread: self.spread.unwrap_or(0.35),
+            spread: self.spread,
             adapt: self.adapt.unwrap_or(true),
         }
     }

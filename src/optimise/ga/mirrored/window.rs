@@ -8,6 +8,8 @@ use crate::optimise::signal::Z_95;
 use crate::optimise::space::{Average, Space, square};
 use crate::optimise::{Insight, Stage};
 
+/// The least and the most that the widest radius is, unless the user sets it.
+const USUAL_RADII: (f64, f64) = (0.12, 0.35);
 /// How far pure noise would carry the centre over a run, in radii.
 const WANDER: f64 = 0.7;
 /// The share of the budget over which the first, largest steps last.
@@ -88,7 +90,11 @@ pub struct Window {
 }
 
 impl Window {
-    pub fn new(space: &Space, widest: f64) -> Self {
+    pub fn new(space: &Space, widest: Option<f64>) -> Self {
+        // Offsets add up to noise in a real evaluation, under which no single weight seems to
+        // matter and all drift. So the more weights there are, the less each is shaken.
+        let shared = 1.0 / (space.len() as f64).sqrt();
+        let widest = widest.unwrap_or(shared.clamp(USUAL_RADII.0, USUAL_RADII.1));
         Self {
             centre: space.start.clone(),
             answer: Average::new(space.start.clone()),
@@ -243,7 +249,7 @@ impl Window {
     /// Narrows the weights that have proved steep or lopsided, and lets the others widen.
     pub fn adapt(&mut self, stage: Stage) {
         let most_cost = MOST_COST / (self.centre.len() as f64).sqrt();
-        let licensed = self.scale.min(self.widest * self.licence(stage));
+        let licensed = self.scale.min(USUAL_RADII.1.max(self.widest) * self.licence(stage));
         let most_bias = MOST_BIAS / horizon(stage).sqrt();
         let pooled = self.pooled_skew();
         for (radius, evidence) in self.free_radii.iter_mut().zip(&self.evidence) {
