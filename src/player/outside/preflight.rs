@@ -159,8 +159,7 @@ impl Trial<'_> {
             return Ok((!is_tuning).then_some(false));
         }
         let needs_restart = !forgets || (is_tuning && !self.takes_changes(usual, &baseline)?);
-        self.check_each_weight(usual, baseline, needs_restart)?;
-        Ok(Some(needs_restart))
+        self.check_each_weight(usual, baseline, needs_restart).map(Some)
     }
 
     /// Whether a process that has played with other weights then plays just like a new one.
@@ -186,18 +185,20 @@ impl Trial<'_> {
         Ok(true)
     }
 
+    /// Warns of weights that change nothing. Returns whether each game needs a new process, which
+    /// it also does if a weight has an effect only there.
     fn check_each_weight(
         &mut self,
         usual: Test,
         first_baseline: Vec<Choice>,
-        in_new_process: bool,
-    ) -> Result<(), Trouble> {
+        mut needs_restart: bool,
+    ) -> Result<bool, Trouble> {
         let started = Instant::now();
         let mut idle: Vec<(usize, &Parameter)> =
             self.parameters.iter().enumerate().filter(|(_, parameter)| !parameter.frozen).collect();
         let mut baseline = first_baseline;
         for opening in 0..GAMES_PER_WEIGHT {
-            let usual = Test { opening, in_new_process, ..usual };
+            let usual = Test { opening, in_new_process: true, ..usual };
             if opening > 0 && !idle.is_empty() {
                 baseline = self.play(usual, None)?;
             }
@@ -206,12 +207,19 @@ impl Trial<'_> {
                 if started.elapsed() > TIME_FOR_WEIGHTS {
                     unproven.extend(&idle[tried..]);
                     self.warn_of(&unproven, "there was no time to find out whether these matter");
-                    return Ok(());
+                    return Ok(needs_restart);
                 }
                 let mut weights = usual.weights.to_vec();
                 let [far, near] = extremes(parameter);
                 weights[index] = if opening == 1 && near != parameter.start { near } else { far };
-                match self.repeats(Test { weights: &weights, ..usual }, &baseline) {
+                let fresh = Test { weights: &weights, ..usual };
+                let mut is_idle =
+                    self.repeats(Test { in_new_process: needs_restart, ..fresh }, &baseline);
+                if !needs_restart && matches!(is_idle, Ok(true)) {
+                    is_idle = self.repeats(fresh, &baseline);
+                    needs_restart = matches!(is_idle, Ok(false));
+                }
+                match is_idle {
                     Ok(true) => unproven.push((index, parameter)),
                     Ok(false) => {}
                     Err(Trouble::Fault(fault)) => {
@@ -225,7 +233,7 @@ impl Trial<'_> {
         }
         let limit = self.limit;
         self.warn_of(&idle, &format!("these changed neither play nor score at {limit}"));
-        Ok(())
+        Ok(needs_restart)
     }
 
     fn warn_of(&mut self, weights: &[(usize, &Parameter)], finding: &str) {

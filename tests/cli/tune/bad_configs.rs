@@ -26,7 +26,7 @@ fn each_fault_is_named_with_its_place_and_nothing_is_written() {
         (&format!("{own}start = 1\nmin = 5\nmax = 0"), &["line 5", "min 5 is above max 0"]),
         (&format!("{own}start = 9\nmin = 0\nmax = 5"), &["line 5", "start 9 is outside"]),
         (&format!("{own}start = 0.5\nmin = 0\nmax = 1"), &["line 5", "step = 0.001"]),
-        (&format!("{own}start = nan\nmin = 0\nmax = 1"), &["NaN"]),
+        (&format!("{own}start = nan\nmin = 0\nmax = 1"), &["line 6", "finite"]),
         (&format!("{own}start = 1\nmin = 1\nmax = 1"), &["frozen = true"]),
         (&format!("{own}start = 1"), &["`min`"]),
         (
