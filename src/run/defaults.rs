@@ -14,8 +14,8 @@ impl Defaults {
     /// For a game's full name, sized for a few minutes on two cores.
     pub fn of(game: &str) -> Self {
         match game.split(':').next() {
-            Some("dots") => Self { games: 60_000, depth: [1, 3] },
-            Some("xiangqi") => Self { games: 60_000, depth: [1, 3] },
+            Some("dots") => Self { games: 60_000, depth: [1, 2] },
+            Some("xiangqi") => Self { games: 50_000, depth: [1, 2] },
             Some("referee" | "surface") => Self { games: 20_000, depth: [1, 1] },
             _ => Self { games: 20_000, depth: [1, 2] },
         }

@@ -190,14 +190,17 @@ fn amend(parameters: &mut Vec<Parameter>, entry: &ParameterEntry, may_add: bool)
     Ok(())
 }
 
+/// Tells the weights that are frozen to fix the evaluation's scale from groups that are just off.
+fn anchor_test(parameters: &[Parameter]) -> impl Fn(&Parameter) -> bool + use<> {
+    let tuned: BTreeSet<String> =
+        parameters.iter().filter(|p| !p.frozen).map(|p| p.group.clone()).collect();
+    move |p| p.frozen && (p.group == "anchor" || tuned.contains(&p.group))
+}
+
 /// Which weights a list of names and groups means. `default` is those tuned so far, and `all`
 /// is every group. The anchor that fixes the evaluation's scale is chosen only by its own name.
 fn select(parameters: &[Parameter], names: &[String]) -> Result<Vec<bool>> {
-    let tuned_groups: BTreeSet<&str> =
-        parameters.iter().filter(|p| !p.frozen).map(|p| p.group.as_str()).collect();
-    let is_anchor = |p: &Parameter| {
-        p.frozen && (p.group == "anchor" || tuned_groups.contains(p.group.as_str()))
-    };
+    let is_anchor = anchor_test(parameters);
     let mut chosen = vec![false; parameters.len()];
     for name in names {
         let named = |p: &Parameter| match name.as_str() {
@@ -241,9 +244,12 @@ fn restart(
                 .map_err(|error| error.in_file(&path))?
         }
     };
+    let is_anchor = anchor_test(parameters);
     for (parameter, value) in parameters.iter_mut().zip(values) {
-        parameter.start = value;
+        let zeroed = std::mem::replace(&mut parameter.start, value) != 0.0 && value == 0.0;
         if !keep_ranges {
+            // At zero an anchor fixes no scale, and would only be a feature switched off.
+            parameter.frozen &= !(zeroed && is_anchor(parameter));
             parameter.min = parameter.min.min(value.floor());
             parameter.max = parameter.max.max(value.ceil());
         }

@@ -190,7 +190,7 @@ fn every_new_config_and_every_shipped_one_is_valid() {
     let scratch = Scratch::new();
     for game in ["dots", "dots:2x3", "xiangqi", "surface"] {
         let config = scratch.stdout(&["init", game]);
-        scratch.write("c.toml", config.replace("depth = [1, 3]", "depth = 1"));
+        scratch.write("c.toml", config.replace("depth = [1, 2]", "depth = 1"));
         assert!(
             scratch.json(&["check", "c.toml"])["usable_cores"].as_u64().unwrap() >= 2,
             "{game}"
