@@ -112,24 +112,44 @@ impl Mirrored {
     /// Adds the child's pairing to the round.
     fn seat(&mut self, genes: &[f64], centre: &[f64], start_share: f64, round: &mut Round) -> Duty {
         self.rota = (self.rota + std::f64::consts::GOLDEN_RATIO).fract();
-        let (space, window) = (&self.space, &self.window);
-        let offset = |i: usize| window.radii[i] * (2.0 * genes[i] - 1.0);
-        let mirror_from = SPARRING_SHARE + start_share + CENTRE_SHARE + HALVES_SHARE;
-        if self.rota >= mirror_from {
-            let outer = self.rota < mirror_from + (1.0 - mirror_from) * window.outer_share;
-            let ring = if outer { Ring::Outer } else { Ring::Inner };
-            round.add_duel(space.straddle(centre, |i| ring.width() * offset(i), &mut self.rng), 1);
-            return Duty::Mirror(ring);
-        }
         if self.rota < SPARRING_SHARE {
-            round.add_sparring(space.values(&window.answer.point), 1);
+            round.add_sparring(self.space.values(&self.window.answer.point), 1);
             return Duty::Sparring;
         }
-        if self.rota < SPARRING_SHARE + start_share {
-            round.add_duel((space.values(centre), space.values(&space.start)), 1);
-            return Duty::Start;
+        let offsets: Vec<f64> = genes
+            .iter()
+            .zip(&self.window.radii)
+            .map(|(gene, radius)| radius * (2.0 * gene - 1.0))
+            .collect();
+        let mirror_from = SPARRING_SHARE + start_share + CENTRE_SHARE + HALVES_SHARE;
+        if self.rota < mirror_from {
+            let (sides, duty) = self.steering_duel(&offsets, centre, start_share);
+            // Sides that round to the same values teach nothing, so the child meets its mirror
+            // instead. Only the first games against the start go ahead: they hold the window narrow.
+            if sides.0 != sides.1 || matches!(duty, Duty::Start) && !self.window.has_met_start() {
+                round.add_duel(sides, 1);
+                return duty;
+            }
         }
-        let (mut child, _) = space.straddle(centre, offset, &mut self.rng);
+        let outer = self.rota < mirror_from + (1.0 - mirror_from) * self.window.outer_share;
+        let ring = if outer { Ring::Outer } else { Ring::Inner };
+        round
+            .add_duel(self.space.straddle(centre, |i| ring.width() * offsets[i], &mut self.rng), 1);
+        Duty::Mirror(ring)
+    }
+
+    /// The two sides of a game that steers the window.
+    fn steering_duel(
+        &mut self,
+        offsets: &[f64],
+        centre: &[f64],
+        start_share: f64,
+    ) -> ((Vec<f64>, Vec<f64>), Duty) {
+        let space = &self.space;
+        if self.rota < SPARRING_SHARE + start_share {
+            return ((space.values(centre), space.values(&space.start)), Duty::Start);
+        }
+        let (mut child, _) = space.straddle(centre, |i| offsets[i], &mut self.rng);
         let mut rest = space.values(centre);
         let duty = if self.rota < SPARRING_SHARE + start_share + CENTRE_SHARE {
             Duty::Centre
@@ -144,8 +164,7 @@ impl Mirrored {
             };
             Duty::Halves((0..space.len()).map(deal).collect())
         };
-        round.add_duel((child, rest), 1);
-        duty
+        ((child, rest), duty)
     }
 
     fn audition(&self, stage: Stage) -> Round {

@@ -165,6 +165,10 @@ impl Window {
         (gain / (AMPLE_GAIN * square(self.adequacy(stage)))).clamp(LEAST_LICENCE, 1.0)
     }
 
+    pub fn has_met_start(&self) -> bool {
+        self.progress_pairs > 0.0
+    }
+
     /// Whether games against the start still have much to decide.
     pub fn is_on_probation(&self, stage: Stage) -> bool {
         2 * stage.pairs_played < stage.pairs_budget && self.licence(stage) < 1.0
