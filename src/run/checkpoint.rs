@@ -84,8 +84,9 @@ impl Checkpoint<'_> {
 /// A digest of the terms that the saved state only makes sense under. Timeouts, the cluster and
 /// the size of the verdict may change between sittings.
 pub fn fingerprint(plan: &Plan) -> String {
-    let weights =
-        plan.venue.parameters.iter().map(|p| (&p.name, [p.start, p.min, p.max, p.step], p.frozen));
+    // A later version may add weights; at zero and frozen they change nothing.
+    let in_play = plan.venue.parameters.iter().filter(|p| !p.frozen || p.start != 0.0);
+    let weights = in_play.map(|p| (&p.name, [p.start, p.min, p.max, p.step], p.frozen));
     let rungs = plan.ladder.rungs.iter().map(|rung| rung.limit);
     let openings = plan.openings.listed(crate::arena::Pool::All);
     let terms = (

@@ -15,7 +15,7 @@ impl Defaults {
     pub fn of(game: &str) -> Self {
         match game.split(':').next() {
             Some("dots") => Self { games: 60_000, depth: [1, 2] },
-            Some("xiangqi") => Self { games: 50_000, depth: [1, 2] },
+            Some("xiangqi") => Self { games: 80_000, depth: [1, 2] },
             Some("referee" | "surface") => Self { games: 20_000, depth: [1, 1] },
             _ => Self { games: 20_000, depth: [1, 2] },
         }

@@ -8,8 +8,9 @@ use serde::{Deserialize, Serialize};
 use super::config::{Source, is_default};
 use crate::error::{Error, Result, refuse, suggestion};
 use crate::files::excerpt;
-use crate::weights::{MAX_MAGNITUDE, MAX_WEIGHTS, Parameter, WeightFile};
+use crate::weights::{MAX_MAGNITUDE, Parameter, WeightFile};
 
+const MOST_WEIGHTS: usize = 10_000;
 const LONGEST_NAME: usize = 200;
 
 /// Steps finer than this share of the range vanish in rounding.
@@ -110,12 +111,6 @@ pub fn resolve(
     source: &Source,
 ) -> Result<Vec<Parameter>> {
     let at = |key: &'static str| move |error| source.place(&["weights", key], error);
-    if entries.len() > MAX_WEIGHTS {
-        return source.refuse(
-            &["parameter"],
-            format!("more than {MAX_WEIGHTS} weights; tune fewer at a time"),
-        );
-    }
     let own = declared.is_empty();
     let mut parameters = declared;
     if let Some(file) = &choice.import {
@@ -163,6 +158,9 @@ pub fn resolve(
 }
 
 fn amend(parameters: &mut Vec<Parameter>, entry: &ParameterEntry, may_add: bool) -> Result<()> {
+    if parameters.len() > MOST_WEIGHTS {
+        refuse!("there are more than {MOST_WEIGHTS} weights; tune fewer at a time");
+    }
     match parameters.iter_mut().find(|p| p.name == entry.name) {
         Some(parameter) => {
             let whole = parameter.step.fract() == 0.0 && !may_add;

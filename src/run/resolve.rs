@@ -62,6 +62,8 @@ impl Config {
             &self.parameter,
             &self.source,
         )?;
+        // The list below says which are tuned, even if a later version's default choice is wider.
+        self.weights.tune = built_in.then(Vec::new);
         self.parameter = parameters.iter().map(ParameterEntry::from).collect();
         let mut players = kit.as_ref().map_or(Ok(Vec::new()), |kit| self.players(kit))?;
         let ladder = self.sparring.resolve(defaults.depth, &players, &self.source)?;

@@ -1,6 +1,7 @@
 //! Tests of the `evoply` binary, in one crate so that they link once.
 
 mod book;
+mod compatibility;
 mod engine;
 mod export;
 mod matches;
