@@ -1,0 +1,151 @@
+"""The reference results that come from tuning runs."""
+
+import csv
+import json
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import measuring
+
+ROOT = Path(__file__).resolve().parent.parent
+CONFIGS = ROOT / "configs"
+RESULTS = ROOT / "results"
+# No tuning run or verdict uses this seed's openings.
+MATCH_SEED = 1000
+
+
+@dataclass(frozen=True)
+class Bench:
+    """The binary, and a folder for runs. A run that is there already is used again."""
+
+    evoply: Path
+    runs: Path
+
+    def json(self, *arguments: object) -> Any:
+        return json.loads(measuring.run(self.evoply, *arguments, "--json").stdout)
+
+    def file(self, name: str, text: str) -> Path:
+        (self.runs / name).write_text(text)
+        return self.runs / name
+
+    def tune(self, config: Path, name: str, *flags: object) -> Path:
+        folder = self.runs / name
+        if not folder.exists():
+            cost = measuring.run(self.evoply, "tune", config, "--out", folder, *flags)
+            own = measuring.timing(folder, "optimiser_cpu_seconds") / cost.cpu_seconds
+            cells = f"{cost.seconds:.0f} | {cost.peak_megabytes:.0f} | {own:.1%}"
+            self.file(f"{name}.cost", cells)
+        return folder
+
+    def cost(self, run: Path) -> str:
+        return (self.runs / f"{run.name}.cost").read_text()
+
+    def match(self, game: str, a: str, b: str, pairs: int = 500) -> Any:
+        return self.json("match", "--game", game, a, b, "--pairs", pairs, "--seed", MATCH_SEED)
+
+    def against_hand_set(self, game: str, run: Path, limit: str) -> str:
+        return elo(self.match(game, f"alphabeta:{limit},weights={run}", f"alphabeta:{limit}"))
+
+
+def elo(figures: Any) -> str:
+    low, high = (
+        f"{end:+.0f}" if abs(end) < 4000 else "no bound"
+        for end in (figures["elo_low"], figures["elo_high"])
+    )
+    return f"{figures['elo']:+.0f} ({low} to {high})"
+
+
+def write_table(name: str, header: str, rows: list[str]) -> None:
+    rule = " | ".join("---" for _ in header.split("|"))
+    path = RESULTS / name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("".join(f"| {row} |\n" for row in [header, rule, *rows]))
+
+
+def default_runs(bench: Bench, game: str, seeds: int) -> None:
+    rows = []
+    for seed in range(1, seeds + 1):
+        run = bench.tune(CONFIGS / f"{game}.toml", f"{game}-{seed}", "--seed", seed)
+        verdict = json.loads((run / "verdict.json").read_text())
+        match = bench.against_hand_set(game, run, f"depth={verdict['depth']}")
+        cells = [seed, match, verdict["verdict"], elo(verdict), elo(verdict["deeper"])]
+        rows.append(" | ".join(map(str, cells)))
+    write_table(f"{game}/seeds.md", "Seed | Separate match | Verdict | Its Elo | One deeper", rows)
+    header = "Seconds for seed 1 | Peak MB | The optimiser's share of CPU time"
+    write_table(f"{game}/cost.md", header, [bench.cost(bench.runs / f"{game}-1")])
+    for name in ("weights.json", "verdict.json", "learning_curve.png"):
+        shutil.copyfile(bench.runs / f"{game}-1" / name, RESULTS / game / name)
+
+
+def dots(bench: Bench) -> None:
+    default_runs(bench, "dots", 5)
+
+
+def xiangqi(bench: Bench) -> None:
+    default_runs(bench, "xiangqi", 3)
+
+
+def dots_variants(bench: Bench) -> None:
+    default = bench.tune(CONFIGS / "dots.toml", "dots-1")
+    names = json.loads((default / "weights.json").read_text())["weights"]
+    zeros = {name: 0 for name in names if not name.startswith("network")}
+    bench.file("zeros.json", json.dumps({"weights": zeros}))
+
+    def variant(name: str, weights: str) -> Path:
+        brief = "[curve]\npoints = 0\n[verdict]\ngames = 200\n"
+        text = f"{(CONFIGS / 'dots.toml').read_text()}{brief}[weights]\n{weights}\n"
+        return bench.tune(bench.file(f"{name}.toml", text), name)
+
+    zero = variant("dots-zero", "start = 'zeros.json'")
+    plain = variant("dots-plain", "freeze = ['forecast']")
+    network = variant("dots-network", "tune = ['default', 'network']")
+    by_hand = json.dumps({"weights": {"forecast_late": 20, "forecast_end": 50}})
+    switched_on = bench.file("forecast.json", by_hand)
+    rows = [
+        f"{what} | hand-set | {bench.against_hand_set('dots', run, limit)}"
+        for what, run, limit in [
+            ("Tuned from all-zero weights", zero, "depth=2"),
+            ("Tuned with the forecast frozen at 0", plain, "depth=2"),
+            ("Untuned, with the forecast set to 20 and 50", switched_on, "depth=2"),
+            ("The default run, at 1 ms a move", default, "ms=1"),
+        ]
+    ]
+    with_network, linear = (f"alphabeta:depth=2,weights={run}" for run in (network, default))
+    result = elo(bench.match("dots", with_network, linear))
+    rows.append(f"Tuned with the network | the default run | {result}")
+    write_table("dots/variants.md", "Weights | Against | Elo over 1,000 games", rows)
+
+
+def false_gains(bench: Bench) -> None:
+    # The network's hidden weights have no effect while its outputs are zero.
+    config = bench.file(
+        "idle.toml",
+        "game = 'dots:3x3'\ngames = 200\nsparring.depth = 1\ncurve.points = 0\n"
+        "weights.tune = ['network_1_box_lead', 'network_2_phase', 'network_3_control']\n",
+    )
+    folder = bench.runs / "idle"
+    shutil.rmtree(folder, ignore_errors=True)
+    bench.json("compare", config, "--optimisers", "ga", "--seeds", 400, "--out", folder)
+    with (folder / "trials.csv").open() as file:
+        gains = [float(row["elo_low"]) > 0 for row in csv.DictReader(file)]
+    write_table("false-gains.md", "Runs | Called a gain", [f"{len(gains)} | {sum(gains)}"])
+
+
+def toga2(bench: Bench) -> None:
+    run = bench.tune(CONFIGS / "toga2.toml", "toga2")
+    weights = json.loads((run / "weights.json").read_text())["weights"]
+    options = "".join(f'"{name}" = {value}\n' for name, value in weights.items())
+    defaults = CONFIGS / "toga2-defaults.toml"
+    tuned = bench.file("toga2-tuned.toml", defaults.read_text() + options)
+    games = json.loads((run / "verdict.json").read_text())["tuning_games"]
+    found = ", ".join(f"{name} {value}" for name, value in weights.items())
+    rows = []
+    for what, player, pairs in [
+        ("Spoiled", CONFIGS / "toga2-spoiled.toml", 50),
+        (f"After {games} games: {found}", tuned, 500),
+    ]:
+        result = bench.match("chess", f"@{player}", f"@{defaults}", pairs)
+        rows.append(f"{what} | {2 * pairs} | {elo(result)}")
+    write_table("toga2.md", "Settings | Games | Elo against toga2's defaults", rows)
