@@ -56,7 +56,7 @@ def efficiency(args: argparse.Namespace, cores: int, folder: Path) -> tuple[floa
     config, run = folder / "config.toml", folder / f"run-{cores}"
     config.write_text(
         f"game = 'xiangqi'\ngames = {2 * pairs * rounds}\n{QUIET}"
-        f"[ga]\npopulation = {2 * pairs}\nseeding = 'random'\n"
+        f"[ga]\npopulation = {2 * pairs}\nseeding = 'uniform'\n"
     )
     job = [f"PATH={folder}:{os.environ['PATH']}", "SLURM_JOB_ID=1", "SLURM_JOB_NODELIST=any"]
     job.append(f"SLURM_JOB_CPUS_PER_NODE={CORES_A_NODE}(x{nodes})")
