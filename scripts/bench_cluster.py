@@ -71,19 +71,28 @@ def pace(run: Path) -> float:
     return (games[-1] - games[1]) / 2 / measuring.timing(run, "seconds", skip=2)
 
 
+def on_real_slurm(args: argparse.Namespace, pairs: int, folder: Path) -> tuple[float, float]:
+    """Depth-2 Xiangqi on two nodes, and locally. The shipped config has rounds of 112 pairs."""
+    config = folder / "real.toml"
+    rounds = 2 + max(int(1800 * args.scale) // pairs, 1)
+    config.write_text(
+        f"game = 'xiangqi'\ngames = {2 * pairs * rounds}\nsparring.depth = 2\n{QUIET}"
+        f"[ga]\npopulation = {pairs}\nseeding = 'uniform'\n[cluster]\nnodes = 2\n"
+    )
+    tune = [args.evoply, "tune", config, "--out"]
+    remote, local = folder / f"slurm-{pairs}", folder / f"local-{pairs}"
+    measuring.run(Path(__file__).with_name("slurm-sandbox"), *tune, remote, "--cluster", "slurm")
+    measuring.run(*tune, local, "--threads", 2)
+    return pace(remote), pace(local)
+
+
 def measure(args: argparse.Namespace) -> Iterator[tuple[str, float, float]]:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        if args.slurm:
-            config = folder / "real.toml"
-            games = int(6000 * args.scale)
-            config.write_text(f"game = 'xiangqi'\ngames = {games}\n{QUIET}[cluster]\nnodes = 2\n")
-            tune = [args.evoply, "tune", config, "--out"]
-            sandbox = Path(__file__).with_name("slurm-sandbox")
-            measuring.run(sandbox, *tune, folder / "slurm", "--cluster", "slurm")
-            measuring.run(*tune, folder / "local", "--threads", 2)
-            what = "Xiangqi pairs a second on two one-core Slurm nodes, against two threads"
-            yield what, pace(folder / "slurm"), pace(folder / "local")
+        # Each round ends with a wait for Slurm's forwarding, so its size decides the loss.
+        for pairs in (32, 112, 448) if args.slurm else ():
+            what = f"Pairs a second in rounds of {pairs}: two one-core Slurm nodes, against two threads"
+            yield what, *on_real_slurm(args, pairs, folder)
         for cores in (100, 1000):
             what = f"Estimate: pairs a second on {cores} stand-in cores, against no overhead"
             yield what, *efficiency(args, cores, folder)
