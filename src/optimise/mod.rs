@@ -16,7 +16,7 @@ mod texel;
 use serde::{Deserialize, Serialize};
 
 pub use cmaes::CmaesSettings;
-pub use ga::GaSettings;
+pub use ga::{GaSettings, Scale};
 pub use protocol::*;
 pub use settings::{CONFIG_TEMPLATE, Method, Settings};
 pub use spsa::SpsaSettings;
@@ -119,7 +119,9 @@ impl Optimiser {
         }
         let space = Space::new(parameters);
         let texel = || Texel::new(&settings.texel, space.clone(), seed.purpose("texel").rng());
-        let (own, rng) = (space.clone(), seed.rng());
+        let by_ratio = settings.ga_plan().is_some() && settings.ga.scale == Some(Scale::Ratio);
+        let own = if by_ratio { Space::by_ratio(parameters) } else { space.clone() };
+        let rng = seed.rng();
         let strategy = match (settings.ga_plan(), settings.method) {
             (Some(plan), _) if plan.opponents == Opponents::Mirror => {
                 AnyStrategy::Mirrored(Mirrored::new(plan, own, stage, probes, rng)?.into())

@@ -21,6 +21,7 @@ pub const CONFIG_TEMPLATE: &str = r#"# The GA needs no settings. Keys left out c
 # mutation_rate = 0.5
 # slope = 0.2             # the share of fitness that is gain over the parent per distance
 # spread = 0.2            # the farthest that children may stray, as a share of each range
+# scale = "linear"        # or "ratio", the default for an outside engine
 # texel_share = 0.0       # the share of the budget spent first on Texel tuning (built-in games)
 
 # [spsa]

@@ -4,9 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::space::square;
 use super::{Insight, PairScore};
-
-/// Standard errors that a two-sided 95% interval spans on each side.
-pub const Z_95: f64 = 1.959964;
+use crate::stats::Z_95;
 
 /// Scales results to a lead of variance about 1, however drawish the game is.
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -4,62 +4,73 @@ use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
 use crate::seed::Rng;
-use crate::weights::Parameter;
+use crate::weights::{Parameter, Steps};
 
-/// One weight's grid. It rounds as [`Parameter::snap`] does, without its logarithms.
+/// On a ratio scale, values below this share of the range are spaced about evenly, so that the
+/// scale can reach zero.
+const LEAST_KNEE: f64 = 1.0 / 16.0;
+
+/// One weight's range, seen as running from 0 to 1.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Axis {
-    min: f64,
-    max: f64,
-    step: f64,
-    steps: f64,
-    /// The power of ten that clears a fractional value of binary noise.
-    decimals: Option<f64>,
+    #[serde(flatten)]
+    steps: Steps,
+    /// On a ratio scale, the logarithm of the ratio between the ends.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    growth: Option<f64>,
 }
 
 impl Axis {
     fn new(parameter: &Parameter) -> Self {
-        let Parameter { min, max, step, .. } = *parameter;
-        let whole = step.fract() == 0.0 && min.fract() == 0.0;
-        let decimals = (!whole).then(|| libm::exp10(6.0 - libm::log10(step).floor()));
-        Self { min, max, step, steps: parameter.steps(), decimals }
+        Self { steps: Steps::of(parameter), growth: None }
     }
 
-    /// The distance that one unit stands for.
+    /// Makes equal distances stand for equal ratios, unless the weight can be negative.
+    fn by_ratio(self) -> Self {
+        let knee = (self.steps.min / self.span()).max(LEAST_KNEE);
+        Self { growth: (self.steps.min >= 0.0).then(|| libm::log1p(1.0 / knee)), ..self }
+    }
+
+    /// The length of the range.
     pub fn span(&self) -> f64 {
-        self.steps.max(1.0) * self.step
+        self.steps.count.max(1.0) * self.steps.step
     }
 
     /// One step, as a share of the range.
     pub fn grain(&self) -> f64 {
-        1.0 / self.steps.max(1.0)
+        1.0 / self.steps.count.max(1.0)
     }
 
     pub fn unit(&self, value: f64) -> f64 {
-        ((value - self.min) / self.span()).clamp(0.0, 1.0)
+        let share = ((value - self.steps.min) / self.span()).clamp(0.0, 1.0);
+        self.growth.map_or(share, |growth| libm::log1p(share * libm::expm1(growth)) / growth)
+    }
+
+    /// The share of the range that lies below a point.
+    fn share(&self, unit: f64) -> f64 {
+        self.growth.map_or(unit, |growth| libm::expm1(unit * growth) / libm::expm1(growth))
     }
 
     pub fn value(&self, unit: f64) -> f64 {
-        self.dithered(unit, 0.5)
+        self.dithered(self.share(unit), 0.5)
     }
 
     /// Rounds up or down; with a uniform `dither` the mean is exact.
-    fn dithered(&self, unit: f64, dither: f64) -> f64 {
-        // The cast rounds down, several times faster than `floor` on plain x86-64.
-        let index = (unit * self.steps + dither).clamp(0.0, self.steps) as i64 as f64;
-        let value = self.min + index * self.step;
-        match self.decimals {
-            None => value,
-            Some(scale) => ((value * scale).round() / scale).clamp(self.min, self.max) + 0.0,
-        }
+    fn dithered(&self, share: f64, dither: f64) -> f64 {
+        self.steps.nth(share * self.steps.count + dither)
     }
 
     /// The values at `centre + offset` and `centre - offset`, clipped, and at least a step apart.
     pub fn straddle(&self, centre: f64, offset: f64, rng: &mut Rng) -> (f64, f64) {
+        let (mut middle, mut reach) = (centre, offset.abs());
+        if self.growth.is_some() {
+            let (low, high) = (self.share(centre - reach), self.share(centre + reach));
+            (middle, reach) = (low.midpoint(high), (high - low) / 2.0);
+        }
         let grain = self.grain();
-        let reach = offset.abs().max(grain / 2.0);
-        let low = (centre - reach).min(1.0 - grain).max(0.0);
-        let high = (centre + reach).max(grain).min(1.0);
+        let reach = reach.max(grain / 2.0);
+        let low = (middle - reach).min(1.0 - grain).max(0.0);
+        let high = (middle + reach).max(grain).min(1.0);
         // Kept off 0 and 1, where a rounding error could make the sides meet.
         let dither = 0.001 + 0.998 * rng.random::<f64>();
         let (low, high) = (self.dithered(low, dither), self.dithered(high, dither));
@@ -77,7 +88,16 @@ pub struct Space {
 
 impl Space {
     pub fn new(parameters: &[Parameter]) -> Self {
-        let axes: Vec<Axis> = parameters.iter().map(Axis::new).collect();
+        Self::of(parameters, Axis::new)
+    }
+
+    /// The space with a ratio scale for each weight that cannot be negative.
+    pub fn by_ratio(parameters: &[Parameter]) -> Self {
+        Self::of(parameters, |parameter| Axis::new(parameter).by_ratio())
+    }
+
+    fn of(parameters: &[Parameter], axis: impl Fn(&Parameter) -> Axis) -> Self {
+        let axes: Vec<Axis> = parameters.iter().map(axis).collect();
         let start = axes.iter().zip(parameters).map(|(axis, p)| axis.unit(p.start)).collect();
         Self { axes, start }
     }
@@ -178,14 +198,24 @@ mod tests {
             [(0.0, 1.0, 1.0), (-7.0, 9.0, 3.0), (0.1, 0.95, 0.1), (0.0, 1.0, 1e-4)]
         {
             let parameter = Parameter { step, ..Parameter::new("w", min, min, max) };
-            let axis = Axis::new(&parameter);
-            for _ in 0..2000 {
+            for draw in 0..4000 {
+                let axis = Axis::new(&parameter);
+                let axis = if draw % 2 == 0 { axis } else { axis.by_ratio() };
                 let centre = (rng.random::<f64>() * 1.4 - 0.2).clamp(0.0, 1.0);
                 let offset = random_sign(&mut rng) * square(square(rng.random())).max(1e-9);
                 let (plus, minus) = axis.straddle(centre, offset, &mut rng);
                 assert!((plus - minus) * offset > 0.0, "{centre} {offset} {plus} {minus}");
                 assert_eq!((parameter.snap(plus), parameter.snap(minus)), (plus, minus));
+                assert_eq!(axis.value(axis.unit(plus)), plus);
             }
         }
+    }
+
+    #[test]
+    fn a_ratio_scale_has_the_geometric_mean_in_its_middle() {
+        let ranges = [(100.0, 1600.0), (-100.0, 1600.0)];
+        let space = Space::by_ratio(&ranges.map(|(min, max)| Parameter::new("w", min, min, max)));
+        assert_eq!(space.values(&[0.5, 0.5]), [400.0, 750.0]);
+        assert_eq!(space.axes[0].straddle(0.5, 0.25, &mut Seed(1).rng()), (800.0, 200.0));
     }
 }

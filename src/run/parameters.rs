@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::config::{Source, is_default};
 use crate::error::{Error, Result, refuse, suggestion};
 use crate::files::excerpt;
-use crate::weights::{MAX_MAGNITUDE, Parameter, WeightFile};
+use crate::weights::{MAX_MAGNITUDE, Parameter, Steps, WeightFile};
 
 const MOST_WEIGHTS: usize = 10_000;
 const LONGEST_NAME: usize = 200;
@@ -273,7 +273,7 @@ fn validate(p: &Parameter) -> Result<()> {
         format!("start {start} is outside min {min} to max {max}; move it or widen the range")
     } else if [step].into_iter().chain(p.c_end).chain(p.r_end).any(|number| number <= 0.0) {
         "`step`, `c_end` and `r_end` must be above 0".into()
-    } else if !p.frozen && p.steps() < 1.0 {
+    } else if !p.frozen && Steps::of(p).count < 1.0 {
         format!(
             "min {min} to max {max} leaves no room for a step of {step}; widen the range or set `frozen = true`"
         )

@@ -8,6 +8,7 @@ use super::parameters::{self, ParameterEntry};
 use crate::arena::{Openings, Pool, Venue};
 use crate::error::{Result, suggestion};
 use crate::optimise::surface::Surface;
+use crate::optimise::{Method, Scale};
 use crate::player::{Kit, Limit, PlayerKind, PlayerSpec, outside};
 use crate::seed::Seed;
 use crate::tune::Plan;
@@ -29,6 +30,10 @@ impl Config {
         let defaults =
             if self.engine.is_some() { Defaults::ENGINE } else { Defaults::of(&self.game) };
         let [pairs, curve_pairs, verdict_pairs] = self.sizes(defaults)?;
+        if self.engine.is_some() && self.optimiser == Method::Ga {
+            // An engine's options are mostly factors and piece values, of which ratios count.
+            self.ga.scale.get_or_insert(Scale::Ratio);
+        }
         let optimiser = self.optimiser_settings();
         optimiser.validate().map_err(|error| {
             let key = error.to_string();

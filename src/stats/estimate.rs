@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{NORMALISED_SCALE, Pentanomial, moments};
 
-const Z_95: f64 = 1.959_964;
+pub const Z_95: f64 = 1.959_964;
 
 /// Stands for "no bound", which JSON cannot hold.
 pub const UNBOUNDED_ELO: f64 = 4000.0;

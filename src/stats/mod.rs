@@ -5,6 +5,7 @@ mod sprt;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use estimate::Z_95;
 pub use estimate::{Estimate, UNBOUNDED_ELO};
 pub use sprt::{Decision, Model, Sprt};
 

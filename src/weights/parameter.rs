@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Steps;
+
 /// A weight's name, range and starting value.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -56,21 +58,9 @@ impl Parameter {
         self.max - self.min
     }
 
-    /// How many steps fit in the range.
-    pub(crate) fn steps(&self) -> f64 {
-        (self.range() / self.step + 1e-9).floor()
-    }
-
     /// The allowed value nearest to `value`.
     pub(crate) fn snap(&self, value: f64) -> f64 {
-        let steps = ((value - self.min) / self.step).round().clamp(0.0, self.steps());
-        let value = self.min + steps * self.step;
-        if self.step.fract() == 0.0 && self.min.fract() == 0.0 {
-            return value;
-        }
-        // Drops binary noise, so that 0.1 + 0.2 is stored and sent as 0.3.
-        let scale = libm::exp10(6.0 - libm::log10(self.step).floor());
-        ((value * scale).round() / scale).clamp(self.min, self.max) + 0.0
+        Steps::of(self).nth(((value - self.min) / self.step).round())
     }
 }
 

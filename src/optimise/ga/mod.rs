@@ -10,7 +10,7 @@ mod settings;
 
 pub use classic::Classic;
 pub use mirrored::Mirrored;
-pub use settings::{GaSettings, Opponents, Plan, Seeding};
+pub use settings::{GaSettings, Opponents, Plan, Scale, Seeding};
 
 /// What games of a shallower rung count for after a promotion.
 const SHALLOW_DISCOUNT: f64 = 0.5;

@@ -42,6 +42,16 @@ pub enum Opponents {
     SelfPlay,
 }
 
+/// How a weight's range is spaced.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Scale {
+    #[default]
+    Linear,
+    /// By ratios, for the weights that cannot be negative.
+    Ratio,
+}
+
 /// What a run recommends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -71,6 +81,7 @@ pub struct GaSettings {
     pub margin: Option<f64>,
     pub answer: Option<Answer>,
     pub spread: Option<f64>,
+    pub scale: Option<Scale>,
     pub adapt: Option<bool>,
     pub texel_share: Option<f64>,
 }

@@ -5,7 +5,7 @@ mod regression;
 use serde::{Deserialize, Serialize};
 
 use self::regression::{Lesson, Regression};
-use super::signal::Z_95;
+use crate::stats::Z_95;
 use super::space::{Space, random_sign};
 use super::{Individual, Insight, PairScore, Round, Sample, Stage, Strategy, check_range};
 use crate::error::Result;

@@ -33,15 +33,14 @@ fn requests(scratch: &Scratch) -> Vec<Value> {
 
 #[test]
 fn the_two_sides_of_a_pair_never_round_to_the_same_integer() {
-    // The genetic algorithm also meets its sparring partner, which it may still equal.
-    for (optimiser, most_alike) in [("spsa", 0), ("ga", 5)] {
+    for optimiser in ["spsa", "ga"] {
         let scratch = with_referee("", &format!("optimiser = '{optimiser}'"));
         scratch.exits(0, &TUNE);
         // The verdict follows, and it may well find that nothing has changed.
-        let tuning = &requests(&scratch)[..100];
+        let tuning = &requests(&scratch)[..200];
         assert!(tuning.iter().all(|request| request["a"]["n"].is_i64()));
         let alike = tuning.iter().filter(|request| request["a"] == request["b"]).count();
-        assert!(alike <= most_alike, "{optimiser}: {alike}");
+        assert_eq!(alike, 0, "{optimiser}");
     }
 }
 

@@ -112,9 +112,13 @@ impl Mirrored {
     /// Adds the child's pairing to the round.
     fn seat(&mut self, genes: &[f64], centre: &[f64], start_share: f64, round: &mut Round) -> Duty {
         self.rota = (self.rota + std::f64::consts::GOLDEN_RATIO).fract();
+        // Sides that round to the same values teach nothing: the child then meets its mirror.
         if self.rota < SPARRING_SHARE {
-            round.add_sparring(self.space.values(&self.window.answer.point), 1);
-            return Duty::Sparring;
+            let answer = self.space.values(&self.window.answer.point);
+            if answer != self.space.values(&self.space.start) {
+                round.add_sparring(answer, 1);
+                return Duty::Sparring;
+            }
         }
         let offsets: Vec<f64> = genes
             .iter()
@@ -122,11 +126,9 @@ impl Mirrored {
             .map(|(gene, radius)| radius * (2.0 * gene - 1.0))
             .collect();
         let mirror_from = SPARRING_SHARE + start_share + CENTRE_SHARE + HALVES_SHARE;
-        if self.rota < mirror_from {
+        if (SPARRING_SHARE..mirror_from).contains(&self.rota) {
             let (sides, duty) = self.steering_duel(&offsets, centre, start_share);
-            // Sides that round to the same values teach nothing, so the child meets its mirror
-            // instead. Only the first games against the start go ahead: they hold the window narrow.
-            if sides.0 != sides.1 || matches!(duty, Duty::Start) && !self.window.has_met_start() {
+            if sides.0 != sides.1 {
                 round.add_duel(sides, 1);
                 return duty;
             }
@@ -155,7 +157,7 @@ impl Mirrored {
             Duty::Centre
         } else {
             let deal = |i: usize| {
-                let moved = square((child[i] - rest[i]) / space.axes[i].span());
+                let moved = square(space.axes[i].unit(child[i]) - space.axes[i].unit(rest[i]));
                 if self.rng.random() {
                     return moved;
                 }

@@ -4,9 +4,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::evidence::{Blend, Evidence, Response, pooled_skew};
-use crate::optimise::signal::Z_95;
 use crate::optimise::space::{Average, Space, square};
 use crate::optimise::{Insight, Stage};
+use crate::stats::Z_95;
 
 /// The least and the most that the widest radius is, unless the user sets it.
 const USUAL_RADII: (f64, f64) = (0.12, 0.35);
@@ -163,10 +163,6 @@ impl Window {
             gain += belief * (seen.value * to_come - gain);
         }
         (gain / (AMPLE_GAIN * square(self.adequacy(stage)))).clamp(LEAST_LICENCE, 1.0)
-    }
-
-    pub fn has_met_start(&self) -> bool {
-        self.progress_pairs > 0.0
     }
 
     /// Whether games against the start still have much to decide.
