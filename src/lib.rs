@@ -15,6 +15,7 @@ mod arena;
 mod book;
 mod cli;
 mod compare;
+mod cpu;
 mod digest;
 mod engine;
 mod error;

@@ -109,6 +109,11 @@ pub trait Cursor {
     /// A hash of all that the score depends on, except repetition history.
     fn key(&self) -> u64;
 
+    /// The key once an offered move is made, where that is cheap to tell.
+    fn key_after(&self, _mv: Move) -> Option<u64> {
+        None
+    }
+
     /// The score if a rule ends the game here, `ply` moves below the root. Having no legal move
     /// need not be reported: the search then asks [`Self::stuck_score`].
     /// These scores may depend on history, so they are not stored.

@@ -6,7 +6,7 @@ use crate::support::Scratch;
 
 /// Lowest first. A module may import only from earlier rows.
 const LAYERS: [&[&str]; 15] = [
-    &["error", "seed", "digest"],
+    &["error", "seed", "digest", "cpu"],
     &["interrupt", "files"],
     &["weights"],
     &["game", "stats"],

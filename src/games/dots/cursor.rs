@@ -8,7 +8,7 @@ use std::sync::atomic::AtomicBool;
 use super::board::{Edges, Layout};
 use super::captures::Captures;
 use super::chains::Chains;
-use super::cpu::with_bit_instructions;
+use crate::cpu::with_bit_instructions;
 use super::dispersion::Regions;
 use super::evaluator::{Evaluator, UNIT, emit_features};
 use super::mask::Mask;

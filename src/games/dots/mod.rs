@@ -3,7 +3,6 @@
 mod board;
 mod captures;
 mod chains;
-mod cpu;
 mod cursor;
 mod dispersion;
 mod endgame;

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use super::board::{Edges, Layout};
 use super::captures::Captures;
 use super::chains::Chains;
-use super::cpu::with_bit_instructions;
+use crate::cpu::with_bit_instructions;
 use super::endgame::{Handout, Loose, Reduced};
 use super::mask::Mask;
 use super::table::{Entry, Table};

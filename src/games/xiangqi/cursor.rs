@@ -2,7 +2,7 @@
 
 use super::Xiangqi;
 use super::board::{Board, Cell};
-use super::cpu::Cpu;
+use crate::cpu::Cpu;
 use super::evaluation::{Evaluator, Memo, Sums};
 use super::exchange::worth;
 use super::history::{QUIET_PLY_LIMIT, Step, repetition};
@@ -150,7 +150,8 @@ impl<'a> XiangqiCursor<'a> {
 
     #[inline(always)]
     fn make_if_safe(&mut self, mv: Move) -> bool {
-        let may_be_unsafe = self.in_check() | self.board.concerns_king(self.board.turn, mv);
+        // In check, only safe moves are offered.
+        let may_be_unsafe = !self.in_check() & self.board.concerns_king(self.board.turn, mv);
         if may_be_unsafe && !self.board.is_safe(mv) {
             return false;
         }
@@ -184,6 +185,11 @@ impl Cursor for XiangqiCursor<'_> {
     #[inline]
     fn key(&self) -> u64 {
         self.now().key
+    }
+
+    #[inline]
+    fn key_after(&self, mv: Move) -> Option<u64> {
+        Some(self.now().key_after(&self.board, mv))
     }
 
     #[inline]

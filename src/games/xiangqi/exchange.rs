@@ -1,10 +1,10 @@
 //! Static exchange evaluation: who comes out ahead if both sides keep capturing on one point.
 
 use super::board::{Board, Cell, Line};
-use super::cpu::Cpu;
+use crate::cpu::Cpu;
 use super::moves::steps;
 use super::piece::{Kind, Piece, Square, origin, target};
-use super::tables::{HORSE_JUMPS, PAWN_SOURCES, Set, bit, horse_leg, places, squares};
+use super::tables::{GUARD_POSTS, HORSE_JUMPS, PAWN_SOURCES, Set, bit, horse_leg, places, squares};
 use crate::game::{Move, Side};
 
 /// By piece code and half of the board. Fixed, so that move order does not depend on the weights.
@@ -49,6 +49,7 @@ impl Remaining<'_> {
         let point = self.point;
         let among = |kind, set: Set| squares(set & self.board.set_of(side, kind) & self.occupied);
         let stepping = |kind| among(kind, steps(side, kind, point));
+        let is_guarded = GUARD_POSTS[side.index()] & bit(point) != 0;
         let is_empty = |square| self.occupied & bit(square) == 0;
         let along = self.file.hits(point.rank(), side);
         let across = self.rank.hits(point.file(), side);
@@ -58,8 +59,10 @@ impl Remaining<'_> {
         };
         among(Kind::Pawn, PAWN_SOURCES[side.index()][point.index()])
             .next()
-            .or_else(|| stepping(Kind::Advisor).next())
-            .or_else(|| stepping(Kind::Elephant).find(|from| is_empty(from.halfway_to(point))))
+            .or_else(|| {
+                let elephant = || stepping(Kind::Elephant).find(|at| is_empty(at.halfway_to(point)));
+                is_guarded.then(|| stepping(Kind::Advisor).next().or_else(elephant))?
+            })
             .or_else(|| {
                 among(Kind::Horse, HORSE_JUMPS[point.index()][0])
                     .find(|&from| is_empty(horse_leg(from, point)))

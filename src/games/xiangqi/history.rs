@@ -40,14 +40,19 @@ impl Step {
         }
     }
 
+    #[inline(always)]
+    pub fn key_after(&self, board: &Board, mv: Move) -> u64 {
+        let (from, to) = (origin(mv), target(mv));
+        let key = |cell: Cell, square: Square| KEYS[cell.code()][square.index()];
+        let (mover, captured) = (board.cell(from), board.cell(to));
+        self.key ^ TURN_KEY ^ key(mover, from) ^ key(mover, to) ^ key(captured, to)
+    }
+
     /// Plays a legal move on the board that this step describes.
     #[inline(always)]
     pub fn play(&self, board: &mut Board, mv: Move) -> Self {
-        let (from, to) = (origin(mv).index(), target(mv).index());
-        let keys = &KEYS[board.cell(origin(mv)).code()];
-        let mover = board.turn;
+        let (mover, key) = (board.turn, self.key_after(board, mv));
         let captured = board.make(mv);
-        let key = self.key ^ TURN_KEY ^ keys[from] ^ keys[to] ^ KEYS[captured.code()][to];
         let in_check = board.concerns_king(mover.other(), mv) && board.in_check(mover.other());
         if !captured.is_empty() {
             return Self { key, mv, clock: 0, reversible: 0, checks: [0; 2], captured, in_check };

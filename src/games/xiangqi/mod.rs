@@ -1,7 +1,6 @@
 //! Xiangqi: the rules, and an evaluation to tune.
 
 mod board;
-mod cpu;
 mod cursor;
 mod evaluation;
 mod exchange;
@@ -28,7 +27,7 @@ use crate::game::{Game, Move, MoveList, Outcome, Searchable, Side};
 use crate::seed::Rng;
 use crate::weights::Parameter;
 use board::Board;
-use cpu::Cpu;
+use crate::cpu::Cpu;
 use cursor::XiangqiCursor;
 use evaluation::Evaluator;
 use history::{QUIET_PLY_LIMIT, Step};

@@ -1,7 +1,7 @@
 //! Move generation.
 
 use super::board::{Board, Line, slots};
-use super::cpu::Cpu;
+use crate::cpu::Cpu;
 use super::piece::{Kind, Square, code, move_between, origin, target};
 use super::tables::{
     FILE_OF, GUARD_POSTS, HORSE_JUMPS, LINE, PAWN_SOURCES, RANK_OF, STEPS, Set, View, bit,

@@ -138,7 +138,6 @@ impl<C: Cursor> Search<'_, C> {
 
         let (key, guesses) = (self.key(ply), self.walk.guesses);
         if C::SELECTIVE && !self.walk.cursor.in_check() {
-            self.memory.table.prefetch(key);
             self.memory.frames[ply].evaluation = Some(self.evaluation::<PV>(window));
         }
         let found = self.memory.table.probe(key, ply);
@@ -273,6 +272,9 @@ impl<C: Cursor> Search<'_, C> {
         let mut best = Best { score: -INFINITY, mv: Move::NONE, by_rule: false };
         let mut tried = 0;
         while let Some(mv) = picker.next(&mut self.walk.cursor, &self.memory.history) {
+            if depth > 1 && let Some(key) = self.walk.cursor.key_after(mv) {
+                self.memory.table.prefetch(key);
+            }
             let is_quiet = !self.walk.cursor.is_noisy(mv);
             let slot = self.walk.cursor.slot(mv);
             if !self.walk.cursor.make(mv) {

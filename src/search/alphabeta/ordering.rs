@@ -61,6 +61,18 @@ impl History {
         self.merit[context.side_row + slot] + self.replies.get(context.reply(slot)).unwrap_or(&0)
     }
 
+    /// Adds [`Self::merit`] to each rank, without testing bounds for each move.
+    #[inline]
+    fn add_merits<C: Cursor>(&self, context: Context, cursor: &C, moves: &mut [Ranked]) {
+        let own = &self.merit[context.side_row..][..C::SLOTS];
+        let replies = self.replies.first_chunk::<REPLIES>();
+        for ranked in moves {
+            let slot = cursor.slot(ranked.mv);
+            let merit = own[slot] + replies.map_or(0, |replies| replies[context.reply(slot)]);
+            ranked.rank = ranked.rank.saturating_add(merit);
+        }
+    }
+
     /// Credits the quiet move that caused a cut-off, and debits those tried before it.
     pub fn reward(&mut self, context: Context, depth: i32, slot: usize, failed: &[u32]) {
         let bonus = (140 * depth - 60).min(1400);
@@ -135,7 +147,12 @@ impl Picker {
     #[inline]
     pub fn keep_only_checks<C: Cursor>(&mut self, cursor: &mut C) {
         if !std::mem::replace(&mut self.skips_quiet, true) && self.stage == Stage::Quiet {
-            self.moves.retain(|ranked| cursor.gives_check(ranked.mv));
+            let mut checks = RankedList::new();
+            cursor.quiet_checks(&mut checks);
+            if checks.is_empty() {
+                return self.moves.clear();
+            }
+            self.moves.retain(|ranked| checks.iter().any(|check| check.mv == ranked.mv));
         }
     }
 
@@ -188,9 +205,6 @@ impl Picker {
         } else {
             cursor.quiet_moves(&mut self.moves);
         }
-        for ranked in &mut self.moves {
-            let merit = history.merit(self.context, cursor.slot(ranked.mv));
-            ranked.rank = ranked.rank.saturating_add(merit);
-        }
+        history.add_merits(self.context, cursor, &mut self.moves);
     }
 }
