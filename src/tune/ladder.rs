@@ -9,6 +9,8 @@ use crate::stats::{Pentanomial, expected_score};
 
 /// The sparring pairs on which a promotion is judged.
 const TRIAL_PAIRS: u64 = 50;
+/// About two standard deviations of one pair's score.
+const DOUBT: f64 = 0.6;
 
 /// One level of play.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -67,11 +69,13 @@ impl Climb {
     /// whole run to the dearest rung.
     pub fn review(&mut self, ladder: &Ladder, played: u64, budget: u64) {
         let rungs = ladder.rungs.len() as u64;
-        let mut earned = false;
-        if self.trial.pairs() >= TRIAL_PAIRS {
-            let score = std::mem::take(&mut self.trial).score();
-            let served = (played - self.reached_at) * rungs * 2 >= budget;
-            earned = served && score >= Some(expected_score(ladder.margin));
+        let is_complete = self.trial.pairs() >= TRIAL_PAIRS;
+        // A small run never completes a trial, so a lead beyond doubt counts from any part of one.
+        let doubt = if is_complete { 0.0 } else { DOUBT / (self.trial.pairs() as f64).sqrt() };
+        let served = (played - self.reached_at) * rungs * 2 >= budget;
+        let earned = served && self.trial.score() >= Some(expected_score(ladder.margin) + doubt);
+        if is_complete {
+            self.trial = Pentanomial::default();
         }
         let scheduled = played * rungs / budget;
         let rung = scheduled.max(self.rung as u64 + u64::from(earned)).min(rungs - 1) as usize;
@@ -86,13 +90,13 @@ mod tests {
     use super::*;
 
     /// The rung after each twelfth of the budget, when every sparring pair scores `half_points`.
-    fn climb(half_points: u8) -> Vec<usize> {
+    fn climb(half_points: u8, pairs: u64) -> Vec<usize> {
         let rung =
             |depth| Rung { depth: Some(depth), limit: Limit::Depth(depth), sparring_limit: None };
         let ladder = Ladder { rungs: (1..=3).map(rung).collect(), deeper: rung(4), margin: 50.0 };
         let mut climb = Climb::default();
         let after = |step: u64| {
-            (0..TRIAL_PAIRS).for_each(|_| climb.count_sparring(half_points));
+            (0..pairs).for_each(|_| climb.count_sparring(half_points));
             climb.review(&ladder, step * 100, 1200);
             climb.rung
         };
@@ -101,7 +105,13 @@ mod tests {
 
     #[test]
     fn a_level_population_follows_the_schedule_and_a_strong_one_moves_up_early() {
-        assert_eq!(climb(2), [0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2, 2]);
-        assert_eq!(climb(3), [0, 1, 1, 2, 2, 2, 2, 2, 2, 2, 2, 2]);
+        assert_eq!(climb(2, TRIAL_PAIRS), [0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2, 2]);
+        assert_eq!(climb(3, TRIAL_PAIRS), [0, 1, 1, 2, 2, 2, 2, 2, 2, 2, 2, 2]);
+    }
+
+    #[test]
+    fn a_few_pairs_promote_only_on_a_lead_beyond_doubt() {
+        assert_eq!(climb(3, 2), climb(2, 2));
+        assert_eq!(climb(4, 2), climb(3, TRIAL_PAIRS));
     }
 }

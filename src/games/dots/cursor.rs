@@ -8,12 +8,12 @@ use std::sync::atomic::AtomicBool;
 use super::board::{Edges, Layout};
 use super::captures::Captures;
 use super::chains::Chains;
-use crate::cpu::with_bit_instructions;
 use super::dispersion::Regions;
 use super::evaluator::{Evaluator, UNIT, emit_features};
 use super::mask::Mask;
 use super::playout::{greedy_edge, greedy_margin, random_edge, random_margin};
 use super::{Dots, solver};
+use crate::cpu::with_bit_instructions;
 use crate::game::{
     COUNTED_WIN, Cursor, Game, MAX_MOVES, Move, Policy, Ranked, RankedList, Score, Searchable,
     Side, Solution,

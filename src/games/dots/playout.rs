@@ -6,10 +6,10 @@ use rand::Rng as _;
 
 use super::board::{Edges, Layout};
 use super::captures::{Captures, best_plan};
-use crate::cpu::with_bit_instructions;
 use super::endgame::{cheapest_opening, play_out_chains};
 use super::features::View;
 use super::mask::Mask;
+use crate::cpu::with_bit_instructions;
 use crate::game::MAX_MOVES;
 use crate::seed::Rng;
 

@@ -8,10 +8,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use super::board::{Edges, Layout};
 use super::captures::Captures;
 use super::chains::Chains;
-use crate::cpu::with_bit_instructions;
 use super::endgame::{Handout, Loose, Reduced};
 use super::mask::Mask;
 use super::table::{Entry, Table};
+use crate::cpu::with_bit_instructions;
 use crate::game::Solution;
 
 /// Nodes between two looks at the stop flag.

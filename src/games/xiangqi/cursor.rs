@@ -2,13 +2,13 @@
 
 use super::Xiangqi;
 use super::board::{Board, Cell};
-use crate::cpu::Cpu;
 use super::evaluation::{Evaluator, Memo, Sums};
 use super::exchange::worth;
 use super::history::{QUIET_PLY_LIMIT, Step, repetition};
 use super::moves::{CAPTURES, Focus, QUIETS};
 use super::piece::{Kind, move_between, origin, target};
 use super::tables::squares;
+use crate::cpu::Cpu;
 use crate::game::{Cursor, MAX_PLY, Move, Ranked, RankedList, Score, Side, WIN};
 
 /// Evaluates the body in the build that suits the processor.

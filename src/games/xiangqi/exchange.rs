@@ -1,10 +1,10 @@
 //! Static exchange evaluation: who comes out ahead if both sides keep capturing on one point.
 
 use super::board::{Board, Cell, Line};
-use crate::cpu::Cpu;
 use super::moves::steps;
 use super::piece::{Kind, Piece, Square, origin, target};
 use super::tables::{GUARD_POSTS, HORSE_JUMPS, PAWN_SOURCES, Set, bit, horse_leg, places, squares};
+use crate::cpu::Cpu;
 use crate::game::{Move, Side};
 
 /// By piece code and half of the board. Fixed, so that move order does not depend on the weights.
@@ -60,7 +60,8 @@ impl Remaining<'_> {
         among(Kind::Pawn, PAWN_SOURCES[side.index()][point.index()])
             .next()
             .or_else(|| {
-                let elephant = || stepping(Kind::Elephant).find(|at| is_empty(at.halfway_to(point)));
+                let elephant =
+                    || stepping(Kind::Elephant).find(|at| is_empty(at.halfway_to(point)));
                 is_guarded.then(|| stepping(Kind::Advisor).next().or_else(elephant))?
             })
             .or_else(|| {

@@ -22,12 +22,12 @@ pub use piece::{Kind, Piece, Square, move_between, origin, target};
 #[cfg(test)]
 pub use piece::{mirror_move, swap_move_colours};
 
+use crate::cpu::Cpu;
 use crate::error::{Error, Result};
 use crate::game::{Game, Move, MoveList, Outcome, Searchable, Side};
 use crate::seed::Rng;
 use crate::weights::Parameter;
 use board::Board;
-use crate::cpu::Cpu;
 use cursor::XiangqiCursor;
 use evaluation::Evaluator;
 use history::{QUIET_PLY_LIMIT, Step};

@@ -1,12 +1,12 @@
 //! Move generation.
 
 use super::board::{Board, Line, slots};
-use crate::cpu::Cpu;
 use super::piece::{Kind, Square, code, move_between, origin, target};
 use super::tables::{
     FILE_OF, GUARD_POSTS, HORSE_JUMPS, LINE, PAWN_SOURCES, RANK_OF, STEPS, Set, View, bit,
     pawn_attacks, places, squares,
 };
+use crate::cpu::Cpu;
 use crate::game::{Move, MoveList, Side};
 
 /// Which moves to generate: a sum of these.

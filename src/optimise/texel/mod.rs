@@ -5,11 +5,11 @@ mod regression;
 use serde::{Deserialize, Serialize};
 
 use self::regression::{Lesson, Regression};
-use crate::stats::Z_95;
 use super::space::{Space, random_sign};
 use super::{Individual, Insight, PairScore, Round, Sample, Stage, Strategy, check_range};
 use crate::error::Result;
 use crate::seed::Rng;
+use crate::stats::Z_95;
 
 /// The positions of a recorded game share a result; about this many make one observation.
 const RECORDED_SAMPLES_A_GAME: f64 = 24.0;

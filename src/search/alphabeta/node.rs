@@ -272,7 +272,9 @@ impl<C: Cursor> Search<'_, C> {
         let mut best = Best { score: -INFINITY, mv: Move::NONE, by_rule: false };
         let mut tried = 0;
         while let Some(mv) = picker.next(&mut self.walk.cursor, &self.memory.history) {
-            if depth > 1 && let Some(key) = self.walk.cursor.key_after(mv) {
+            if depth > 1
+                && let Some(key) = self.walk.cursor.key_after(mv)
+            {
                 self.memory.table.prefetch(key);
             }
             let is_quiet = !self.walk.cursor.is_noisy(mv);

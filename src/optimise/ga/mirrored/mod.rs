@@ -1,6 +1,7 @@
 //! The GA built for noise. A genome places a child in a window around the population's centre.
 //! Each child plays its reflection, the winners breed, and the window moves towards them.
 
+mod answer;
 mod evidence;
 mod window;
 

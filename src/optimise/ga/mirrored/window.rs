@@ -3,8 +3,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::answer::Answer;
 use super::evidence::{Blend, Evidence, Response, pooled_skew};
-use crate::optimise::space::{Average, Space, square};
+use crate::optimise::space::{Space, square};
 use crate::optimise::{Insight, Stage};
 use crate::stats::Z_95;
 
@@ -69,8 +70,7 @@ impl Ring {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Window {
     pub centre: Vec<f64>,
-    /// The mean of the later centres.
-    pub answer: Average,
+    pub answer: Answer,
     /// The outer ring's distance from the centre.
     pub radii: Vec<f64>,
     /// The share of mirrored pairs on the outer ring.
@@ -97,7 +97,7 @@ impl Window {
         let widest = widest.unwrap_or(shared.clamp(USUAL_RADII.0, USUAL_RADII.1));
         Self {
             centre: space.start.clone(),
-            answer: Average::new(space.start.clone()),
+            answer: Answer::new(space.start.clone()),
             radii: vec![widest; space.len()],
             outer_share: MOST_OUTER_SHARE,
             ring_cost: Response::default(),
@@ -112,8 +112,7 @@ impl Window {
     }
 
     pub fn move_to(&mut self, point: Vec<f64>) {
-        self.answer = Average::new(point.clone());
-
+        self.answer = Answer::new(point.clone());
         self.centre = point;
     }
 
@@ -202,13 +201,17 @@ impl Window {
             }
         }
 
-        let step = self.step(stage).min(MOST_GAIN / pairs.len().max(1) as f64);
-        for (i, centre) in self.centre.iter_mut().enumerate() {
-            let shift = step * self.free_radii[i] * pulls[i] / blends[i].noise();
+        let count = pairs.len().max(1) as f64;
+        let step = self.step(stage).min(MOST_GAIN / count);
+        let stride = |(i, centre): (usize, &mut f64)| {
+            let (from, reach) = (*centre, step * self.free_radii[i]);
             let slack = SLACK * self.radii[i];
-            *centre = (*centre + shift).clamp(-slack, 1.0 + slack);
-        }
-        self.answer.add(&self.centre, maturity * pairs.len().max(1) as f64);
+            *centre = (from + reach * pulls[i] / blends[i].noise()).clamp(-slack, 1.0 + slack);
+            (*centre - from) / (reach * count.sqrt())
+        };
+        let strides: Vec<f64> = self.centre.iter_mut().enumerate().map(stride).collect();
+        let share = count / stage.pairs_budget as f64;
+        self.answer.add(&self.centre, maturity * count, &strides, share);
         let wanted =
             blends.iter().map(|blend| blend.wanted_share()).sum::<f64>() / blends.len() as f64;
         self.outer_share = wanted.clamp(LEAST_OUTER_SHARE, MOST_OUTER_SHARE);
