@@ -65,6 +65,7 @@ pub fn check_searchable<G: Searchable>(start: &G) {
         let mut made = 0;
         for mv in offered.iter().map(|ranked| ranked.mv) {
             assert!(cursor.offers(mv));
+            assert_eq!(cursor.allows(mv), legal.contains(&mv), "{}", game.position_text());
             assert_eq!(cursor.make(mv), legal.contains(&mv), "{}", game.position_text());
             if legal.contains(&mv) {
                 made += 1;

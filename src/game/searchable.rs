@@ -166,6 +166,11 @@ pub trait Cursor {
     /// Plays an offered move. Returns false, with nothing changed, if it is illegal after all.
     fn make(&mut self, mv: Move) -> bool;
 
+    /// Whether [`Self::make`] would accept an offered move.
+    fn allows(&mut self, mv: Move) -> bool {
+        self.make(mv).then(|| self.unmake(mv)).is_some()
+    }
+
     /// Takes back the last move made.
     fn unmake(&mut self, mv: Move);
 

@@ -68,11 +68,8 @@ impl<'a> Request<'a> {
         let (mut seen, mut noisy) = (0, 0);
         moves.retain(|ranked| {
             seen += 1;
-            let allowed = !self.excluded.contains(&ranked.mv) && cursor.make(ranked.mv);
-            if allowed {
-                cursor.unmake(ranked.mv);
-                noisy += usize::from(seen <= offered_noisy);
-            }
+            let allowed = !self.excluded.contains(&ranked.mv) && cursor.allows(ranked.mv);
+            noisy += usize::from(allowed && seen <= offered_noisy);
             allowed
         });
         (moves, noisy)

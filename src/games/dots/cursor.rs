@@ -166,14 +166,26 @@ impl<B: Mask> Cursor for DotsCursor<'_, B> {
     }
 
     fn offers(&self, mv: Move) -> bool {
+        if usize::from(mv.0) >= self.layout.grid.edges() {
+            return false;
+        }
+        let (edge, degrees) = (self.layout.edge(mv), self.layout.degrees(self.free));
+        // Most remembered moves are safe ones, for which the chains need not be traced.
+        if !degrees.one.any() && (self.layout.distinct_safe(self.free, &degrees) & edge).any() {
+            return true;
+        }
         let mut offered = Edges::NONE;
         self.layout.candidates(self.free, |edges, _| offered = offered | edges);
-        usize::from(mv.0) < self.layout.grid.edges() && (offered & self.layout.edge(mv)).any()
+        (offered & edge).any()
     }
 
     #[inline]
     fn make(&mut self, mv: Move) -> bool {
         self.draw(self.layout.edge(mv));
+        true
+    }
+
+    fn allows(&mut self, _mv: Move) -> bool {
         true
     }
 

@@ -21,13 +21,10 @@ impl Regions {
     #[inline(always)]
     pub fn of<B: Mask>(layout: &Layout<B>, free: Edges<B>, degrees: &Degrees<B>) -> Self {
         let marked = layout.boxes & !degrees.four;
-        // Regions of one or two boxes are found as short chains are, without a flood.
         let parts = Chains::of(layout, free, marked);
-        let mut large = 0;
-        for _ in layout.groups(parts.long, parts.links) {
-            large += 1;
-        }
-        let count = parts.singles.count() + parts.pairs.count() + large;
+        // By Euler's formula, since holes are fewer and smaller than regions.
+        let count = marked.count() - parts.links.count() + holes(layout, parts.links);
+        let large = count - parts.singles.count() - parts.pairs.count();
         Self { marked: marked.count(), count, large }
     }
 
@@ -36,6 +33,19 @@ impl Regions {
     pub fn dispersion(self) -> f32 {
         self.count as f32 / self.marked.max(1) as f32
     }
+}
+
+/// The groups of dots that the links, as paths from box to box, cut off from the border.
+#[inline(always)]
+fn holes<B: Mask>(layout: &Layout<B>, links: Edges<B>) -> i32 {
+    let walls = layout.edges.without(links);
+    // A flood of dots, unlike one of boxes, goes along edges and not across them.
+    let ways =
+        Edges { horizontal: walls.vertical << layout.stride, vertical: walls.horizontal << 1 };
+    let inner = layout.boxes & layout.boxes << (layout.stride + 1);
+    let enclosed = inner & !layout.flood(!inner, ways);
+    let joined = ways.horizontal | ways.vertical | walls.horizontal | walls.vertical;
+    (enclosed & !joined).count() + layout.groups(enclosed & joined, ways).count() as i32
 }
 
 #[cfg(test)]

@@ -2,9 +2,9 @@
 
 use super::board::{Edges, Layout};
 use super::features::{END, FEATURES, PHASES, View};
+use super::forecast::forecast;
 use super::mask::Mask;
 use super::network::Network;
-use super::playout::forecast;
 use crate::game::{MAX_EVALUATION, Score};
 use crate::weights::Parameter;
 

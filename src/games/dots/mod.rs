@@ -8,6 +8,7 @@ mod dispersion;
 mod endgame;
 mod evaluator;
 mod features;
+mod forecast;
 mod grid;
 mod mask;
 mod network;

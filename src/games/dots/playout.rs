@@ -9,7 +9,6 @@ use super::captures::{Captures, best_plan};
 use super::endgame::{cheapest_opening, play_out_chains};
 use super::features::View;
 use super::mask::Mask;
-use crate::cpu::with_bit_instructions;
 use crate::game::MAX_MOVES;
 use crate::seed::Rng;
 
@@ -103,33 +102,6 @@ pub fn greedy_margin<B: Mask>(layout: &Layout<B>, free: Edges<B>, rng: &mut Rng)
         }
     }
     best_plan(taken, declined, sign * play_out_chains(layout, free))
-}
-
-/// As [`greedy_margin`] with nothing on offer, but without chance. While safe moves remain it is
-/// the sum of two games, which make them in opposite orders.
-pub fn forecast<B: Mask>(layout: &Layout<B>, free: Edges<B>) -> i32 {
-    with_bit_instructions(
-        #[inline(always)]
-        move || {
-            let mut sum = 0;
-            for backwards in [false, true] {
-                let (mut rest, mut sign) = (free, 1);
-                loop {
-                    let safe = layout.safe(rest, &layout.degrees(rest));
-                    if !safe.any() {
-                        break;
-                    }
-                    rest = rest ^ if backwards { safe.highest() } else { safe.lowest() };
-                    sign = -sign;
-                }
-                sum += sign * play_out_chains(layout, rest);
-                if rest == free {
-                    break;
-                }
-            }
-            sum
-        },
-    )
 }
 
 /// One of the edges, of which there must be some, with equal chance.

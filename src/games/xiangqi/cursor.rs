@@ -149,10 +149,14 @@ impl<'a> XiangqiCursor<'a> {
     }
 
     #[inline(always)]
-    fn make_if_safe(&mut self, mv: Move) -> bool {
+    fn is_safe(&self, mv: Move) -> bool {
         // In check, only safe moves are offered.
-        let may_be_unsafe = !self.in_check() & self.board.concerns_king(self.board.turn, mv);
-        if may_be_unsafe && !self.board.is_safe(mv) {
+        self.in_check() | !self.board.concerns_king(self.board.turn, mv) || self.board.is_safe(mv)
+    }
+
+    #[inline(always)]
+    fn make_if_safe(&mut self, mv: Move) -> bool {
+        if !self.is_safe(mv) {
             return false;
         }
         let mover = self.board.cell(origin(mv));
@@ -266,6 +270,11 @@ impl Cursor for XiangqiCursor<'_> {
     #[inline]
     fn make(&mut self, mv: Move) -> bool {
         dispatch!(self, mv, |cursor, mv| cursor.make_if_safe(mv))
+    }
+
+    #[inline]
+    fn allows(&mut self, mv: Move) -> bool {
+        self.is_safe(mv)
     }
 
     #[inline]
