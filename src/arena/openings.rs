@@ -63,12 +63,6 @@ impl Opening {
     }
 }
 
-fn reached(start: &dyn Game, moves: &[Move]) -> Box<dyn Game> {
-    let mut game = dyn_clone::clone_box(start);
-    moves.iter().for_each(|&mv| game.play(mv));
-    game
-}
-
 /// The pools are split by the position's hash, so that no move order leaks one into the other.
 fn generate(start: &dyn Game, seed: Seed, pool: Pool) -> Vec<Move> {
     // A tiny board may have no opening at all in one pool.
@@ -77,7 +71,7 @@ fn generate(start: &dyn Game, seed: Seed, pool: Pool) -> Vec<Move> {
     let mut moves = Vec::new();
     for _ in 0..ATTEMPTS {
         moves = start.random_opening(&mut rng);
-        let held_back = || mix(reached(start, &moves).key()).is_multiple_of(HELD_BACK);
+        let held_back = || mix(start.after(&moves).key()).is_multiple_of(HELD_BACK);
         if pool == Pool::All || held_back() == (pool == Pool::Verdict) {
             break;
         }
@@ -143,7 +137,7 @@ impl Openings {
             } else {
                 LONGEST_LINE
             }));
-            let end = reached(&*start, &moves);
+            let end = start.after(&moves);
             if end.outcome().is_none() && seen.insert(end.key()) {
                 let position =
                     Some(start.position_text()).filter(|text| *text != usual.position_text());
@@ -200,7 +194,9 @@ mod tests {
     fn generated_pools_share_no_position() {
         let start = SmallDots::new(2, 3).unwrap();
         let keys = |pool| -> BTreeSet<u64> {
-            (0..500).map(|i| reached(&start, &generate(&start, Seed(i), pool)).key()).collect()
+            (0..500)
+                .map(|i| (&start as &dyn Game).after(&generate(&start, Seed(i), pool)).key())
+                .collect()
         };
         assert!(keys(Pool::Tuning).is_disjoint(&keys(Pool::Verdict)));
     }

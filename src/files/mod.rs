@@ -38,9 +38,13 @@ pub fn fold_key(key: &str) -> String {
 
 /// The start of some input, short and plain enough to quote in a message.
 pub fn excerpt(text: &str) -> String {
-    const LONGEST: usize = 60;
-    let visible = text.chars().map(|c| if c.is_control() { '�' } else { c });
-    visible.take(LONGEST).chain(text.chars().nth(LONGEST).map(|_| '…')).collect()
+    shortened(text, 60, '�')
+}
+
+/// At most `longest` characters, with `control` standing in for those that cannot be shown.
+pub fn shortened(text: &str, longest: usize, control: char) -> String {
+    let visible = text.chars().map(|c| if c.is_control() { control } else { c });
+    visible.take(longest).chain(text.chars().nth(longest).map(|_| '…')).collect()
 }
 
 /// The line, counted from 1, that holds a byte.

@@ -151,4 +151,11 @@ impl dyn Game {
     pub fn downcast<G: Game>(&self) -> Option<&G> {
         (self as &dyn Any).downcast_ref()
     }
+
+    /// A copy with these legal moves played.
+    pub(crate) fn after(&self, moves: &[Move]) -> Box<dyn Game> {
+        let mut position = dyn_clone::clone_box(self);
+        moves.iter().for_each(|&mv| position.play(mv));
+        position
+    }
 }

@@ -1,5 +1,10 @@
 //! The JSON of weather-factory and of chess-tuning-tools.
 
+use std::collections::BTreeSet;
+use std::fmt;
+
+use serde::de::{Deserializer, MapAccess, Visitor};
+use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
 use super::{parameter, spsa_setting};
@@ -10,6 +15,7 @@ use crate::weights::Parameter;
 pub fn parse(text: &str) -> Result<Vec<Parameter>> {
     let file: Map<String, Value> = serde_json::from_str(text)
         .map_err(|cause| Error::input(format!("this is not valid JSON: {cause}")))?;
+    refuse_repeats(text)?;
     match field(&file, "parameter_ranges") {
         Some(Value::Object(ranges)) => {
             ranges.iter().map(|(name, range)| ranged(name, range)).collect()
@@ -17,6 +23,33 @@ pub fn parse(text: &str) -> Result<Vec<Parameter>> {
         Some(_) => refuse!("`parameter_ranges` must map names to ranges like \"Integer(1, 9)\""),
         None => file.iter().map(|(name, fields)| described(name, fields)).collect(),
     }
+}
+
+/// A parsed object keeps only the last of two equal keys, which would drop a parameter unseen.
+fn refuse_repeats(text: &str) -> Result<()> {
+    struct Members;
+
+    impl<'de> Visitor<'de> for Members {
+        type Value = Vec<(String, &'de RawValue)>;
+
+        fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+            formatter.write_str("an object")
+        }
+
+        fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+            std::iter::from_fn(|| map.next_entry().transpose()).collect()
+        }
+    }
+
+    let members = serde_json::Deserializer::from_str(text).deserialize_map(Members);
+    let mut seen = BTreeSet::new();
+    for (key, value) in members.unwrap_or_default() {
+        if let Some(key) = seen.replace(key) {
+            refuse!("`{}` is given twice; remove one", excerpt(&key));
+        }
+        refuse_repeats(value.get())?;
+    }
+    Ok(())
 }
 
 fn field<'a>(object: &'a Map<String, Value>, key: &str) -> Option<&'a Value> {

@@ -47,6 +47,7 @@ fn mistakes_are_named() {
         ("A,10,0,9,1,0.1", "line 1: `A` starts at 10"),
         ("A,bool,1,0,9,1,0.1", "neither int nor float"),
         ("A,1,0,9\nA,1,0,9", "twice"),
+        (r#"{"parameter_ranges": {"A": "Real(1, 2)", "A": "Real(3, 4)"}}"#, "`A` is given twice"),
         (r#"{"A": {"value": 1}}"#, "`min_value`"),
         (r#"{"parameter_ranges": {"A": "Categorical(1, 2)"}}"#, "only"),
     ] {

@@ -204,7 +204,7 @@ impl Optimiser {
     }
 
     /// The pairs in a typical round, which bounds the cores that a run can keep busy.
-    pub fn round_size(settings: &Settings, _weights: usize, pairs_budget: u64) -> usize {
+    pub fn round_size(settings: &Settings, pairs_budget: u64) -> usize {
         match (settings.ga_plan(), settings.method) {
             (Some(plan), _) if plan.opponents == Opponents::Mirror => {
                 Mirrored::round_size(&plan, pairs_budget)

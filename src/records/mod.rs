@@ -45,9 +45,7 @@ pub struct Record {
 impl Record {
     /// The position after the last move.
     pub fn end(&self) -> Box<dyn Game> {
-        let mut position = self.start.clone();
-        self.moves.iter().for_each(|&mv| position.play(mv));
-        position
+        self.start.after(&self.moves)
     }
 
     /// Each move in a notation of the game `G`, or in plain notation if it is another game.

@@ -47,7 +47,7 @@ impl Forecast {
             + pair_cost(plan, arena, plan.ladder.deeper)? * plan.verdict_pairs as f64;
         let weights = plan.venue.tuned().len();
         let usable_cores =
-            Optimiser::round_size(&plan.optimiser, weights, plan.pairs).div_ceil(PAIRS_A_CORE);
+            Optimiser::round_size(&plan.optimiser, plan.pairs).div_ceil(PAIRS_A_CORE);
         let threads = arena.pool().current_num_threads();
         Ok(Self {
             game: plan.game.clone(),

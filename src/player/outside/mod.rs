@@ -83,11 +83,7 @@ impl From<Trouble> for Error {
 
 /// A program's words, made short and harmless enough for a terminal.
 fn excerpt(text: &str) -> String {
-    const MOST_CHARACTERS: usize = 300;
-    let mut signs = text.trim().chars().map(|sign| if sign.is_control() { ' ' } else { sign });
-    let mut shown: String = signs.by_ref().take(MOST_CHARACTERS).collect();
-    shown.extend(signs.next().map(|_| '…'));
-    shown
+    crate::files::shortened(text.trim(), 300, ' ')
 }
 
 /// A failed handshake, blamed on the config: most likely the program speaks another protocol.

@@ -259,8 +259,7 @@ impl Trial<'_> {
         let (start, limit, stop) = (self.start, self.limit, interrupt::flag());
         let mut moves = start.random_opening(&mut Seed(test.opening).purpose("preflight").rng());
         moves.extend(test.lead_in.iter().map(|choice| choice.mv));
-        let mut position = dyn_clone::clone_box(start);
-        moves.iter().for_each(|&mv| position.play(mv));
+        let mut position = start.after(&moves);
         let mut choices = Vec::new();
         while choices.len() < test.plies
             && position.outcome().is_none()

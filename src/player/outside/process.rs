@@ -17,9 +17,9 @@ const LONGEST_LINE: usize = 1 << 16;
 const STDERR_KEPT: usize = 600;
 /// How often a wait looks at the stop flags.
 const TICK: Duration = Duration::from_millis(50);
-/// A talkative program is left this long between reads, since waking for each line is the main
-/// cost of running a match.
-const NAP: Duration = Duration::from_micros(200);
+/// A talkative program is left alone between reads, since waking for each line is the main cost of
+/// running a match. A nap is half of the wait so far, so that quick answers are not held up.
+const NAPS: [Duration; 2] = [Duration::from_micros(60), Duration::from_micros(400)];
 /// How long a program has to end by itself.
 const EXIT_GRACE: Duration = Duration::from_millis(250);
 
@@ -105,7 +105,7 @@ impl Process {
         mut hear: impl FnMut(&str) -> Option<T>,
     ) -> Result<T, Trouble> {
         self.send(text, wait)?;
-        let (mut is_late, mut reads) = (false, 0_u64);
+        let (mut is_late, mut has_read) = (false, false);
         loop {
             while let Some(line) = self.lines.next_line() {
                 let answer = match str::from_utf8(line) {
@@ -123,10 +123,10 @@ impl Process {
             if is_late {
                 return Err(self.stall(wait));
             }
-            if reads >= 2 {
-                std::thread::sleep(NAP);
+            let nap = wait.since.elapsed() / 2;
+            if std::mem::replace(&mut has_read, true) && nap >= NAPS[0] {
+                std::thread::sleep(nap.min(NAPS[1]));
             }
-            reads += 1;
             // One more look after the deadline, in case it was evoply that was held up.
             let remaining = wait.remaining();
             is_late = remaining.is_zero();
