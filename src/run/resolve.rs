@@ -305,3 +305,38 @@ fn anchored(spec: &str, folder: &Path) -> String {
     };
     spec.split(',').map(option).collect::<Vec<_>>().join(",")
 }
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+
+    use super::*;
+    use crate::files::fuzz::text_mutations;
+    use crate::optimise::{Optimiser, Stage};
+
+    const CONFIG: &str = "game = 'dots:2x3'\ngames = 400\noptimiser = 'ga'\nseed = 3\n\
+        [sparring]\nnodes = [10, 40]\nmargin = 5\nplayer = 'uct'\n[curve]\npoints = 2\n\
+        [weights]\ntune = ['parity']\nstart = 'zero'\n[ga]\npopulation = 8\nscale = 'ratio'\n\
+        [[parameter]]\nname = 'handout'\nstart = 10\nmin = 0\nmax = 90\nstep = 2\n";
+
+    #[test]
+    fn a_mutated_config_is_refused_or_can_be_stored_and_started() {
+        let resolved = |text: &str| -> Result<(Config, Plan)> {
+            let mut config = Config::parse(text, Path::new("config.toml"))?;
+            config.resolve(&mut drop).map(|plan| (config, plan))
+        };
+        resolved(CONFIG).unwrap();
+        for text in text_mutations(CONFIG, 1000) {
+            let Ok((config, plan)) = resolved(&text) else { continue };
+            let stored = config.to_toml().unwrap();
+            assert_eq!(resolved(&stored).unwrap().0.to_toml().unwrap(), stored, "{text}");
+            let mut tuned = plan.venue.parameters.clone();
+            tuned.retain(|parameter| !parameter.frozen);
+            let stage = Stage { pairs_played: 0, pairs_budget: plan.pairs, rung: 0, rungs: 1 };
+            if let Ok(mut optimiser) = Optimiser::new(&plan.optimiser, &tuned, stage, None, Seed(1))
+            {
+                assert!(!optimiser.ask(stage).pairings.is_empty(), "{text}");
+            }
+        }
+    }
+}

@@ -3,6 +3,7 @@ use std::collections::BTreeSet;
 use rand::RngExt;
 
 use super::*;
+use crate::files::fuzz::text_mutations;
 use crate::seed::Seed;
 
 const KIWIPETE: &str = "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq - 0 1";
@@ -130,27 +131,15 @@ fn openings_are_varied_and_unfinished() {
 
 #[test]
 fn mutated_text_never_panics() {
-    let mut rng = Seed(2).rng();
-    let signs: Vec<char> = "KQRPkqp/189 -wbe3x=O;é".chars().collect();
-    let mut mutate = |text: &str| {
-        let mut text: Vec<char> = text.chars().collect();
-        for _ in 0..rng.random_range(1..3) {
-            let place = rng.random_range(0..text.len());
-            let new = signs[rng.random_range(0..signs.len())];
-            text.splice(place..=place, vec![new; rng.random_range(0..3)]);
-        }
-        text.into_iter().collect::<String>()
-    };
     let mut accepted = 0;
-    for _ in 0..3000 {
-        let mut game = at(KIWIPETE);
-        accepted += usize::from(game.set_position(&mutate(KIWIPETE)).is_ok());
-        game.perft(1);
-        for text in ["Ne5xf7+", "e1g1", "O-O-O"] {
-            if let Ok(mv) = game.parse_san(&mutate(text)) {
-                assert!(game.moves().contains(&mv));
-            }
-        }
+    for text in text_mutations(KIWIPETE, 3000) {
+        let mut game = Chess::default();
+        accepted += usize::from(game.set_position(&text).is_ok());
+        assert!(game.perft(2) < 50_000);
     }
     assert!(accepted > 0);
+    let game = at(KIWIPETE);
+    for text in ["Ne5xf7+", "e1g1", "O-O-O"].iter().flat_map(|text| text_mutations(text, 1000)) {
+        assert!(game.parse_san(&text).ok().is_none_or(|mv| game.moves().contains(&mv)));
+    }
 }

@@ -302,21 +302,13 @@ mod tests {
 
     #[test]
     fn mutated_positions_are_refused_or_read_back() {
-        let mut rng = Seed(3).rng();
-        let alphabet: Vec<char> = "01 9:rb-é\0".chars().collect();
-        for mut game in random_positions(3000, 0..=20) {
-            let mut text: Vec<char> = game.position_text().chars().collect();
-            let start = rng.random_range(0..text.len());
-            let (removed, added) = (rng.random_range(0..2), rng.random_range(0..3));
-            text.splice(start..start + removed, alphabet.sample(&mut rng, added).copied());
-            let before = game.clone();
-            match game.set_position(&String::from_iter(text)) {
-                Ok(()) => {
-                    let mut copy = before;
+        for before in random_positions(6, 0..=20) {
+            for text in crate::files::fuzz::text_mutations(&before.position_text(), 500) {
+                let (mut game, mut copy) = (before.clone(), before.clone());
+                if game.set_position(&text).is_ok() {
                     copy.set_position(&game.position_text()).unwrap();
-                    assert_eq!(copy, game);
                 }
-                Err(_) => assert_eq!(game, before),
+                assert_eq!(copy, game);
             }
         }
     }

@@ -234,6 +234,8 @@ mod tests {
         assert_eq!(limit, Limit::Clock { base_ms: 2000, increment_ms: 50 });
         assert_eq!((engine.protocol, engine.ranks), (Protocol::Ucci, Some(Ranks::FromOne)));
         assert_eq!(toml::from_str(&toml::to_string(&engine).unwrap()), Ok(engine));
+        let refused = |text: &String| EngineConfig::parse_player(text).is_err();
+        assert!(crate::files::fuzz::text_mutations(text, 500).filter(refused).count() > 100);
     }
 
     #[test]

@@ -78,4 +78,12 @@ mod tests {
         assert_eq!(heard("info score mate -1").0, Some(2 - WIN));
         assert!(heard("info score mate -2147483648").0 < Some(-MAX_EVALUATION));
     }
+
+    #[test]
+    fn mutated_lines_give_a_score_in_range() {
+        let lines = "info multipv 1 depth 2 score cp -20 nodes 45 pv d2d4\ninfo score mate 2";
+        for text in crate::files::fuzz::text_mutations(lines, 1000) {
+            assert!(heard(&text).0.is_none_or(|score| score.abs() <= WIN), "{text}");
+        }
+    }
 }

@@ -229,10 +229,8 @@ fn line(protocol: Protocol, option: &Declared, value: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use rand::RngExt;
-
     use super::*;
-    use crate::seed::Seed;
+    use crate::files::fuzz::text_mutations;
 
     const LISTED: &str = "option name Mobility (Middle Game) type spin default 100 min 0 max 200
         option name Piece type bonus type string default 0.5
@@ -285,17 +283,8 @@ mod tests {
     }
 
     #[test]
-    fn shuffled_declarations_never_panic() {
-        let words: Vec<&str> = LISTED.split_whitespace().collect();
-        let mut rng = Seed(1).rng();
-        let mut parsed = 0;
-        for original in LISTED.lines().cycle().take(3000) {
-            let mut line: Vec<&str> = original.split_whitespace().collect();
-            let place = rng.random_range(0..line.len());
-            let inserted = vec![words[rng.random_range(0..words.len())]; rng.random_range(0..3)];
-            line.splice(place..rng.random_range(place..=line.len()), inserted);
-            parsed += usize::from(Declared::parse(&line.join(" ")).is_some());
-        }
-        assert!(parsed > 0);
+    fn mutated_declarations_never_panic() {
+        let read = |text: String| text.lines().filter_map(Declared::parse).count();
+        assert!(text_mutations(LISTED, 1000).map(read).sum::<usize>() > 1000);
     }
 }
