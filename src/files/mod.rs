@@ -47,6 +47,15 @@ pub fn shortened(text: &str, longest: usize, control: char) -> String {
     visible.take(longest).chain(text.chars().nth(longest).map(|_| '…')).collect()
 }
 
+/// Refuses text that starts with what a chat or a web page puts around a file.
+pub fn refuse_pasted_framing(text: &str) -> Result<()> {
+    let first = text.trim_start().lines().next().unwrap_or_default();
+    if ["```", "//", "/*"].iter().any(|mark| first.starts_with(mark)) {
+        refuse!("`{}` is a Markdown fence or a comment; remove it", excerpt(first));
+    }
+    Ok(())
+}
+
 /// The line, counted from 1, that holds a byte.
 pub fn line_at(text: &str, offset: usize) -> usize {
     1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count()

@@ -22,7 +22,12 @@ pub fn parameters_from_file(path: &Path) -> Result<Vec<Parameter>> {
 
 fn parameters_from_text(text: &str) -> Result<Vec<Parameter>> {
     let is_json = text.trim_start().starts_with('{');
-    let parameters = if is_json { json::parse(text)? } else { rows::parse(text)? };
+    let parameters = if is_json { json::parse(text) } else { rows::parse(text) };
+    if parameters.as_ref().map_or(true, Vec::is_empty) {
+        // Above rows that can be read, a comment is only a title.
+        files::refuse_pasted_framing(text)?;
+    }
+    let parameters = parameters?;
     if parameters.is_empty() {
         refuse!(
             "no parameters found; expected rows like `name, int, start, min, max, c_end, r_end`, \

@@ -43,6 +43,7 @@ fn ranges_start_in_the_middle() {
 fn mistakes_are_named() {
     for (text, fragment) in [
         ("", "no parameters"),
+        ("```json\n{}\n```", "Markdown fence"),
         ("A,1,0,9,1,0.1\nB,1,5,0,9,1,0.1", "line 2: 7 cells"),
         ("A,10,0,9,1,0.1", "line 1: `A` starts at 10"),
         ("A,bool,1,0,9,1,0.1", "neither int nor float"),

@@ -109,7 +109,7 @@ fn fitness(runs: &[Run]) -> Chart {
         panels.push(Panel { baseline: Some(50.0), ..panel });
     }
     let note = "Opponents change during a run, so fitness ranks the members of one generation and \
-                does not measure progress.";
+                does not measure progress. Where they play each other, its mean is zero.";
     Chart::new("Fitness", note, panels)
 }
 

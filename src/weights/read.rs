@@ -8,7 +8,7 @@ use serde::de::{self, Deserialize, Deserializer, IgnoredAny, MapAccess, Visitor}
 use super::{MAX_MAGNITUDE, MAX_WEIGHTS, WeightFile, same_game};
 use crate::error::{Error, Result, refuse, suggestion};
 use crate::files::table::{Row, Table};
-use crate::files::{check_format, excerpt, fold_key, parse_toml};
+use crate::files::{check_format, excerpt, fold_key, parse_toml, refuse_pasted_framing};
 
 const NAME_TITLES: &[&str] = &["name", "parameter", "weight_name", "名称"];
 const VALUE_TITLES: &[&str] = &["value", "tuned", "weight", "值"];
@@ -20,9 +20,7 @@ pub fn parse(text: &str) -> Result<WeightFile> {
     let text = text.trim_start_matches('\u{feff}');
     let mut lines = text.lines().map(str::trim).filter(|l| !l.is_empty() && !l.starts_with('#'));
     let Some(first) = lines.next() else { refuse!("the file is empty; it should hold weights") };
-    if first.starts_with("```") || first.starts_with("//") || first.starts_with("/*") {
-        refuse!("`{}` is a Markdown fence or a comment; remove it", excerpt(first));
-    }
+    refuse_pasted_framing(first)?;
     let file = if first.starts_with('{') {
         from_json(text)?
     } else if is_toml(first) {

@@ -169,7 +169,7 @@ impl Sheet<'_> {
         let drawn: Vec<Vec<Point>> = panel.series.iter().map(|s| visible(s, room)).collect();
         if drawn.iter().all(Vec::is_empty) {
             let at = (middle, f64::midpoint(area.top, area.bottom));
-            self.text("nothing measured yet", at, NOTE, HPos::Center, room);
+            self.text("nothing measured", at, NOTE, HPos::Center, room);
         }
         // Bands go first, so that none dims another series' line.
         for (series, points) in panel.series.iter().zip(&drawn) {
