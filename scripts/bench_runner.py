@@ -7,12 +7,12 @@ as Linux reports it in /proc; the engines' time is left out.
 
 import argparse
 import itertools
-import os
-import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
+
+import measuring
 
 PAIRS = 200
 DEPTH = 2
@@ -30,18 +30,6 @@ def openings(count: int) -> str:
     )
     lines = itertools.islice(itertools.product(white, black), count)
     return "".join(f'[Event "?"]\n[Result "*"]\n\n1. {one} {other} *\n\n' for one, other in lines)
-
-
-def own_seconds(command: list[str], folder: Path) -> float:
-    """Runs a command, and returns the CPU time of all its threads but not of its children."""
-    with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL) as process:
-        # The figures last only until the process is reaped.
-        os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT)
-        fields = Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()
-    if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, command)
-    user, system = fields[11:13]
-    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
 
 
 def measure(args: argparse.Namespace) -> Iterator[tuple[str, float, float]]:
@@ -63,7 +51,8 @@ def measure(args: argparse.Namespace) -> Iterator[tuple[str, float, float]]:
         (folder / "a.toml").write_text(
             f"command = ['{toga2}']\ndepth = {DEPTH}\noptions = {{ OwnBook = false, Hash = 4 }}\n"
         )
-        ms = [own_seconds(command, folder) * 1000 / (2 * pairs) for command in (ours, theirs)]
+        costs = [measuring.run(*command, folder=folder) for command in (ours, theirs)]
+    ms = [cost.own_seconds * 1000 / (2 * pairs) for cost in costs]
     yield (
         "Runner's CPU ms a game outside the engines (less is better), against fastchess",
         ms[0],

@@ -1,17 +1,17 @@
 """Xiangqi perft, search and depth-2 self-play, against other engines.
 
 Everything runs on one thread and is timed in CPU seconds, less the cost of starting up.
-Linux only: a peer's share of a match is read from /proc.
 """
 
 import argparse
 import json
 import os
 import re
-import subprocess
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
+
+import measuring
 
 START = "rnbakabnr/9/1c5c1/p1p1p1p1p/9/9/P1P1P1P1P/1C5C1/9/RNBAKABNR w - - 0 1"
 START_LEAVES = {4: 3_290_240, 5: 133_312_995}
@@ -22,6 +22,7 @@ SEARCHED = (
     "2bakab2/9/2n1c1n2/p3p1p1p/2p4r1/6P2/PRP1P3P/2N1C1N2/4A4/2BAK1B2 w - - 0 14",
     "2bak4/4a4/4b4/p3n3p/2c6/4P1B2/P5N1P/4C4/4A4/2BAK4 w - - 0 30",
 )
+SEARCH_ROUNDS = 5
 ELEPHANTEYE_SETUP = "ucci\nsetoption usebook false\nsetoption batch true\n"
 
 
@@ -40,20 +41,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(command: list[str], commands: str = "") -> tuple[str, float, float]:
     """A program's output, its CPU seconds, and those of its children."""
-    with subprocess.Popen(
-        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, errors="replace"
-    ) as process:
-        assert process.stdin and process.stdout
-        # The input stays open, since ElephantEye spins once it closes.
-        process.stdin.write(commands)
-        process.stdin.flush()
-        output = process.stdout.read()
-        os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT)
-        fields = Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()
-    if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, command)
-    ticks = [int(field) / os.sysconf("SC_CLK_TCK") for field in fields[11:15]]
-    return output, ticks[0] + ticks[1], ticks[2] + ticks[3]
+    cost = measuring.run(*command, commands=commands)
+    return cost.stdout, cost.own_seconds, cost.childrens_seconds
 
 
 def per_second(work: float, seconds: float) -> float:
@@ -76,7 +65,8 @@ def peer_perft(peer: Path, options: str, depth: int) -> float:
 def search_rates(evoply: str, elephanteye: Path, nodes: int) -> tuple[float, float]:
     """Nodes a second on the same positions, for searches of the same size."""
     counts, times = [0, 0], [0.0, 0.0]
-    for fen in SEARCHED:
+    # Short turns, so that a change in the machine's pace falls on both.
+    for fen in SEARCHED * SEARCH_ROUNDS:
         setup = f"{ELEPHANTEYE_SETUP}position fen {fen}\n"
         output, seconds, _ = run([str(elephanteye)], f"{setup}go nodes {nodes}\nquit\n")
         # It treats the limit as a hint.

@@ -1,11 +1,13 @@
 #!/usr/bin/env python3
-"""Regenerates results/. All of it takes about an hour on two idle cores.
+"""Regenerates results/. All of it takes about two hours on two idle cores.
 
-Name steps to run only those. Tuning runs are kept in runs/results and used again; remove that folder
-after a change to the program. The last two steps take the peers' paths, as benchmark.py does.
+Name steps to run only those. Tuning runs are kept in runs/ and used again; remove that folder after
+a change to the program. The step `best` also rewrites the weights in data/, so build again after it.
+The last two steps take the peers' paths.
 """
 
 import argparse
+import json
 import shlex
 import shutil
 import sys
@@ -52,29 +54,53 @@ def script(output: str, name: str, *arguments: object) -> Callable[[Bench], None
     return step
 
 
+def pruning(bench: Bench) -> None:
+    """What Xiangqi's pruning costs in nodes a second, and what it earns at equal time."""
+    rows = []
+    for parts in (["late_moves"], ["late_moves", "futility", "reductions", "capture_pruning"]):
+        options = "".join(f",{part}=false" for part in parts)
+        result = bench.match("xiangqi", f"alphabeta:ms=2{options}", "alphabeta:ms=2", 250)
+        without, default = result["nodes"]
+        rows.append(f"{', '.join(parts)} | {without / default:.2f} | {elo(result)}")
+    header = "Switched off | Times the nodes a second | Elo over 500 games at 2 ms a move"
+    write_table("xiangqi/pruning.md", header, rows)
+
+
 def opponents(bench: Bench, args: argparse.Namespace) -> None:
-    """Matches at equal time against programs that we did not write."""
+    """Matches at equal time against programs that we did not write, all without books."""
     ms = args.ms
     openspiel = [sys.executable, str(SCRIPTS / "openspiel_sau.py"), "--ms", str(ms)]
-    matches = [("OpenSpiel's MCTS", "dots", openspiel, "sau", ["uct"], 50)]
-    if args.sau:
-        matches.append(("The SAU engine", "dots", shlex.split(args.sau), "sau", ["best"], 50))
+    sau, ucci, uci = (f"protocol = '{protocol}'" for protocol in ("sau", "ucci", "uci"))
+    # Both clear their table for each move or game, which a small one makes cheap.
+    ucci, uci = ucci + "\noptions.hashsize = 1", uci + "\noptions.Hash = 1"
+    both = ["best", "alphabeta"]
+    matches = [
+        ("OpenSpiel's MCTS", "dots", openspiel, sau, ["uct"], 50),
+        ("The SAU engine", "dots", args.sau, sau, ["best"], 50),
+        ("ElephantEye", "xiangqi", args.elephanteye, ucci, both, 200),
+        ("Fairy-Stockfish", "xiangqi", args.fairy_stockfish, uci, both, 200),
+    ]
     rows = []
-    for name, game, command, protocol, players, pairs in matches:
-        peer = bench.file("peer.toml", f"command = {command}\nprotocol = '{protocol}'\nms = {ms}\n")
-        for player in players:
-            result = bench.match(game, f"{player}:ms={ms}", f"@{peer}", pairs)
+    for name, game, command, settings, players, pairs in matches:
+        peer = bench.file("peer.toml", f"command = {command}\nms = {ms}\n{settings}\n")
+        for player in players if command else []:
+            cost = bench.timed_match(game, f"{player}:ms={ms}", f"@{peer}", pairs)
+            result = json.loads(cost.stdout)
             score = "+{wins} ={draws} -{losses}".format(**result)
             faults = sum(sum(counts.values()) for counts in result["faults"])
-            rows.append(f"`{player}` | {name} | {ms} | {score} | {elo(result)} | {faults}")
-    write_table("opponents.md", "Player | Opponent | ms a move | Games | Elo | Faults", rows)
+            used = f"{cost.own_seconds:.0f} and {cost.childrens_seconds:.0f}"
+            rows.append(f"`{player}` | {name} | {ms} | {score} | {elo(result)} | {used} | {faults}")
+    header = "Player | Opponent | ms a move | Games | Elo | CPU seconds of each | Faults"
+    write_table("opponents.md", header, rows)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("steps", nargs="*")
     parser.add_argument("--evoply", type=Path, default=ROOT / "target/release/evoply")
-    parser.add_argument("--sau", help="the command of an SAU engine that thinks for --ms a turn")
+    parser.add_argument("--sau", type=shlex.split, help="an SAU engine that takes --ms a turn")
+    parser.add_argument("--elephanteye", type=shlex.split, help="a build that allows a 1 MB hash")
+    parser.add_argument("--fairy-stockfish", type=shlex.split)
     parser.add_argument("--ms", type=int, default=10, help="for a move against an opponent")
     parser.add_argument("--peers", default="", help="benchmark.py's flags, as one string")
     args = parser.parse_args()
@@ -85,12 +111,14 @@ def main() -> None:
         "xiangqi": results_tuning.xiangqi,
         "xiangqi-rules": script("xiangqi/rules.txt", "check_xiangqi_rules.py"),
         "xiangqi-engine": script("xiangqi/engine.txt", "play_fairy.py"),
+        "xiangqi-pruning": pruning,
         "experiments": experiments,
         "surfaces": script("compare/surfaces.md", "compare_surfaces.py"),
         "compare-dots": comparison("dots"),
         "compare-xiangqi": comparison("xiangqi"),
         "ablation": comparison("ablation"),
         "toga2": results_tuning.toga2,
+        "best": results_tuning.best,
         "opponents": lambda bench: opponents(bench, args),
         "benchmark": script("benchmark.md", "benchmark.py", *shlex.split(args.peers)),
     }

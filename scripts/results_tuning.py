@@ -42,8 +42,12 @@ class Bench:
     def cost(self, run: Path) -> str:
         return (self.runs / f"{run.name}.cost").read_text()
 
+    def timed_match(self, game: str, a: str, b: str, pairs: int) -> measuring.Cost:
+        flags = ["--pairs", pairs, "--seed", MATCH_SEED, "--json"]
+        return measuring.run(self.evoply, "match", "--game", game, a, b, *flags)
+
     def match(self, game: str, a: str, b: str, pairs: int = 500) -> Any:
-        return self.json("match", "--game", game, a, b, "--pairs", pairs, "--seed", MATCH_SEED)
+        return json.loads(self.timed_match(game, a, b, pairs).stdout)
 
     def against_hand_set(self, game: str, run: Path, limit: str) -> str:
         return elo(self.match(game, f"alphabeta:{limit},weights={run}", f"alphabeta:{limit}"))
@@ -131,6 +135,25 @@ def false_gains(bench: Bench) -> None:
     with (folder / "trials.csv").open() as file:
         gains = [float(row["elo_low"]) > 0 for row in csv.DictReader(file)]
     write_table("false-gains.md", "Runs | Called a gain", [f"{len(gains)} | {sum(gains)}"])
+
+
+def best(bench: Bench) -> None:
+    """The long runs behind the player `best`, each against the hand-set weights."""
+    # The second Xiangqi config looks for the first run where `tune` would put it.
+    bench = Bench(bench.evoply, ROOT / "runs")
+    xiangqi_players = ["alphabeta:depth=2", "alphabeta:nodes=3000"]
+    rows = []
+    for game, name, players in [
+        ("dots", "best-dots", ["alphabeta:depth=2", "uct:cutoff=20,playouts=1500"]),
+        ("xiangqi", "best-xiangqi-fit", xiangqi_players),
+        ("xiangqi", "best-xiangqi", xiangqi_players),
+    ]:
+        run = bench.tune(CONFIGS / f"{name}.toml", name)
+        shutil.copyfile(run / "weights.json", ROOT / "data" / f"best-{game}.json")
+        for player in players:
+            result = bench.match(game, f"{player},weights={run}", player)
+            rows.append(f"`{name}.toml` | `{player}` | {elo(result)}")
+    write_table("best.md", "Config | Player | Elo against hand-set weights, 1,000 games", rows)
 
 
 def toga2(bench: Bench) -> None:
