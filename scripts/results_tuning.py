@@ -139,20 +139,19 @@ def false_gains(bench: Bench) -> None:
 
 def best(bench: Bench) -> None:
     """The long runs behind the player `best`, each against the hand-set weights."""
-    # The second Xiangqi config looks for the first run where `tune` would put it.
+    # Each second config looks for the first run where `tune` would put it.
     bench = Bench(bench.evoply, ROOT / "runs")
-    xiangqi_players = ["alphabeta:depth=2", "alphabeta:nodes=3000"]
     rows = []
-    for game, name, players in [
-        ("dots", "best-dots", ["alphabeta:depth=2", "uct:cutoff=20,playouts=1500"]),
-        ("xiangqi", "best-xiangqi-fit", xiangqi_players),
-        ("xiangqi", "best-xiangqi", xiangqi_players),
+    for game, players in [
+        ("dots", ["alphabeta:depth=2", "uct:cutoff=20,exploration=0.3,expand=3,endgame=37,ms=3"]),
+        ("xiangqi", ["alphabeta:depth=2", "alphabeta:nodes=3000"]),
     ]:
-        run = bench.tune(CONFIGS / f"{name}.toml", name)
+        for name in (f"best-{game}-fit", f"best-{game}"):
+            run = bench.tune(CONFIGS / f"{name}.toml", name)
+            for player in players:
+                result = bench.match(game, f"{player},weights={run}", player)
+                rows.append(f"`{name}.toml` | `{player}` | {elo(result)}")
         shutil.copyfile(run / "weights.json", ROOT / "data" / f"best-{game}.json")
-        for player in players:
-            result = bench.match(game, f"{player},weights={run}", player)
-            rows.append(f"`{name}.toml` | `{player}` | {elo(result)}")
     write_table("best.md", "Config | Player | Elo against hand-set weights, 1,000 games", rows)
 
 
