@@ -152,6 +152,8 @@ def best(bench: Bench) -> None:
                 result = bench.match(game, f"{player},weights={run}", player)
                 rows.append(f"`{name}.toml` | `{player}` | {elo(result)}")
         shutil.copyfile(run / "weights.json", ROOT / "data" / f"best-{game}.json")
+    fitted = bench.runs / "best-dots-fit" / "weights.json"
+    shutil.copyfile(fitted, ROOT / "data" / "best-dots-alphabeta.json")
     write_table("best.md", "Config | Player | Elo against hand-set weights, 1,000 games", rows)
 
 

@@ -241,7 +241,7 @@ fn best(options: &mut Options, kit: &Kit) -> Result<PlayerSpec> {
     } else {
         alphabeta(options, second)?
     };
-    spec.weights = shipped_weights(kit)?;
+    spec.weights = shipped_weights(kit, &spec.kind)?;
     spec.endgame = kit.has_solver().then(|| solvable_moves(spec.limit));
     Ok(spec)
 }
@@ -257,9 +257,12 @@ fn solvable_moves(limit: Limit) -> u32 {
 }
 
 /// The tuned weights in the binary. Those tuned on 5x5 serve every board.
-fn shipped_weights(kit: &Kit) -> Result<Option<Vec<f64>>> {
+fn shipped_weights(kit: &Kit, search: &PlayerKind) -> Result<Option<Vec<f64>>> {
     let name = kit.name();
     let text = match name.split(':').next() {
+        Some("dots") if matches!(search, PlayerKind::AlphaBeta(_)) => {
+            include_str!("../../data/best-dots-alphabeta.json")
+        }
         Some("dots") => include_str!("../../data/best-dots.json"),
         Some("xiangqi") => include_str!("../../data/best-xiangqi.json"),
         _ => return Ok(None),

@@ -95,7 +95,9 @@ fn limits_are_read_and_specs_survive_the_trip_to_a_worker() {
         assert_eq!(serde_json::from_str::<PlayerSpec>(&sent).unwrap(), spec);
     }
     for game in ["dots:2x3", "dots:9x9", "xiangqi"] {
-        assert!(parse(game, "best:ms=10").unwrap().weights.is_some());
+        let [timed, by_depth] =
+            ["best:ms=10", "best:depth=2"].map(|text| parse(game, text).unwrap().weights.unwrap());
+        assert_eq!(timed == by_depth, game == "xiangqi");
     }
 }
 
