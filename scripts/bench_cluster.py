@@ -71,6 +71,12 @@ def pace(run: Path) -> float:
     return (games[-1] - games[1]) / 2 / measuring.timing(run, "seconds", skip=2)
 
 
+def busy_cores(run: Path) -> float:
+    """Unlike the pace, this hardly moves with the machine's speed between two runs."""
+    playing = measuring.timing(run, "game_cpu_seconds", skip=2)
+    return playing / measuring.timing(run, "seconds", skip=2)
+
+
 def on_real_slurm(args: argparse.Namespace, pairs: int, folder: Path) -> tuple[float, float]:
     """Depth-2 Xiangqi on two nodes, and locally. The shipped config has rounds of 112 pairs."""
     config = folder / "real.toml"
@@ -83,7 +89,7 @@ def on_real_slurm(args: argparse.Namespace, pairs: int, folder: Path) -> tuple[f
     remote, local = folder / f"slurm-{pairs}", folder / f"local-{pairs}"
     measuring.run(Path(__file__).with_name("slurm-sandbox"), *tune, remote, "--cluster", "slurm")
     measuring.run(*tune, local, "--threads", 2)
-    return pace(remote), pace(local)
+    return busy_cores(remote), busy_cores(local)
 
 
 def measure(args: argparse.Namespace) -> Iterator[tuple[str, float, float]]:
@@ -91,7 +97,7 @@ def measure(args: argparse.Namespace) -> Iterator[tuple[str, float, float]]:
         folder = Path(name)
         # Each round ends with a wait for Slurm's forwarding, so its size decides the loss.
         for pairs in (32, 112, 448) if args.slurm else ():
-            what = f"Pairs a second in rounds of {pairs}: two one-core Slurm nodes, against two threads"
+            what = f"Cores kept busy in rounds of {pairs}: two one-core Slurm nodes, against two threads"
             yield what, *on_real_slurm(args, pairs, folder)
         for cores in (100, 1000):
             what = f"Estimate: pairs a second on {cores} stand-in cores, against no overhead"
