@@ -4,7 +4,9 @@ mod bad_configs;
 mod cluster;
 
 use std::collections::BTreeMap;
-use std::process::{Child, Stdio};
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
 use crate::support::Scratch;
@@ -40,9 +42,12 @@ fn assert_same_results(scratch: &Scratch, a: &str, b: &str) {
 
 /// Starts a command, and returns once its run has logged more than `rows` lines.
 fn start_and_await(scratch: &Scratch, args: &[&str], folder: &str, rows: usize) -> Child {
-    let mut child =
-        scratch.command(args).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
-    let log = scratch.path(folder).join("generations.csv");
+    spawn_and_await(&mut scratch.command(args), &scratch.path(folder), rows)
+}
+
+fn spawn_and_await(command: &mut Command, folder: &Path, rows: usize) -> Child {
+    let mut child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    let log = folder.join("generations.csv");
     while std::fs::read_to_string(&log).map_or(0, |text| text.lines().count()) <= rows {
         assert_eq!(child.try_wait().unwrap(), None, "it ended before row {rows}");
         std::thread::sleep(Duration::from_millis(1));
@@ -53,6 +58,25 @@ fn start_and_await(scratch: &Scratch, args: &[&str], folder: &str, rows: usize) 
 fn signal(child: &Child, signal: i32) {
     // SAFETY: the child has not been waited for, so the id is its own.
     unsafe { libc::kill(child.id() as i32, signal) };
+}
+
+#[test]
+fn a_hang_up_stops_a_run_unless_it_is_under_nohup() {
+    let scratch = with_config(SMALL);
+    for (folder, inherited, status) in [("plain", libc::SIG_DFL, 130), ("nohup", libc::SIG_IGN, 0)]
+    {
+        let mut command = scratch.command(&["tune", "c.toml", "--out", folder]);
+        // SAFETY: `signal` is async-signal-safe and touches no memory.
+        unsafe {
+            command.pre_exec(move || {
+                libc::signal(libc::SIGHUP, inherited);
+                Ok(())
+            });
+        }
+        let mut child = spawn_and_await(&mut command, &scratch.path(folder), 0);
+        signal(&child, libc::SIGHUP);
+        assert_eq!(child.wait().unwrap().code(), Some(status), "{folder}");
+    }
 }
 
 #[test]
@@ -90,7 +114,7 @@ fn threads_kills_and_a_full_disk_change_no_result() {
     // A limit on file size fails writes as a full disk does.
     let blocks = scratch.read("two/individuals.csv").len() / 512 + 8;
     let script = format!("trap '' XFSZ; ulimit -f {blocks}; exec \"$0\" resume two");
-    let mut limited = std::process::Command::new("sh");
+    let mut limited = Command::new("sh");
     let failed = limited
         .args(["-c", &script, crate::support::EVOPLY])
         .current_dir(scratch.path(""))
