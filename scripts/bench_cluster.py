@@ -15,12 +15,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import measuring
+from measuring import SHORT_VERDICT
 
 CORES_A_NODE = 50
 PAIRS_A_ROUND_AND_CORE = 4
 # About a depth-3 Xiangqi pair; the cheaper the games, the sooner the driver is the limit.
 PAIR_SECONDS = 0.02
-QUIET = "[curve]\npoints = 0\n[verdict]\ngames = 2\n"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -55,7 +55,7 @@ def efficiency(args: argparse.Namespace, cores: int, folder: Path) -> tuple[floa
     rounds = 12
     config, run = folder / "config.toml", folder / f"run-{cores}"
     config.write_text(
-        f"game = 'xiangqi'\ngames = {2 * pairs * rounds}\n{QUIET}"
+        f"game = 'xiangqi'\ngames = {2 * pairs * rounds}\n{SHORT_VERDICT}"
         f"[ga]\npopulation = {2 * pairs}\nseeding = 'uniform'\n"
     )
     job = [f"PATH={folder}:{os.environ['PATH']}", "SLURM_JOB_ID=1", "SLURM_JOB_NODELIST=any"]
@@ -82,7 +82,7 @@ def on_real_slurm(args: argparse.Namespace, pairs: int, folder: Path) -> tuple[f
     config = folder / "real.toml"
     rounds = 2 + max(int(1800 * args.scale) // pairs, 1)
     config.write_text(
-        f"game = 'xiangqi'\ngames = {2 * pairs * rounds}\nsparring.depth = 2\n{QUIET}"
+        f"game = 'xiangqi'\ngames = {2 * pairs * rounds}\nsparring.depth = 2\n{SHORT_VERDICT}"
         f"[ga]\npopulation = {pairs}\nseeding = 'uniform'\n[cluster]\nnodes = 2\n"
     )
     tune = [args.evoply, "tune", config, "--out"]

@@ -8,9 +8,7 @@ from pathlib import Path
 
 import measuring
 import turns
-
-CONFIGS = Path(__file__).resolve().parent.parent / "configs"
-SHORT_VERDICT = "[curve]\npoints = 0\n[verdict]\ngames = 2\n"
+from measuring import CONFIGS, SHORT_VERDICT
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -10,6 +10,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from subprocess import PIPE
 
+ROOT = Path(__file__).resolve().parent.parent
+CONFIGS = ROOT / "configs"
+SHORT_VERDICT = "[curve]\npoints = 0\n[verdict]\ngames = 2\n"
+
 
 @dataclass(frozen=True)
 class Cost:

@@ -16,7 +16,8 @@ from pathlib import Path
 
 import measuring
 import results_tuning
-from results_tuning import CONFIGS, RESULTS, ROOT, Bench, elo, write_table
+from measuring import CONFIGS, ROOT
+from results_tuning import RESULTS, Bench, elo, write_table
 
 SCRIPTS = ROOT / "scripts"
 

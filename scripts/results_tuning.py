@@ -8,9 +8,8 @@ from pathlib import Path
 from typing import Any
 
 import measuring
+from measuring import CONFIGS, ROOT
 
-ROOT = Path(__file__).resolve().parent.parent
-CONFIGS = ROOT / "configs"
 RESULTS = ROOT / "results"
 # No tuning run or verdict uses this seed's openings.
 MATCH_SEED = 1000
