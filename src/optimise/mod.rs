@@ -8,7 +8,6 @@ mod settings;
 mod signal;
 mod space;
 mod spsa;
-pub mod surface;
 #[cfg(test)]
 mod tests;
 mod texel;
@@ -24,12 +23,12 @@ pub use texel::TexelSettings;
 
 use self::cmaes::Cmaes;
 use self::ga::{Classic, Mirrored, Opponents};
-use self::settings::{MOST_PER_ROUND, check_range};
+use self::settings::MOST_PER_ROUND;
 use self::space::Space;
 use self::spsa::Spsa;
 use self::texel::Texel;
-use crate::error::{Result, refuse};
-use crate::seed::Seed;
+use crate::base::error::{Result, check_range, refuse};
+use crate::base::seed::Seed;
 use crate::weights::Parameter;
 
 /// The generations, for logs and checkpoints, into which a run's rounds are gathered.

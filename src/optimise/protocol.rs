@@ -68,7 +68,7 @@ pub struct Sample {
 /// Test positions with known good moves, for Additional-Greedy seeding.
 pub trait Probes {
     /// For each set of tuned weights, which probes it answers well.
-    fn answered(&self, candidates: &[Vec<f64>]) -> crate::error::Result<Vec<Vec<bool>>>;
+    fn answered(&self, candidates: &[Vec<f64>]) -> crate::base::error::Result<Vec<Vec<bool>>>;
 }
 
 /// A row of `individuals.csv`.

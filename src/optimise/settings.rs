@@ -1,12 +1,10 @@
 //! The choice of optimiser, and its settings.
 
-use std::fmt::Display;
-
 use serde::{Deserialize, Serialize};
 
 use super::ga::{Plan, Seeding};
 use super::{CmaesSettings, GaSettings, SpsaSettings, TexelSettings};
-use crate::error::{Result, refuse};
+use crate::base::error::Result;
 
 /// The optimisers' tables, as comments for a new config.
 pub const CONFIG_TEMPLATE: &str = r#"# The GA needs no settings. Keys left out come from the preset, `ga` or `ga-textbook`.
@@ -93,19 +91,5 @@ impl Settings {
     /// The share of the budget in which Texel tuning finds the GA a starting point.
     pub(super) fn texel_share(&self) -> f64 {
         self.ga_plan().and(self.ga.texel_share).unwrap_or(0.0)
-    }
-}
-
-pub(super) fn check_range<T: PartialOrd + Display>(
-    key: &str,
-    value: Option<T>,
-    least: T,
-    most: T,
-) -> Result<()> {
-    match value {
-        Some(value) if !(value >= least && value <= most) => {
-            refuse!("{key}: {value} is out of range; use a value from {least} to {most}")
-        }
-        _ => Ok(()),
     }
 }

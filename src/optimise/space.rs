@@ -3,7 +3,8 @@
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
-use crate::seed::Rng;
+pub use crate::base::maths::{random_sign, square};
+use crate::base::seed::Rng;
 use crate::weights::{Parameter, Steps};
 
 /// On a ratio scale, values below this share of the range are spaced about evenly, so that the
@@ -139,10 +140,6 @@ impl Space {
     }
 }
 
-pub fn square(value: f64) -> f64 {
-    value * value
-}
-
 /// The mean of one or more points.
 pub fn centroid(points: &[Vec<f64>]) -> Vec<f64> {
     let mean =
@@ -153,11 +150,6 @@ pub fn centroid(points: &[Vec<f64>]) -> Vec<f64> {
 /// The root mean square difference between two points.
 pub fn distance(a: &[f64], b: &[f64]) -> f64 {
     (a.iter().zip(b).map(|(a, b)| square(a - b)).sum::<f64>() / a.len() as f64).sqrt()
-}
-
-/// -1 or 1, with equal chances.
-pub fn random_sign(rng: &mut Rng) -> f64 {
-    if rng.random() { 1.0 } else { -1.0 }
 }
 
 /// A weighted running mean of points.
@@ -189,7 +181,7 @@ impl Average {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::seed::Seed;
+    use crate::base::seed::Seed;
 
     #[test]
     fn straddles_differ_and_lie_on_the_grid() {

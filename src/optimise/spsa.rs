@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 use super::signal::Trend;
 use super::space::{Space, random_sign, square};
 use super::{Individual, Insight, MOST_PER_ROUND, PairScore, Round, Stage, Strategy, check_range};
-use crate::error::Result;
-use crate::seed::Rng;
+use crate::base::error::Result;
+use crate::base::seed::Rng;
 use crate::weights::Parameter;
 
 /// The `[spsa]` table. docs/method.md explains each key.
@@ -142,7 +142,7 @@ impl Strategy for Spsa {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::seed::Seed;
+    use crate::base::seed::Seed;
 
     #[test]
     fn a_step_follows_fishtests_formulas() {

@@ -1,7 +1,7 @@
 //! Whole runs on simulated surfaces.
 
-use super::surface::{Preset, Surface, SurfaceSettings};
 use super::*;
+use crate::games::surface::{Preset, Surface, SurfaceSettings};
 use crate::weights::starts;
 
 fn surface(preset: Preset, weights: usize) -> Surface {

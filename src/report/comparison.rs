@@ -5,8 +5,8 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::chart::{Chart, Panel, Point, Series};
-use crate::error::{Error, Result, refuse};
-use crate::files;
+use crate::base::error::{Error, Result, refuse};
+use crate::base::files;
 
 const FILE: &str = "comparison.json";
 
@@ -167,7 +167,7 @@ fn student_95(freedom: usize) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::files::fuzz::text_mutations;
+    use crate::base::files::fuzz::text_mutations;
 
     const SAMPLE: &str = r#"{"format":1,"game":"dots:5x5","games":100,"command":"","arms":[
         {"label":"a","trials":[{"seed":1,"elo":10,"elo_low":0,"elo_high":20,"curve":[[50,8],[100,10]]},

@@ -10,9 +10,9 @@ mod words;
 
 use std::path::{Path, PathBuf};
 
-use crate::error::{Result, refuse};
-use crate::files::{read_text, write_atomically, write_error};
-use crate::run::RunData;
+use crate::base::error::{Result, refuse};
+use crate::base::files::{read_text, write_atomically, write_error};
+use crate::tuning::run::RunData;
 use chart::Chart;
 use comparison::Comparison;
 

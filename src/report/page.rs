@@ -8,10 +8,10 @@ use super::comparison::{Comparison, Mean};
 use super::pictures::tuned;
 use super::section::Section;
 use super::words::{count, counted, duration, elo, elo_range};
-use crate::error::{Error, Result};
-use crate::run::RunData;
-use crate::run::data::shell_word;
-use crate::tune::{Finding, Judgement};
+use crate::base::error::{Error, Result};
+use crate::tuning::run::RunData;
+use crate::tuning::run::data::shell_word;
+use crate::tuning::{Finding, Judgement};
 
 #[derive(Default, Template)]
 #[template(path = "report.html")]

@@ -2,8 +2,8 @@
 
 use super::Run;
 use super::chart::{Chart, Panel, Point, Series, numbered_if_needed};
-use crate::run::RunData;
-use crate::run::data::GenerationRow;
+use crate::tuning::run::RunData;
+use crate::tuning::run::data::GenerationRow;
 use crate::weights::Parameter;
 
 /// Up to this many weights each get a panel.

@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use super::boards::{self, Board};
 use super::words::{counted, decimal, signed};
 use super::{Run, pictures};
-use crate::arena::FaultReport;
-use crate::error::Result;
-use crate::run::RunData;
-use crate::run::data::{FaultRow, InsightRow};
+use crate::base::error::Result;
+use crate::play::arena::FaultReport;
+use crate::tuning::run::RunData;
+use crate::tuning::run::data::{FaultRow, InsightRow};
 use crate::weights::Parameter;
 
 const MOST_RANKED: usize = 15;
@@ -103,7 +103,7 @@ impl Section {
             faults: data.faults.iter().take(MOST_FAULTS).map(fault).collect(),
             commands: data.repeat.clone(),
             is_repeatable: data.verdict.as_ref().is_none_or(|verdict| verdict.repeatable),
-            config: crate::files::read_text(&data.folder.join("config.toml"))?,
+            config: crate::base::files::read_text(&data.folder.join("config.toml"))?,
         })
     }
 }

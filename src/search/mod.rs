@@ -16,7 +16,7 @@ pub use quiescence::quiet_score;
 pub use uct::{FinalChoice, Playout, Uct, UctOptions};
 pub use variable::Variable;
 
-use crate::game::{
+use crate::games::{
     COUNTED_WIN, Cursor, Game, MAX_EVALUATION, MAX_PLY, Move, RankedList, Score, Searchable, WIN,
 };
 

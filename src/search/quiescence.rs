@@ -4,7 +4,7 @@ use std::sync::atomic::AtomicBool;
 
 use super::budget::{Budget, Meter};
 use super::{INFINITY, is_decided};
-use crate::game::{Cursor, MAX_EVALUATION, MAX_PLY, Ranked, RankedList, Score};
+use crate::games::{Cursor, MAX_EVALUATION, MAX_PLY, Ranked, RankedList, Score};
 
 /// A cursor, and the account of a search that moves it.
 pub(super) struct Walk<'a, C> {

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::game::{Cursor, Move, RankedList};
-use crate::seed::mix;
+use crate::base::seed::mix;
+use crate::games::{Cursor, Move, RankedList};
 
 /// Which sibling is searched beyond the nominal depth.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

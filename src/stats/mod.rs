@@ -111,7 +111,7 @@ mod tests {
 
     #[test]
     fn equal_players_rarely_show_a_gain() {
-        let mut rng = crate::seed::Seed(1).rng();
+        let mut rng = crate::base::seed::Seed(1).rng();
         for size in [2, 5, 10, 30, 200] {
             let gains = (0..2000).filter(|_| {
                 let mut pairs = Pentanomial::default();

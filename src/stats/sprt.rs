@@ -5,7 +5,7 @@ use std::f64::consts::SQRT_2;
 use serde::Serialize;
 
 use super::{NORMALISED_SCALE, PAIR_SCORES, Pentanomial, expected_score, moments};
-use crate::error::{Result, refuse};
+use crate::base::error::{Result, refuse};
 
 const WIDEST_BOUND: f64 = 1000.0;
 

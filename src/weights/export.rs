@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::{Parameter, WeightFile};
-use crate::error::{Error, Result, refuse};
-use crate::files::{FORMAT, csv_text, excerpt};
+use crate::base::error::{Error, Result, refuse};
+use crate::base::files::{FORMAT, csv_text, excerpt};
 
 /// A form that weights can be written in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, clap::ValueEnum)]

@@ -6,8 +6,8 @@ use std::path::Path;
 use serde_json::{Map, Value, json};
 
 use super::Parameter;
-use crate::error::{Result, refuse, suggestion};
-use crate::files::{self, excerpt, fold_key};
+use crate::base::error::{Result, refuse, suggestion};
+use crate::base::files::{self, excerpt, fold_key};
 
 /// The most weights that a file may hold.
 pub const MAX_WEIGHTS: usize = 100_000;

@@ -6,9 +6,9 @@ use std::fmt;
 use serde::de::{self, Deserialize, Deserializer, IgnoredAny, MapAccess, Visitor};
 
 use super::{MAX_MAGNITUDE, MAX_WEIGHTS, WeightFile, same_game};
-use crate::error::{Error, Result, refuse, suggestion};
-use crate::files::table::{Row, Table};
-use crate::files::{check_format, excerpt, fold_key, parse_toml, refuse_pasted_framing};
+use crate::base::error::{Error, Result, refuse, suggestion};
+use crate::base::files::table::{Row, Table};
+use crate::base::files::{check_format, excerpt, fold_key, parse_toml, refuse_pasted_framing};
 
 const NAME_TITLES: &[&str] = &["name", "parameter", "weight_name", "名称"];
 const VALUE_TITLES: &[&str] = &["value", "tuned", "weight", "值"];
@@ -219,7 +219,7 @@ impl<'de> Deserialize<'de> for Document {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::files::fuzz::text_mutations;
+    use crate::base::files::fuzz::text_mutations;
 
     const SAMPLES: [&str; 4] = [
         r#"{"Format": 1, "game": "dots", "WEIGHTS": {"b": 1.5, "a": -2}}"#,

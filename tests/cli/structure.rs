@@ -5,21 +5,15 @@ use std::path::{Path, PathBuf};
 use crate::support::Scratch;
 
 /// Lowest first. A module may import only from earlier rows.
-const LAYERS: [&[&str]; 15] = [
-    &["error", "seed", "digest", "cpu"],
-    &["interrupt", "files"],
-    &["weights"],
-    &["game", "stats"],
+const LAYERS: [&[&str]; 9] = [
+    &["base"],
+    &["weights", "stats"],
     &["games"],
-    &["search", "optimise", "records"],
-    &["player"],
-    &["book", "import"],
-    &["engine", "arena"],
-    &["tune"],
-    &["run"],
-    &["report", "web"],
-    &["compare", "experiment", "library"],
-    &["cli"],
+    &["search", "optimise"],
+    &["play"],
+    &["tuning"],
+    &["report"],
+    &["app"],
     &["lib", "main"],
 ];
 

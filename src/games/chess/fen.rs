@@ -2,7 +2,7 @@
 
 use cozy_chess::{Board, Color, FenParseError, File, Piece};
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 /// The half-move clock at which the fifty-move rule ends the game.
 pub const DRAWN_CLOCK: u8 = 100;

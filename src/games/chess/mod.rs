@@ -9,9 +9,9 @@ mod tests;
 use cozy_chess::util::{display_uci_move, parse_uci_move};
 use cozy_chess::{BitBoard, Board, Color, Piece, Rank, Square};
 
-use crate::error::{Error, Result};
-use crate::game::{Game, Move, MoveList, Outcome, Side};
-use crate::seed::Rng;
+use crate::base::error::{Error, Result};
+use crate::base::seed::Rng;
+use crate::games::{Game, Move, MoveList, Outcome, Side};
 
 /// A game of chess.
 #[derive(Clone, Debug, Default)]

@@ -4,8 +4,8 @@ use cozy_chess::{Board, Piece, Rank};
 use rand::RngExt;
 
 use super::{Chess, is_castling, unpack};
-use crate::game::{Game, Move};
-use crate::seed::Rng;
+use crate::base::seed::Rng;
+use crate::games::{Game, Move};
 
 const PLIES: usize = 8;
 const ATTEMPTS: usize = 16;

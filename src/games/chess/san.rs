@@ -3,8 +3,8 @@
 use cozy_chess::{File, Piece, Rank, Square};
 
 use super::{Chess, is_castling, unpack};
-use crate::error::{Result, refuse};
-use crate::game::{Game, Move};
+use crate::base::error::{Result, refuse};
+use crate::games::{Game, Move};
 
 impl Chess {
     /// A legal move in standard algebraic notation, with `+` or `#`.

@@ -3,8 +3,8 @@ use std::collections::BTreeSet;
 use rand::RngExt;
 
 use super::*;
-use crate::files::fuzz::text_mutations;
-use crate::seed::Seed;
+use crate::base::files::fuzz::text_mutations;
+use crate::base::seed::Seed;
 
 const KIWIPETE: &str = "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq - 0 1";
 
@@ -28,7 +28,7 @@ fn reason(game: &Chess) -> Option<&'static str> {
 
 #[test]
 fn conforms() {
-    crate::game::conformance::check(&Chess::default());
+    crate::games::conformance::check(&Chess::default());
 }
 
 #[test]

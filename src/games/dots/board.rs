@@ -8,8 +8,8 @@ use std::ops::{BitAnd, BitOr, BitXor};
 
 use super::grid::Grid;
 use super::mask::Mask;
-use crate::game::Move;
-use crate::seed::mix;
+use crate::base::seed::mix;
+use crate::games::Move;
 
 /// A set of edges.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]

@@ -13,12 +13,12 @@ use super::evaluator::{Evaluator, UNIT, emit_features};
 use super::mask::Mask;
 use super::playout::{greedy_edge, greedy_margin, random_edge, random_margin};
 use super::{Dots, solver};
-use crate::cpu::with_bit_instructions;
-use crate::game::{
+use crate::base::cpu::with_bit_instructions;
+use crate::base::seed::Rng;
+use crate::games::{
     COUNTED_WIN, Cursor, Game, MAX_MOVES, Move, Policy, Ranked, RankedList, Score, Searchable,
     Side, Solution,
 };
-use crate::seed::Rng;
 use crate::weights::Parameter;
 
 /// What a move loses in rank for each box that it gives away.
@@ -220,9 +220,9 @@ mod tests {
     use rand::RngExt;
 
     use super::*;
+    use crate::base::seed::Seed;
     use crate::games::dots::reference::{Plain, random_positions};
     use crate::games::dots::{LargeDots, SmallDots};
-    use crate::seed::Seed;
     use crate::weights::starts;
 
     #[test]

@@ -216,7 +216,7 @@ mod tests {
     use rand::RngExt;
 
     use super::*;
-    use crate::seed::Seed;
+    use crate::base::seed::Seed;
 
     type Runs = Vec<(u8, bool)>;
 

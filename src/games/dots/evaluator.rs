@@ -5,7 +5,7 @@ use super::features::{END, FEATURES, PHASES, View};
 use super::forecast::forecast;
 use super::mask::Mask;
 use super::network::Network;
-use crate::game::{MAX_EVALUATION, Score};
+use crate::games::{MAX_EVALUATION, Score};
 use crate::weights::Parameter;
 
 /// The worth of one box.

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use super::board::{Edges, Layout};
 use super::endgame::play_out_chains;
 use super::mask::Mask;
-use crate::cpu::with_bit_instructions;
+use crate::base::cpu::with_bit_instructions;
 
 /// The mover's margin, with nothing on offer, if both sides make the safe moves in a fixed order
 /// and then play out the chains. While safe moves remain it is the sum of two such games, which

@@ -1,8 +1,8 @@
 //! A board's size, and the ways to name its edges.
 
 use super::{LargeDots, SmallDots};
-use crate::error::{Result, refuse};
-use crate::game::{Game, Move};
+use crate::base::error::{Result, refuse};
+use crate::games::{Game, Move};
 
 /// Notations name a line of dots by one letter.
 const MAX_SIDE: usize = 25;

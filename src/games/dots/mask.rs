@@ -104,4 +104,4 @@ macro_rules! implement_mask {
 }
 
 implement_mask!(u64, |set| set);
-implement_mask!(u128, |set| set as u64 ^ crate::seed::mix((set >> 64) as u64));
+implement_mask!(u128, |set| set as u64 ^ crate::base::seed::mix((set >> 64) as u64));

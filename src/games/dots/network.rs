@@ -1,8 +1,8 @@
 //! A small neural network over the features, added to the linear evaluation.
 
 use super::features::FEATURES;
-use crate::game::Score;
-use crate::seed::mix;
+use crate::base::seed::mix;
+use crate::games::Score;
 use crate::weights::Parameter;
 
 const UNITS: usize = 4;

@@ -9,8 +9,8 @@ use super::captures::{Captures, best_plan};
 use super::endgame::{cheapest_opening, play_out_chains};
 use super::features::View;
 use super::mask::Mask;
-use crate::game::MAX_MOVES;
-use crate::seed::Rng;
+use crate::base::seed::Rng;
+use crate::games::MAX_MOVES;
 
 /// Items to be drawn in random order, on the stack.
 struct Urn<T> {
@@ -134,9 +134,9 @@ pub fn greedy_edge<B: Mask>(layout: &Layout<B>, free: Edges<B>, rng: &mut Rng) -
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::game::Game;
+    use crate::base::seed::Seed;
+    use crate::games::Game;
     use crate::games::dots::reference::{Plain, random_positions};
-    use crate::seed::Seed;
 
     #[test]
     fn random_playouts_average_the_exact_expectation() {

@@ -8,8 +8,8 @@ use rand::seq::IndexedRandom;
 
 use super::dispersion::Regions;
 use super::{Grid, SmallDots, Snapshot};
-use crate::game::{Game, Move};
-use crate::seed::Seed;
+use crate::base::seed::Seed;
+use crate::games::{Game, Move};
 
 /// A board as a list of flags.
 #[derive(Clone, Debug)]

@@ -8,9 +8,9 @@ use super::board::{Edges, Layout};
 use super::grid::Grid;
 use super::mask::Mask;
 use super::{LargeDots, SmallDots};
-use crate::error::{Result, refuse};
-use crate::game::{Game, Move, MoveList, Outcome, Side};
-use crate::seed::Rng;
+use crate::base::error::{Result, refuse};
+use crate::base::seed::Rng;
+use crate::games::{Game, Move, MoveList, Outcome, Side};
 
 /// A game of Dots and Boxes on masks of type `B`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -224,9 +224,9 @@ mod tests {
     use rand::seq::IndexedRandom;
 
     use super::*;
-    use crate::game::conformance;
+    use crate::base::seed::Seed;
+    use crate::games::conformance;
     use crate::games::dots::reference::{Plain, random_positions};
-    use crate::seed::Seed;
 
     fn follows_the_plain_rules(mut game: impl Game, rng: &mut Rng) {
         let (mut plain, mut scores, mut mover) = (Plain::of(&game), [0; 2], Side::First);
@@ -303,7 +303,7 @@ mod tests {
     #[test]
     fn mutated_positions_are_refused_or_read_back() {
         for before in random_positions(6, 0..=20) {
-            for text in crate::files::fuzz::text_mutations(&before.position_text(), 500) {
+            for text in crate::base::files::fuzz::text_mutations(&before.position_text(), 500) {
                 let (mut game, mut copy) = (before.clone(), before.clone());
                 if game.set_position(&text).is_ok() {
                     copy.set_position(&game.position_text()).unwrap();

@@ -11,8 +11,8 @@ use super::chains::Chains;
 use super::endgame::{Handout, Loose, Reduced};
 use super::mask::Mask;
 use super::table::{Entry, Table};
-use crate::cpu::with_bit_instructions;
-use crate::game::Solution;
+use crate::base::cpu::with_bit_instructions;
+use crate::games::Solution;
 
 /// Nodes between two looks at the stop flag.
 const POLL_INTERVAL: u64 = 256;
@@ -277,9 +277,9 @@ impl<'a, B: Mask> Solver<'a, B> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::game::{Game, Searchable};
     use crate::games::dots::reference::{Plain, random_positions};
     use crate::games::dots::{LargeDots, SmallDots};
+    use crate::games::{Game, Searchable};
 
     static GO_ON: AtomicBool = AtomicBool::new(false);
 

@@ -7,7 +7,7 @@ use super::tables::{
     CORNERS, FILE_OF, HORSE_JUMPS, KEYS, LINE, PAWN_SOURCES, RANK_OF, SURROUNDINGS, Set, TURN_KEY,
     View, bit, horse_leg, squares,
 };
-use crate::game::{Move, Side};
+use crate::games::{Move, Side};
 
 /// What stands on a square: a piece's code, and above it the piece's slot in its side's list.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -8,8 +8,8 @@ use super::history::{QUIET_PLY_LIMIT, Step, repetition};
 use super::moves::{CAPTURES, Focus, QUIETS};
 use super::piece::{Kind, move_between, origin, target};
 use super::tables::squares;
-use crate::cpu::Cpu;
-use crate::game::{Cursor, MAX_PLY, Move, Ranked, RankedList, Score, Side, WIN};
+use crate::base::cpu::Cpu;
+use crate::games::{Cursor, MAX_PLY, Move, Ranked, RankedList, Score, Side, WIN};
 
 /// Evaluates the body in the build that suits the processor.
 macro_rules! dispatch {

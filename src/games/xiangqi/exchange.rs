@@ -4,8 +4,8 @@ use super::board::{Board, Cell, Line};
 use super::moves::steps;
 use super::piece::{Kind, Piece, Square, origin, target};
 use super::tables::{GUARD_POSTS, HORSE_JUMPS, PAWN_SOURCES, Set, bit, horse_leg, places, squares};
-use crate::cpu::Cpu;
-use crate::game::{Move, Side};
+use crate::base::cpu::Cpu;
+use crate::games::{Move, Side};
 
 /// By piece code and half of the board. Fixed, so that move order does not depend on the weights.
 const WORTH: [[i16; 2]; 16] = {

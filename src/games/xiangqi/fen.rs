@@ -2,8 +2,8 @@
 
 use super::board::{Board, slots};
 use super::piece::{Kind, Piece, Square};
-use crate::error::{Error, Result, refuse};
-use crate::game::Side;
+use crate::base::error::{Error, Result, refuse};
+use crate::games::Side;
 
 pub const START_FEN: &str = "rnbakabnr/9/1c5c1/p1p1p1p1p/9/9/P1P1P1P1P/1C5C1/9/RNBAKABNR w - - 0 1";
 

@@ -4,7 +4,7 @@ use super::board::{Board, Cell};
 use super::moves::{CAPTURES, Focus};
 use super::piece::{Kind, Square, move_between, origin, target};
 use super::tables::{HOME, KEYS, TURN_KEY, bit, squares};
-use crate::game::{Move, MoveList, Outcome, Side};
+use crate::games::{Move, MoveList, Outcome, Side};
 
 /// So many plies without a capture draw.
 pub const QUIET_PLY_LIMIT: u16 = 120;

@@ -22,10 +22,10 @@ pub use piece::{Kind, Piece, Square, move_between, origin, target};
 #[cfg(test)]
 pub use piece::{mirror_move, swap_move_colours};
 
-use crate::cpu::Cpu;
-use crate::error::{Error, Result};
-use crate::game::{Game, Move, MoveList, Outcome, Searchable, Side};
-use crate::seed::Rng;
+use crate::base::cpu::Cpu;
+use crate::base::error::{Error, Result};
+use crate::base::seed::Rng;
+use crate::games::{Game, Move, MoveList, Outcome, Searchable, Side};
 use crate::weights::Parameter;
 use board::Board;
 use cursor::XiangqiCursor;

@@ -6,8 +6,8 @@ use super::tables::{
     FILE_OF, GUARD_POSTS, HORSE_JUMPS, LINE, PAWN_SOURCES, RANK_OF, STEPS, Set, View, bit,
     pawn_attacks, places, squares,
 };
-use crate::cpu::Cpu;
-use crate::game::{Move, MoveList, Side};
+use crate::base::cpu::Cpu;
+use crate::games::{Move, MoveList, Side};
 
 /// Which moves to generate: a sum of these.
 pub const CAPTURES: u8 = 1;

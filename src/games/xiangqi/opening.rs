@@ -7,8 +7,8 @@ use rand::RngExt;
 use super::Xiangqi;
 use super::cursor::XiangqiCursor;
 use super::evaluation::{Evaluator, parameters};
-use crate::game::{Cursor, Move, RankedList, Score, WIN};
-use crate::seed::Rng;
+use crate::base::seed::Rng;
+use crate::games::{Cursor, Move, RankedList, Score, WIN};
 use crate::weights::starts;
 
 const PLIES: std::ops::RangeInclusive<usize> = 10..=13;

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::game::{Move, Side};
+use crate::games::{Move, Side};
 
 /// What a piece is, whoever owns it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

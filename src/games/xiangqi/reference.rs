@@ -2,7 +2,7 @@
 //! fast board. A move is legal if no enemy move then takes the king.
 
 use super::{Kind, Piece, Square, Xiangqi, move_between};
-use crate::game::{Game, Move, Side};
+use crate::games::{Game, Move, Side};
 
 const ORTHOGONAL: [i32; 4] = [1, -1, 16, -16];
 const DIAGONAL: [i32; 4] = [15, 17, -15, -17];

@@ -1,8 +1,8 @@
 //! Geometry worked out at compile time, so that starting a game costs nothing.
 
 use super::piece::{Kind, Piece, Square};
-use crate::game::Side;
-use crate::seed::mix;
+use crate::base::seed::mix;
+use crate::games::Side;
 
 /// A set of squares, one bit for each [`Square::index`].
 pub type Set = u128;

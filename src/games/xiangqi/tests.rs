@@ -5,9 +5,9 @@ use rand::seq::IndexedRandom;
 
 use super::reference::Mailbox;
 use super::*;
-use crate::files::fuzz::text_mutations;
-use crate::game::{Cursor, MAX_EVALUATION, Policy, RankedList, WIN, conformance, result_text};
-use crate::seed::Seed;
+use crate::base::files::fuzz::text_mutations;
+use crate::base::seed::Seed;
+use crate::games::{Cursor, MAX_EVALUATION, Policy, RankedList, WIN, conformance, result_text};
 use crate::weights::starts;
 
 fn rows(csv: &'static str) -> impl Iterator<Item = Vec<&'static str>> {

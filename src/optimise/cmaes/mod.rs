@@ -12,8 +12,8 @@ use super::{
     Individual, Insight, MOST_PER_ROUND, Opponent, PairScore, Pairing, Round, Stage, Strategy,
     check_range,
 };
-use crate::error::Result;
-use crate::seed::Rng;
+use crate::base::error::Result;
+use crate::base::seed::Rng;
 
 /// Beyond this many weights only the covariance's diagonal is learnt; the rest would cost more than the games.
 const MOST_FOR_FULL_MATRIX: usize = 100;

@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use super::genome::Operators;
 use super::settings::{Plan, Selection};
+use crate::base::seed::Rng;
 use crate::optimise::space::{distance, square};
-use crate::seed::Rng;
 
 /// One of a population.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -98,8 +98,8 @@ fn select(count: usize, plan: &Plan, rng: &mut Rng) -> usize {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::base::seed::Seed;
     use crate::optimise::GaSettings;
-    use crate::seed::Seed;
 
     #[test]
     fn the_slope_favours_a_gain_made_in_a_short_step() {

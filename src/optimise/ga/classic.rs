@@ -8,13 +8,13 @@ use super::breeding::{Member, assess, breed, sort_fittest_first};
 use super::genome::Operators;
 use super::seeding::{found, mutated_copy};
 use super::settings::{Answer, Opponents, Plan};
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::seed::Rng;
 use crate::optimise::signal::Leads;
 use crate::optimise::space::{Average, Space, centroid, square};
 use crate::optimise::{
     Individual, Insight, Opponent, PairScore, Pairing, Probes, Round, Stage, Strategy,
 };
-use crate::seed::Rng;
 
 /// In self-play, one pair in this many is against the sparring engine, to earn promotion.
 const SPARRING_INTERVAL: usize = 16;

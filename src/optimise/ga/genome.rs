@@ -6,8 +6,8 @@ use rand_distr::StandardNormal;
 use serde::{Deserialize, Serialize};
 
 use super::settings::{Encoding, Plan};
+use crate::base::seed::Rng;
 use crate::optimise::space::Space;
-use crate::seed::Rng;
 
 const MOST_BITS: u32 = 16;
 
@@ -81,7 +81,7 @@ fn decode(code: u32, length: u32) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::seed::Seed;
+    use crate::base::seed::Seed;
 
     fn operators(bits: Option<Vec<u32>>) -> Operators {
         Operators { bits, mutation_chance: 0.25, mutation_size: 0.1 }

@@ -5,10 +5,10 @@ use rand::seq::SliceRandom;
 use rand_distr::StandardNormal;
 
 use super::settings::Seeding;
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::seed::Rng;
 use crate::optimise::Probes;
 use crate::optimise::space::{Space, distance};
-use crate::seed::Rng;
 
 /// How far a change moves its weight, as a share of the range.
 const CHANGE: f64 = 0.15;
@@ -200,7 +200,7 @@ fn best_distinct(rated: impl Iterator<Item = (f64, Vec<f64>)>, count: usize) -> 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::seed::Seed;
+    use crate::base::seed::Seed;
     use crate::weights::Parameter;
 
     /// Raising weight 0 fixes two probes; lowering weight 1 fixes one and breaks one.

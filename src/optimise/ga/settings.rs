@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::optimise::{MOST_PER_ROUND, check_range};
 
 /// How a genome is cut and mutated.

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use self::regression::{Lesson, Regression};
 use super::space::{Space, random_sign};
 use super::{Individual, Insight, PairScore, Round, Sample, Stage, Strategy, check_range};
-use crate::error::Result;
-use crate::seed::Rng;
+use crate::base::error::Result;
+use crate::base::seed::Rng;
 use crate::stats::Z_95;
 
 /// The positions of a recorded game share a result; about this many make one observation.

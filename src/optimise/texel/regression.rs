@@ -159,7 +159,7 @@ mod tests {
     use rand::RngExt;
 
     use super::*;
-    use crate::seed::Seed;
+    use crate::base::seed::Seed;
     use crate::weights::Parameter;
 
     /// The fit to results that follow `truth`, beside a frozen weight of `anchor`.

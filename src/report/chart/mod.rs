@@ -8,8 +8,8 @@ mod paint;
 
 use std::path::Path;
 
-use crate::error::Result;
-use crate::files::write_atomically;
+use crate::base::error::Result;
+use crate::base::files::write_atomically;
 
 /// A measurement. Points that are not finite are left out.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -6,7 +6,7 @@ use plotters::backend::{BitMapBackend, DrawingBackend, SVGBackend};
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 use plotters::style::{Color, FontDesc, FontFamily, FontStyle, RGBAColor, RGBColor, WHITE};
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 /// The built-in font, and what a browser may use in its place.
 const FAMILY: &str = "DejaVu Sans, Verdana, sans-serif";

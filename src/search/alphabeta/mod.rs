@@ -20,8 +20,8 @@ use super::quiescence::Walk;
 use super::{
     Budget, INFINITY, Line, MAX_DEPTH, Report, Request, Variable, is_decided, plies_to_mate,
 };
-use crate::game::{Cursor, MAX_PLY, Move, Ranked, Score, Searchable};
-use crate::seed::Seed;
+use crate::base::seed::Seed;
+use crate::games::{Cursor, MAX_PLY, Move, Ranked, Score, Searchable};
 use node::{Frame, Search, Window};
 use ordering::History;
 use table::Table;

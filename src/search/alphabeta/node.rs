@@ -6,10 +6,10 @@ use super::ordering::{Context, Picker, Stage};
 use super::selectivity::{self, MARGIN_DEPTH};
 use super::table::{Bound, Finding};
 use super::{AlphaBeta, Variable};
-use crate::game::{Cursor, MAX_PLY, Move, Score, Side, WIN};
+use crate::base::seed::mix;
+use crate::games::{Cursor, MAX_PLY, Move, Score, Side, WIN};
 use crate::search::quiescence::Walk;
 use crate::search::{INFINITY, is_decided};
-use crate::seed::mix;
 
 /// What the search knows about each position on the path from the root.
 #[derive(Clone, Copy, Default)]

@@ -1,6 +1,6 @@
 //! The order in which moves are tried, and what the search remembers to improve it.
 
-use crate::game::{Cursor, MAX_PLY, Move, Ranked, RankedList, Side};
+use crate::games::{Cursor, MAX_PLY, Move, Ranked, RankedList, Side};
 use crate::search::quiescence::take_best;
 
 /// Each history stays within this, so that two of them and a rank fit in a rank.

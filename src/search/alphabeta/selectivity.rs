@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::ordering::HISTORY_LIMIT;
-use crate::game::{Cursor, Score};
+use crate::games::{Cursor, Score};
 
 /// With all of these off, the search gives the minimax value at its depth.
 /// Only `deeper_entries` applies to games that are not like chess.

@@ -1,6 +1,6 @@
 //! The transposition table. Entries carry a stamp, so that a new game clears nothing.
 
-use crate::game::{Move, Score};
+use crate::games::{Move, Score};
 use crate::search::MATE_BOUND;
 
 /// What a stored score says about the true one.
@@ -182,7 +182,7 @@ fn shift_mate(score: Score, plies: Score) -> Score {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::game::WIN;
+    use crate::games::WIN;
 
     const MATE: Finding =
         Finding { score: WIN - 7, mv: Move(3), depth: 5, bound: Bound::Exact, settled: false };

@@ -3,9 +3,9 @@ use std::sync::atomic::AtomicBool;
 use rand::seq::IndexedRandom;
 
 use super::*;
-use crate::game::{Game, RankedList, WIN};
 use crate::games::dots::SmallDots;
 use crate::games::xiangqi::Xiangqi;
+use crate::games::{Game, RankedList, WIN};
 use crate::weights::starts;
 
 /// Plain minimax: every move, no window, no memory.

@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize};
 use super::budget::Meter;
 use super::quiescence::Walk;
 use super::{INFINITY, MAX_DEPTH, Report, Request, Variable, is_decided};
-use crate::game::{Cursor, MAX_PLY, Policy, RankedList, Score, Searchable, Side};
-use crate::seed::{Rng, Seed};
+use crate::base::seed::{Rng, Seed};
+use crate::games::{Cursor, MAX_PLY, Policy, RankedList, Score, Searchable, Side};
 use tree::{ROOT, Tree};
 
 /// How a leaf is scored.

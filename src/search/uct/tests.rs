@@ -3,10 +3,10 @@ use std::sync::atomic::AtomicBool;
 use rand::seq::IndexedRandom;
 
 use super::*;
-use crate::game::Move;
-use crate::game::{Game, Ranked};
+use crate::games::Move;
 use crate::games::dots::SmallDots;
 use crate::games::xiangqi::Xiangqi;
+use crate::games::{Game, Ranked};
 use crate::search::Budget;
 use crate::weights::starts;
 

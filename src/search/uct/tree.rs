@@ -1,7 +1,7 @@
 //! UCT's tree: flat arrays in which siblings lie side by side, the visited ones first.
 
 use super::FinalChoice;
-use crate::game::{MAX_MOVES, Move, Ranked};
+use crate::games::{MAX_MOVES, Move, Ranked};
 
 pub const ROOT: usize = 0;
 

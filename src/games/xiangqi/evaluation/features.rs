@@ -2,7 +2,7 @@
 
 use super::tally::Tally;
 use super::terms::Term;
-use crate::game::Side;
+use crate::games::Side;
 use crate::games::xiangqi::board::{Board, Line};
 use crate::games::xiangqi::tables::{LINE, Set, area};
 use crate::games::xiangqi::{Kind, Square};

@@ -11,7 +11,7 @@ pub use terms::parameters;
 
 use super::board::{Board, Cell};
 use super::{Kind, Piece, Square};
-use crate::game::{MAX_EVALUATION, Score, Side};
+use crate::games::{MAX_EVALUATION, Score, Side};
 use tally::{FULL_PHASE, FULL_SCALE, Tally};
 use terms::{Indices, LAYOUT, TERM_COUNT, Term};
 

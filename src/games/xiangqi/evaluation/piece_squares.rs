@@ -1,7 +1,7 @@
 //! Piece-square weights. Left and right share a weight, as do red and black.
 
 use super::terms::LAYOUT;
-use crate::game::Side;
+use crate::games::Side;
 use crate::games::xiangqi::{Kind, Piece, Square};
 use crate::weights::Parameter;
 

@@ -14,11 +14,11 @@ use super::breeding::{Member, assess, breed, sort_fittest_first};
 use super::genome::Operators;
 use super::seeding::found;
 use super::settings::{Answer, Plan};
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::seed::Rng;
 use crate::optimise::signal::Leads;
 use crate::optimise::space::{Space, centroid, square};
 use crate::optimise::{Individual, Insight, PairScore, Probes, Round, Stage, Strategy};
-use crate::seed::Rng;
 
 // The shares of the pairs that go to each `Duty`; mirrored pairs get the rest.
 const SPARRING_SHARE: f64 = 0.01;

@@ -1,0 +1,88 @@
+//! The games and weights on offer. Files are read at start-up, never because a request names them.
+
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::line::playable;
+use crate::base::error::{Error, Result};
+use crate::play::player::{GameType, PlayerSpec};
+use crate::weights::{WeightFile, starts};
+
+const USUAL_GAMES: [&str; 4] = ["xiangqi", "dots:5x5", "dots:4x4", "dots:3x3"];
+
+pub struct Catalog {
+    /// The game that the command line asked for, if any.
+    first_game: Option<String>,
+    runs: Vec<Run>,
+}
+
+/// Weights that the command line named.
+struct Run {
+    label: String,
+    game: String,
+    values: Vec<f64>,
+}
+
+/// The weights that a request asks for.
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Weights {
+    HandSet,
+    Shipped,
+    Run(usize),
+    /// The text of a weight file.
+    Text(String),
+}
+
+impl Catalog {
+    /// `weights` are run folders or weight files.
+    pub fn new(game: Option<&str>, weights: &[PathBuf]) -> Result<Self> {
+        let asked = game.map(playable).transpose()?.map(|game_type| game_type.name());
+        let run = |path: &PathBuf| {
+            let file = WeightFile::read(path)?;
+            Run::new(path, &file, asked.as_deref()).map_err(|error| error.in_file(path))
+        };
+        let runs: Vec<Run> = weights.iter().map(run).collect::<Result<_>>()?;
+        Ok(Self { first_game: asked.or_else(|| Some(runs.first()?.game.clone())), runs })
+    }
+
+    pub(super) fn setup(&self) -> Value {
+        let mut games = USUAL_GAMES.to_vec();
+        for game in self.first_game.iter().chain(self.runs.iter().map(|run| &run.game)) {
+            if !games.contains(&game.as_str()) {
+                games.push(game);
+            }
+        }
+        let runs = self.runs.iter().map(|run| json!({"label": run.label, "game": run.game}));
+        json!({"game": self.first_game, "games": games, "runs": runs.collect::<Value>()})
+    }
+
+    pub(super) fn values(&self, weights: &Weights, game_type: &GameType) -> Result<Vec<f64>> {
+        let hand_set = || starts(&game_type.parameters());
+        match weights {
+            Weights::HandSet => Ok(hand_set()),
+            Weights::Shipped => Ok(PlayerSpec::parse("best", game_type, Path::new(""))?
+                .weights
+                .unwrap_or_else(hand_set)),
+            Weights::Run(index) => {
+                let run = self.runs.get(*index).filter(|run| run.game == game_type.name());
+                let missing = || Error::input("the server has no such weights; reload the page");
+                run.map(|run| run.values.clone()).ok_or_else(missing)
+            }
+            Weights::Text(text) => {
+                WeightFile::from_text(text)?.values_for(&game_type.name(), &game_type.parameters())
+            }
+        }
+    }
+}
+
+impl Run {
+    fn new(path: &Path, file: &WeightFile, asked: Option<&str>) -> Result<Self> {
+        let unnamed = || Error::input("the file does not name its game; add --game");
+        let game_type = playable(file.game.as_deref().or(asked).ok_or_else(unnamed)?)?;
+        let values = file.values_for(&game_type.name(), &game_type.parameters())?;
+        Ok(Self { label: path.display().to_string(), game: game_type.name(), values })
+    }
+}

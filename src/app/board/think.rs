@@ -1,0 +1,97 @@
+//! The engine's moves, and hints.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use axum::Json;
+use axum::extract::State;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::catalog::{Catalog, Weights};
+use super::line::Line;
+use super::view::named_move;
+use super::{Answer, Shared, in_background};
+use crate::base::error::{Error, Result, refuse};
+use crate::base::seed::Seed;
+use crate::play::book;
+use crate::play::player::{Fault, GameType, Limit, MoveRequest, PlayerSpec};
+
+/// No search lasts longer, whatever its limit.
+const MAX_MILLIS: u64 = 10_000;
+
+#[derive(Deserialize)]
+pub struct Question {
+    line: Line,
+    limit: Limit,
+    weights: Weights,
+    /// Whether to use the built-in opening book.
+    #[serde(default)]
+    book: bool,
+    #[serde(default)]
+    seed: u64,
+}
+
+/// Ends a search when its request ends, which also happens when the page withdraws it.
+struct StopOnDrop(Arc<AtomicBool>);
+
+impl Drop for StopOnDrop {
+    fn drop(&mut self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+}
+
+pub async fn answer(State(shared): State<Arc<Shared>>, Json(question): Json<Question>) -> Answer {
+    let _permit = shared.searches.acquire().await.map_err(Error::failed)?;
+    let stop = StopOnDrop(Arc::default());
+    let (flag, owner) = (stop.0.clone(), shared.clone());
+    let mut search = Box::pin(in_background(move || think(&question, &owner.catalog, &flag)));
+    match tokio::time::timeout(Duration::from_millis(MAX_MILLIS), &mut search).await {
+        Ok(answer) => answer,
+        Err(_) => {
+            drop(stop);
+            search.await
+        }
+    }
+}
+
+fn think(question: &Question, catalog: &Catalog, stop: &AtomicBool) -> Result<Value> {
+    let (game_type, record) = question.line.replay()?;
+    let position = record.end();
+    if position.outcome().is_some() {
+        refuse!("the game is over");
+    }
+    let mut spec = player_for(question, &game_type)?;
+    spec.weights = Some(catalog.values(&question.weights, &game_type)?);
+    let book = question.book.then_some(Path::new(book::BUILTIN));
+    let mut player = book::attach(game_type.player(&spec, &[])?, book, &*position)?;
+    let failed = |fault: Fault| Error::failed(fault.detail);
+    player.new_game(None, Seed(question.seed)).map_err(failed)?;
+    let turn = MoveRequest {
+        start: &*record.start,
+        moves: &record.moves,
+        ..MoveRequest::at(&*position, spec.limit, stop)
+    };
+    let choice = player.choose(&turn).map_err(failed)?;
+    Ok(
+        json!({"move": position.move_text(choice.mv), "names": named_move(&*position, choice.mv), "depth": choice.depth}),
+    )
+}
+
+/// Only numbers from the request go into the player's name, which could otherwise name files.
+fn player_for(question: &Question, game_type: &GameType) -> Result<PlayerSpec> {
+    let named = |text: String| PlayerSpec::parse(&text, game_type, Path::new(""));
+    match question.limit {
+        Limit::Depth(depth) => named(format!("alphabeta:depth={depth}")),
+        Limit::Millis(ms @ ..=MAX_MILLIS) => {
+            let best = named(format!("best:ms={ms}"))?;
+            if best.uses_weights() || matches!(question.weights, Weights::Shipped) {
+                return Ok(best);
+            }
+            Ok(PlayerSpec { endgame: best.endgame, ..named(format!("alphabeta:ms={ms}"))? })
+        }
+        _ => refuse!("limit the search by a depth, or by at most {MAX_MILLIS} ms"),
+    }
+}

@@ -1,0 +1,84 @@
+//! Records and weights to and from the user's files, which travel as content and never as paths.
+
+use std::io::Cursor;
+use std::sync::Arc;
+
+use axum::Json;
+use axum::body::Bytes;
+use axum::extract::{Path, State};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::catalog::Weights;
+use super::line::{Line, playable};
+use super::{Answer, Shared, in_background};
+use crate::base::error::Error;
+use crate::base::files::decode_text;
+use crate::games::records::{self, Format, Reading};
+
+/// How many of a collection's games the page offers.
+const MAX_GAMES: usize = 500;
+
+pub async fn load(Path(game): Path<String>, content: Bytes) -> Answer {
+    in_background(move || {
+        let start = playable(&game)?.start();
+        let mut readings = records::read_stream(Cursor::new(content), &*start, None)?;
+        let (mut games, mut errors) = (Vec::new(), Vec::new());
+        for reading in readings.by_ref().take(MAX_GAMES) {
+            match reading {
+                Ok(reading) => games.push(described(&reading)),
+                Err(error) => errors.push(error.to_string()),
+            }
+        }
+        if games.is_empty() {
+            return Err(Error::input(errors.first().map_or("", String::as_str)));
+        }
+        Ok(json!({"games": games, "errors": errors, "more": readings.next().is_some()}))
+    })
+    .await
+}
+
+fn described(Reading { record, warnings }: &Reading) -> Value {
+    json!({
+        "start": record.start.position_text(),
+        "moves": record.written_moves(|position, mv| position.move_text(mv)),
+        "result": record.result,
+        "players": record.players(),
+        "tags": record.tags,
+        "warnings": warnings,
+    })
+}
+
+#[derive(Deserialize)]
+pub struct Saving {
+    line: Line,
+    format: Format,
+    tags: Vec<(String, String)>,
+    /// A loaded game's result, which the board alone may not show.
+    result: Option<String>,
+}
+
+pub async fn save(Json(saving): Json<Saving>) -> Answer {
+    in_background(move || {
+        let (_, mut record) = saving.line.replay()?;
+        record.result =
+            saving.result.as_deref().and_then(records::result_named).unwrap_or(record.result);
+        record.tags = saving.tags;
+        Ok(json!({"text": records::to_text_as(&record, saving.format)?}))
+    })
+    .await
+}
+
+/// Checks a weight file, and returns it as text for later requests to carry.
+pub async fn weights(
+    State(shared): State<Arc<Shared>>,
+    Path(game): Path<String>,
+    content: Bytes,
+) -> Answer {
+    in_background(move || {
+        let text = decode_text(&content, None)?;
+        shared.catalog.values(&Weights::Text(text.clone()), &playable(&game)?)?;
+        Ok(json!({"text": text}))
+    })
+    .await
+}

@@ -1,0 +1,178 @@
+//! `evoply book`.
+
+use std::path::{Path, PathBuf};
+
+use indicatif::ProgressBar;
+use serde_json::json;
+
+use super::output::Output;
+use super::records::{ReadingArgs, counted};
+use crate::base::error::{Error, Result, refuse};
+use crate::base::files;
+use crate::base::seed::Seed;
+use crate::games::records::MAX_PLIES;
+use crate::play::book::{Book, Builder, SelfPlay};
+use crate::play::player::{GameType, PlayerSpec};
+
+const MAX_GAMES: u64 = 100_000_000;
+const MAX_THREADS: i64 = 4096;
+
+/// Build an opening book, or look a position up in one
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  evoply book build games.pgn --out my.book\n  evoply book probe my.book"
+)]
+pub struct Args {
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    Build(BuildArgs),
+    Probe(ProbeArgs),
+}
+
+/// Build a book from game records, from self-play, or from both
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  evoply book build --game xiangqi --self-play 200 --out my.book"
+)]
+struct BuildArgs {
+    /// Records in any format that `evoply records` reads
+    #[arg(value_name = "FILE", required_unless_present = "self_play")]
+    files: Vec<PathBuf>,
+    /// The book to write
+    #[arg(long, value_name = "BOOK")]
+    out: PathBuf,
+    #[command(flatten)]
+    reading: ReadingArgs,
+    /// How many moves of each game to take, counting those of both sides
+    #[arg(long, value_name = "N", default_value_t = 30)]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=MAX_PLIES as i64))]
+    plies: u16,
+    /// Leave out positions that fewer games reached
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    min_games: u64,
+    /// Add this many games of self-play
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=MAX_GAMES))]
+    self_play: Option<u64>,
+    /// Who plays them
+    #[arg(long, value_name = "SPEC", default_value = "best:depth=4", requires = "self_play")]
+    player: String,
+    /// The same seed gives the same games
+    #[arg(long, value_name = "N", default_value_t = 1, requires = "self_play")]
+    seed: u64,
+    /// Games played at once [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=MAX_THREADS))]
+    threads: Option<u16>,
+}
+
+/// List a book's moves for a position
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  evoply book probe builtin --moves h2e2")]
+struct ProbeArgs {
+    /// A book file, or `builtin` for the Xiangqi book in evoply itself
+    book: PathBuf,
+    /// The position [default: the start]
+    #[arg(long, value_name = "P")]
+    position: Option<String>,
+    /// Moves to play from it first, such as "h2e2 h9g7"
+    #[arg(long, value_name = "MOVES")]
+    moves: Option<String>,
+    /// Refuse a book that is for another game than this
+    #[arg(long)]
+    game: Option<String>,
+}
+
+pub fn run(args: Args, output: Output) -> Result<()> {
+    match args.action {
+        Action::Build(args) => build(&args, output),
+        Action::Probe(args) => probe(&args, output),
+    }
+}
+
+fn build(args: &BuildArgs, output: Output) -> Result<()> {
+    let out = args.out.display();
+    if Book::would_destroy(&args.out) {
+        refuse!("{out}: this file is not a book and would be lost; give --out another name");
+    }
+    let game_type = args.reading.game_type(&args.files)?;
+    let mut builder = Builder::new(game_type.name(), args.plies.into());
+    let tally =
+        args.reading.read(&args.files, &*game_type.start(), |record| builder.add(&record))?;
+    args.reading.judge(&tally)?;
+    if let Some(games) = args.self_play {
+        add_self_play(&mut builder, &game_type, games, args)?;
+    }
+    let (games, duplicates, skipped) = (builder.games, builder.duplicates, tally.skipped);
+    let book = builder.finish(args.min_games);
+    let (positions, moves) = (book.positions(), book.moves());
+    if moves == 0 {
+        refuse!("the book would be empty; it needs games with moves, or a lower --min-games");
+    }
+    files::write_atomically(&args.out, &book.to_bytes())?;
+    output.result(
+        &json!({
+            "game": book.game, "games": games, "duplicates": duplicates, "skipped": skipped,
+            "positions": positions, "moves": moves,
+        }),
+        format!(
+            "{out}: {} in {} from {} ({} left out, {skipped} skipped)",
+            counted(moves as u64, "move"),
+            counted(positions as u64, "position"),
+            counted(games, "game"),
+            counted(duplicates, "duplicate"),
+        ),
+    )
+}
+
+fn add_self_play(
+    builder: &mut Builder,
+    game_type: &GameType,
+    games: u64,
+    args: &BuildArgs,
+) -> Result<()> {
+    let player = PlayerSpec::parse(&args.player, game_type, Path::new(""))?;
+    let self_play =
+        SelfPlay { game_type, player: &player, seed: Seed(args.seed).purpose("self-play") };
+    let threads = args.threads.map_or(0, usize::from);
+    let pool =
+        rayon::ThreadPoolBuilder::new().num_threads(threads).build().map_err(Error::failed)?;
+    let progress = ProgressBar::new(games);
+    let played = pool.install(|| {
+        self_play.play(games, |record| {
+            progress.inc(1);
+            builder.add(&record)
+        })
+    });
+    progress.finish_and_clear();
+    played
+}
+
+fn probe(args: &ProbeArgs, output: Output) -> Result<()> {
+    let book = Book::read(&args.book)?;
+    let game_type = GameType::named(args.game.as_ref().unwrap_or(&book.game))?;
+    book.require_game(&game_type.name()).map_err(|error| error.in_file(&args.book))?;
+    let mut position = game_type.position(args.position.as_deref())?;
+    for text in args.moves.iter().flat_map(|moves| moves.split_whitespace()) {
+        position.play(position.parse_move(text)?);
+    }
+    let moves = book.probe(&*position);
+    let total = moves.iter().map(|known| known.weight).sum::<u64>().max(1);
+    let mut list = Vec::new();
+    let mut table = String::from("move     games    wins   draws  losses  chance\n");
+    for known in moves {
+        let (text, results) = (position.move_text(known.mv), known.results);
+        let (games, wins, draws, losses) =
+            (results.games(), results.wins, results.draws, results.losses);
+        let chance = known.weight as f64 / total as f64;
+        table +=
+            &format!("{text:<6}{games:>8}{wins:>8}{draws:>8}{losses:>8}{:>7.1}%\n", 100.0 * chance);
+        list.push(json!({
+            "move": text, "games": games, "wins": wins, "draws": draws, "losses": losses,
+            "chance": chance,
+        }));
+    }
+    output.result(&list, if list.is_empty() { "the position is not in the book" } else { &table })
+}

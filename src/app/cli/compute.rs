@@ -1,0 +1,59 @@
+//! The flags that say where games are played.
+
+use std::path::PathBuf;
+
+use clap::builder::RangedU64ValueParser;
+use serde::Deserialize;
+
+use crate::base::error::Result;
+use crate::play::arena::{self, Arena, ClusterConfig};
+
+const MOST_THREADS: u64 = 4096;
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Scheduler {
+    Slurm,
+}
+
+#[derive(clap::Args)]
+pub struct Threads {
+    /// Threads on this machine; results do not depend on it [default: all cores]
+    #[arg(long, value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(1..=MOST_THREADS))]
+    pub threads: Option<usize>,
+}
+
+#[derive(clap::Args)]
+pub struct Compute {
+    #[command(flatten)]
+    local: Threads,
+    /// Play the games on a cluster
+    #[arg(long, value_name = "SCHEDULER")]
+    cluster: Option<Scheduler>,
+    /// A file whose `[cluster]` table describes the allocation to ask for
+    #[arg(long, value_name = "FILE", requires = "cluster")]
+    cluster_config: Option<PathBuf>,
+}
+
+impl Compute {
+    /// Call first: fails at once if the cluster cannot be had, and lets Ctrl-C stop play in order.
+    pub fn begin(&self) -> Result<()> {
+        crate::base::interrupt::catch_signals();
+        self.cluster.map_or(Ok(()), |Scheduler::Slurm| arena::require_slurm())
+    }
+
+    /// `table` is the command's own `[cluster]` table, or the default.
+    pub fn arena(&self, table: &ClusterConfig) -> Result<Arena> {
+        #[derive(Deserialize)]
+        struct AnyConfig {
+            cluster: ClusterConfig,
+        }
+        match (self.cluster, &self.cluster_config) {
+            (None, _) => Arena::local(self.local.threads),
+            (Some(Scheduler::Slurm), None) => Arena::slurm(table, self.local.threads),
+            (Some(Scheduler::Slurm), Some(file)) => Arena::slurm(
+                &crate::base::files::read_toml::<AnyConfig>(file)?.cluster,
+                self.local.threads,
+            ),
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! `evoply export`.
+
+use std::path::{Path, PathBuf};
+
+use clap::ValueEnum;
+
+use super::output::{self, Output};
+use crate::base::error::{Result, refuse};
+use crate::base::files::write_atomically;
+use crate::play::player::GameType;
+use crate::tuning::run::RunData;
+use crate::weights::{ExportFormat, Parameter, WeightFile, export};
+
+/// Write tuned weights for an engine, a spreadsheet or another tuner
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  evoply export runs/dots --format rust --out weights.rs")]
+pub struct Args {
+    /// A run folder, or a weight file in JSON, TOML or CSV
+    #[arg(value_name = "DIR|FILE")]
+    source: PathBuf,
+    /// [default: what the extension of --out suggests, or json]
+    #[arg(long, ignore_case = true)]
+    format: Option<ExportFormat>,
+    /// Check the weights against this game and take its ranges; a CSV file names no game
+    #[arg(long)]
+    game: Option<String>,
+    /// Write to this file instead of stdout
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+}
+
+pub fn run(args: Args, output: Output) -> Result<()> {
+    let extension = args.out.as_deref().and_then(Path::extension).and_then(|end| end.to_str());
+    let suggested = extension.and_then(|end| ExportFormat::from_str(end, true).ok());
+    let format = args.format.or(suggested).unwrap_or(ExportFormat::Json);
+    let mut file = WeightFile::read(&args.source)?;
+    let parameters = parameters(&args, &mut file)?;
+    let text = export(&file, &parameters, format).map_err(|error| error.in_file(&args.source))?;
+    match &args.out {
+        Some(out) => {
+            refuse_overwriting(&args.source, out)?;
+            write_atomically(out, text.as_bytes())?;
+            output.result(&serde_json::json!({"files": [out.to_string_lossy()]}), out.display())
+        }
+        None if output.json && format != ExportFormat::Json => {
+            output.result(&serde_json::json!({"format": format, "text": text}), "")
+        }
+        None => output::print(&text),
+    }
+}
+
+/// The ranges of the run that the weights come from, or else of a built-in game that has them all.
+fn parameters(args: &Args, file: &mut WeightFile) -> Result<Vec<Parameter>> {
+    if let Some(game) = &args.game {
+        let game = if game == "referee" { game.clone() } else { GameType::named(game)?.name() };
+        file.check_game(&game).map_err(|error| error.in_file(&args.source))?;
+        file.game = Some(game);
+    }
+    let run = match args.source.parent() {
+        Some(folder) if args.source.ends_with("weights.json") => folder,
+        _ => &args.source,
+    };
+    if run.join("checkpoint.json").exists() {
+        return Ok(RunData::read(run)?.parameters);
+    }
+    let Some(game_type) = file.game.as_deref().and_then(|game| GameType::named(game).ok()) else {
+        return Ok(Vec::new());
+    };
+    // Without --game, unknown names may be the options of an outside engine for the same game.
+    let parameters = game_type.parameters();
+    let fits = args.game.is_some() || file.values_for(&game_type.name(), &parameters).is_ok();
+    Ok(if fits { parameters } else { Vec::new() })
+}
+
+fn refuse_overwriting(source: &Path, out: &Path) -> Result<()> {
+    let source = if source.is_dir() { &source.join("weights.json") } else { source };
+    if out.canonicalize().is_ok_and(|out| source.canonicalize().is_ok_and(|source| source == out)) {
+        refuse!(
+            "{}: this would overwrite the weights being read; choose another --out",
+            out.display()
+        );
+    }
+    Ok(())
+}

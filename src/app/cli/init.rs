@@ -1,0 +1,61 @@
+//! `evoply init`.
+
+use std::path::PathBuf;
+
+use super::output::{self, Output};
+use crate::base::error::{Result, refuse};
+use crate::play::player::GameType;
+use crate::play::player::outside::Protocol;
+use crate::tuning::import;
+use crate::tuning::run::Template;
+
+/// Print a commented config
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  evoply init dots > dots.toml\n  evoply init chess --engine toga2 > toga2.toml"
+)]
+pub struct Args {
+    /// dots, dots:RxC, xiangqi, chess, referee or surface
+    game: String,
+    /// Take the weights from an OpenBench, fishtest, weather-factory or chess-tuning-tools file
+    #[arg(long, value_name = "FILE")]
+    import: Option<PathBuf>,
+    /// The engine's protocol [default: found by asking it]
+    #[arg(long, requires = "engine")]
+    protocol: Option<Protocol>,
+    /// Take the weights from this engine's option list; put `--` before its own flags
+    #[arg(long, value_name = "COMMAND", num_args = 1..)]
+    engine: Vec<String>,
+    /// More arguments for the engine
+    #[arg(last = true, requires = "engine", value_name = "ENGINE FLAGS")]
+    engine_flags: Vec<String>,
+}
+
+pub fn run(args: Args, output: Output) -> Result<()> {
+    let name = args.game.to_lowercase();
+    let game_type = (!["referee", "surface"].contains(&name.as_str()))
+        .then(|| GameType::named(&name))
+        .transpose()?;
+    let game = game_type.as_ref().map(GameType::name).filter(|_| name != "dots").unwrap_or(name);
+    let mut template = Template { game, declared: Vec::new(), engine: None, listed: Vec::new() };
+    match (&game_type, args.engine.is_empty()) {
+        (Some(game_type), false) => {
+            let command = [args.engine, args.engine_flags].concat();
+            let (engine, options) =
+                import::from_engine(&command, args.protocol, &*game_type.start())?;
+            if options.is_empty() && args.import.is_none() {
+                output::warn(
+                    "the engine lists no numeric option worth tuning; fill in [[parameter]] yourself",
+                );
+            }
+            (template.engine, template.listed) = (Some(engine), options);
+        }
+        (None, false) => refuse!("--engine needs a board game: dots, xiangqi or chess"),
+        (_, true) => template.declared = game_type.iter().flat_map(GameType::parameters).collect(),
+    }
+    if let Some(file) = &args.import {
+        template.listed = import::parameters_from_file(file)?;
+    }
+    let text = template.render()?;
+    output.result(&text, &text)
+}

@@ -1,0 +1,106 @@
+//! The command line: one file a command.
+
+mod analyse;
+mod bench;
+mod book;
+mod check;
+mod compare;
+mod completions;
+mod compute;
+mod engine;
+mod experiment;
+mod export;
+mod init;
+mod output;
+mod perft;
+mod play;
+mod play_match;
+mod plot;
+mod records;
+mod report;
+mod resume;
+mod stats;
+mod tune;
+mod worker;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::base::error::Result;
+use output::Output;
+
+/// Tunes a game engine's evaluation weights with a genetic algorithm, and proves the gain.
+#[derive(Parser)]
+#[command(name = "evoply", version)]
+#[command(after_help = "Example:\n  evoply init dots > dots.toml\n  evoply tune dots.toml")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Print one JSON value and nothing else
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Init(init::Args),
+    Check(check::Args),
+    Tune(tune::Args),
+    Resume(resume::Args),
+    Export(export::Args),
+    Plot(plot::Args),
+    Report(report::Args),
+    Compare(compare::Args),
+    Experiment(experiment::Args),
+    Match(play_match::Args),
+    Stats(stats::Args),
+    Analyse(analyse::Args),
+    Perft(perft::Args),
+    Records(records::Args),
+    Book(book::Args),
+    Engine(engine::Args),
+    Play(play::Args),
+    Bench(bench::Args),
+    Completions(completions::Args),
+    Worker(worker::Args),
+}
+
+impl Command {
+    fn run(self, output: Output) -> Result<()> {
+        match self {
+            Self::Init(args) => init::run(args, output),
+            Self::Check(args) => check::run(args, output),
+            Self::Tune(args) => tune::run(args, output),
+            Self::Resume(args) => resume::run(args, output),
+            Self::Export(args) => export::run(args, output),
+            Self::Plot(args) => plot::run(args, output),
+            Self::Report(args) => report::run(args, output),
+            Self::Compare(args) => compare::run(args, output),
+            Self::Experiment(args) => experiment::run(args, output),
+            Self::Match(args) => play_match::run(args, output),
+            Self::Stats(args) => stats::run(args, output),
+            Self::Analyse(args) => analyse::run(args, output),
+            Self::Perft(args) => perft::run(args, output),
+            Self::Records(args) => records::run(args, output),
+            Self::Book(args) => book::run(args, output),
+            Self::Engine(args) => engine::run(args, output),
+            Self::Play(args) => play::run(args, output),
+            Self::Bench(args) => bench::run(args, output),
+            Self::Completions(args) => completions::run(args, output),
+            Self::Worker(args) => worker::run(args, output),
+        }
+    }
+}
+
+/// Runs the `evoply` command with this process's arguments.
+pub fn run_command_line() -> ExitCode {
+    let cli = Cli::parse();
+    match cli.command.run(Output { json: cli.json }) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            output::note(format!("error: {error}"));
+            ExitCode::from(error.exit_status())
+        }
+    }
+}

@@ -1,0 +1,38 @@
+//! Results go to stdout, as text or JSON; everything else goes to stderr.
+
+use std::fmt::Display;
+use std::io::{ErrorKind, Write};
+
+use serde::Serialize;
+
+use crate::base::error::{Error, Result};
+pub use crate::tuning::run::{note, warn};
+
+/// How results are printed.
+#[derive(Clone, Copy)]
+pub struct Output {
+    pub json: bool,
+}
+
+impl Output {
+    /// Prints `value` under `--json`, and otherwise `text`; either with one final newline.
+    pub fn result(self, value: &impl Serialize, text: impl Display) -> Result<()> {
+        let text = if self.json {
+            serde_json::to_string_pretty(value).map_err(Error::failed)?
+        } else {
+            text.to_string()
+        };
+        print(&format!("{}\n", text.trim_end()))
+    }
+}
+
+/// Writes to stdout. A reader that has gone away, such as `head`, is no error.
+pub fn print(text: &str) -> Result<()> {
+    let mut stdout = std::io::stdout().lock();
+    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+        Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
+            Err(Error::failed(format!("cannot write to stdout: {cause}")))
+        }
+        _ => Ok(()),
+    }
+}

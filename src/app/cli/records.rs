@@ -1,0 +1,186 @@
+//! `evoply records`.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+
+use serde_json::{Value, json};
+
+use super::output::{self, Output};
+use crate::base::error::{Result, refuse};
+use crate::base::files::TextEncoding;
+use crate::games::Game;
+use crate::games::dots::Snapshot;
+use crate::games::records::{self, Format, Record};
+use crate::play::player::GameType;
+
+/// Read, check and convert game records
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  evoply records --game xiangqi games.pgn --to chinese")]
+pub struct Args {
+    /// PGN, WXF, XQF, DhtmlXQ, championship records, or lists of positions
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    #[command(flatten)]
+    reading: ReadingArgs,
+    /// Write the games to stdout in this format
+    #[arg(long, value_name = "FORMAT", ignore_case = true)]
+    to: Option<Format>,
+    /// Leave out games with the same start, moves and result as an earlier one
+    #[arg(long)]
+    unique: bool,
+}
+
+/// How the commands that read records do so.
+#[derive(clap::Args)]
+pub struct ReadingArgs {
+    /// dots, dots:RxC, xiangqi or chess [default: what the first file holds]
+    #[arg(long)]
+    game: Option<String>,
+    /// The files' encoding, such as gbk or big5 [default: detected]
+    #[arg(long)]
+    encoding: Option<TextEncoding>,
+    /// Fail if any game has to be skipped
+    #[arg(long)]
+    strict: bool,
+}
+
+/// What became of the games in some files.
+#[derive(Default)]
+pub struct Tally {
+    pub skipped: u64,
+    unreadable_files: usize,
+}
+
+impl ReadingArgs {
+    pub fn game_type(&self, files: &[PathBuf]) -> Result<GameType> {
+        if let Some(name) = &self.game {
+            return GameType::named(name);
+        }
+        let game_types =
+            [GameType::named("xiangqi")?, GameType::named("dots")?, GameType::named("chess")?];
+        let starts = game_types.each_ref().map(GameType::start);
+        Ok(game_types[files.first().map_or(0, |file| records::likeliest_game(file, &starts))]
+            .clone())
+    }
+
+    /// Hands over every good game, and reports the others on stderr.
+    pub fn read(
+        &self,
+        files: &[PathBuf],
+        game: &dyn Game,
+        mut take: impl FnMut(Record) -> Result<()>,
+    ) -> Result<Tally> {
+        let mut tally = Tally::default();
+        for file in files {
+            let mut has_game = false;
+            match records::read_checked(file, game, self.encoding) {
+                Err(error) if files.len() == 1 => return Err(error),
+                Err(error) => output::warn(error),
+                Ok(readings) => {
+                    for reading in readings {
+                        match reading {
+                            Ok(reading) => {
+                                has_game = true;
+                                reading.warnings.iter().for_each(output::warn);
+                                take(reading.record)?;
+                            }
+                            Err(error) => {
+                                tally.skipped += 1;
+                                output::warn(format!("skipped {error}"));
+                            }
+                        }
+                    }
+                }
+            }
+            tally.unreadable_files += usize::from(!has_game);
+        }
+        Ok(tally)
+    }
+
+    /// Fails if a file gave nothing or, under `--strict`, if anything was skipped.
+    pub fn judge(&self, tally: &Tally) -> Result<()> {
+        if tally.unreadable_files > 0 {
+            refuse!(
+                "no game could be read from {}",
+                counted(tally.unreadable_files as u64, "file")
+            );
+        }
+        if self.strict && tally.skipped > 0 {
+            refuse!(
+                "{} skipped; without --strict that is only a warning",
+                counted(tally.skipped, "game")
+            );
+        }
+        Ok(())
+    }
+}
+
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+pub fn run(args: Args, output: Output) -> Result<()> {
+    let game = args.reading.game_type(&args.files)?.start();
+    let (mut games, mut plies, mut duplicates) = (0, 0, 0);
+    let mut seen = HashSet::new();
+    let tally = args.reading.read(&args.files, &*game, |record| {
+        if args.unique && !seen.insert(record.fingerprint()) {
+            duplicates += 1;
+            return Ok(());
+        }
+        games += 1;
+        plies += record.moves.len();
+        let converted = args.to.map(|format| records::to_text_as(&record, format)).transpose()?;
+        // The JSON list is printed item by item, so that memory stays flat.
+        output::print(&if output.json {
+            format!("{}\n{}", if games == 1 { "[" } else { "," }, as_json(&record, converted))
+        } else {
+            converted.unwrap_or_else(|| summary(&record, games))
+        })
+    })?;
+    if output.json && games > 0 {
+        output::print("\n]\n")?;
+    }
+    let duplicates =
+        args.unique.then(|| format!(", {} left out", counted(duplicates, "duplicate")));
+    output::note(format!(
+        "{} read ({plies} plies), {} skipped{}",
+        counted(games, "game"),
+        tally.skipped,
+        duplicates.unwrap_or_default()
+    ));
+    args.reading.judge(&tally)
+}
+
+fn as_json(record: &Record, converted: Option<String>) -> Value {
+    let end = record.end();
+    let tags = record.tags.iter().map(|(name, value)| (name.clone(), json!(value)));
+    let mut item = json!({
+        "start": record.start.position_text(),
+        "moves": record.written_moves(|position, mv| position.move_text(mv)),
+        "final": end.position_text(),
+        "result": record.result,
+        "tags": Value::Object(tags.collect()),
+    });
+    if let Some(snapshot) = Snapshot::of(&*end) {
+        item["score"] = json!(snapshot.scores);
+    }
+    if let Some(text) = converted {
+        item["text"] = json!(text);
+    }
+    item
+}
+
+fn summary(record: &Record, number: u64) -> String {
+    let players = match record.players() {
+        [None, None] => String::new(),
+        [first, second] => format!("  {} - {}", first.unwrap_or("?"), second.unwrap_or("?")),
+    };
+    format!(
+        "{number:>5}  {:<7}  {:>3} plies  {}{}\n",
+        record.result,
+        record.moves.len(),
+        record.end().position_text(),
+        players.replace(char::is_control, " ")
+    )
+}

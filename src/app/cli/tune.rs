@@ -1,0 +1,77 @@
+//! `evoply tune`.
+
+use std::path::{Path, PathBuf};
+
+use super::compute::Compute;
+use super::output::{self, Output};
+use crate::base::error::{Error, Result};
+use crate::optimise::Method;
+use crate::play::arena::Arena;
+use crate::tuning::run::data::shell_word;
+use crate::tuning::run::{Config, Run, unused_folder};
+
+/// Tune weights, and say whether they are better
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  evoply tune configs/dots.toml --seed 2 --out runs/second")]
+pub struct Args {
+    config: PathBuf,
+    /// A new folder for the run [default: runs/ and the config's name]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Instead of the config's seed
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(..=i64::MAX as u64))]
+    seed: Option<u64>,
+    /// The budget for tuning; the learning curve and the verdict come on top
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(2..))]
+    games: Option<u64>,
+    /// Instead of the config's optimiser
+    #[arg(long, value_name = "NAME", alias = "optimizer")]
+    optimiser: Option<Method>,
+    #[command(flatten)]
+    compute: Compute,
+}
+
+pub fn run(args: Args, output: Output) -> Result<()> {
+    args.compute.begin()?;
+    let mut config = Config::read(&args.config)?;
+    config.seed = args.seed.unwrap_or(config.seed);
+    config.games = args.games.or(config.games);
+    config.optimiser = args.optimiser.unwrap_or(config.optimiser);
+    let folder = args.out.unwrap_or_else(|| unused_folder(&args.config));
+    let (run, arena) = Run::create(config, &folder, &mut output::warn, |config| {
+        args.compute.arena(&config.cluster)
+    })?;
+    finish(run, arena, &folder, output)
+}
+
+/// Plays a run to its end and prints the verdict, or says how to go on.
+pub fn finish(mut run: Run, mut arena: Arena, folder: &Path, output: Output) -> Result<()> {
+    let plan = &run.plan;
+    output::note(format!(
+        "tuning {} weights of {} with {} games, in {}",
+        plan.setup.tuned().len(),
+        plan.game,
+        2 * plan.pairs,
+        folder.display()
+    ));
+    match run.finish(&mut arena, crate::report::write_all) {
+        Ok((verdict, _)) => output.result(
+            &verdict,
+            format!(
+                "{verdict}\nSee {} and weights.json beside it.",
+                folder.join("report.html").display()
+            ),
+        ),
+        Err(error @ Error::Input(_)) => Err(error),
+        Err(error) => {
+            // With the lock released, the report says "stopped". The disk may be full, though.
+            drop(run);
+            let _ = crate::report::write_all(folder);
+            output::note(format!(
+                "every finished generation is saved; go on with `evoply resume {}`",
+                shell_word(folder)
+            ));
+            Err(error)
+        }
+    }
+}

@@ -1,0 +1,43 @@
+//! The lines that an engine hears and says.
+
+use std::fmt::Display;
+use std::io::{BufRead, BufReader, Read, Write};
+
+use crate::base::error::{Error, Result};
+
+/// Room for a game of 200,000 moves.
+const LONGEST_LINE: u64 = 1 << 20;
+
+/// The input's lines, until it ends or fails. Bytes that are not UTF-8 are replaced.
+pub fn read(input: impl Read) -> impl Iterator<Item = Result<String>> {
+    let mut input = BufReader::new(input);
+    std::iter::from_fn(move || {
+        let mut line = Vec::new();
+        let length = (&mut input).take(LONGEST_LINE).read_until(b'\n', &mut line).ok()?;
+        if length as u64 == LONGEST_LINE && !line.ends_with(b"\n") {
+            input.skip_until(b'\n').ok()?;
+            return Some(Err(Error::input(format!("ignored a line of over {LONGEST_LINE} bytes"))));
+        }
+        let line = String::from_utf8_lossy(&line);
+        (length > 0).then(|| Ok(line.trim_start_matches('\u{feff}').trim().to_owned()))
+    })
+}
+
+/// Writes a line at a time, and notices when nobody listens any more.
+pub struct LineWriter<W> {
+    output: W,
+    pub is_unheard: bool,
+}
+
+impl<W: Write> LineWriter<W> {
+    pub fn new(output: W) -> Self {
+        Self { output, is_unheard: false }
+    }
+
+    /// Always one line, whatever users' text it quotes.
+    pub fn say(&mut self, line: impl Display) {
+        let line = line.to_string().replace(char::is_control, " ") + "\n";
+        let said = self.output.write_all(line.as_bytes()).and_then(|()| self.output.flush());
+        self.is_unheard |= said.is_err();
+    }
+}

@@ -1,0 +1,40 @@
+//! evoply as an engine for other programs: UCI and UCCI for Xiangqi, SAU for Dots and Boxes.
+
+mod command;
+mod lines;
+mod sau;
+mod searcher;
+mod settings;
+mod uci;
+
+use std::io::{Read, Write};
+
+use crate::base::error::{Result, refuse};
+use crate::base::seed::Seed;
+use crate::games::dots::Grid;
+use crate::play::player::outside::Protocol;
+use crate::play::player::{GameType, PlayerKind, PlayerSpec};
+use searcher::Searcher;
+
+/// Answers commands until told to quit or the input ends. Without a protocol, Dots and Boxes
+/// speaks SAU, and any other game whichever of UCI and UCCI it is greeted in.
+pub fn serve(
+    game_type: GameType,
+    spec: PlayerSpec,
+    protocol: Option<Protocol>,
+    seed: Seed,
+    input: impl Read + Send + 'static,
+    output: impl Write,
+) -> Result<()> {
+    if matches!(spec.kind, PlayerKind::Outside(_)) {
+        refuse!("an outside engine speaks for itself; give --player a built-in player");
+    }
+    let (name, grid) = (game_type.name(), Grid::of(&*game_type.start()));
+    let searcher = Searcher::new(game_type, spec, seed)?;
+    match (grid, protocol) {
+        (Some(grid), None | Some(Protocol::Sau)) => sau::serve(searcher, grid, input, output),
+        (Some(_), Some(_)) => refuse!("{name} is played through --protocol sau"),
+        (None, Some(Protocol::Sau)) => refuse!("{name} is played through --protocol uci or ucci"),
+        (None, _) => uci::serve(searcher, protocol == Some(Protocol::Ucci), input, output),
+    }
+}

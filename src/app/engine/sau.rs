@@ -1,0 +1,139 @@
+//! The SAU game platform's protocol, in which one message carries a whole turn.
+
+use std::io::{Read, Write};
+use std::sync::atomic::AtomicBool;
+use std::time::Instant;
+
+use super::lines::{self, LineWriter};
+use super::searcher::{History, Searcher};
+use crate::base::error::{Error, Result, refuse};
+use crate::base::files::excerpt;
+use crate::games::dots::Grid;
+use crate::games::{Game, Side};
+use crate::play::player::{Clocks, MoveRequest};
+use crate::search::{Allowance, Request};
+
+pub fn serve(searcher: Searcher, grid: Grid, input: impl Read, output: impl Write) -> Result<()> {
+    let mut session = Session { searcher, grid, game: None };
+    let mut output = LineWriter::new(output);
+    for line in lines::read(input) {
+        if line.as_ref().is_ok_and(|line| line.eq_ignore_ascii_case("quit")) {
+            break;
+        }
+        match line.and_then(|line| session.answer(&line)) {
+            Ok(Some(answer)) => output.say(answer),
+            Ok(None) => {}
+            // The protocol has no way to complain, and the platform reads only standard output.
+            Err(Error::Input(cause)) => {
+                LineWriter::new(std::io::stderr()).say(format!("warning: {cause}"))
+            }
+            Err(error) => return Err(error),
+        }
+        if output.is_unheard {
+            break;
+        }
+    }
+    Ok(())
+}
+
+struct Session {
+    searcher: Searcher,
+    grid: Grid,
+    game: Option<GameInPlay>,
+}
+
+struct GameInPlay {
+    history: History,
+    our_side: Side,
+    /// The platform sends no times, so a player on a clock keeps its own.
+    clocks: Option<Clocks>,
+}
+
+impl Session {
+    fn answer(&mut self, line: &str) -> Result<Option<String>> {
+        let line = line.to_lowercase();
+        match line.split_whitespace().collect::<Vec<_>>()[..] {
+            [] => return Ok(None),
+            ["name?"] => return Ok(Some("name evoply".into())),
+            ["new", "black"] => self.new_game(Side::First),
+            ["new", "white"] => self.new_game(Side::Second),
+            ["move", count, ref edges @ ..] => self.hear_turn(count, &edges.concat())?,
+            ["end", ..] => self.game = None,
+            ["error"] => refuse!("the platform rejected a move; is its board the size of --game?"),
+            _ => refuse!("ignored `{}`, which is not an SAU command", excerpt(&line)),
+        }
+        self.play_turn()
+    }
+
+    fn new_game(&mut self, our_side: Side) {
+        // The platform always starts from the empty board, so only the seed can vary the games.
+        self.searcher.seed = self.searcher.seed.purpose("next game");
+        self.searcher.is_stale = true;
+        let history = History::new(self.searcher.game_type.start());
+        self.game =
+            Some(GameInPlay { history, our_side, clocks: self.searcher.spec.limit.clocks() });
+    }
+
+    /// Plays the opponent's edges: all of them, or none if one is wrong.
+    fn hear_turn(&mut self, count: &str, letters: &str) -> Result<()> {
+        let Some(game) = &mut self.game else { refuse!("ignored a move before `new`") };
+        let edges = letters.as_bytes().chunks(3);
+        if count.parse() != Ok(edges.len()) {
+            refuse!("ignored a move: `{}` is not {} edges", excerpt(letters), excerpt(count));
+        }
+        let mut history = game.history.clone();
+        for edge in edges.map(String::from_utf8_lossy) {
+            let position = &history.position;
+            match self.grid.parse_sau(&edge).filter(|mv| position.moves().contains(mv)) {
+                None => refuse!("ignored a move: `{}` is not a free edge", edge.to_uppercase()),
+                Some(_) if position.to_move() == game.our_side => {
+                    refuse!("ignored a move: the turn ends before `{}`", edge.to_uppercase())
+                }
+                Some(mv) => history.play(mv),
+            }
+        }
+        game.history = history;
+        Ok(())
+    }
+
+    /// Our whole turn, if it is ours. A time limit covers the turn, not each edge.
+    fn play_turn(&mut self) -> Result<Option<String>> {
+        let Some(GameInPlay { history, our_side, clocks }) = &mut self.game else {
+            return Ok(None);
+        };
+        let (began, stop) = (Instant::now(), AtomicBool::new(false));
+        let turn = MoveRequest {
+            clocks: *clocks,
+            ..MoveRequest::at(&*history.position, self.searcher.spec.limit, &stop)
+        };
+        let whole_budget = self.searcher.budget(&turn);
+        let mut edges = Vec::new();
+        while history.position.to_move() == *our_side && !history.position.moves().is_empty() {
+            let mut budget = whole_budget;
+            budget.time = budget.time.map(|time| time.less(began.elapsed()));
+            if may_keep_turn(&*history.position) {
+                budget.time = budget.time.map(Allowance::halved);
+            }
+            let mv = self.searcher.think(history, &mut Request::new(budget, &stop))?.best;
+            edges.push(self.grid.sau_text(mv));
+            history.play(mv);
+        }
+        if edges.is_empty() {
+            return Ok(None);
+        }
+        if let Some(clocks) = clocks {
+            let (side, spent) = (our_side.index(), began.elapsed().as_millis() as u64 + 1);
+            clocks.remaining_ms[side] =
+                clocks.remaining_ms[side].saturating_sub(spent) + clocks.increment_ms[side];
+        }
+        Ok(Some(format!("move {} {}", edges.len(), edges.concat())))
+    }
+}
+
+fn may_keep_turn(position: &dyn Game) -> bool {
+    position.moves().into_iter().any(|mv| {
+        let mut next = dyn_clone::clone_box(position);
+        next.play(mv);
+        next.to_move() == position.to_move()
+    })
+}

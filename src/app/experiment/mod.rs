@@ -1,0 +1,176 @@
+//! Experiments: a table of matches, with the nodes and time that each player used.
+
+mod config;
+
+use std::path::Path;
+
+use serde::Serialize;
+
+pub use config::{Experiment, pairs_for};
+
+use crate::base::error::{Error, Result};
+use crate::base::files::{csv_text, write_atomically};
+use crate::base::seed::Seed;
+use crate::play::arena::{
+    Adjudication, Arena, Entrant, FaultLimits, FaultWatch, Match, Openings, Pool, Setup, Tally,
+};
+use crate::play::player::{PlayerKind, outside};
+use crate::tuning::run::{Lock, Progress};
+use config::Cell;
+
+/// One cell's results, for player `a`. Nodes and times are means over a player's moves.
+#[derive(Clone, Serialize)]
+pub struct Row {
+    #[serde(rename = "match")]
+    pub name: String,
+    pub varies: Option<&'static str>,
+    pub value: Option<u64>,
+    pub a: String,
+    pub b: String,
+    pub games: u64,
+    pub distinct_games: u64,
+    pub wins: u64,
+    pub draws: u64,
+    pub losses: u64,
+    pub elo: f64,
+    pub elo_low: f64,
+    pub elo_high: f64,
+    pub nodes_a: f64,
+    pub nodes_b: f64,
+    pub ms_a: f64,
+    pub ms_b: f64,
+}
+
+impl Row {
+    fn new(cell: &Cell, tally: &Tally) -> Self {
+        let rounded = |value: f64, parts: f64| (value * parts).round() / parts + 0.0;
+        let estimate = tally.pairs.estimate();
+        let [nodes_a, nodes_b] =
+            tally.effort.map(|e| rounded(e.nodes as f64 / e.moves.max(1) as f64, 10.0));
+        let [ms_a, ms_b] =
+            tally.effort.map(|e| rounded(e.nanos as f64 / 1e6 / e.moves.max(1) as f64, 1e4));
+        let [a, b] = cell.texts.clone();
+        Self {
+            name: cell.name.clone(),
+            varies: cell.setting.map(|(key, _)| key),
+            value: cell.setting.map(|(_, value)| value),
+            a,
+            b,
+            games: tally.games(),
+            distinct_games: tally.distinct_games,
+            wins: tally.wins,
+            draws: tally.draws,
+            losses: tally.losses,
+            elo: rounded(estimate.elo, 10.0),
+            elo_low: rounded(estimate.elo_low, 10.0),
+            elo_high: rounded(estimate.elo_high, 10.0),
+            nodes_a,
+            nodes_b,
+            ms_a,
+            ms_b,
+        }
+    }
+}
+
+impl Experiment {
+    /// Plays every cell, into a new folder.
+    /// `experiment.csv` is rewritten after each cell, so a stop loses only the one in progress.
+    pub fn run(
+        &mut self,
+        arena: &mut Arena,
+        folder: &Path,
+        warn: &mut dyn FnMut(String),
+    ) -> Result<Vec<Row>> {
+        let openings = self.prepare(warn)?;
+        let _lock = Lock::on_new(folder)?;
+        let mut progress = Progress::new("", 0, 2 * self.pairs * self.cells.len() as u64);
+        let mut rows = Vec::new();
+        for cell in &self.cells {
+            let label = match cell.setting {
+                Some((key, value)) => format!("{}, {key} {value}", cell.name),
+                None => cell.name.clone(),
+            };
+            progress.set_status(&label);
+            progress.restart_pace();
+            let tally =
+                self.play(cell, &openings, arena, &mut progress).map_err(|e| e.at(&label))?;
+            if let Some(warning) = tally.repetition_warning() {
+                progress.note(&format!("warning: {label}: {warning}"));
+            }
+            rows.push(Row::new(cell, &tally));
+            write_atomically(&folder.join("experiment.csv"), &to_csv(&rows)?)?;
+        }
+        Ok(rows)
+    }
+
+    /// Tries the outside engines and reads the openings, so that no fault waits for a late cell.
+    fn prepare(&mut self, warn: &mut dyn FnMut(String)) -> Result<Openings> {
+        let (start, mut players) = (self.game_type.start(), Vec::new());
+        for player in self.cells.iter_mut().flat_map(|cell| &mut cell.players) {
+            if let PlayerKind::Outside(engine) = &mut player.kind {
+                let trial = outside::preflight(engine, &*start, &[], player.limit)?;
+                trial.warnings.into_iter().for_each(&mut *warn);
+            }
+            players.push(player.clone());
+        }
+        Openings::choose(
+            self.openings.as_deref(),
+            &self.game_type,
+            &players,
+            None,
+            self.seed(),
+            warn,
+        )
+    }
+
+    /// All cells share it, and so their openings, which makes them easier to compare.
+    fn seed(&self) -> Seed {
+        Seed(self.seed).purpose("match")
+    }
+
+    fn play(
+        &self,
+        cell: &Cell,
+        openings: &Openings,
+        arena: &mut Arena,
+        progress: &mut Progress,
+    ) -> Result<Tally> {
+        let players = cell.players.to_vec();
+        let contest = Match {
+            setup: &Setup::board(
+                self.game_type.clone(),
+                players,
+                Adjudication::default(),
+                Vec::new(),
+            ),
+            entrants: [0, 1].map(|player| Entrant {
+                player,
+                limit: cell.players[player].limit,
+                weights: None,
+            }),
+            openings,
+            pool: Pool::All,
+            pairs: self.pairs,
+            seed: self.seed(),
+            sprt: None,
+            keep_moves: false,
+        };
+        let mut watch = FaultWatch::default();
+        contest.play(arena, &mut |result, _| {
+            for fault in &result.faults {
+                progress.note(&format!("warning: {}: {fault}", cell.texts[fault.entrant]));
+            }
+            progress.advance(2);
+            watch.count_pair(&result.faults, FaultLimits::default())
+        })
+    }
+}
+
+fn to_csv(rows: &[Row]) -> Result<Vec<u8>> {
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    for row in rows {
+        let [name, a, b] = [&row.name, &row.a, &row.b].map(|text| csv_text(text));
+        writer.serialize(Row { name, a, b, ..row.clone() }).map_err(Error::failed)?;
+    }
+    writer.into_inner().map_err(Error::failed)
+}

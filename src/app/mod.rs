@@ -1,0 +1,8 @@
+//! What users call: the command line, the library, the board, and evoply as an engine.
+
+mod board;
+pub mod cli;
+mod compare;
+mod engine;
+mod experiment;
+pub mod library;

@@ -1,0 +1,62 @@
+//! Reading users' text and writing files so that a crash loses nothing.
+
+mod encoding;
+#[cfg(test)]
+pub mod fuzz;
+pub mod table;
+mod text;
+mod toml_text;
+mod toml_value;
+mod write;
+
+pub use encoding::TextEncoding;
+pub use table::{csv_text, text_from_csv};
+pub use text::{TextReader, decode_text, open, read_bytes, read_text};
+pub use toml_text::{parse_toml, read_toml, toml_line};
+pub use write::{write_atomically, write_error};
+
+use crate::base::error::{Result, refuse};
+
+/// The version that every stored file carries.
+pub const FORMAT: u32 = 1;
+
+/// Refuses a stored file that this version cannot understand.
+pub fn check_format(format: u64) -> Result<()> {
+    if format > FORMAT.into() {
+        refuse!("format {format} is newer than this evoply reads (format {FORMAT}); update evoply");
+    }
+    if format == 0 {
+        refuse!("there is no format 0; this evoply reads format {FORMAT}");
+    }
+    Ok(())
+}
+
+/// A key as people mean it: letter case, outer spaces and the kind of word separator do not count.
+pub fn fold_key(key: &str) -> String {
+    key.trim().to_lowercase().replace(|c: char| c == '-' || c.is_whitespace(), "_")
+}
+
+/// The start of some input, short and plain enough to quote in a message.
+pub fn excerpt(text: &str) -> String {
+    shortened(text, 60, '�')
+}
+
+/// At most `longest` characters, with `control` standing in for those that cannot be shown.
+pub fn shortened(text: &str, longest: usize, control: char) -> String {
+    let visible = text.chars().map(|c| if c.is_control() { control } else { c });
+    visible.take(longest).chain(text.chars().nth(longest).map(|_| '…')).collect()
+}
+
+/// Refuses text that starts with what a chat or a web page puts around a file.
+pub fn refuse_pasted_framing(text: &str) -> Result<()> {
+    let first = text.trim_start().lines().next().unwrap_or_default();
+    if ["```", "//", "/*"].iter().any(|mark| first.starts_with(mark)) {
+        refuse!("`{}` is a Markdown fence or a comment; remove it", excerpt(first));
+    }
+    Ok(())
+}
+
+/// The line, counted from 1, that holds a byte.
+pub fn line_at(text: &str, offset: usize) -> usize {
+    1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
+}

@@ -1,0 +1,271 @@
+//! Delimited text, as spreadsheets save it and people type it.
+
+use super::{excerpt, fold_key};
+use crate::base::error::{Error, Result, refuse};
+
+/// A table may have this many rows, and ten times as many cells.
+const MAX_ROWS: usize = 1_000_000;
+
+/// A row that holds something.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Row {
+    /// Where it starts in the file, counted from 1.
+    pub line: usize,
+    /// Trimmed, without empty cells at the end, and with [`csv_text`] undone.
+    pub cells: Vec<String>,
+}
+
+impl Row {
+    /// A cell's text; empty beyond the end of the row.
+    pub fn cell(&self, column: usize) -> &str {
+        self.cells.get(column).map_or("", String::as_str)
+    }
+
+    /// The first column titled with one of `names`, in any letter case.
+    pub fn column(&self, names: &[&str]) -> Option<usize> {
+        let titled = |name: &&str| self.cells.iter().position(|c| fold_key(c) == fold_key(name));
+        names.iter().find_map(titled)
+    }
+
+    /// Bad input in this row.
+    pub fn error(&self, cause: impl std::fmt::Display) -> Error {
+        Error::input(format!("line {}: {cause}", self.line))
+    }
+}
+
+/// The rows of a file, less blank ones and `#` comments.
+#[derive(Clone, Debug)]
+pub struct Table {
+    pub rows: Vec<Row>,
+    delimiter: u8,
+    /// The decimal mark, if the numbers that can be read in only one way agree on it.
+    decimal_mark: Option<char>,
+}
+
+impl Table {
+    /// Finds the delimiter: a comma, a semicolon, a tab, or what a `sep=` line says.
+    pub fn parse(text: &str) -> Result<Self> {
+        let first_line = text.lines().next().unwrap_or_default();
+        let stated = first_line.trim_matches(['"', ' ']).to_ascii_lowercase();
+        let (delimiter, rows) = match stated.strip_prefix("sep=").map(str::as_bytes) {
+            Some(&[delimiter, ..]) => (delimiter, split(&text[first_line.len()..], delimiter)?),
+            _ => split_by_likeliest(text)?,
+        };
+        let mut marks = rows.iter().flat_map(|row| &row.cells).filter_map(|c| evident_mark(c));
+        let decimal_mark = marks.next().filter(|&first| marks.all(|mark| mark == first));
+        Ok(Self { rows, delimiter, decimal_mark })
+    }
+
+    /// Removes and returns the first row that has, for each entry of `required`, a column with one
+    /// of its names. Titles above it go too. Rows that run past its last column are refused.
+    pub fn take_header(&mut self, required: &[&[&str]]) -> Result<Option<Row>> {
+        let is_header = |row: &Row| required.iter().all(|names| row.column(names).is_some());
+        let Some(index) = self.rows.iter().position(is_header) else { return Ok(None) };
+        let header = self.rows[index].clone();
+        self.rows.drain(..=index);
+        self.rows.retain(|row| row.cells != header.cells);
+        for names in required {
+            let title = fold_key(header.cell(header.column(names).unwrap_or_default()));
+            if header.cells.iter().filter(|cell| fold_key(cell) == title).count() > 1 {
+                return Err(header.error(format!("two columns are titled `{title}`; remove one")));
+            }
+        }
+        self.refuse_wider_than(header.cells.len())?;
+        Ok(Some(header))
+    }
+
+    /// Refuses rows with too many cells, which is how an unquoted decimal comma shows.
+    pub fn refuse_wider_than(&self, columns: usize) -> Result<()> {
+        let Some(row) = self.rows.iter().find(|row| row.cells.len() > columns) else {
+            return Ok(());
+        };
+        let remedy = match self.delimiter {
+            b',' => "write decimals with a point, and put names that hold a comma in quotes",
+            _ => "remove the extra cells, or give their column a title",
+        };
+        Err(row.error(format!("{} cells for {columns} columns; {remedy}", row.cells.len())))
+    }
+
+    /// A cell as a finite number, with a decimal point or comma. The error names the line.
+    pub fn number(&self, row: &Row, column: usize) -> Result<f64> {
+        let cell = row.cell(column);
+        if cell.is_empty() {
+            return Err(row.error(format!("column {} is empty; it needs a number", column + 1)));
+        }
+        let (text, shown) = (plain_digits(cell), excerpt(cell));
+        let readings = (read_number(&text, '.'), read_number(&text, ','));
+        match (readings, self.decimal_mark) {
+            ((None, None), _) => Err(row.error(format!("`{shown}` is not a number"))),
+            ((Some(value), None) | (None, Some(value)), _) => Ok(value),
+            ((Some(point), Some(comma)), mark) if point == comma || mark == Some('.') => Ok(point),
+            ((_, Some(comma)), Some(',')) => Ok(comma),
+            // Semicolons are the sign of a locale in which a point may group thousands.
+            ((Some(point), _), _) if self.delimiter != b';' && !text.contains(',') => Ok(point),
+            ((Some(point), Some(comma)), _) => {
+                let (small, large) =
+                    if point.abs() < comma.abs() { (point, comma) } else { (comma, point) };
+                Err(row.error(format!(
+                    "`{shown}` is ambiguous: its separator may mark decimals or thousands; \
+                     write {small:.4} or {large}"
+                )))
+            }
+        }
+    }
+}
+
+fn split_by_likeliest(text: &str) -> Result<(u8, Vec<Row>)> {
+    let divided = |rows: &[Row]| rows.iter().filter(|row| row.cells.len() > 1).count();
+    let by_comma = split(text, b',')?;
+    for delimiter in [b'\t', b';'] {
+        // Commas also occur in titles and numbers, so the others need only half as many rows.
+        if text.contains(char::from(delimiter)) {
+            let rows = split(text, delimiter)?;
+            if 2 * divided(&rows) > divided(&by_comma) {
+                return Ok((delimiter, rows));
+            }
+        }
+    }
+    Ok((b',', by_comma))
+}
+
+fn split(text: &str, delimiter: u8) -> Result<Vec<Row>> {
+    let mut builder = csv::ReaderBuilder::new();
+    builder.delimiter(delimiter).has_headers(false).flexible(true);
+    builder.terminator(csv::Terminator::Any(b'\n'));
+    let (mut rows, mut cell_count) = (Vec::new(), 0);
+    for record in builder.from_reader(text.as_bytes()).records() {
+        let record = record.map_err(Error::input)?;
+        let Some(start) = record.position() else { continue };
+        let blank_lines = text.bytes().skip(start.byte() as usize).take_while(|&b| b == b'\n');
+        let line = start.line() as usize + blank_lines.count();
+        cell_count += record.len();
+        if rows.len() >= MAX_ROWS || cell_count > 10 * MAX_ROWS {
+            refuse!("line {line}: past the limit of {MAX_ROWS} rows or {} cells", 10 * MAX_ROWS);
+        }
+        let mut cells: Vec<String> =
+            record.iter().map(|c| text_from_csv(c.trim()).into()).collect();
+        while cells.pop_if(|cell| cell.is_empty()).is_some() {}
+        if !cells.is_empty() && !record[0].trim_start().starts_with('#') {
+            rows.push(Row { line, cells });
+        }
+    }
+    Ok(rows)
+}
+
+/// Undoes typography: full-width forms, true minus signs, and spaces that group thousands.
+fn plain_digits(cell: &str) -> String {
+    let plain = |character| match character {
+        '−' | '–' => '-',
+        '\u{a0}' | '\u{202f}' | '\u{2009}' | '\'' | '’' => ' ',
+        '！'..='～' => char::from((u32::from(character) - 0xfee0) as u8),
+        _ => character,
+    };
+    cell.chars().map(plain).collect::<String>().trim_matches([' ', '"']).into()
+}
+
+/// The value of `text` if `mark` is the decimal mark and anything else groups thousands properly.
+fn read_number(text: &str, mark: char) -> Option<f64> {
+    let (whole, fraction) = text.split_once(mark).unwrap_or((text, ""));
+    let groups: Vec<&str> = whole.split(['.', ',', ' ']).collect();
+    if let [first, rest @ ..] = &groups[..]
+        && !rest.is_empty()
+    {
+        let first = first.trim_start_matches(['-', '+']);
+        let is_triple =
+            |group: &&str| group.len() == 3 && group.bytes().all(|b| b.is_ascii_digit());
+        if !(1..=3).contains(&first.len()) || first.starts_with('0') || !rest.iter().all(is_triple)
+        {
+            return None;
+        }
+    }
+    let point = if text.contains(mark) { "." } else { "" };
+    format!("{}{point}{fraction}", groups.concat()).parse().ok().filter(|v: &f64| v.is_finite())
+}
+
+/// The decimal mark of a number that can be read in only one way.
+fn evident_mark(cell: &str) -> Option<char> {
+    if !cell.contains(['.', ',']) {
+        return None;
+    }
+    let text = plain_digits(cell);
+    match (read_number(&text, '.'), read_number(&text, ',')) {
+        (Some(_), None) => Some('.'),
+        (None, Some(_)) => Some(','),
+        _ => None,
+    }
+}
+
+/// Whether a spreadsheet would take the text for a formula, or [`Table`] for a comment.
+fn needs_guard(text: &str) -> bool {
+    let unguarded = text.trim_start_matches('\'');
+    unguarded.starts_with(|c: char| c.is_whitespace() || "=+-@#＝＋－＠".contains(c))
+}
+
+/// Makes users' text safe in a CSV cell that a spreadsheet may open. Quoting is the writer's job.
+pub fn csv_text(text: &str) -> String {
+    if needs_guard(text) { format!("'{text}") } else { text.to_owned() }
+}
+
+/// The inverse of [`csv_text`].
+pub fn text_from_csv(cell: &str) -> &str {
+    cell.strip_prefix('\'').filter(|text| needs_guard(text)).unwrap_or(cell)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::files::fuzz::text_mutations;
+
+    fn values(text: &str) -> Result<Vec<f64>> {
+        let mut table = Table::parse(text)?;
+        table.take_header(&[&["name"], &["value"]])?;
+        table.rows.iter().map(|row| table.number(row, 1)).collect()
+    }
+
+    #[test]
+    fn spreadsheets_dialects_give_the_same_numbers() {
+        for text in [
+            "name,value\na,1.5\nb,-1234\n",
+            "Weights, tuned;;\n;;\nNAME;Value;\na;1,5;\n\nb;-1.234;\n",
+            "sep=|\nname|value\na|1,5\nb|−1 234\n",
+            "name\tvalue\n# note\na\t15E-1\nb\t-1,234.00\n",
+            "name, value\n\"a;b\",\"1,5\"\nname, value\nb, -1234\n",
+        ] {
+            assert_eq!(values(text), Ok(vec![1.5, -1234.0]), "{text}");
+        }
+        assert_eq!(values("a,1.234\n"), Ok(vec![1.234]));
+        assert_eq!(values("a;1,234\nb;0,125\n"), Ok(vec![1.234, 0.125]));
+    }
+
+    #[test]
+    fn doubtful_cells_are_refused_with_their_line() {
+        for (text, message) in [
+            ("name;value\n\n\na;1,234\n", "line 4: `1,234` is ambiguous"),
+            ("sep=;\na;1.234\n", "line 2: `1.234` is ambiguous"),
+            ("name,value\n\"a\nb\",1\nc,1,5\n", "line 4: 3 cells for 2 columns"),
+            ("name,value,Value\n", "line 1: two columns"),
+            ("a,NaN\n", "line 1: `NaN` is not a number"),
+            ("a,1.2.3\n", "line 1: `1.2.3` is not a number"),
+            ("a,1\nb,\n", "line 2: column 2 is empty"),
+        ] {
+            let error = values(text).unwrap_err().to_string();
+            assert!(error.starts_with(message), "{error}");
+        }
+    }
+
+    #[test]
+    fn guarded_text_is_no_formula_and_comes_back() {
+        for text in ["=1+1", "+a", "-a", "@a", "\t=a", "'=a", "''-", "#a", "'a", "plain", ""] {
+            let cell = csv_text(text);
+            assert!(!cell.starts_with(['=', '+', '-', '@', '\t']));
+            assert_eq!(text_from_csv(&cell), text);
+        }
+    }
+
+    #[test]
+    fn damaged_tables_never_panic() {
+        for text in text_mutations("sep=;\nname;value\n\"a\";1.234,5\nb;-2\n", 1000) {
+            assert!(values(&text).unwrap_or_default().iter().all(|value| value.is_finite()));
+        }
+    }
+}

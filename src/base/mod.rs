@@ -1,0 +1,9 @@
+//! Errors, the seed tree, text and atomic files, and the only code that knows the operating system.
+
+pub mod cpu;
+pub mod digest;
+pub mod error;
+pub mod files;
+pub mod interrupt;
+pub mod maths;
+pub mod seed;

@@ -1,0 +1,183 @@
+//! Xiangqi's notations and file formats.
+
+mod algebraic;
+mod descriptive;
+pub mod dhtml;
+mod placement;
+pub mod wxf_file;
+pub mod xqf;
+
+use algebraic::Algebraic;
+use descriptive::Description;
+pub use descriptive::{chinese_move, leading_chinese_move, wxf_move};
+
+use super::pgn::{Draft, WrittenMove};
+use super::replay::Replay;
+use crate::base::error::{Error, Result, refuse};
+use crate::base::files::excerpt;
+use crate::games::xiangqi::{START_FEN, Xiangqi};
+use crate::games::{Game, Move, Side};
+
+/// Refuses a Xiangqi format for another game.
+pub fn require(game: &dyn Game, format: &str) -> Result<()> {
+    if game.downcast::<Xiangqi>().is_none() {
+        refuse!("{format} holds Xiangqi, not {}; use `--game xiangqi`", game.name());
+    }
+    Ok(())
+}
+
+enum Notation {
+    Descriptive(Description),
+    Algebraic(Algebraic),
+    Unknown,
+}
+
+impl Notation {
+    fn of(text: &str) -> Self {
+        let described = Description::from_chinese(text).or_else(|| Description::from_wxf(text));
+        let algebraic = || Algebraic::parse(text).map(Self::Algebraic);
+        described.map(Self::Descriptive).or_else(algebraic).unwrap_or(Self::Unknown)
+    }
+
+    fn numerals(&self) -> Option<Side> {
+        if let Self::Descriptive(description) = self { description.numerals } else { None }
+    }
+
+    fn resolve(&self, text: &str, position: &dyn Game, first_rank: u8) -> Result<Move> {
+        let Some(position) = position.downcast::<Xiangqi>() else {
+            return position.parse_move(text);
+        };
+        let mut fitting = position.moves().into_iter().filter(|&mv| match self {
+            Self::Descriptive(description) => description.fits(position, mv),
+            Self::Algebraic(algebraic) => algebraic.fits(position, mv, first_rank),
+            Self::Unknown => false,
+        });
+        match (self, fitting.next(), fitting.next()) {
+            (_, Some(mv), None) => Ok(mv),
+            (Self::Unknown, ..) => refuse!(
+                "`{}` is not a move in any known notation; put remarks in {{braces}}, or name the \
+                 file's encoding with --encoding",
+                excerpt(text)
+            ),
+            (_, Some(one), Some(other)) => refuse!(
+                "`{text}` is ambiguous: it may be {} or {}",
+                position.move_text(one),
+                position.move_text(other)
+            ),
+            (_, None, _) => refuse!("`{text}` is not a legal move in {}", position.position_text()),
+        }
+    }
+}
+
+/// How far a reading of a game got, and what stopped it.
+type Failure = (usize, Error);
+
+/// Reads the move lists of one file, in whatever notation each is.
+#[derive(Default)]
+pub struct MoveReader {
+    /// The number of Red's back rank in the last game that left no doubt.
+    first_rank: Option<u8>,
+}
+
+impl MoveReader {
+    pub fn replay(&mut self, draft: &Draft, game: &dyn Game, fen: Option<&str>) -> Result<Replay> {
+        let moves: Vec<_> = draft.moves.iter().map(|mv| (Notation::of(&mv.text), mv)).collect();
+        let as_stated = self.replay_from(&moves, game, fen);
+        // Puzzles often say that Red is to move when Black is. The numerals then give it away, or
+        // else the first move is impossible.
+        let numerals = moves.first().and_then(|(first, _)| first.numerals());
+        let is_doubtful = match &as_stated {
+            Ok(replay) => replay.moves.len() > 1 && !replay.warnings.is_empty(),
+            Err((played, _)) => {
+                fen.is_some() && !moves.is_empty() && (*played == 0 || numerals.is_some())
+            }
+        };
+        if is_doubtful
+            && let Some(other) = with_other_mover(fen.unwrap_or(START_FEN))
+            && let Ok(mut replay) = self.replay_from(&moves, game, Some(&other))
+            && replay.warnings.is_empty()
+        {
+            replay.warnings.push(
+                "the moves start with the side that was not to move, and were read so".into(),
+            );
+            return Ok(replay);
+        }
+        as_stated.map_err(|(_, error)| error)
+    }
+
+    /// Tries ranks from 0 and from 1, since nothing but the moves says which are meant.
+    fn replay_from(
+        &mut self,
+        moves: &[(Notation, &WrittenMove)],
+        game: &dyn Game,
+        fen: Option<&str>,
+    ) -> Result<Replay, Failure> {
+        let usual = self.first_rank.unwrap_or(0);
+        let first = replay_with(moves, game, fen, usual);
+        if !moves.iter().any(|(notation, _)| matches!(notation, Notation::Algebraic(_))) {
+            return first;
+        }
+        match (first, replay_with(moves, game, fen, 1 - usual)) {
+            (Ok(mut replay), Ok(_)) => {
+                if self.first_rank.is_none() {
+                    replay
+                        .warnings
+                        .push("ranks could be 0-9 or 1-10; they were read as 0-9".into());
+                }
+                Ok(replay)
+            }
+            (Ok(replay), Err(_)) => {
+                self.first_rank = Some(usual);
+                Ok(replay)
+            }
+            (Err(_), Ok(replay)) => {
+                self.first_rank = Some(1 - usual);
+                Ok(replay)
+            }
+            (Err(first), Err(second)) => Err(if second.0 > first.0 { second } else { first }),
+        }
+    }
+}
+
+fn replay_with(
+    moves: &[(Notation, &WrittenMove)],
+    game: &dyn Game,
+    fen: Option<&str>,
+    first_rank: u8,
+) -> Result<Replay, Failure> {
+    let mut replay = Replay::from_position(game, fen).map_err(|error| (0, error))?;
+    // Some files use one kind of numeral for both sides.
+    let uses = |side| moves.iter().any(|(notation, _)| notation.numerals() == Some(side));
+    let numerals_tell_sides = uses(Side::First) && uses(Side::Second);
+    for (notation, written) in moves {
+        let place = format_args!("on line {}", written.line);
+        if numerals_tell_sides
+            && replay.warnings.is_empty()
+            && notation.numerals() == Some(replay.position.to_move().other())
+        {
+            replay.warnings.push(format!(
+                "{} {place}: `{}` has the other side's numerals; is a move missing?",
+                replay.next_move_name(),
+                written.text
+            ));
+        }
+        match notation.resolve(&written.text, &*replay.position, first_rank) {
+            Ok(mv) => replay.play(mv),
+            Err(error) => {
+                let error = error.at(format!("{} {place}", replay.next_move_name()));
+                let clue = replay.warnings.first().map(|clue| format!(" ({clue})"));
+                let error = Error::input(format!("{error}{}", clue.unwrap_or_default()));
+                return Err((replay.moves.len(), error));
+            }
+        }
+    }
+    Ok(replay)
+}
+
+fn with_other_mover(fen: &str) -> Option<String> {
+    let mut fields = fen.split_whitespace();
+    let board = fields.next()?;
+    let other =
+        if fields.next().is_some_and(|side| side.eq_ignore_ascii_case("b")) { "w" } else { "b" };
+    Some(format!("{board} {other}"))
+}

@@ -1,0 +1,98 @@
+//! Ending games early by the players' own scores.
+
+use serde::{Deserialize, Serialize};
+
+use crate::games::{Outcome, Score, Side};
+
+/// The `[adjudication]` table. All of it is off by default, since a rule that trusts the players'
+/// scores rewards weights that inflate them.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Adjudication {
+    /// A game is won once both sides put the winner this far ahead.
+    pub resign_score: Option<u16>,
+    /// A game is drawn once both sides' scores are this close to zero.
+    pub draw_score: Option<u16>,
+    /// The plies in a row for which either rule must hold.
+    pub plies: u16,
+    /// No draw is given by score before this ply.
+    pub draw_after: u16,
+    /// A game that reaches this ply is drawn.
+    pub max_plies: Option<u16>,
+}
+
+impl Default for Adjudication {
+    fn default() -> Self {
+        Self { resign_score: None, draw_score: None, plies: 8, draw_after: 60, max_plies: None }
+    }
+}
+
+impl Adjudication {
+    pub fn trusts_scores(&self) -> bool {
+        self.resign_score.is_some() || self.draw_score.is_some()
+    }
+}
+
+/// Follows one game's scores.
+pub struct Adjudicator {
+    rules: Adjudication,
+    /// For how many plies in a row each side has been winning.
+    winning: [u32; 2],
+    level: u32,
+}
+
+impl Adjudicator {
+    pub fn new(rules: Adjudication) -> Self {
+        Self { rules, winning: [0; 2], level: 0 }
+    }
+
+    pub fn hear(&mut self, mover: Side, score: Option<Score>) {
+        let count = |run: &mut u32, bound: Option<u16>, holds: fn(Score, Score) -> bool| {
+            let held = score.zip(bound).is_some_and(|(score, bound)| holds(score, bound.into()));
+            *run = if held { *run + 1 } else { 0 };
+        };
+        count(&mut self.winning[mover.index()], self.rules.resign_score, |score, bound| {
+            score >= bound
+        });
+        count(&mut self.winning[mover.other().index()], self.rules.resign_score, |score, bound| {
+            score <= -bound
+        });
+        count(&mut self.level, self.rules.draw_score, |score, bound| score.abs() <= bound);
+    }
+
+    pub fn ruling(&self, ply: usize) -> Option<Outcome> {
+        // Two plies at least, so that both sides have spoken.
+        let long_enough = |run: u32| run >= u32::from(self.rules.plies.max(2));
+        let winner = [Side::First, Side::Second]
+            .into_iter()
+            .find(|side| long_enough(self.winning[side.index()]));
+        let drawn = (long_enough(self.level) && ply >= self.rules.draw_after.into())
+            || self.rules.max_plies.is_some_and(|most| ply >= most.into());
+        (winner.is_some() || drawn).then_some(Outcome { winner, reason: "adjudication" })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn ruling(rules: Adjudication, scores: &[Score]) -> Option<Option<Side>> {
+        let mut adjudicator = Adjudicator::new(rules);
+        for (side, &score) in [Side::First, Side::Second].into_iter().cycle().zip(scores) {
+            adjudicator.hear(side, Some(score));
+        }
+        adjudicator.ruling(scores.len()).map(|outcome| outcome.winner)
+    }
+
+    #[test]
+    fn rules_need_both_sides_to_agree() {
+        let off = Adjudication { plies: 4, draw_after: 5, ..Adjudication::default() };
+        let on = Adjudication { resign_score: Some(500), draw_score: Some(10), ..off };
+        assert_eq!(ruling(off, &[-900, 900, -900, 900]), None);
+        assert_eq!(ruling(on, &[-900, 900, -900, 900]), Some(Some(Side::Second)));
+        assert_eq!(ruling(on, &[900, 900, 900, 900]), None);
+        assert_eq!(ruling(on, &[0; 4]), None);
+        assert_eq!(ruling(on, &[0; 5]), Some(None));
+        assert_eq!(ruling(Adjudication { max_plies: Some(2), ..off }, &[50, 50]), Some(None));
+    }
+}

@@ -1,0 +1,195 @@
+//! The referee of board games: turns, clocks, faults and results.
+
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+use std::time::{Duration, Instant};
+
+use super::adjudication::{Adjudication, Adjudicator};
+use super::job::SearchCost;
+use super::{FaultReport, Job, PairResult, Setup, Transcript};
+use crate::base::error::{Error, Result};
+use crate::base::interrupt;
+use crate::base::seed::{Seed, mix};
+use crate::games::{Game, Move, Outcome, Side};
+use crate::play::book;
+use crate::play::player::{Clocks, Fault, FaultKind, GameType, Limit, MoveRequest, Player};
+
+const SIDES: [Side; 2] = [Side::First, Side::Second];
+
+/// Time that a move may overrun its clock by, for the delays of pipes and the scheduler.
+const CLOCK_GRACE: Duration = Duration::from_millis(50);
+
+pub struct Board {
+    game_type: GameType,
+    adjudication: Adjudication,
+    /// By the setup's player and the entrant's seat, so that a player can meet itself.
+    players: BTreeMap<(usize, usize), Box<dyn Player>>,
+}
+
+/// One side of one game.
+struct Seat<'a> {
+    player: &'a mut dyn Player,
+    limit: Limit,
+    weights: Option<&'a [f64]>,
+    effort: &'a mut SearchCost,
+}
+
+/// A game under way.
+#[derive(Clone)]
+struct Line<'a> {
+    start: &'a dyn Game,
+    moves: Vec<Move>,
+    position: Box<dyn Game>,
+}
+
+impl Board {
+    pub fn new(game_type: &GameType, adjudication: Adjudication) -> Self {
+        Self { game_type: game_type.clone(), adjudication, players: BTreeMap::new() }
+    }
+
+    pub fn play_pair(
+        &mut self,
+        setup: &Setup,
+        job: &Job,
+        weights: &[Option<Vec<f64>>; 2],
+    ) -> Result<PairResult> {
+        let (start, moves) = job.opening.line(self.game_type.start())?;
+        let mut opening = Line { start: &*start, position: start.clone(), moves };
+        opening.moves.iter().for_each(|&mv| opening.position.play(mv));
+        let mut players = [self.take_player(setup, job, 0)?, self.take_player(setup, job, 1)?];
+        let mut result = PairResult::default();
+        let mut signatures = [0; 2];
+
+        for (game, side_of_a) in SIDES.into_iter().enumerate() {
+            let ([a, b], [effort_a, effort_b]) = (&mut players, &mut result.effort);
+            let mut seats =
+                [(0, a, effort_a), (1, b, effort_b)].map(|(entrant, player, effort)| Seat {
+                    player: &mut **player,
+                    limit: job.entrants[entrant].limit,
+                    weights: weights[entrant].as_deref(),
+                    effort,
+                });
+            seats.rotate_left(side_of_a.index());
+            let mut line = opening.clone();
+            let ending = play_out(&mut line, &mut seats, job.seeds[game], self.adjudication);
+            // A stop cuts searches short and may look like a fault, so the pair is void.
+            interrupt::check()?;
+            let outcome = match ending {
+                Ok(outcome) => outcome,
+                Err((_, Fault { kind: FaultKind::Unusable, detail })) => {
+                    return Err(Error::Failed(detail));
+                }
+                Err((side, fault)) => {
+                    let entrant = usize::from(side != side_of_a);
+                    let reason = FaultReport::label(fault.kind);
+                    let weights = weights[entrant].as_deref().unwrap_or_default();
+                    result.faults.push(FaultReport::new(
+                        fault,
+                        entrant,
+                        &setup.parameters,
+                        weights,
+                        line.start,
+                        &line.moves,
+                    ));
+                    Outcome { winner: Some(side.other()), reason }
+                }
+            };
+            seats.iter_mut().for_each(|seat| seat.player.end_game(outcome.winner));
+
+            result.half_points[game] = outcome.half_points(side_of_a);
+            if let Some(lead) = line.position.margin() {
+                let lead = if side_of_a == Side::First { lead } else { -lead };
+                *result.margin.get_or_insert(0.0) += lead / 2.0;
+            }
+            signatures[game] =
+                line.moves.iter().fold(start.key(), |hash, mv| mix(hash ^ u64::from(mv.0)));
+            if job.keep_moves {
+                result.transcripts.push(Transcript {
+                    position: job.opening.position().map(String::from),
+                    moves: line.moves,
+                    opening_plies: opening.moves.len(),
+                    winner: outcome.winner,
+                    reason: outcome.reason.into(),
+                });
+            }
+        }
+        for (seat, player) in players.into_iter().enumerate() {
+            self.players.insert((job.entrants[seat].player, seat), player);
+        }
+        Ok(PairResult { signatures: Some(signatures), ..result })
+    }
+
+    fn take_player(&mut self, setup: &Setup, job: &Job, seat: usize) -> Result<Box<dyn Player>> {
+        let index = job.entrants[seat].player;
+        if let Entry::Occupied(kept) = self.players.entry((index, seat)) {
+            return Ok(kept.remove());
+        }
+        let spec = &setup.players()[index];
+        let parameters = if index == 0 { &setup.parameters[..] } else { &[] };
+        book::attach(
+            self.game_type.player(spec, parameters)?,
+            spec.book.as_deref(),
+            &*self.game_type.start(),
+        )
+    }
+}
+
+/// Plays to the end, or to the first fault. `seats` are by side.
+fn play_out(
+    line: &mut Line,
+    seats: &mut [Seat; 2],
+    seed: Seed,
+    adjudication: Adjudication,
+) -> Result<Outcome, (Side, Fault)> {
+    let mut remaining = [Duration::ZERO; 2];
+    let mut increment_ms = [0; 2];
+    for (side, seat) in SIDES.into_iter().zip(&mut *seats) {
+        seat.player
+            .new_game(seat.weights, seed.index(side as u64))
+            .map_err(|fault| (side, fault))?;
+        if let Limit::Clock { base_ms, increment_ms: increment } = seat.limit {
+            remaining[side.index()] = Duration::from_millis(base_ms);
+            increment_ms[side.index()] = increment;
+        }
+    }
+    let mut adjudicator = Adjudicator::new(adjudication);
+    let mut began = Instant::now();
+    loop {
+        if let Some(outcome) = line.position.outcome().or(adjudicator.ruling(line.moves.len())) {
+            return Ok(outcome);
+        }
+        let side = line.position.to_move();
+        let seat = &mut seats[side.index()];
+        let clocks = matches!(seat.limit, Limit::Clock { .. }).then(|| Clocks {
+            remaining_ms: remaining.map(|time| time.as_millis() as u64),
+            increment_ms,
+            moves_to_go: None,
+        });
+        let turn = MoveRequest {
+            start: line.start,
+            moves: &line.moves,
+            position: &*line.position,
+            limit: seat.limit,
+            clocks,
+            stop: interrupt::flag(),
+        };
+        let choice = seat.player.choose(&turn).map_err(|fault| (side, fault))?;
+        let now = Instant::now();
+        let spent = now - std::mem::replace(&mut began, now);
+        *seat.effort +=
+            SearchCost { moves: 1, nodes: choice.nodes, nanos: spent.as_nanos() as u64 };
+        if clocks.is_some() {
+            let clock = &mut remaining[side.index()];
+            if spent > *clock + CLOCK_GRACE {
+                let detail =
+                    format!("took {} ms with {} ms left", spent.as_millis(), clock.as_millis());
+                return Err((side, Fault { kind: FaultKind::LossOnTime, detail }));
+            }
+            *clock =
+                clock.saturating_sub(spent) + Duration::from_millis(increment_ms[side.index()]);
+        }
+        adjudicator.hear(side, choice.score);
+        line.position.play(choice.mv);
+        line.moves.push(choice.mv);
+    }
+}

@@ -1,0 +1,140 @@
+//! `evoply worker`: plays batches from stdin on all of its cores and answers on stdout.
+
+use std::collections::VecDeque;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Condvar, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use super::message::{self, Build, Order, Reply};
+use crate::base::error::{Error, Result};
+use crate::play::arena::table::Table;
+use crate::play::arena::{Job, PairResult, Setup, threads};
+
+const TICK: Duration = Duration::from_millis(200);
+const TICKS_A_HEARTBEAT: u64 = 5;
+
+/// A tick this late means that the process was suspended.
+const FREEZE: Duration = Duration::from_secs(1);
+
+struct Batch {
+    id: u64,
+    setup: Arc<Setup>,
+    jobs: Vec<Job>,
+    results: Mutex<Vec<(usize, Result<PairResult>)>>,
+}
+
+#[derive(Default)]
+struct Worker {
+    /// Jobs of all batches in one line, so that no core waits for a batch to end.
+    queue: Mutex<VecDeque<(Arc<Batch>, usize)>>,
+    queued: Condvar,
+    freezes: AtomicU64,
+}
+
+/// Serves until stdin ends. The caller must then exit, which ends any game under way.
+pub fn serve(threads: Option<usize>) -> Result<()> {
+    let (worker, pool) = (Arc::new(Worker::default()), threads::pool(threads)?);
+    reply(&Reply::Hello(Build::own()));
+    let (player, pulse) = (worker.clone(), worker.clone());
+    pool.spawn_broadcast(move |_| player.play());
+    std::thread::spawn(move || pulse.beat());
+
+    let (mut stdin, mut current) = (std::io::stdin().lock(), None);
+    while let Some(order) = message::receive(&mut stdin) {
+        let order = order.map_err(|cause| {
+            Error::input(format!(
+                "unreadable order: {cause}; only `--cluster` should start a worker"
+            ))
+        })?;
+        match order {
+            Order::Setup { setup, programs } => {
+                current = None;
+                match setup.programs() {
+                    Ok(own) if own == programs => current = Some(setup),
+                    Ok(_) => reply(&Reply::Unfit(
+                        "its engine, referee or book differs from the driver's".into(),
+                    )),
+                    Err(error) => reply(&Reply::Unfit(error.to_string())),
+                }
+            }
+            Order::Batch { id, jobs } => {
+                let Some(setup) = current.clone() else { continue };
+                let batch = Arc::new(Batch { id, setup, jobs, results: Mutex::default() });
+                locked(&worker.queue)
+                    .extend((0..batch.jobs.len()).map(|index| (batch.clone(), index)));
+                worker.queued.notify_all();
+            }
+            Order::Cancel => locked(&worker.queue).clear(),
+        }
+    }
+    Ok(())
+}
+
+impl Worker {
+    fn play(&self) {
+        let mut table = None;
+        loop {
+            let next = self.queued.wait_while(locked(&self.queue), |queue| queue.is_empty());
+            let Some((batch, index)) = next.unwrap_or_else(PoisonError::into_inner).pop_front()
+            else {
+                continue;
+            };
+            let result = self.play_undisturbed(&mut table, &batch.setup, &batch.jobs[index]);
+            let mut results = locked(&batch.results);
+            results.push((index, result));
+            if results.len() == batch.jobs.len() {
+                results.sort_by_key(|(index, _)| *index);
+                reply(&Reply::Done {
+                    id: batch.id,
+                    results: results.drain(..).map(|(_, result)| result).collect(),
+                });
+            }
+        }
+    }
+
+    /// Slurm's signals make engines seem to crash or stall. So a fault is held back long enough
+    /// for a kill to reach this process too, and is played again if a suspension came between.
+    fn play_undisturbed(
+        &self,
+        table: &mut Option<Table>,
+        setup: &Arc<Setup>,
+        job: &Job,
+    ) -> Result<PairResult> {
+        loop {
+            let freezes = self.freezes.load(Ordering::Relaxed);
+            let result = Table::laid(table, setup).and_then(|table| table.play(job));
+            if result.as_ref().is_ok_and(|pair| pair.faults.is_empty()) {
+                return result;
+            }
+            std::thread::sleep(2 * TICK);
+            if self.freezes.load(Ordering::Relaxed) == freezes {
+                return result;
+            }
+            *table = None;
+        }
+    }
+
+    fn beat(&self) {
+        let mut last = Instant::now();
+        for tick in 1u64.. {
+            std::thread::sleep(TICK);
+            if std::mem::replace(&mut last, Instant::now()).elapsed() > FREEZE {
+                self.freezes.fetch_add(1, Ordering::Relaxed);
+            }
+            if tick.is_multiple_of(TICKS_A_HEARTBEAT) {
+                reply(&Reply::Alive);
+            }
+        }
+    }
+}
+
+fn locked<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn reply(reply: &Reply) {
+    if message::send(&mut std::io::stdout().lock(), reply).is_err() {
+        // The driver is gone.
+        std::process::exit(1);
+    }
+}

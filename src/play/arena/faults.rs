@@ -1,0 +1,123 @@
+//! Counting players' failures, and keeping what is needed to repeat them.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::error::{Error, Result};
+use crate::games::{Game, Move};
+use crate::play::player::{Fault, FaultKind};
+use crate::weights::Parameter;
+
+/// A fault with the weights and moves that led to it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FaultReport {
+    pub kind: FaultKind,
+    pub detail: String,
+    /// 0 for the job's `a`, 1 for its `b`.
+    pub entrant: usize,
+    pub weights: BTreeMap<String, f64>,
+    pub position: String,
+    pub moves: Vec<String>,
+}
+
+impl FaultReport {
+    pub(super) fn new(
+        fault: Fault,
+        entrant: usize,
+        parameters: &[Parameter],
+        weights: &[f64],
+        start: &dyn Game,
+        moves: &[Move],
+    ) -> Self {
+        let mut game = dyn_clone::clone_box(start);
+        let played = |&mv: &Move| {
+            let text = game.move_text(mv);
+            game.play(mv);
+            text
+        };
+        Self {
+            kind: fault.kind,
+            detail: fault.detail,
+            entrant,
+            weights: parameters
+                .iter()
+                .zip(weights)
+                .map(|(p, &value)| (p.name.clone(), value))
+                .collect(),
+            position: start.position_text(),
+            moves: moves.iter().map(played).collect(),
+        }
+    }
+
+    pub fn label(kind: FaultKind) -> &'static str {
+        match kind {
+            FaultKind::Crash => "crash",
+            FaultKind::Stall => "stall",
+            FaultKind::IllegalMove => "illegal move",
+            FaultKind::LossOnTime => "loss on time",
+            FaultKind::Unusable => "unusable",
+        }
+    }
+}
+
+impl fmt::Display for FaultReport {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} after {} plies: {}", Self::label(self.kind), self.moves.len(), self.detail)
+    }
+}
+
+/// The `[faults]` table: play stops once faults exceed `allowed` plus `share` of the games.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct FaultLimits {
+    pub allowed: u32,
+    pub share: f64,
+}
+
+impl Default for FaultLimits {
+    fn default() -> Self {
+        Self { allowed: 5, share: 0.02 }
+    }
+}
+
+/// Faults so far, by kind.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct FaultWatch {
+    pub games: u64,
+    pub counts: BTreeMap<FaultKind, u64>,
+}
+
+impl FaultWatch {
+    pub fn total(&self) -> u64 {
+        self.counts.values().sum()
+    }
+
+    /// Counts a pair, and fails once the faults are too many for the results to mean anything.
+    pub fn count_pair(&mut self, faults: &[FaultReport], limits: FaultLimits) -> Result<()> {
+        self.games += 2;
+        for fault in faults {
+            *self.counts.entry(fault.kind).or_default() += 1;
+        }
+        let most = f64::from(limits.allowed) + limits.share * self.games as f64;
+        match faults.last() {
+            Some(last) if self.total() as f64 > most => Err(Error::failed(format!(
+                "too many faults in {} games ({self}); the last: {last}\n\
+                 Mend the engine, narrow the weights' ranges, or raise its timeout",
+                self.games
+            ))),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl fmt::Display for FaultWatch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let parts = self
+            .counts
+            .iter()
+            .map(|(&kind, count)| format!("{}: {count}", FaultReport::label(kind)));
+        f.write_str(&parts.collect::<Vec<_>>().join(", "))
+    }
+}

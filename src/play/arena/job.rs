@@ -1,0 +1,95 @@
+//! A colour-swapped pair of games as plain data, and its result.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::FaultReport;
+use super::openings::Opening;
+use crate::base::error::Result;
+use crate::base::seed::Seed;
+use crate::games::{Game, Move, Side};
+use crate::play::player::Limit;
+
+/// One side of a pair.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Entrant {
+    /// Which of the setup's players.
+    pub player: usize,
+    pub limit: Limit,
+    /// Values for the setup's tuned weights; `None` leaves the player its own.
+    pub weights: Option<Arc<[f64]>>,
+}
+
+/// Two games from one opening: `a` is the first side in the first, and the second in the second.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Job {
+    /// `a` and `b`.
+    pub entrants: [Entrant; 2],
+    pub opening: Opening,
+    /// A seed for each game. With the same seed twice, only the entrants make the games differ.
+    pub seeds: [Seed; 2],
+    pub keep_moves: bool,
+}
+
+/// A game as played.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Transcript {
+    /// `None` for the usual start.
+    pub position: Option<String>,
+    pub moves: Vec<Move>,
+    /// How many of the moves are the opening's.
+    pub opening_plies: usize,
+    pub winner: Option<Side>,
+    pub reason: String,
+}
+
+impl Transcript {
+    /// Where the moves start, given the game's usual start.
+    pub fn start(&self, mut usual: Box<dyn Game>) -> Result<Box<dyn Game>> {
+        if let Some(position) = &self.position {
+            usual.set_position(position)?;
+        }
+        Ok(usual)
+    }
+}
+
+/// The thinking that an entrant did.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct SearchCost {
+    pub moves: u64,
+    pub nodes: u64,
+    pub nanos: u64,
+}
+
+impl std::ops::AddAssign for SearchCost {
+    fn add_assign(&mut self, more: Self) {
+        self.moves += more.moves;
+        self.nodes += more.nodes;
+        self.nanos += more.nanos;
+    }
+}
+
+/// How a job went, for entrant `a`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct PairResult {
+    pub half_points: [u8; 2],
+    /// The mean lead, in games that are won by a count.
+    pub margin: Option<f64>,
+    /// A hash of each game's moves, where they are known.
+    pub signatures: Option<[u64; 2]>,
+    /// Of `a` and `b`.
+    pub effort: [SearchCost; 2],
+    /// What the pair cost: CPU time for built-in players, elapsed time for outside programs.
+    pub cpu_nanos: u64,
+    pub faults: Vec<FaultReport>,
+    /// Both games, if the job asked for them.
+    pub transcripts: Vec<Transcript>,
+}
+
+impl PairResult {
+    /// From 0 to 4.
+    pub fn total(&self) -> u8 {
+        self.half_points[0] + self.half_points[1]
+    }
+}

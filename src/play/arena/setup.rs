@@ -1,0 +1,128 @@
+//! What stays the same for all the jobs of a match or a run.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::Adjudication;
+use crate::base::error::Result;
+use crate::games::surface::{Surface, SurfaceSettings};
+use crate::play::player::outside::RefereeConfig;
+use crate::play::player::{GameType, PlayerKind, PlayerSpec};
+use crate::weights::Parameter;
+
+/// How a pair is decided.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) enum Arbiter {
+    Board {
+        #[serde(with = "by_name")]
+        game_type: GameType,
+        players: Vec<PlayerSpec>,
+        adjudication: Adjudication,
+    },
+    Referee(RefereeConfig),
+    Surface(SurfaceSettings),
+}
+
+/// The game, its players and the weights that jobs vary.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Setup {
+    pub(super) arbiter: Arbiter,
+    /// All weights of player 0, frozen ones too. Empty when nothing is being tuned.
+    pub parameters: Vec<Parameter>,
+}
+
+impl Setup {
+    /// A board game that evoply referees.
+    pub fn board(
+        game_type: GameType,
+        players: Vec<PlayerSpec>,
+        adjudication: Adjudication,
+        parameters: Vec<Parameter>,
+    ) -> Arc<Self> {
+        Arc::new(Self { arbiter: Arbiter::Board { game_type, players, adjudication }, parameters })
+    }
+
+    /// A game that the user's own program plays.
+    pub fn referee(referee: RefereeConfig, parameters: Vec<Parameter>) -> Arc<Self> {
+        Arc::new(Self { arbiter: Arbiter::Referee(referee), parameters })
+    }
+
+    /// A simulated game.
+    pub fn surface(surface: SurfaceSettings, parameters: Vec<Parameter>) -> Arc<Self> {
+        Arc::new(Self { arbiter: Arbiter::Surface(surface), parameters })
+    }
+
+    pub fn game_type(&self) -> Option<&GameType> {
+        match &self.arbiter {
+            Arbiter::Board { game_type, .. } => Some(game_type),
+            _ => None,
+        }
+    }
+
+    pub fn players(&self) -> &[PlayerSpec] {
+        match &self.arbiter {
+            Arbiter::Board { players, .. } => players,
+            _ => &[],
+        }
+    }
+
+    /// The surface, if the game is a simulated one.
+    pub fn simulation(&self) -> Result<Option<Surface>> {
+        match &self.arbiter {
+            Arbiter::Surface(settings) => Surface::new(settings).map(Some),
+            _ => Ok(None),
+        }
+    }
+
+    pub(super) fn runs_outside_programs(&self) -> bool {
+        matches!(self.arbiter, Arbiter::Referee(_))
+            || self.players().iter().any(|player| matches!(player.kind, PlayerKind::Outside(_)))
+    }
+
+    /// A digest of each outside program and book, which must be the same on every machine.
+    pub(super) fn programs(&self) -> Result<Vec<String>> {
+        let mut digests = Vec::new();
+        if let Arbiter::Referee(referee) = &self.arbiter {
+            digests.push(referee.identity()?);
+        }
+        for player in self.players() {
+            if let PlayerKind::Outside(engine) = &player.kind {
+                digests.push(engine.identity()?);
+            }
+            let book = player.book.as_ref().and_then(|path| std::fs::read(path).ok());
+            digests.extend(book.map(crate::base::digest::sha256));
+        }
+        Ok(digests)
+    }
+
+    /// The weights that are not frozen.
+    pub fn tuned(&self) -> Vec<Parameter> {
+        self.parameters.iter().filter(|parameter| !parameter.frozen).cloned().collect()
+    }
+
+    /// Values for all weights, given those of the tuned ones.
+    pub fn all_weights(&self, tuned: &[f64]) -> Vec<f64> {
+        let mut tuned = tuned.iter().copied();
+        let value =
+            |p: &Parameter| if p.frozen { p.start } else { tuned.next().unwrap_or(p.start) };
+        self.parameters.iter().map(value).collect()
+    }
+}
+
+mod by_name {
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    use crate::play::player::GameType;
+
+    pub fn serialize<S: Serializer>(
+        game_type: &GameType,
+        serializer: S,
+    ) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&game_type.name())
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<GameType, D::Error> {
+        GameType::named(&String::deserialize(deserializer)?).map_err(serde::de::Error::custom)
+    }
+}

@@ -1,0 +1,100 @@
+//! Playing jobs on this machine's threads.
+
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::setup::Arbiter;
+use super::table::Table;
+use super::{Executor, Flow, JobSource, PairResult, ResultSink, Setup};
+use crate::base::error::{Error, Result};
+
+/// Room for the deepest search, whose move lists live on the stack.
+const STACK_BYTES: usize = 16 << 20;
+
+pub fn pool(threads: Option<usize>) -> Result<Arc<rayon::ThreadPool>> {
+    let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+    let builder = rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or_else(cores));
+    let pool = builder.stack_size(STACK_BYTES).build();
+    pool.map(Arc::new).map_err(|cause| {
+        Error::failed(format!("cannot start threads: {cause}; try fewer with --threads"))
+    })
+}
+
+/// Holds results back until all earlier ones have been delivered.
+pub struct InOrder<'a, 'b> {
+    sink: &'a mut ResultSink<'b>,
+    waiting: BTreeMap<usize, Result<PairResult>>,
+    /// The job whose result is due.
+    pub due: usize,
+    /// Set once the sink has had enough or a job has failed.
+    pub ending: Option<Result<()>>,
+}
+
+impl<'a, 'b> InOrder<'a, 'b> {
+    pub fn new(sink: &'a mut ResultSink<'b>) -> Self {
+        Self { sink, waiting: BTreeMap::new(), due: 0, ending: None }
+    }
+
+    pub fn deliver(&mut self, number: usize, result: Result<PairResult>) {
+        self.waiting.insert(number, result);
+        while self.ending.is_none()
+            && let Some(result) = self.waiting.remove(&self.due)
+        {
+            self.ending = match result.and_then(|result| (self.sink)(self.due, result)) {
+                Ok(Flow::Continue) => None,
+                Ok(Flow::Stop) => Some(Ok(())),
+                Err(error) => Some(Err(error)),
+            };
+            self.due += 1;
+        }
+    }
+}
+
+pub struct Threads {
+    /// One for each thread. Dropped before the pool, so that engines are told to quit first.
+    tables: Vec<Mutex<Option<Table>>>,
+    pool: Arc<rayon::ThreadPool>,
+}
+
+impl Threads {
+    pub fn new(pool: Arc<rayon::ThreadPool>) -> Self {
+        Self { tables: (0..pool.current_num_threads()).map(|_| Mutex::default()).collect(), pool }
+    }
+}
+
+impl Executor for Threads {
+    fn run(
+        &mut self,
+        setup: &Arc<Setup>,
+        count: usize,
+        job: &JobSource,
+        sink: &mut ResultSink,
+    ) -> Result<()> {
+        let next = AtomicUsize::new(0);
+        let results = Mutex::new(InOrder::new(sink));
+        // Jobs are taken one at a time, so that no thread is left with a queue at the end.
+        let work = |thread: usize| {
+            let mut table = self.tables[thread].lock().unwrap_or_else(PoisonError::into_inner);
+            while let number = next.fetch_add(1, Ordering::Relaxed)
+                && number < count
+            {
+                let result =
+                    Table::laid(&mut table, setup).and_then(|table| table.play(&job(number)));
+                let failed = result.is_err();
+                let mut results = results.lock().unwrap_or_else(PoisonError::into_inner);
+                results.deliver(number, result);
+                if failed || results.ending.is_some() {
+                    next.store(count, Ordering::Relaxed);
+                }
+            }
+        };
+        if matches!(setup.arbiter, Arbiter::Surface(_)) {
+            // A simulated pair costs less than handing it to another thread.
+            work(0);
+        } else {
+            self.pool.broadcast(|context| work(context.index()));
+        }
+        results.into_inner().unwrap_or_else(PoisonError::into_inner).ending.unwrap_or(Ok(()))
+    }
+}

@@ -1,0 +1,94 @@
+//! A book in front of a player.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use rand::RngExt;
+
+use super::Book;
+use crate::base::error::Result;
+use crate::base::seed::Seed;
+use crate::games::{Game, Move, Side};
+use crate::play::player::{Choice, Fault, MoveRequest, Player};
+use crate::search::{Report, Request};
+
+/// Puts the book at `path`, if there is one, in front of a player.
+pub fn attach(
+    player: Box<dyn Player>,
+    path: Option<&Path>,
+    game: &dyn Game,
+) -> Result<Box<dyn Player>> {
+    let Some(path) = path else { return Ok(player) };
+    let book = shared(path)?;
+    book.require_game(&game.name()).map_err(|error| error.in_file(path))?;
+    Ok(Box::new(WithBook { player, book, seed: Seed(0) }))
+}
+
+/// Every thread's players share one copy of each book.
+fn shared(path: &Path) -> Result<Arc<Book>> {
+    static LOADED: Mutex<BTreeMap<PathBuf, Arc<Book>>> = Mutex::new(BTreeMap::new());
+    let mut loaded = LOADED.lock().unwrap_or_else(PoisonError::into_inner);
+    if !loaded.contains_key(path) {
+        loaded.insert(path.to_owned(), Arc::new(Book::read(path)?));
+    }
+    Ok(loaded[path].clone())
+}
+
+struct WithBook {
+    player: Box<dyn Player>,
+    book: Arc<Book>,
+    seed: Seed,
+}
+
+impl WithBook {
+    fn pick(&self, turn: &MoveRequest) -> Option<Move> {
+        let moves = self.book.probe(turn.position);
+        let total: u64 = moves.iter().map(|known| known.weight).sum();
+        // A book that goes round in a circle could lose by perpetual check.
+        if total == 0 || is_repetition(turn) {
+            return None;
+        }
+        let ticket = self.seed.index(turn.position.key()).rng().random_range(0..total);
+        let mut passed = 0;
+        let drawn = moves.iter().find(|known| {
+            passed += known.weight;
+            ticket < passed
+        });
+        drawn.map(|known| known.mv)
+    }
+}
+
+fn is_repetition(turn: &MoveRequest) -> bool {
+    let mut earlier = dyn_clone::clone_box(turn.start);
+    turn.moves.iter().any(|&mv| {
+        let is_same = earlier.key() == turn.position.key();
+        earlier.play(mv);
+        is_same
+    })
+}
+
+impl Player for WithBook {
+    fn new_game(&mut self, weights: Option<&[f64]>, seed: Seed) -> Result<(), Fault> {
+        self.seed = seed.purpose("book");
+        self.player.new_game(weights, seed)
+    }
+
+    fn choose(&mut self, turn: &MoveRequest) -> Result<Choice, Fault> {
+        match self.pick(turn) {
+            Some(mv) => Ok(Choice { mv, score: None, nodes: 0, depth: 0 }),
+            None => self.player.choose(turn),
+        }
+    }
+
+    fn analyse(&mut self, turn: &MoveRequest, request: &mut Request) -> Result<Report, Fault> {
+        match self.pick(turn) {
+            Some(mv) => Ok(Report::of(mv)),
+            None => self.player.analyse(turn, request),
+        }
+    }
+
+    fn end_game(&mut self, winner: Option<Side>) {
+        self.player.end_game(winner);
+    }
+}

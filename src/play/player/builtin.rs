@@ -1,0 +1,179 @@
+//! The built-in players, for any searchable game.
+
+use std::time::Instant;
+
+use rand::seq::IndexedRandom;
+
+use super::game_type::concrete;
+use super::{Choice, Clocks, Fault, Limit, MoveRequest, Player, PlayerKind, PlayerSpec, solver};
+use crate::base::seed::Seed;
+use crate::games::{Cursor, MoveList, Ranked, Searchable};
+use crate::search::{Allowance, AlphaBeta, Budget, Report, Request, Uct};
+
+enum Method {
+    Random,
+    Greedy,
+    Solver,
+    AlphaBeta(Box<AlphaBeta>),
+    Uct(Uct),
+}
+
+pub struct Builtin<G: Searchable> {
+    start: G,
+    spec: PlayerSpec,
+    method: Method,
+    /// Played whenever a game brings no weights of its own.
+    own_weights: Vec<f64>,
+    /// What `evaluator` was built from.
+    weights: Vec<f64>,
+    evaluator: G::Evaluator,
+    seed: Seed,
+}
+
+impl<G: Searchable> Builtin<G> {
+    pub fn new(start: G, spec: &PlayerSpec, weights: Vec<f64>) -> Self {
+        let method = match spec.kind {
+            PlayerKind::Random => Method::Random,
+            PlayerKind::Greedy => Method::Greedy,
+            PlayerKind::Solver => Method::Solver,
+            PlayerKind::AlphaBeta(options) => Method::AlphaBeta(Box::new(AlphaBeta::new(options))),
+            PlayerKind::Uct(options) => Method::Uct(Uct::new(options)),
+            PlayerKind::Outside(_) => unreachable!("the game type starts outside engines itself"),
+        };
+        let evaluator = start.evaluator(&weights);
+        let (spec, own_weights) = (spec.clone(), weights.clone());
+        Self { start, spec, method, own_weights, weights, evaluator, seed: Seed(0) }
+    }
+
+    /// The solver's move, if the endgame has begun and the solver manages in its share of the
+    /// time. Otherwise takes what it spent from the request.
+    fn solve_endgame(&self, game: &G, request: &mut Request) -> Option<Report> {
+        if game.moves_left()? > self.spec.endgame? || !request.excluded.is_empty() {
+            return None;
+        }
+        let began = Instant::now();
+        let time = request.budget.time;
+        // Once solved, the rest of the game takes next to no time, so it may overdraw the target.
+        let share = time.map(|time| time.most * 3 / 4);
+        let nodes = if share.is_some() { u64::MAX } else { solver::DEFAULT_NODES };
+        let report = solver::solve(game, nodes, share, request.stop);
+        request.budget.time = time.map(|time| time.less(began.elapsed()));
+        let unit = <G::Cursor<'_>>::UNIT;
+        report.map(|report| Report { score: report.score.map(|boxes| boxes * unit), ..report })
+    }
+
+    /// The best safe capture, or else any of the quiet moves that the game ranks highest.
+    fn greedy(&self, game: &G, request: &Request) -> Report {
+        let mut cursor = game.cursor(&self.evaluator);
+        let (moves, noisy) = request.candidates(&mut cursor);
+        let merit = |(index, &Ranked { mv, rank }): (usize, &Ranked)| {
+            let kind = match index < noisy {
+                true if rank >= 0 && !cursor.loses_exchange(mv) => 2,
+                true => 0,
+                false => 1,
+            };
+            (kind, rank, self.seed.index(game.key()).index(mv.0.into()).0, mv)
+        };
+        let best = moves.iter().enumerate().map(merit).max();
+        best.map_or_else(|| request.last_resort(game), |(.., mv)| Report::of(mv))
+    }
+}
+
+impl<G: Searchable> Player for Builtin<G> {
+    fn new_game(&mut self, weights: Option<&[f64]>, seed: Seed) -> Result<(), Fault> {
+        let weights = weights.unwrap_or(&self.own_weights);
+        if weights.len() != self.own_weights.len() {
+            let (given, needed) = (weights.len(), self.own_weights.len());
+            return Err(Fault::unusable(format!("given {given} weights instead of {needed}")));
+        }
+        if weights != self.weights {
+            self.weights.copy_from_slice(weights);
+            self.evaluator = self.start.evaluator(weights);
+        }
+        self.seed = seed;
+        match &mut self.method {
+            Method::AlphaBeta(search) => search.new_game(seed),
+            Method::Uct(search) => search.new_game(seed),
+            Method::Random | Method::Greedy | Method::Solver => {}
+        }
+        Ok(())
+    }
+
+    fn choose(&mut self, turn: &MoveRequest) -> Result<Choice, Fault> {
+        let budget = self.spec.budget(turn, concrete::<G>(turn.position).moves_left());
+        let report = self.analyse(turn, &mut Request::new(budget, turn.stop))?;
+        Ok(Choice {
+            mv: report.best,
+            score: report.score,
+            nodes: report.nodes,
+            depth: report.depth,
+        })
+    }
+
+    fn analyse(&mut self, turn: &MoveRequest, request: &mut Request) -> Result<Report, Fault> {
+        let game = concrete::<G>(turn.position);
+        if let Some(report) = self.solve_endgame(game, request) {
+            return Ok(report);
+        }
+        Ok(match &mut self.method {
+            Method::Random => random_move(turn, request, self.seed),
+            Method::Greedy => self.greedy(game, request),
+            Method::Solver => solver::solve_or_explain(game, request)?,
+            Method::AlphaBeta(search) => search.search(game, &self.evaluator, request),
+            Method::Uct(search) => search.search(game, &self.evaluator, request),
+        })
+    }
+}
+
+impl PlayerSpec {
+    /// What this player may spend on a turn, in a game that has at most `moves_left` to go.
+    pub(crate) fn budget(&self, turn: &MoveRequest, moves_left: Option<u32>) -> Budget {
+        let mut budget = Budget::default();
+        let limit = match turn.limit {
+            Limit::Depth(depth) => self.limit_at_depth(depth),
+            limit => limit,
+        };
+        match limit {
+            Limit::Depth(depth) => budget.depth = Some(depth),
+            Limit::Nodes(playouts) if self.counts_playouts() => budget.playouts = Some(playouts),
+            Limit::Nodes(nodes) => budget.nodes = Some(nodes),
+            Limit::Millis(ms) => budget.time = Some(Allowance::fixed(ms)),
+            Limit::Clock { base_ms, increment_ms } => {
+                let clocks = turn.clocks.unwrap_or(Clocks::even(base_ms, increment_ms));
+                let side = turn.position.to_move().index();
+                // About half of the moves left are ours, and the last ones take no thought.
+                let to_go = clocks.moves_to_go.or(moves_left.map(|moves| moves / 4 + 3));
+                let (remaining, increment) = (clocks.remaining_ms[side], clocks.increment_ms[side]);
+                budget.time = Some(Allowance::from_clock(remaining, increment, to_go));
+            }
+        }
+        budget
+    }
+}
+
+fn random_move(turn: &MoveRequest, request: &Request, seed: Seed) -> Report {
+    let legal = turn.position.moves();
+    let allowed: MoveList =
+        legal.iter().copied().filter(|mv| !request.excluded.contains(mv)).collect();
+    let mut rng = seed.index(turn.position.key()).index(turn.moves.len() as u64).rng();
+    Report::of(*allowed.choose(&mut rng).unwrap_or(&legal[0]))
+}
+
+/// `random`, for a game that has only rules.
+#[derive(Default)]
+pub struct RandomMover {
+    seed: u64,
+}
+
+impl Player for RandomMover {
+    fn new_game(&mut self, _weights: Option<&[f64]>, seed: Seed) -> Result<(), Fault> {
+        self.seed = seed.0;
+        Ok(())
+    }
+
+    fn choose(&mut self, turn: &MoveRequest) -> Result<Choice, Fault> {
+        let report =
+            random_move(turn, &Request::new(Budget::default(), turn.stop), Seed(self.seed));
+        Ok(Choice { mv: report.best, score: None, nodes: 0, depth: 0 })
+    }
+}

@@ -1,0 +1,164 @@
+//! The registry of games, and the bridge from each generic game to `dyn` players.
+
+use std::sync::Arc;
+
+use super::builtin::Builtin;
+use super::{Player, PlayerKind, PlayerSpec, outside};
+use crate::base::error::{Error, Result, refuse, suggestion};
+use crate::base::files::excerpt;
+use crate::games::chess::Chess;
+use crate::games::dots::{LargeDots, SmallDots, parse_size};
+use crate::games::xiangqi::Xiangqi;
+use crate::games::{Cursor, Game, Score, Searchable};
+use crate::search::quiet_score;
+use crate::weights::{Parameter, starts};
+
+/// A game together with its built-in players, if it has any. Cheap to clone.
+#[derive(Clone)]
+pub struct GameType {
+    start: Arc<dyn Game>,
+    parameters: Arc<[Parameter]>,
+    searches: Option<Arc<dyn Searches>>,
+}
+
+impl GameType {
+    /// `dots`, `dots:RxC`, `xiangqi` or `chess`.
+    pub fn named(name: &str) -> Result<Self> {
+        let name = name.trim().to_lowercase();
+        match name.as_str() {
+            "xiangqi" => Ok(Self::new(Xiangqi::default())),
+            "chess" => Ok(Self::rules_only(Chess::default())),
+            "referee" => refuse!("`referee` is for tuning only: its rules are in your own program"),
+            _ if name == "dots" || name.starts_with("dots:") => match parse_size(&name)? {
+                (rows, cols) if SmallDots::fits(rows, cols) => {
+                    Ok(Self::new(SmallDots::new(rows, cols)?))
+                }
+                (rows, cols) => Ok(Self::new(LargeDots::new(rows, cols)?)),
+            },
+            _ => {
+                let remedy = suggestion(&name, ["dots", "dots:RxC", "xiangqi", "chess"]);
+                refuse!("there is no game `{}`; {remedy}", excerpt(&name))
+            }
+        }
+    }
+
+    /// Any searchable game, from its starting position.
+    pub fn new<G: Searchable>(start: G) -> Self {
+        let parameters = start.parameters().into();
+        let start = Arc::new(start);
+        Self { start: start.clone(), parameters, searches: Some(start) }
+    }
+
+    /// A game that only outside engines play.
+    fn rules_only(start: impl Game) -> Self {
+        Self { start: Arc::new(start), parameters: Arc::new([]), searches: None }
+    }
+
+    /// The starting position.
+    pub fn start(&self) -> Box<dyn Game> {
+        dyn_clone::clone_box(&*self.start)
+    }
+
+    /// The written position, or else the starting one.
+    pub fn position(&self, text: Option<&str>) -> Result<Box<dyn Game>> {
+        let mut game = self.start();
+        if let Some(text) = text {
+            game.set_position(text)?;
+        }
+        Ok(game)
+    }
+
+    /// The game's full name.
+    pub fn name(&self) -> String {
+        self.start.name()
+    }
+
+    /// Whether the built-in searches can play this game.
+    pub fn is_searchable(&self) -> bool {
+        self.searches.is_some()
+    }
+
+    /// Only a game with a known end can be solved.
+    pub(super) fn has_solver(&self) -> bool {
+        self.moves_left(&*self.start).is_some()
+    }
+
+    /// See [`Searchable::moves_left`].
+    pub(crate) fn moves_left(&self, position: &dyn Game) -> Option<u32> {
+        self.searches.as_ref()?.moves_left_in(position)
+    }
+
+    /// The built-in evaluation's weights; none for a game that only outside engines play.
+    pub fn parameters(&self) -> Vec<Parameter> {
+        self.parameters.to_vec()
+    }
+
+    /// The features of a position of this game; see [`Searchable::features`].
+    pub fn features(&self, position: &dyn Game, emit: &mut dyn FnMut(usize, f64)) {
+        if let Some(searches) = &self.searches {
+            searches.features_of(position, emit);
+        }
+    }
+
+    /// The static evaluation, and the one after quiescence search, for the side to move.
+    pub fn evaluate(&self, position: &dyn Game, weights: &[f64]) -> (Score, Score) {
+        self.searches.as_ref().map_or((0, 0), |searches| searches.evaluate(position, weights))
+    }
+
+    /// Builds a player, without its book. `parameters` name the weights that an outside engine
+    /// will be given in [`Player::new_game`].
+    pub fn player(&self, spec: &PlayerSpec, parameters: &[Parameter]) -> Result<Box<dyn Player>> {
+        match (&spec.kind, &self.searches) {
+            (PlayerKind::Outside(engine), _) => outside::player(engine, &*self.start, parameters),
+            (_, Some(searches)) => {
+                let weights = spec.weights.clone().unwrap_or_else(|| starts(&self.parameters));
+                let (given, needed) = (weights.len(), self.parameters.len());
+                if given != needed {
+                    refuse!("{} has {needed} weights, but the player has {given}", self.name());
+                }
+                Ok(searches.player(spec, weights))
+            }
+            (PlayerKind::Random, None) => Ok(Box::new(super::builtin::RandomMover::default())),
+            (_, None) => Err(self.no_searches()),
+        }
+    }
+
+    pub(super) fn no_searches(&self) -> Error {
+        Error::input(format!(
+            "{} has no built-in player but `random`; name an outside engine, as in @engine.toml",
+            self.name()
+        ))
+    }
+}
+
+/// What a [`Searchable`] game can do, without its type.
+trait Searches: Send + Sync {
+    fn moves_left_in(&self, position: &dyn Game) -> Option<u32>;
+    fn features_of(&self, position: &dyn Game, emit: &mut dyn FnMut(usize, f64));
+    fn evaluate(&self, position: &dyn Game, weights: &[f64]) -> (Score, Score);
+    fn player(&self, spec: &PlayerSpec, weights: Vec<f64>) -> Box<dyn Player>;
+}
+
+impl<G: Searchable> Searches for G {
+    fn moves_left_in(&self, position: &dyn Game) -> Option<u32> {
+        concrete::<G>(position).moves_left()
+    }
+
+    fn features_of(&self, position: &dyn Game, emit: &mut dyn FnMut(usize, f64)) {
+        concrete::<G>(position).features(emit);
+    }
+
+    fn evaluate(&self, position: &dyn Game, weights: &[f64]) -> (Score, Score) {
+        let evaluator = self.evaluator(weights);
+        let mut cursor = concrete::<G>(position).cursor(&evaluator);
+        (cursor.evaluate(), quiet_score(cursor))
+    }
+
+    fn player(&self, spec: &PlayerSpec, weights: Vec<f64>) -> Box<dyn Player> {
+        Box::new(Builtin::new(self.clone(), spec, weights))
+    }
+}
+
+pub(super) fn concrete<G: Game>(position: &dyn Game) -> &G {
+    position.downcast().expect("a game type is only shown positions of its own game")
+}

@@ -1,0 +1,98 @@
+//! The `key=value` list after a player's name.
+
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+use std::str::FromStr;
+
+use crate::base::error::{Result, refuse, suggestion};
+use crate::base::files::excerpt;
+
+/// Options are taken out as they are understood, so that whatever remains is a mistake.
+pub struct Options<'a> {
+    given: Vec<(String, &'a str)>,
+    known: Vec<&'static str>,
+}
+
+impl<'a> Options<'a> {
+    pub fn parse(text: &'a str) -> Result<Self> {
+        const MOST: usize = 64;
+        let mut given: Vec<(String, &str)> = Vec::new();
+        for option in text.split(',').map(str::trim).filter(|option| !option.is_empty()) {
+            let Some((key, value)) = option.split_once('=') else {
+                refuse!("`{}` is not an option; write key=value, as in depth=4", excerpt(option));
+            };
+            let key = key.trim().to_lowercase().replace('-', "_");
+            if given.iter().any(|(earlier, _)| *earlier == key) {
+                refuse!("`{}` is given twice", excerpt(&key));
+            }
+            if value.trim().is_empty() {
+                refuse!("`{}` has no value", excerpt(&key));
+            }
+            if given.len() == MOST {
+                refuse!("there are more than {MOST} options");
+            }
+            given.push((key, value.trim()));
+        }
+        Ok(Self { given, known: Vec::new() })
+    }
+
+    pub fn has(&self, key: &str) -> bool {
+        self.given.iter().any(|(given, _)| given == key)
+    }
+
+    pub fn text(&mut self, key: &'static str) -> Option<&'a str> {
+        self.known.push(key);
+        let index = self.given.iter().position(|(given, _)| given == key)?;
+        Some(self.given.remove(index).1)
+    }
+
+    pub fn number<T>(&mut self, key: &'static str, range: RangeInclusive<T>) -> Result<Option<T>>
+    where
+        T: FromStr + PartialOrd + Display,
+    {
+        self.text(key).map(|text| number(key, text, range)).transpose()
+    }
+
+    pub fn one_of<T: Copy>(&mut self, key: &'static str, words: &[(&str, T)]) -> Result<Option<T>> {
+        let Some(text) = self.text(key) else { return Ok(None) };
+        match words.iter().find(|(word, _)| word.eq_ignore_ascii_case(text)) {
+            Some(&(_, meaning)) => Ok(Some(meaning)),
+            None => {
+                let words: Vec<&str> = words.iter().map(|&(word, _)| word).collect();
+                refuse!("`{key}` cannot be `{}`; use one of {}", excerpt(text), words.join(", "))
+            }
+        }
+    }
+
+    pub fn switch(&mut self, key: &'static str) -> Result<Option<bool>> {
+        self.one_of(key, &[("true", true), ("false", false)])
+    }
+
+    /// Refuses any option that nothing has asked for.
+    pub fn finish(self, player: &str) -> Result<()> {
+        match self.given.first() {
+            None => Ok(()),
+            Some((key, _)) => {
+                refuse!(
+                    "{player} has no option `{}`; {}",
+                    excerpt(key),
+                    suggestion(key, self.known)
+                )
+            }
+        }
+    }
+}
+
+pub fn number<T>(key: &str, text: &str, range: RangeInclusive<T>) -> Result<T>
+where
+    T: FromStr + PartialOrd + Display,
+{
+    match text.trim().replace('_', "").parse() {
+        Ok(value) if range.contains(&value) => Ok(value),
+        _ => {
+            let kind = if "0.5".parse::<T>().is_ok() { "number" } else { "whole number" };
+            let (low, high) = range.into_inner();
+            refuse!("`{key}` must be a {kind} from {low} to {high}, not `{}`", excerpt(text))
+        }
+    }
+}

@@ -1,0 +1,255 @@
+//! The `[engine]` table, and the `@FILE.toml` player that adds a limit to it.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::dialect::{PieceLetters, Ranks};
+use super::program::{self, Program};
+use crate::base::error::{Error, Result, refuse};
+use crate::base::files;
+use crate::games::{Game, MAX_PLY};
+use crate::play::player::{Limit, MOST_MS, MOST_NODES};
+use crate::weights::Parameter;
+
+/// The language that an engine speaks.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase", try_from = "String")]
+pub enum Protocol {
+    /// For chess and Xiangqi.
+    #[default]
+    Uci,
+    /// For Xiangqi.
+    Ucci,
+    /// For Dots and Boxes.
+    Sau,
+}
+
+impl Protocol {
+    /// The protocols in which a game can be played, the most usual first.
+    pub fn of_game(game: &dyn Game) -> &'static [Self] {
+        match game.name().split(':').next() {
+            Some("xiangqi") => &[Self::Ucci, Self::Uci],
+            Some("dots") => &[Self::Sau],
+            _ => &[Self::Uci],
+        }
+    }
+}
+
+impl fmt::Display for Protocol {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(["uci", "ucci", "sau"][*self as usize])
+    }
+}
+
+impl TryFrom<String> for Protocol {
+    type Error = String;
+
+    fn try_from(name: String) -> Result<Self, String> {
+        clap::ValueEnum::from_str(name.trim(), true)
+            .map_err(|_| format!("unknown protocol `{name}`; use uci, ucci or sau"))
+    }
+}
+
+/// The value of an engine's option.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged, expecting = "an option's value must be true, false, a number or a string")]
+pub enum OptionValue {
+    Switch(bool),
+    Integer(i64),
+    Real(f64),
+    Text(String),
+}
+
+impl fmt::Display for OptionValue {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Switch(value) => value.fmt(f),
+            Self::Integer(value) => value.fmt(f),
+            Self::Real(value) => value.fmt(f),
+            Self::Text(value) => value.fmt(f),
+        }
+    }
+}
+
+/// The `[engine]` table.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct EngineConfig {
+    pub command: Vec<String>,
+    #[serde(default)]
+    pub protocol: Protocol,
+    /// Where the engine runs; [`Self::resolve`] makes it absolute.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub directory: Option<PathBuf>,
+    /// Seconds to wait for the engine to start, or for a move that no clock limits.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub timeout: Option<f64>,
+    /// Whether each game gets a new process, as it does until the preflight has found out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub restart: Option<bool>,
+    /// How a Xiangqi engine numbers ranks; found out if absent.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ranks: Option<Ranks>,
+    /// A Xiangqi engine's FEN letters for horse and elephant; found out if absent.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub letters: Option<PieceLetters>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub options: BTreeMap<String, OptionValue>,
+}
+
+impl EngineConfig {
+    /// Checks the table, and anchors its paths at the folder of the file that held it.
+    pub fn resolve(&mut self, folder: &Path) -> Result<()> {
+        self.directory = Some(program::working_directory(self.directory.as_deref(), folder)?);
+        program::timeout(self.timeout)?;
+        self.program().locate().map(drop)
+    }
+
+    /// Reads an `@FILE.toml` player.
+    pub fn read_player_file(path: &Path) -> Result<(Self, Limit)> {
+        let text = files::read_text(path)?;
+        let read = || {
+            let (mut engine, limit) = Self::parse_player(&text)?;
+            engine.resolve(path.parent().unwrap_or(Path::new(".")))?;
+            Ok((engine, limit))
+        };
+        read().map_err(|error: Error| error.in_file(path))
+    }
+
+    fn parse_player(text: &str) -> Result<(Self, Limit)> {
+        let file: PlayerFile = files::parse_toml(text)?;
+        let limits = file.limits()?;
+        let PlayerFile {
+            command,
+            protocol,
+            directory,
+            timeout,
+            restart,
+            ranks,
+            letters,
+            options,
+            ..
+        } = file;
+        let engine =
+            Self { command, protocol, directory, timeout, restart, ranks, letters, options };
+        let limit = match limits[..] {
+            [limit] => limit,
+            // SAU cannot pass on a limit: the engine thinks for as long as it likes.
+            [] if engine.protocol == Protocol::Sau => {
+                Limit::Millis(engine.timeout_or(super::sau::MOVE_TIMEOUT).as_millis() as u64)
+            }
+            _ => refuse!("give exactly one of `depth`, `nodes`, `ms` and `clock`, above any table"),
+        };
+        Ok((engine, limit))
+    }
+
+    /// Whether games can begin anywhere but at the start.
+    pub fn accepts_openings(&self) -> bool {
+        self.protocol != Protocol::Sau
+    }
+
+    /// A SHA-256 of the program, and of the arguments and option values that are files.
+    pub fn identity(&self) -> Result<String> {
+        // Logs grow while the engine runs.
+        let inputs = self.options.iter().filter(|(name, _)| !name.to_lowercase().contains("log"));
+        self.program().identity(inputs.filter_map(|(_, value)| match value {
+            OptionValue::Text(text) => Some(text.as_str()),
+            _ => None,
+        }))
+    }
+
+    pub(super) fn program(&self) -> Program<'_> {
+        Program { command: &self.command, directory: self.directory.as_deref() }
+    }
+
+    pub(super) fn timeout_or(&self, default: Duration) -> Duration {
+        program::timeout(self.timeout).ok().flatten().unwrap_or(default)
+    }
+
+    /// Refuses a protocol that cannot play this game or set these parameters.
+    pub(crate) fn check_suits(&self, game: &dyn Game, parameters: &[Parameter]) -> Result<()> {
+        let (protocol, suitable) = (self.protocol, Protocol::of_game(game));
+        if !suitable.contains(&protocol) {
+            let (game, usual) = (game.name(), suitable[0]);
+            refuse!("{game} cannot be played through {protocol}; write protocol = \"{usual}\"");
+        }
+        if protocol == Protocol::Sau && !(parameters.is_empty() && self.options.is_empty()) {
+            refuse!("SAU cannot set options, so this engine can only be an opponent as it is");
+        }
+        Ok(())
+    }
+}
+
+/// Spelt out, because flattening [`EngineConfig`] into it would lose the lines in messages.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct PlayerFile {
+    command: Vec<String>,
+    #[serde(default)]
+    protocol: Protocol,
+    directory: Option<PathBuf>,
+    timeout: Option<f64>,
+    restart: Option<bool>,
+    ranks: Option<Ranks>,
+    letters: Option<PieceLetters>,
+    #[serde(default)]
+    options: BTreeMap<String, OptionValue>,
+    depth: Option<u64>,
+    nodes: Option<u64>,
+    ms: Option<u64>,
+    clock: Option<String>,
+}
+
+impl PlayerFile {
+    fn limits(&self) -> Result<Vec<Limit>> {
+        let counted = |key, count: Option<u64>, most: u64| match count {
+            Some(count) if count == 0 || count > most => {
+                refuse!("`{key}` must be from 1 to {most}")
+            }
+            _ => Ok(count),
+        };
+        let limits = [
+            counted("depth", self.depth, MAX_PLY as u64)?.map(|depth| Limit::Depth(depth as u32)),
+            counted("nodes", self.nodes, MOST_NODES)?.map(Limit::Nodes),
+            counted("ms", self.ms, MOST_MS)?.map(Limit::Millis),
+            self.clock.as_deref().map(Limit::parse_clock).transpose()?,
+        ];
+        Ok(limits.into_iter().flatten().collect())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_player_file_holds_an_engine_and_one_limit() {
+        let text = "clock = '2+0.05'\ncommand = ['e']\nprotocol = 'UCCI'\nranks = '1-10'\n\
+                    options = { Hash = 4, 'A (b)' = 0.5, Book = false, Net = 'n' }";
+        let (engine, limit) = EngineConfig::parse_player(text).unwrap();
+        assert_eq!(limit, Limit::Clock { base_ms: 2000, increment_ms: 50 });
+        assert_eq!((engine.protocol, engine.ranks), (Protocol::Ucci, Some(Ranks::FromOne)));
+        assert_eq!(toml::from_str(&toml::to_string(&engine).unwrap()), Ok(engine));
+        let refused = |text: &String| EngineConfig::parse_player(text).is_err();
+        assert!(crate::base::files::fuzz::text_mutations(text, 500).filter(refused).count() > 100);
+    }
+
+    #[test]
+    fn a_bad_player_file_names_the_key() {
+        for (text, fragment) in [
+            ("command = ['e']", "exactly one of"),
+            ("command = ['e']\ndepth = 1\nms = 1", "exactly one of"),
+            ("command = ['e']\ndepth = 0", "depth"),
+            ("command = ['e']\ndeph = 1", "did you mean `depth`"),
+            ("command = 'e'\ndepth = 1", "command"),
+            ("command = ['e']\ndepth = 1\nprotocol = 'xboard'", "use uci, ucci or sau"),
+        ] {
+            let message = EngineConfig::parse_player(text).unwrap_err().to_string();
+            assert!(message.contains(fragment), "{message}");
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! Other people's programs, run and supervised as child processes.
+
+mod config;
+mod dialect;
+mod guard;
+mod info;
+mod options;
+mod preflight;
+mod process;
+mod program;
+mod referee;
+mod sau;
+mod uci;
+
+pub use config::{EngineConfig, OptionValue, Protocol};
+pub use options::{Declared, OptionKind};
+pub use preflight::preflight;
+pub use referee::{Referee, RefereeConfig};
+pub use uci::declared_options;
+
+use super::{Choice, Fault, FaultKind, MoveRequest, Player};
+use crate::base::error::{Error, Result};
+use crate::games::Game;
+use crate::weights::Parameter;
+
+/// A player that runs the engine and sets `parameters` as its options, to their starting values
+/// unless a game brings its own. The process starts with the first game, and again after a fault.
+///
+/// Once a turn is stopped or the run interrupted, the player may answer with any legal move.
+pub fn player(
+    engine: &EngineConfig,
+    start: &dyn Game,
+    parameters: &[Parameter],
+) -> Result<Box<dyn Player>> {
+    engine.check_suits(start, parameters)?;
+    Ok(match engine.protocol {
+        Protocol::Sau => Box::new(sau::SauPlayer::new(engine, start)?),
+        _ => Box::new(uci::UciPlayer::new(engine, start, parameters)),
+    })
+}
+
+/// Why an exchange with a program gave no answer.
+#[derive(Debug)]
+enum Failure {
+    Fault(Fault),
+    /// The answer is no longer wanted, which is not the program's fault.
+    Stopped,
+}
+
+impl Failure {
+    fn fault(kind: FaultKind, detail: impl ToString) -> Self {
+        Self::Fault(Fault { kind, detail: detail.to_string() })
+    }
+
+    fn is(&self, kind: FaultKind) -> bool {
+        matches!(self, Self::Fault(fault) if fault.kind == kind)
+    }
+
+    /// What [`Player::new_game`] answers.
+    fn at_new_game(self) -> Result<(), Fault> {
+        match self {
+            Self::Fault(fault) => Err(fault),
+            Self::Stopped => Ok(()),
+        }
+    }
+
+    /// What [`Player::choose`] answers.
+    fn at_turn(self, turn: &MoveRequest) -> Result<Choice, Fault> {
+        self.at_new_game()?;
+        Ok(Choice { mv: turn.position.moves()[0], score: None, nodes: 0, depth: 0 })
+    }
+}
+
+impl From<Failure> for Error {
+    fn from(trouble: Failure) -> Self {
+        match trouble {
+            Failure::Stopped => Self::Interrupted,
+            Failure::Fault(Fault { kind: FaultKind::Unusable, detail }) => Self::Input(detail),
+            Failure::Fault(fault) => Self::Failed(fault.detail),
+        }
+    }
+}
+
+/// A program's words, made short and harmless enough for a terminal.
+fn excerpt(text: &str) -> String {
+    crate::base::files::shortened(text.trim(), 300, ' ')
+}
+
+/// A failed handshake, blamed on the config: most likely the program speaks another protocol.
+fn not_an_engine(trouble: Failure, engine: &EngineConfig) -> Error {
+    match trouble {
+        Failure::Stopped => Error::Interrupted,
+        Failure::Fault(Fault { detail, .. }) => Error::Input(format!(
+            "{detail}; check `command`, and whether the engine speaks `protocol = \"{}\"`",
+            engine.protocol
+        )),
+    }
+}

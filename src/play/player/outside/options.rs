@@ -1,0 +1,290 @@
+//! An engine's declared options, and the `setoption` lines that are safe to send it.
+
+use std::collections::BTreeMap;
+
+use super::{EngineConfig, OptionValue, Protocol, excerpt};
+use crate::base::error::{Result, refuse, suggestion};
+use crate::weights::Parameter;
+
+/// Options that spoil or slow a match unless set like this. The config can still overrule them.
+const FAIR_PLAY: [(&str, &str); 9] = [
+    ("OwnBook", "false"),
+    ("usebook", "false"),
+    ("Ponder", "false"),
+    ("Threads", "1"),
+    ("Number of Threads", "1"),
+    ("UCI_Chess960", "false"),
+    ("usemillisec", "true"),
+    // Without it, ElephantEye swallows commands that arrive while it searches.
+    ("batch", "true"),
+    ("MultiPV", "1"),
+];
+
+/// The values that an option takes.
+#[derive(Clone, Debug, PartialEq)]
+pub enum OptionKind {
+    Check,
+    /// A bound that the engine does not state is infinite.
+    Spin {
+        min: f64,
+        max: f64,
+        is_whole: bool,
+    },
+    Combo(Vec<String>),
+    Button,
+    Text,
+}
+
+/// An option as the engine lists it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Declared {
+    pub name: String,
+    pub kind: OptionKind,
+    pub default: String,
+}
+
+impl Declared {
+    /// Reads `option name X type spin …`, or UCCI's form without `name`.
+    pub(super) fn parse(line: &str) -> Option<Self> {
+        let words: Vec<&str> = line.split_whitespace().collect();
+        let (["option", "name", words @ ..] | ["option", words @ ..]) = &words[..] else {
+            return None;
+        };
+        const KINDS: [&str; 7] = ["check", "spin", "combo", "button", "string", "float", "label"];
+        let name_ends =
+            words.windows(2).position(|two| two[0] == "type" && KINDS.contains(&two[1]))?;
+        let (name, kind, rest) =
+            (words[..name_ends].join(" "), words[name_ends + 1], &words[name_ends + 2..]);
+        let fields = |key: &'static str| {
+            let is_key = |word: &str| ["default", "min", "max", "var"].contains(&word);
+            let fields = rest.chunk_by(move |_, next| !is_key(next));
+            fields.filter(move |field| field[0] == key).map(|field| field[1..].join(" "))
+        };
+        let number = |key| fields(key).next()?.parse::<f64>().ok().filter(|n| n.is_finite());
+        let kind = match kind {
+            "check" => OptionKind::Check,
+            "spin" | "float" => OptionKind::Spin {
+                min: number("min").unwrap_or(f64::NEG_INFINITY),
+                max: number("max").unwrap_or(f64::INFINITY),
+                is_whole: kind == "spin" && !rest.iter().any(|word| word.contains('.')),
+            },
+            "combo" => OptionKind::Combo(fields("var").collect()),
+            "button" => OptionKind::Button,
+            _ => OptionKind::Text,
+        };
+        let default = fields("default").next().unwrap_or_default();
+        (!name.is_empty() && !name.contains(char::is_control)).then_some(Self {
+            name,
+            kind,
+            default,
+        })
+    }
+
+    /// The value that this option should have in a fair match, if its default is another.
+    pub fn fair_value(&self) -> Option<&'static str> {
+        let (_, value) = FAIR_PLAY.iter().find(|(name, _)| fold(name) == fold(&self.name))?;
+        (self.default != *value && self.accept(value).is_ok()).then_some(value)
+    }
+
+    /// `value` as the engine spells it, if the option can take it.
+    fn accept(&self, value: &str) -> Result<String> {
+        let name = &self.name;
+        if value.contains(|sign: char| sign.is_control() || "\u{2028}\u{2029}".contains(sign)) {
+            refuse!("the value of option `{name}` has a line break or another control character");
+        }
+        match &self.kind {
+            OptionKind::Check => match value.to_lowercase().as_str() {
+                "true" | "1" => Ok("true".into()),
+                "false" | "0" => Ok("false".into()),
+                _ => refuse!("option `{name}` takes true or false, not `{value}`"),
+            },
+            &OptionKind::Spin { min, max, is_whole } => match value.trim().parse::<f64>() {
+                Ok(number) if !number.is_finite() || number < min || number > max => {
+                    refuse!("option `{name}` goes from {min} to {max}, so it cannot be {value}")
+                }
+                Ok(number) if !is_whole || number.fract() == 0.0 => Ok((number + 0.0).to_string()),
+                _ => refuse!("option `{name}` takes whole numbers, not `{value}`"),
+            },
+            OptionKind::Combo(choices) => {
+                match choices.iter().find(|choice| choice.eq_ignore_ascii_case(value)) {
+                    Some(choice) => Ok(choice.clone()),
+                    None => refuse!(
+                        "option `{name}` cannot be `{value}`; {}",
+                        suggestion(value, choices.iter().map(String::as_str))
+                    ),
+                }
+            }
+            OptionKind::Button if value == "true" => Ok(String::new()),
+            OptionKind::Button => refuse!("option `{name}` is a button; write true to press it"),
+            OptionKind::Text => Ok(value.into()),
+        }
+    }
+
+    fn check_tunable(&self, parameter: &Parameter) -> Result<()> {
+        if matches!(self.kind, OptionKind::Button) {
+            refuse!("option `{}` is a button, which cannot be tuned", self.name);
+        }
+        let Parameter { start, min, max, step, frozen, .. } = *parameter;
+        let reached = [start, min, parameter.snap(min + step), parameter.snap(max)];
+        let tried = if frozen { &reached[..1] } else { &reached };
+        tried.iter().try_for_each(|value| self.accept(&value.to_string()).map(drop)).map_err(
+            |error| {
+                error.at(format!(
+                    "`{}` from {min} to {max} in steps of {step} does not fit",
+                    self.name
+                ))
+            },
+        )
+    }
+}
+
+/// Engines ignore case in names, and UCCI writes a space as an underscore.
+fn fold(name: &str) -> String {
+    name.split_whitespace().collect::<Vec<_>>().join("_").to_lowercase()
+}
+
+/// A config's options and parameters, matched with what the engine declares. Only the engine's own
+/// spelling of a name is ever sent.
+pub struct Settings {
+    protocol: Protocol,
+    /// The lines to send once, after the handshake.
+    pub fixed: String,
+    /// The lines that make the engine forget earlier games.
+    pub new_game: &'static str,
+    tuned: Vec<Declared>,
+}
+
+impl Settings {
+    pub fn new(
+        engine: &EngineConfig,
+        declared: &[Declared],
+        game: &str,
+        parameters: &[Parameter],
+    ) -> Result<Self> {
+        let folded: BTreeMap<String, &Declared> =
+            declared.iter().map(|option| (fold(&option.name), option)).collect();
+        let exact: BTreeMap<&str, &Declared> =
+            declared.iter().map(|option| (option.name.as_str(), option)).collect();
+        let mut taken = BTreeMap::new();
+        let mut claim = |name: &str| {
+            let Some(&option) = exact.get(name).or_else(|| folded.get(&fold(name))) else {
+                let remedy = suggestion(name, declared.iter().map(|option| option.name.as_str()));
+                refuse!("there is no option `{}`; {remedy}", excerpt(name));
+            };
+            if let Some(earlier) = taken.insert(&option.name, name.to_owned()) {
+                refuse!("`{earlier}` is set twice; keep it in `options` or as one parameter");
+            }
+            Ok(option)
+        };
+
+        let mut chosen: Vec<(&Declared, String)> = Vec::new();
+        for (name, value) in &engine.options {
+            let option = claim(name)?;
+            chosen.push((option, option.accept(&OptionValue::to_string(value))?));
+        }
+        let mut tuned = Vec::new();
+        for parameter in parameters {
+            let option = claim(&parameter.name)?;
+            option.check_tunable(parameter)?;
+            tuned.push(option.clone());
+        }
+        let untouched = declared.iter().filter(|option| !taken.contains_key(&option.name));
+        let implied = untouched.filter_map(|option| match fold(&option.name).as_str() {
+            "uci_variant" if option.default != game => Some((option, option.accept(game).ok()?)),
+            _ => Some((option, option.fair_value()?.into())),
+        });
+
+        let new_game = match engine.protocol {
+            Protocol::Ucci if folded.contains_key("newgame") => "setoption newgame\n",
+            // Engines of UCI descent know only the second.
+            Protocol::Ucci => "setoption newgame\nucinewgame\n",
+            _ => "ucinewgame\n",
+        };
+        let lines =
+            implied.chain(chosen).map(|(option, value)| line(engine.protocol, option, &value));
+        Ok(Self { protocol: engine.protocol, fixed: lines.collect(), new_game, tuned })
+    }
+
+    /// The lines that set those of `weights` that differ from what the engine has.
+    pub fn changes(&self, weights: &[f64], current: &[f64]) -> Result<String> {
+        let pairs = self.tuned.iter().zip(weights).enumerate();
+        pairs
+            .filter(|&(index, (_, weight))| current.get(index) != Some(weight))
+            .map(|(_, (option, weight))| {
+                Ok(line(self.protocol, option, &option.accept(&weight.to_string())?))
+            })
+            .collect()
+    }
+}
+
+fn line(protocol: Protocol, option: &Declared, value: &str) -> String {
+    let name = &option.name;
+    match (protocol, &option.kind) {
+        (Protocol::Ucci, OptionKind::Button) => format!("setoption {name}\n"),
+        (Protocol::Ucci, _) => format!("setoption {name} {value}\n"),
+        (_, OptionKind::Button) => format!("setoption name {name}\n"),
+        _ => format!("setoption name {name} value {value}\n"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::files::fuzz::text_mutations;
+
+    const LISTED: &str = "option name Mobility (Middle Game) type spin default 100 min 0 max 200
+        option name Piece type bonus type string default 0.5
+        option name Pruning type combo default Fail High var Always var Fail High
+        option name OwnBook type check default true
+        option name UCI_Variant type combo default chess var chess var xiangqi
+        option Skill_Level type spin min -20 max 20 default 20
+        option name Clear Hash type button";
+
+    fn settings(table: &str, parameters: &[Parameter]) -> Result<Settings> {
+        let engine = toml::from_str(&format!("command = ['e']\n{table}")).unwrap();
+        let declared: Vec<_> = LISTED.lines().map(|line| Declared::parse(line).unwrap()).collect();
+        Settings::new(&engine, &declared, "xiangqi", parameters)
+    }
+
+    #[test]
+    fn options_are_sent_in_the_engines_own_spelling() {
+        let table = "options = { pruning = 'fail high', 'Clear Hash' = true }";
+        let parameters = [
+            Parameter::new("mobility (middle game)", 100.0, 0.0, 200.0),
+            Parameter { step: 0.25, ..Parameter::new("Piece type bonus", 0.5, 0.0, 1.0) },
+        ];
+        let uci = settings(table, &parameters).unwrap();
+        let fixed = "setoption name OwnBook value false\nsetoption name UCI_Variant value xiangqi\n\
+                     setoption name Clear Hash\nsetoption name Pruning value Fail High\n";
+        assert_eq!(uci.fixed, fixed);
+        let changes = uci.changes(&[7.0, 0.25], &[8.0, 0.25]).unwrap();
+        assert_eq!(changes, "setoption name Mobility (Middle Game) value 7\n");
+        let ucci = settings("protocol = 'ucci'\noptions = { 'Skill Level' = 3 }", &[]).unwrap();
+        assert!(ucci.fixed.ends_with("setoption Skill_Level 3\n"));
+    }
+
+    #[test]
+    fn what_the_engine_would_ignore_or_misread_is_refused() {
+        let skill = |max| Parameter::new("Skill_Level", 0.0, 0.0, max);
+        for (options, parameter, fragment) in [
+            ("OwnBok = false", None, "did you mean `OwnBook`"),
+            ("OwnBook = 'no'", None, "true or false"),
+            ("Skill_Level = 21", None, "from -20 to 20"),
+            ("Pruning = 'Allways'", None, "did you mean `Always`"),
+            (r#"'Piece type bonus' = "1\nquit""#, None, "line break"),
+            (r#""OwnBook\nquit" = true"#, None, "no option"),
+            ("Skill_Level = 1", Some(skill(9.0)), "set twice"),
+            ("", Some(skill(30.0)), "does not fit"),
+            ("", Some(Parameter { step: 0.5, ..skill(9.0) }), "whole numbers"),
+        ] {
+            let error = settings(&format!("options = {{ {options} }}"), parameter.as_slice()).err();
+            assert!(error.as_ref().is_some_and(|e| e.to_string().contains(fragment)), "{error:?}");
+        }
+    }
+
+    #[test]
+    fn mutated_declarations_never_panic() {
+        let read = |text: String| text.lines().filter_map(Declared::parse).count();
+        assert!(text_mutations(LISTED, 1000).map(read).sum::<usize>() > 1000);
+    }
+}

@@ -1,0 +1,390 @@
+//! Lines to and from a child process, in bounded time and memory, with no helper thread.
+
+use std::io::{self, ErrorKind, Read, Write};
+use std::os::fd::AsRawFd;
+use std::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command, Stdio};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use super::guard::Guard;
+use super::program::Program;
+use super::{Failure, excerpt};
+use crate::base::interrupt;
+use crate::play::player::FaultKind;
+
+/// The rest of a longer line is dropped.
+const LONGEST_LINE: usize = 1 << 16;
+const STDERR_KEPT: usize = 600;
+/// How often a wait looks at the stop flags.
+const TICK: Duration = Duration::from_millis(50);
+/// A talkative program is left alone between reads, since waking for each line is the main cost of
+/// running a match. A nap is half of the wait so far, so that quick answers are not held up.
+const NAPS: [Duration; 2] = [Duration::from_micros(60), Duration::from_micros(400)];
+/// How long a program has to end by itself.
+const EXIT_GRACE: Duration = Duration::from_millis(250);
+
+/// How long to wait for a program, and for what.
+#[derive(Clone, Copy)]
+pub struct Wait<'a> {
+    since: Instant,
+    allowed: Duration,
+    /// Completes "did not send …" in messages.
+    awaited: &'a str,
+    stop: &'a AtomicBool,
+}
+
+impl<'a> Wait<'a> {
+    pub fn new(allowed: Duration, awaited: &'a str) -> Self {
+        Self { since: Instant::now(), allowed, awaited, stop: interrupt::flag() }
+    }
+
+    pub fn or_until(self, stop: &'a AtomicBool) -> Self {
+        Self { stop, ..self }
+    }
+
+    fn remaining(&self) -> Duration {
+        self.allowed.saturating_sub(self.since.elapsed())
+    }
+
+    pub fn check_stop(&self) -> Result<(), Failure> {
+        let stopped = self.stop.load(Ordering::Relaxed) || interrupt::check().is_err();
+        if stopped { Err(Failure::Stopped) } else { Ok(()) }
+    }
+}
+
+/// A running program. Dropping it ends the program and all its descendants.
+pub struct Process {
+    name: String,
+    child: Child,
+    guard: Guard,
+    stdin: Option<ChildStdin>,
+    stdout: Option<ChildStdout>,
+    stderr: Option<ChildStderr>,
+    lines: LineBuffer,
+    stderr_tail: Vec<u8>,
+}
+
+impl Process {
+    pub fn start(program: Program) -> Result<Self, Failure> {
+        let unusable = |detail: String| Failure::fault(FaultKind::Unusable, detail);
+        let executable = program.locate().map_err(|error| unusable(error.to_string()))?;
+        let mut command = Command::new(&executable);
+        command.args(&program.command[1..]);
+        command.current_dir(program.directory.unwrap_or(".".as_ref()));
+        Self::spawn(command, program.name()).map_err(|cause| {
+            let hint = match cause.raw_os_error() {
+                Some(libc::ENOENT | libc::ENOEXEC) => {
+                    "; a script needs a `#!` line that names an installed interpreter and does not \
+                     end in CRLF, and a binary must be built for this machine"
+                }
+                _ => "",
+            };
+            unusable(format!("cannot run {}: {cause}{hint}", executable.display()))
+        })
+    }
+
+    fn spawn(mut command: Command, name: String) -> io::Result<Self> {
+        let guard = Guard::start()?;
+        guard.adopt(&mut command);
+        let mut child =
+            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+        let (stdin, stdout, stderr) =
+            (child.stdin.take(), child.stdout.take(), child.stderr.take());
+        // SAFETY: fcntl takes no pointers here, and the descriptor is open.
+        unsafe { libc::fcntl(descriptor(&stdin), libc::F_SETFL, libc::O_NONBLOCK) };
+        let (lines, stderr_tail) = (LineBuffer::new(), Vec::new());
+        Ok(Self { name, child, guard, stdin, stdout, stderr, lines, stderr_tail })
+    }
+
+    /// Sends `text`, which ends in a newline, and passes each line of output to `hear` until that
+    /// gives an answer.
+    pub fn ask<T>(
+        &mut self,
+        text: &str,
+        wait: Wait,
+        mut hear: impl FnMut(&str) -> Option<T>,
+    ) -> Result<T, Failure> {
+        self.send(text, wait)?;
+        let (mut is_late, mut has_read) = (false, false);
+        loop {
+            while let Some(line) = self.lines.next_line() {
+                let answer = match str::from_utf8(line) {
+                    Ok(line) => hear(line.trim()),
+                    Err(_) => hear(String::from_utf8_lossy(line).trim()),
+                };
+                if let Some(answer) = answer {
+                    return Ok(answer);
+                }
+            }
+            wait.check_stop()?;
+            if self.stdout.is_none() {
+                return Err(self.crash(wait));
+            }
+            if is_late {
+                return Err(self.stall(wait));
+            }
+            let nap = wait.since.elapsed() / 2;
+            if std::mem::replace(&mut has_read, true) && nap >= NAPS[0] {
+                std::thread::sleep(nap.min(NAPS[1]));
+            }
+            // One more look after the deadline, in case it was evoply that was held up.
+            let remaining = wait.remaining();
+            is_late = remaining.is_zero();
+            if !self.pump(remaining.min(TICK), false) && self.has_exited() {
+                // A descendant still holds the pipe. Last words may have come since the poll.
+                self.pump(Duration::ZERO, false);
+                self.stdout = None;
+            }
+        }
+    }
+
+    /// Sends `text` without waiting for an answer.
+    pub fn send(&mut self, text: &str, wait: Wait) -> Result<(), Failure> {
+        let mut unsent = text.as_bytes();
+        while let (Some(stdin), false) = (&mut self.stdin, unsent.is_empty()) {
+            match stdin.write(unsent) {
+                Ok(length) => unsent = &unsent[length..],
+                Err(cause) if cause.kind() == ErrorKind::Interrupted => {}
+                Err(cause) if cause.kind() == ErrorKind::WouldBlock => {
+                    wait.check_stop()?;
+                    if wait.remaining().is_zero() {
+                        return Err(self.stall(wait));
+                    }
+                    // The program may be stuck on output of its own, which is no answer yet.
+                    while self.lines.next_line().is_some() {}
+                    self.pump(TICK, true);
+                }
+                // Reading will show what became of the program.
+                Err(_) => self.stdin = None,
+            }
+        }
+        Ok(())
+    }
+
+    /// A line that has arrived although nothing was asked.
+    pub fn unasked_line(&mut self) -> Option<String> {
+        self.pump(Duration::ZERO, false);
+        loop {
+            let line = excerpt(&String::from_utf8_lossy(self.lines.next_line()?));
+            if !line.is_empty() {
+                return Some(line);
+            }
+        }
+    }
+
+    /// Says `farewell`, closes the program's input, and gives it a moment to end by itself.
+    pub fn quit(mut self, farewell: &str) {
+        let _ = self.send(farewell, Wait::new(Duration::ZERO, ""));
+        self.stdin = None;
+        self.drain();
+    }
+
+    /// A fault of this program, with the end of its stderr.
+    pub fn fault(&self, kind: FaultKind, what: impl std::fmt::Display) -> Failure {
+        let mut detail = format!("`{}` {what}", self.name);
+        let tail = String::from_utf8_lossy(&self.stderr_tail);
+        let said: Vec<String> = tail.lines().map(excerpt).filter(|line| !line.is_empty()).collect();
+        if !said.is_empty() {
+            detail += &format!("; its stderr ends: {}", said.join(" | "));
+        }
+        Failure::fault(kind, detail)
+    }
+
+    fn stall(&self, wait: Wait) -> Failure {
+        let (awaited, seconds) = (wait.awaited, wait.allowed.as_secs_f64());
+        let mut what = format!("stalled: it did not send {awaited} within {seconds} s");
+        let unfinished = excerpt(&String::from_utf8_lossy(self.lines.unread()));
+        if !unfinished.is_empty() {
+            what += &format!(", and left the line `{unfinished}` without a newline");
+        }
+        self.fault(FaultKind::Stall, what + " (if it is only slow, raise `timeout`)")
+    }
+
+    fn crash(&mut self, wait: Wait) -> Failure {
+        self.drain();
+        let closed = Instant::now();
+        while !self.has_exited() && closed.elapsed() < EXIT_GRACE {
+            std::thread::sleep(Duration::from_millis(1));
+        }
+        // A batch system signals every process at once, and the program may be the first to go.
+        if let Err(stopped) = wait.check_stop() {
+            return stopped;
+        }
+        let status = self.child.try_wait().ok().flatten();
+        let how = status.map_or("it closed its output".into(), |status| status.to_string());
+        self.fault(FaultKind::Crash, format!("ended ({how}) before it sent {}", wait.awaited))
+    }
+
+    fn has_exited(&mut self) -> bool {
+        !matches!(self.child.try_wait(), Ok(None))
+    }
+
+    /// Discards output for a moment, and tells whether all who held the pipes have closed them.
+    fn drain(&mut self) -> bool {
+        let started = Instant::now();
+        while self.stdout.is_some() || self.stderr.is_some() {
+            if started.elapsed() > EXIT_GRACE {
+                return false;
+            }
+            while self.lines.next_line().is_some() {}
+            self.pump(TICK, false);
+        }
+        true
+    }
+
+    /// Waits for output, or for room in the input if asked, and reads what has come.
+    /// Tells whether stdout was ready.
+    fn pump(&mut self, longest: Duration, wants_to_write: bool) -> bool {
+        let stdin = if wants_to_write { descriptor(&self.stdin) } else { -1 };
+        let mut watched = [
+            (descriptor(&self.stdout), libc::POLLIN),
+            (descriptor(&self.stderr), libc::POLLIN),
+            (stdin, libc::POLLOUT),
+        ]
+        .map(|(fd, events)| libc::pollfd { fd, events, revents: 0 });
+        let millis = longest.as_micros().div_ceil(1000) as libc::c_int;
+        // SAFETY: the pointer and the count describe `watched`; negative descriptors are ignored.
+        unsafe { libc::poll(watched.as_mut_ptr(), watched.len() as libc::nfds_t, millis) };
+        let [has_output, has_errors, _] = watched.map(|entry| entry.revents != 0);
+        if has_output {
+            let length = read_or_close(&mut self.stdout, self.lines.room());
+            self.lines.filled(length, self.stdout.is_none());
+        }
+        if has_errors {
+            let mut block = [0; 1 << 14];
+            let length = read_or_close(&mut self.stderr, &mut block);
+            self.stderr_tail.extend(&block[length.saturating_sub(STDERR_KEPT)..length]);
+            self.stderr_tail.drain(..self.stderr_tail.len().saturating_sub(STDERR_KEPT));
+        }
+        has_output
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        // Not `quit`: some engines crash on it, and would dump core at every restart.
+        let was_heard = self.stdout.is_some() || self.stderr.is_some();
+        self.guard.terminate();
+        let _ = self.child.kill();
+        if was_heard && !self.drain() {
+            self.guard.sweep();
+        }
+        let _ = self.child.wait();
+    }
+}
+
+fn descriptor(pipe: &Option<impl AsRawFd>) -> libc::c_int {
+    pipe.as_ref().map_or(-1, AsRawFd::as_raw_fd)
+}
+
+fn read_or_close(pipe: &mut Option<impl Read>, room: &mut [u8]) -> usize {
+    match pipe.as_mut().filter(|_| !room.is_empty()).map(|pipe| pipe.read(room)) {
+        Some(Ok(length @ 1..)) => return length,
+        Some(Err(cause)) if cause.kind() == ErrorKind::Interrupted => {}
+        Some(_) => *pipe = None,
+        None => {}
+    }
+    0
+}
+
+/// Splits a stream into lines within a buffer of fixed size.
+struct LineBuffer {
+    bytes: Vec<u8>,
+    start: usize,
+    end: usize,
+    /// The start of the current line was too long and has already been given out.
+    is_skipping: bool,
+    is_closed: bool,
+}
+
+impl LineBuffer {
+    fn new() -> Self {
+        Self {
+            bytes: vec![0; LONGEST_LINE],
+            start: 0,
+            end: 0,
+            is_skipping: false,
+            is_closed: false,
+        }
+    }
+
+    fn unread(&self) -> &[u8] {
+        &self.bytes[self.start..self.end]
+    }
+
+    fn room(&mut self) -> &mut [u8] {
+        self.bytes.copy_within(self.start..self.end, 0);
+        (self.start, self.end) = (0, self.end - self.start);
+        &mut self.bytes[self.end..]
+    }
+
+    fn filled(&mut self, length: usize, is_closed: bool) {
+        self.end += length;
+        self.is_closed = is_closed;
+    }
+
+    fn next_line(&mut self) -> Option<&[u8]> {
+        loop {
+            let unread = self.unread();
+            let newline = unread.iter().position(|&byte| byte == b'\n');
+            let is_cut = unread.len() == LONGEST_LINE || (self.is_closed && !unread.is_empty());
+            let length = newline.or(is_cut.then_some(unread.len()))?;
+            let line = self.start..self.start + length;
+            self.start = line.end + usize::from(newline.is_some());
+            if !std::mem::replace(&mut self.is_skipping, newline.is_none()) {
+                return Some(&self.bytes[line]);
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const AMPLE: Duration = Duration::from_secs(60);
+    const BRIEF: Duration = Duration::from_millis(100);
+
+    fn shell(script: &str) -> Process {
+        let command = ["sh", "-c", script].map(String::from);
+        Process::start(Program { command: &command, directory: None }).unwrap()
+    }
+
+    fn trouble(script: &str, text: &str, wait: Wait) -> Failure {
+        shell(script).ask(text, wait, |_| None::<()>).unwrap_err()
+    }
+
+    #[test]
+    fn long_lines_are_cut_and_the_next_is_whole() {
+        let mut process = shell(r"head -c 300000 /dev/zero; printf 'tail\n\377\r\nlast'");
+        let mut lengths = Vec::new();
+        let hear = |line: &str| {
+            lengths.push(line.chars().count());
+            (line == "last").then_some(())
+        };
+        process.ask("", Wait::new(AMPLE, ""), hear).unwrap();
+        assert_eq!(lengths, [LONGEST_LINE, 1, 4]);
+    }
+
+    #[test]
+    fn floods_and_unread_input_end_in_a_stall() {
+        let long = "go\n".repeat(100_000);
+        for (script, text) in [("yes", ""), ("yes >&2", ""), ("sleep 60", &long), ("yes", &long)] {
+            assert!(trouble(script, text, Wait::new(BRIEF, "")).is(FaultKind::Stall), "{script}");
+        }
+    }
+
+    #[test]
+    fn a_crash_is_seen_although_a_descendant_holds_the_pipe() {
+        let crash = trouble("sleep 90 & echo bad net >&2; exit 3", "", Wait::new(AMPLE, "a move"));
+        let message = crate::base::error::Error::from(crash).to_string();
+        assert!(message.contains("exit status: 3") && message.ends_with("bad net"), "{message}");
+    }
+
+    #[test]
+    fn a_stop_is_not_a_fault() {
+        let stop = AtomicBool::new(true);
+        let wait = Wait::new(AMPLE, "").or_until(&stop);
+        assert!(matches!(trouble("sleep 90", "", wait), Failure::Stopped));
+    }
+}

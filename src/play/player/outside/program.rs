@@ -1,0 +1,130 @@
+//! Finding the program that a `command` names, and telling whether two copies are the same.
+
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use sha2::{Digest, Sha256};
+
+use crate::base::error::{Error, Result, refuse};
+
+/// Where Debian installs engines; it is not on every PATH.
+const GAMES_DIRECTORY: &str = "/usr/games";
+const LONGEST_TIMEOUT_SECONDS: f64 = 1e6;
+
+/// A command line and the directory that it runs in.
+#[derive(Clone, Copy)]
+pub struct Program<'a> {
+    pub command: &'a [String],
+    pub directory: Option<&'a Path>,
+}
+
+impl Program<'_> {
+    /// The command without its folders, for messages.
+    pub fn name(&self) -> String {
+        let words = self.command.iter().filter_map(|word| word.rsplit('/').next());
+        crate::base::files::excerpt(&words.collect::<Vec<_>>().join(" "))
+    }
+
+    /// The executable. A bare name is tried in the directory, on PATH, then among Debian's games.
+    pub fn locate(&self) -> Result<PathBuf> {
+        let Some(program) = self.command.first().filter(|program| !program.is_empty()) else {
+            refuse!("`command` is empty; write command = [\"program\", \"argument\"]");
+        };
+        let nearby = self.file(program);
+        let mut places = vec![nearby.clone()];
+        if !program.contains('/') {
+            let path = std::env::var_os("PATH").unwrap_or_default();
+            let folders = std::env::split_paths(&path).chain([GAMES_DIRECTORY.into()]);
+            places.extend(folders.map(|folder| folder.join(program)));
+        }
+        if let Some(found) = places.iter().find(|place| is_executable(place)) {
+            return absolute(found);
+        }
+        let remedy = if nearby.is_file() {
+            "it is not executable; use chmod +x, or put its interpreter first in `command`".into()
+        } else if program.contains(' ') {
+            "no shell reads `command`, so write each argument as a string of its own".into()
+        } else if program.contains('/') {
+            format!("there is no file {}", nearby.display())
+        } else {
+            format!("it is neither on PATH nor in {GAMES_DIRECTORY}; install it or give its path")
+        };
+        refuse!("cannot run `{}`: {remedy}", super::excerpt(program))
+    }
+
+    /// A SHA-256 of the executable, and of those arguments and `words` that name files.
+    pub fn identity<'w>(&self, words: impl Iterator<Item = &'w str>) -> Result<String> {
+        let mut files = vec![self.locate()?];
+        let arguments = self.command[1..].iter().map(|argument| self.file(argument));
+        let named = arguments.chain(words.map(|word| self.file(word)));
+        files.extend(named.filter(|path| path.is_file()));
+        let mut hasher = Sha256::new();
+        for path in files {
+            hash_file(&path, &mut hasher).map_err(|cause| Error::input(cause).in_file(&path))?;
+        }
+        Ok(hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect())
+    }
+
+    fn file(&self, word: &str) -> PathBuf {
+        self.directory.unwrap_or(Path::new(".")).join(word)
+    }
+}
+
+/// The absolute directory to run in: `directory` as seen from `folder`, or else `folder` itself.
+pub fn working_directory(directory: Option<&Path>, folder: &Path) -> Result<PathBuf> {
+    let path = Path::new(".").join(folder).join(directory.unwrap_or(Path::new(".")));
+    match path.canonicalize() {
+        Ok(path) if path.is_dir() => Ok(path),
+        _ => refuse!("`directory` must name a folder, but {} is not one", path.display()),
+    }
+}
+
+/// The `timeout` key as a duration.
+pub fn timeout(seconds: Option<f64>) -> Result<Option<Duration>> {
+    match seconds {
+        Some(seconds) if !(seconds > 0.0 && seconds <= LONGEST_TIMEOUT_SECONDS) => refuse!(
+            "`timeout` is {seconds}; give seconds, above 0 and at most {LONGEST_TIMEOUT_SECONDS}"
+        ),
+        _ => Ok(seconds.map(Duration::from_secs_f64)),
+    }
+}
+
+fn absolute(path: &Path) -> Result<PathBuf> {
+    std::path::absolute(path).map_err(|cause| Error::input(cause).in_file(path))
+}
+
+fn is_executable(path: &Path) -> bool {
+    path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
+}
+
+fn hash_file(path: &Path, hasher: &mut Sha256) -> std::io::Result<()> {
+    use std::io::Read;
+    let mut file = std::fs::File::open(path)?;
+    hasher.update(file.metadata()?.len().to_le_bytes());
+    let mut block = vec![0; 1 << 16];
+    loop {
+        match file.read(&mut block)? {
+            0 => return Ok(()),
+            length => hasher.update(&block[..length]),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn identity_follows_the_content_of_files_and_not_their_place() {
+        let identity = |script: &str| {
+            let folder = tempfile::tempdir().unwrap();
+            std::fs::write(folder.path().join("engine.sh"), script).unwrap();
+            let command = ["sh", "engine.sh", "--fast"].map(String::from);
+            let program = Program { command: &command, directory: Some(folder.path()) };
+            program.identity(std::iter::empty()).unwrap()
+        };
+        assert_eq!(identity("echo 1"), identity("echo 1"));
+        assert_ne!(identity("echo 1"), identity("echo 2"));
+    }
+}

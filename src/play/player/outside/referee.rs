@@ -1,0 +1,156 @@
+//! The user's own program that plays pairs of any game, asked in lines of JSON.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+
+use super::excerpt;
+use super::process::{Process, Wait};
+use super::program::{self, Program};
+use crate::base::error::{Error, Result};
+use crate::play::player::{FaultKind, Limit};
+use crate::weights::Parameter;
+
+const PAIR_TIMEOUT: Duration = Duration::from_secs(60);
+
+/// The `[referee]` table.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct RefereeConfig {
+    pub command: Vec<String>,
+    /// Where the referee runs; [`Self::resolve`] makes it absolute.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub directory: Option<PathBuf>,
+    /// Seconds to wait for one pair.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub timeout: Option<f64>,
+}
+
+impl RefereeConfig {
+    /// Checks the table, and anchors its paths at the config's folder.
+    pub fn resolve(&mut self, folder: &Path) -> Result<()> {
+        self.directory = Some(program::working_directory(self.directory.as_deref(), folder)?);
+        program::timeout(self.timeout)?;
+        self.program().locate().map(drop)
+    }
+
+    /// A SHA-256 of the program and of the arguments that are files.
+    pub fn identity(&self) -> Result<String> {
+        self.program().identity(std::iter::empty())
+    }
+
+    fn program(&self) -> Program<'_> {
+        Program { command: &self.command, directory: self.directory.as_deref() }
+    }
+}
+
+/// A running referee program.
+pub struct Referee {
+    /// Gone after a failure, since a late answer would be taken for the next pair's.
+    process: Result<Process>,
+    timeout: Duration,
+    parameters: Vec<Parameter>,
+}
+
+impl Referee {
+    pub fn start(config: &RefereeConfig, parameters: &[Parameter]) -> Result<Self> {
+        let timeout = program::timeout(config.timeout)?.unwrap_or(PAIR_TIMEOUT);
+        let process = Ok(Process::start(config.program())?);
+        Ok(Self { process, timeout, parameters: parameters.to_vec() })
+    }
+
+    /// `a`'s half points in each game of a colour-swapped pair.
+    pub fn play_pair(&mut self, a: &[f64], b: &[f64], seed: u64, limit: Limit) -> Result<[u8; 2]> {
+        let request = request(&self.parameters, a, b, seed, limit);
+        let process = self.process.as_mut().map_err(|error| error.clone())?;
+        exchange(process, &request, self.timeout).map_err(|error| {
+            let error = match error {
+                Error::Interrupted => error,
+                _ => Error::failed(format!(
+                    "the referee {error}\nit was sent: {}",
+                    excerpt(&request)
+                )),
+            };
+            self.process = Err(error.clone());
+            error
+        })
+    }
+}
+
+impl Drop for Referee {
+    fn drop(&mut self) {
+        if let Ok(process) = std::mem::replace(&mut self.process, Err(Error::Interrupted)) {
+            process.quit("");
+        }
+    }
+}
+
+fn request(parameters: &[Parameter], a: &[f64], b: &[f64], seed: u64, limit: Limit) -> String {
+    let named = |weights: &[f64]| -> Map<String, Value> {
+        let entry = |(parameter, &weight): (&Parameter, &f64)| {
+            let is_whole = [parameter.min, parameter.step, weight].iter().all(|n| n.fract() == 0.0);
+            (parameter.name.clone(), if is_whole { json!(weight as i64) } else { json!(weight) })
+        };
+        parameters.iter().zip(weights).map(entry).collect()
+    };
+    let mut request = json!({ "a": named(a), "b": named(b), "seed": seed });
+    match limit {
+        Limit::Depth(depth) => request["depth"] = depth.into(),
+        Limit::Nodes(nodes) => request["nodes"] = nodes.into(),
+        Limit::Millis(millis) => request["ms"] = millis.into(),
+        Limit::Clock { base_ms, increment_ms } => {
+            request["clock"] = json!({ "base_ms": base_ms, "increment_ms": increment_ms });
+        }
+    }
+    format!("{request}\n")
+}
+
+fn exchange(process: &mut Process, request: &str, timeout: Duration) -> Result<[u8; 2]> {
+    let nonsense = |process: &Process, what| process.fault(FaultKind::IllegalMove, what).into();
+    if let Some(line) = process.unasked_line() {
+        let what = format!("wrote `{line}` unasked; write one line a pair, and logs to stderr");
+        return Err(nonsense(process, what));
+    }
+    let wait = Wait::new(timeout, "its answer as a flushed line");
+    let answer = process.ask(request, wait, |line| (!line.is_empty()).then(|| line.to_owned()))?;
+    half_points(&answer).ok_or_else(|| {
+        let what = format!(
+            "answered `{}`; expected a line like {{\"scores\": [1, 0.5]}}, with two scores of 0, \
+             0.5 or 1, and logs on stderr",
+            excerpt(&answer)
+        );
+        nonsense(process, what)
+    })
+}
+
+fn half_points(answer: &str) -> Option<[u8; 2]> {
+    let answer: Value = serde_json::from_str(answer).ok()?;
+    let [first, second] = &answer.get("scores")?.as_array()?[..] else { return None };
+    let halves = |score: &Value| (0..=2).find(|&n| score.as_f64() == Some(f64::from(n) / 2.0));
+    Some([halves(first)?, halves(second)?])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn whole_weights_are_sent_as_integers_and_names_as_text() {
+        let real = Parameter { step: 0.01, ..Parameter::new("x", 0.3, 0.0, 1.0) };
+        let parameters = [real, Parameter::new("n\"\n", 3.0, -9.0, 9.0)];
+        assert_eq!(
+            request(&parameters, &[0.31, -4.0], &[1.0, 3.0], 7, Limit::Depth(2)).trim(),
+            r#"{"a":{"x":0.31,"n\"\n":-4},"b":{"x":1.0,"n\"\n":3},"seed":7,"depth":2}"#
+        );
+    }
+
+    #[test]
+    fn only_two_proper_scores_are_an_answer() {
+        assert_eq!(half_points(r#"{"scores": [1, 0.5], "plies": 40}"#), Some([2, 1]));
+        for scores in ["[1]", "[1, 0, 1]", "[2, 0]", "[0.7, 0]", "[\"1\", 0]", "[NaN, 0]", "1"] {
+            assert_eq!(half_points(&format!("{{\"scores\": {scores}}}")), None, "{scores}");
+        }
+    }
+}

@@ -1,0 +1,208 @@
+//! Dots and Boxes engines that speak the SAU platform's protocol, a whole turn to a message.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use super::process::{Process, Wait};
+use super::uci::START_TIMEOUT;
+use super::{EngineConfig, Failure, excerpt};
+use crate::base::error::{Error, Result};
+use crate::base::seed::Seed;
+use crate::games::dots::Grid;
+use crate::games::{Game, Move, Side};
+use crate::play::player::{Choice, Fault, FaultKind, MoveRequest, Player};
+
+/// Championship engines think for about half a minute.
+pub const MOVE_TIMEOUT: Duration = Duration::from_secs(60);
+
+/// Checks that the program answers as an SAU engine.
+pub fn check_greeting(engine: &EngineConfig) -> Result<()> {
+    let mut process = Process::start(engine.program())?;
+    greet(&mut process, engine).map_err(|trouble| super::not_an_engine(trouble, engine))
+}
+
+fn greet(process: &mut Process, engine: &EngineConfig) -> Result<(), Failure> {
+    let wait = Wait::new(engine.timeout_or(START_TIMEOUT), "its name");
+    process.ask("name?\n", wait, |line| after_word(line, "name").map(drop))
+}
+
+/// An SAU engine as a player.
+pub struct SauPlayer {
+    engine: EngineConfig,
+    grid: Grid,
+    empty_board: u64,
+    process: Option<Process>,
+    /// How many moves of this game the engine knows; `None` before it is told its colour.
+    known: Option<usize>,
+    /// The rest of the turn that it last sent.
+    planned: VecDeque<Move>,
+}
+
+impl SauPlayer {
+    pub fn new(engine: &EngineConfig, start: &dyn Game) -> Result<Self> {
+        let grid = Grid::of(start).ok_or_else(|| Error::input("SAU is for Dots and Boxes"))?;
+        let (engine, empty_board, planned) = (engine.clone(), start.key(), VecDeque::new());
+        Ok(Self { engine, grid, empty_board, process: None, known: None, planned })
+    }
+
+    fn running(&mut self) -> Result<Process, Failure> {
+        if let Some(process) = self.process.take() {
+            return Ok(process);
+        }
+        self.known = None;
+        let mut process = Process::start(self.engine.program())?;
+        greet(&mut process, &self.engine)?;
+        Ok(process)
+    }
+
+    fn plan_turn(&mut self, turn: &MoveRequest) -> Result<(), Failure> {
+        Wait::new(Duration::ZERO, "").or_until(turn.stop).check_stop()?;
+        let mut process = self.running()?;
+        let Some(request) = self.request(turn) else {
+            let what = "can only play whole games from the empty board, since SAU has no way to \
+                        set a position; leave out openings and books";
+            return Err(process.fault(FaultKind::Unusable, what));
+        };
+        let wait = Wait::new(self.engine.timeout_or(MOVE_TIMEOUT), "a move").or_until(turn.stop);
+        let answer =
+            process.ask(&request, wait, |line| after_word(line, "move").map(String::from))?;
+        self.planned = read_turn(self.grid, turn.position, &answer).map_err(|flaw| {
+            let (answer, position) = (excerpt(&answer), turn.position.position_text());
+            let what = format!("made an illegal move, `move {answer}`, in {position}: {flaw}");
+            process.fault(FaultKind::IllegalMove, what)
+        })?;
+        self.known = Some(turn.moves.len() + self.planned.len());
+        self.process = Some(process);
+        Ok(())
+    }
+
+    /// The engine's colour if it is news, and the opponent's turn; `None` if that is not enough.
+    fn request(&self, turn: &MoveRequest) -> Option<String> {
+        let side = turn.position.to_move();
+        let mut request = String::new();
+        if self.known.is_none() {
+            let mut game = dyn_clone::clone_box(turn.start);
+            let is_opponents = |&mv: &Move| {
+                let mover = game.to_move();
+                game.play(mv);
+                mover != side
+            };
+            if turn.start.key() != self.empty_board || !turn.moves.iter().all(is_opponents) {
+                return None;
+            }
+            request = format!("new {}\n", colour(side));
+        }
+        let news = turn.moves.get(self.known.unwrap_or(0)..)?;
+        if !news.is_empty() {
+            let edges: String = news.iter().map(|&mv| self.grid.sau_text(mv)).collect();
+            request += &format!("move {} {edges}\n", news.len());
+        }
+        Some(request)
+    }
+}
+
+impl Player for SauPlayer {
+    fn new_game(&mut self, _weights: Option<&[f64]>, _seed: Seed) -> Result<(), Fault> {
+        self.planned.clear();
+        let was_cut_short = self.known.take().is_some();
+        if let Some(old) =
+            self.process.take_if(|_| was_cut_short || self.engine.restart != Some(false))
+        {
+            old.quit("quit\n");
+        }
+        self.running().map(|process| self.process = Some(process)).or_else(Failure::at_new_game)
+    }
+
+    fn choose(&mut self, turn: &MoveRequest) -> Result<Choice, Fault> {
+        loop {
+            if let Some(mv) = self.planned.pop_front() {
+                return Ok(Choice { mv, score: None, nodes: 0, depth: 0 });
+            }
+            if let Err(trouble) = self.plan_turn(turn) {
+                return trouble.at_turn(turn);
+            }
+        }
+    }
+
+    fn end_game(&mut self, winner: Option<Side>) {
+        let line = winner.map_or("end\n".into(), |side| format!("end {}\n", colour(side)));
+        if let (Some(process), Some(_)) = (&mut self.process, self.known.take()) {
+            // The game is over, so an engine that no longer listens has lost nothing.
+            let _ = process.send(&line, Wait::new(Duration::ZERO, ""));
+        }
+    }
+}
+
+impl Drop for SauPlayer {
+    fn drop(&mut self) {
+        if let Some(process) = self.process.take() {
+            process.quit("quit\n");
+        }
+    }
+}
+
+fn colour(side: Side) -> &'static str {
+    ["black", "white"][side.index()]
+}
+
+fn after_word<'a>(line: &'a str, word: &str) -> Option<&'a str> {
+    let rest = line.strip_prefix(word)?;
+    rest.chars().next().is_none_or(char::is_whitespace).then(|| rest.trim())
+}
+
+/// The moves of `2 AAABAA`, which are never none.
+fn read_turn(grid: Grid, position: &dyn Game, text: &str) -> Result<VecDeque<Move>, &'static str> {
+    let mut words = text.split_whitespace();
+    let count = words.next().and_then(|count| count.parse::<usize>().ok());
+    let letters: Vec<char> = words.flat_map(str::chars).collect();
+    if count.and_then(|count| count.checked_mul(3)) != Some(letters.len()) {
+        return Err("the count does not match the edges");
+    }
+    let mut game = dyn_clone::clone_box(position);
+    let mut moves = VecDeque::new();
+    for edge in letters.chunks(3) {
+        if game.outcome().is_some() {
+            break;
+        }
+        if game.to_move() != position.to_move() {
+            return Err("it moves again without having closed a box");
+        }
+        let mv = grid.parse_sau(&String::from_iter(edge)).ok_or("an edge is off the board")?;
+        if !game.moves().contains(&mv) {
+            return Err("an edge is already drawn");
+        }
+        game.play(mv);
+        moves.push_back(mv);
+    }
+    if game.outcome().is_none() && game.to_move() == position.to_move() {
+        return Err("the turn is not finished");
+    }
+    Ok(moves)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::games::dots::SmallDots;
+
+    #[test]
+    fn a_turn_must_be_whole_and_legal() {
+        let mut game = SmallDots::new(2, 2).unwrap();
+        let grid = Grid::of(&game).unwrap();
+        ["AAA", "ABA", "BAA"].iter().for_each(|edge| game.play(grid.parse_sau(edge).unwrap()));
+        assert_eq!(read_turn(grid, &game, "2 BBAACB").unwrap().len(), 2);
+        for (text, flaw) in [
+            ("1 BBA", "not finished"),
+            ("0", "not finished"),
+            ("2 ACBBBA", "moves again"),
+            ("1 AAA", "already drawn"),
+            ("1 AZZ", "off the board"),
+            ("2 ACB", "count"),
+        ] {
+            assert!(read_turn(grid, &game, text).unwrap_err().contains(flaw), "{text}");
+        }
+        for text in crate::base::files::fuzz::text_mutations("2 BBAACB", 500) {
+            assert_ne!(read_turn(grid, &game, &text), Ok(VecDeque::new()));
+        }
+    }
+}

@@ -1,0 +1,370 @@
+//! Engines that speak UCI, or UCCI, its cousin for Xiangqi.
+
+use std::time::Duration;
+
+use super::dialect::{PieceLetters, Ranks};
+use super::info::Info;
+use super::options::{Declared, Settings};
+use super::process::{Process, Wait};
+use super::{EngineConfig, Failure, Protocol, excerpt};
+use crate::base::error::{Error, Result};
+use crate::base::seed::Seed;
+use crate::games::{Game, Move};
+use crate::play::player::{Choice, Clocks, Fault, FaultKind, Limit, MoveRequest, Player};
+use crate::weights::{Parameter, starts};
+
+pub const START_TIMEOUT: Duration = Duration::from_secs(20);
+/// How long after its time is up an engine is told to stop, and then how long it has to obey.
+const GRACE: Duration = Duration::from_secs(1);
+const MOST_OPTIONS: usize = 100_000;
+
+/// Starts the engine just to read its list of options.
+pub fn declared_options(engine: &EngineConfig) -> Result<Vec<Declared>> {
+    let mut process = Process::start(engine.program())?;
+    // A program that fails here is most likely not such an engine at all.
+    greet(&mut process, engine).map_err(|trouble| super::not_an_engine(trouble, engine))
+}
+
+fn greet(process: &mut Process, engine: &EngineConfig) -> Result<Vec<Declared>, Failure> {
+    let (protocol, mut declared) = (engine.protocol, Vec::new());
+    let (done, awaited) = (format!("{protocol}ok"), format!("`{protocol}ok`"));
+    let wait = Wait::new(engine.timeout_or(START_TIMEOUT), &awaited);
+    process.ask(&format!("{protocol}\n"), wait, |line| {
+        if declared.len() < MOST_OPTIONS {
+            declared.extend(Declared::parse(line));
+        }
+        (line == done).then_some(())
+    })?;
+    Ok(declared)
+}
+
+/// A started engine.
+struct Session {
+    process: Process,
+    settings: Settings,
+    /// The weights that it was last sent.
+    weights: Vec<f64>,
+}
+
+/// A UCI or UCCI engine as a player.
+pub struct UciPlayer {
+    /// The config, with what has been found out about the engine.
+    pub engine: EngineConfig,
+    /// Whether to give up on a search as soon as its `info` lines are far beyond the limit.
+    pub watches_limit: bool,
+    start: Box<dyn Game>,
+    parameters: Vec<Parameter>,
+    weights: Vec<f64>,
+    session: Option<Session>,
+    position: Option<PositionLine>,
+    info: Info,
+}
+
+impl UciPlayer {
+    pub fn new(engine: &EngineConfig, start: &dyn Game, parameters: &[Parameter]) -> Self {
+        Self {
+            engine: engine.clone(),
+            watches_limit: false,
+            start: dyn_clone::clone_box(start),
+            parameters: parameters.to_vec(),
+            weights: starts(parameters),
+            session: None,
+            position: None,
+            info: Info::default(),
+        }
+    }
+
+    /// Readies the engine for a game, in a new process if `restart` is set.
+    pub fn prepare(&mut self, weights: &[f64], restart: bool) -> Result<(), Failure> {
+        self.learn_dialect()?;
+        weights.clone_into(&mut self.weights);
+        let kept = self.session.take().filter(|_| !restart);
+        // An engine that died after its last move has not lost the next game by that.
+        let session = match kept.map(|session| self.reset(session)) {
+            Some(Err(trouble)) if trouble.is(FaultKind::Crash) => self.launch(),
+            Some(reset) => reset,
+            None => self.launch(),
+        };
+        self.session = Some(session?);
+        Ok(())
+    }
+
+    /// Asks for a move. After any trouble the engine is gone, and the next request restarts it.
+    pub fn search(&mut self, turn: &MoveRequest) -> Result<Choice, Failure> {
+        let (mut session, mut answer) = self.best_move(turn)?;
+        if declines(&answer) && self.start.name() == "xiangqi" {
+            // Engines differ on when repetition or quiet moves end a game, so hide the history.
+            let (text, mut bare) = (turn.position.position_text(), self.start.clone());
+            let men_and_side: Vec<&str> = text.split(' ').take(2).collect();
+            bare.set_position(&men_and_side.join(" ")).map_err(|error| self.unusable(error))?;
+            (self.session, self.position) = (Some(session), None);
+            (session, answer) =
+                self.best_move(&MoveRequest { start: &*bare, moves: &[], ..*turn })?;
+            self.position = None;
+        }
+        let Some(mv) = read_move(self.engine.ranks.unwrap_or_default(), turn.position, &answer)
+        else {
+            let (answer, position) = (excerpt(&answer), turn.position.position_text());
+            let what = format!("made an illegal move, `{answer}`, in {position}");
+            return Err(session.process.fault(FaultKind::IllegalMove, what));
+        };
+        self.session = Some(session);
+        let info = &self.info;
+        Ok(Choice { mv, score: info.score(), nodes: info.nodes(), depth: info.depth() })
+    }
+
+    fn launch(&mut self) -> Result<Session, Failure> {
+        let mut process = Process::start(self.engine.program())?;
+        let declared = greet(&mut process, &self.engine)?;
+        let settings = Settings::new(&self.engine, &declared, &self.start.name(), &self.parameters)
+            .map_err(|error| self.unusable(error))?;
+        process.send(&settings.fixed, self.wait_until_ready())?;
+        self.reset(Session { process, settings, weights: Vec::new() })
+    }
+
+    fn reset(&mut self, mut session: Session) -> Result<Session, Failure> {
+        self.position = None;
+        let changes = session.settings.changes(&self.weights, &session.weights);
+        let changes = changes.map_err(|error| self.unusable(error))?;
+        session.weights.clone_from(&self.weights);
+        // Some engines set themselves up at the first `isready`, and crash on a new game before it.
+        for lines in [changes.as_str(), session.settings.new_game] {
+            let is_ready = |line: &str| (line == "readyok").then_some(());
+            session.process.ask(&format!("{lines}isready\n"), self.wait_until_ready(), is_ready)?;
+        }
+        Ok(session)
+    }
+
+    fn wait_until_ready(&self) -> Wait<'static> {
+        Wait::new(self.engine.timeout_or(START_TIMEOUT), "`readyok`")
+    }
+
+    fn unusable(&self, error: Error) -> Failure {
+        Failure::fault(FaultKind::Unusable, error.at(format!("`{}`", self.engine.program().name())))
+    }
+
+    /// The line with which the engine ends its search.
+    fn best_move(&mut self, turn: &MoveRequest) -> Result<(Session, String), Failure> {
+        let mut session = self.session.take().map_or_else(|| self.launch(), Ok)?;
+        let go = go_line(self.engine.protocol, turn);
+        let request = format!("{}\n{go}\n", self.position_line(turn));
+        let time = time_allowed(turn);
+        let allowed =
+            time.map_or_else(|| self.engine.timeout_or(watchdog(turn.limit)), |t| t + GRACE);
+        let (info, watches_limit) = (&mut self.info, self.watches_limit);
+        info.clear();
+        let mut hear = |line: &str| {
+            if line.starts_with("bestmove") || line.starts_with("nobestmove") {
+                return Some(Some(line.to_owned()));
+            }
+            info.hear(line);
+            (watches_limit && is_runaway(info, turn.limit)).then_some(None)
+        };
+
+        let process = &mut session.process;
+        let wait = Wait::new(allowed, "a move").or_until(turn.stop);
+        let hurry = |process: &mut Process, hear| {
+            process.ask("stop\n", Wait::new(GRACE, "a move"), hear).ok().flatten()
+        };
+        let answer = match process.ask(&request, wait, &mut hear) {
+            Ok(Some(answer)) => answer,
+            Ok(None) => {
+                let what = format!("searches on far beyond `{go}`; choose another kind of limit");
+                return Err(process.fault(FaultKind::Unusable, what));
+            }
+            Err(Failure::Stopped) => hurry(process, &mut hear).ok_or(Failure::Stopped)?,
+            // An engine that still listens was only thinking for too long.
+            Err(stall) if stall.is(FaultKind::Stall) && time.is_some() => {
+                hurry(process, &mut hear).ok_or(stall)?;
+                let what = format!("lost on time: it had to be stopped after `{go}`");
+                return Err(process.fault(FaultKind::LossOnTime, what));
+            }
+            Err(trouble) => return Err(trouble),
+        };
+        Ok((session, answer))
+    }
+
+    fn position_line(&mut self, turn: &MoveRequest) -> &str {
+        self.position.take_if(|line| !line.leads_to(turn));
+        let line = self.position.get_or_insert_with(|| {
+            let fen = turn.start.position_text();
+            let origin = if fen == self.start.position_text() {
+                "startpos".into()
+            } else {
+                format!("fen {}", self.engine.letters.unwrap_or_default().to_engine(fen))
+            };
+            PositionLine::new(turn.start, &origin)
+        });
+        line.extend(turn.moves, self.engine.ranks.unwrap_or_default());
+        &line.text
+    }
+
+    /// Finds out how a Xiangqi engine writes, in a process that plays no game afterwards.
+    fn learn_dialect(&mut self) -> Result<(), Failure> {
+        if self.start.name() != "xiangqi" {
+            return Ok(());
+        }
+        let mut position = self.start.clone();
+        let needs_probes = self.engine.ranks.is_none() || self.engine.letters.is_none();
+        if self.engine.ranks.is_none() {
+            // No first move is legal in both numberings.
+            let (session, answer) = self.best_move(&probe(&*position))?;
+            let fits = |&ranks: &Ranks| read_move(ranks, &*position, &answer).is_some();
+            let Some(ranks) = [Ranks::Plain, Ranks::FromOne].into_iter().find(fits) else {
+                let what =
+                    format!("opened with `{}`, an illegal move in Xiangqi", excerpt(&answer));
+                return Err(session.process.fault(FaultKind::IllegalMove, what));
+            };
+            (self.engine.ranks, self.session) = (Some(ranks), Some(session));
+        }
+        if self.engine.letters.is_none() {
+            position.set_position(PieceLetters::PROBE).map_err(|error| self.unusable(error))?;
+            let is_plain = self.understands(PieceLetters::Plain, &*position)?
+                || !self.understands(PieceLetters::Initials, &*position)?;
+            self.engine.letters =
+                Some(if is_plain { PieceLetters::Plain } else { PieceLetters::Initials });
+        }
+        self.session.take_if(|_| needs_probes);
+        Ok(())
+    }
+
+    fn understands(&mut self, letters: PieceLetters, position: &dyn Game) -> Result<bool, Failure> {
+        self.session = Some(self.session.take().map_or_else(|| self.launch(), Ok)?);
+        // Engines may crash or hang on letters that they do not know.
+        let hasty =
+            EngineConfig { letters: Some(letters), timeout: Some(2.0), ..self.engine.clone() };
+        let usual = std::mem::replace(&mut self.engine, hasty);
+        let result = self.search(&probe(position));
+        self.engine = usual;
+        match result {
+            Err(Failure::Stopped) => Err(Failure::Stopped),
+            _ => Ok(result.is_ok()),
+        }
+    }
+}
+
+impl Player for UciPlayer {
+    fn new_game(&mut self, weights: Option<&[f64]>, _seed: Seed) -> Result<(), Fault> {
+        let weights = weights.map_or_else(|| starts(&self.parameters), <[f64]>::to_vec);
+        self.prepare(&weights, self.engine.restart.unwrap_or(true)).or_else(Failure::at_new_game)
+    }
+
+    fn choose(&mut self, turn: &MoveRequest) -> Result<Choice, Fault> {
+        let mut search = || {
+            if self.session.is_none() {
+                Wait::new(Duration::ZERO, "").or_until(turn.stop).check_stop()?;
+                self.learn_dialect()?;
+            }
+            self.search(turn)
+        };
+        search().or_else(|trouble| trouble.at_turn(turn))
+    }
+}
+
+impl Drop for UciPlayer {
+    fn drop(&mut self) {
+        if let Some(session) = self.session.take() {
+            session.process.quit("quit\n");
+        }
+    }
+}
+
+/// The `position` command, which grows with the game instead of being written again.
+struct PositionLine {
+    text: String,
+    start_key: u64,
+    moves: Vec<Move>,
+    reached: Box<dyn Game>,
+}
+
+impl PositionLine {
+    fn new(start: &dyn Game, origin: &str) -> Self {
+        let (text, reached) = (format!("position {origin}"), dyn_clone::clone_box(start));
+        Self { text, start_key: start.key(), moves: Vec::new(), reached }
+    }
+
+    fn leads_to(&self, turn: &MoveRequest) -> bool {
+        self.start_key == turn.start.key() && turn.moves.starts_with(&self.moves)
+    }
+
+    fn extend(&mut self, moves: &[Move], ranks: Ranks) {
+        for &mv in &moves[self.moves.len()..] {
+            self.text += if self.moves.is_empty() { " moves " } else { " " };
+            self.text += &ranks.to_engine(self.reached.move_text(mv));
+            self.reached.play(mv);
+            self.moves.push(mv);
+        }
+    }
+}
+
+fn probe(position: &dyn Game) -> MoveRequest<'_> {
+    MoveRequest::at(position, Limit::Depth(1), crate::base::interrupt::flag())
+}
+
+fn declines(answer: &str) -> bool {
+    matches!(answer.split_whitespace().nth(1), None | Some("(none)" | "0000" | "resign" | "draw"))
+}
+
+fn read_move(ranks: Ranks, position: &dyn Game, answer: &str) -> Option<Move> {
+    position.parse_move(&ranks.to_game(answer.split_whitespace().nth(1)?)?).ok()
+}
+
+fn clocks(turn: &MoveRequest) -> Option<Clocks> {
+    turn.limit.clocks().map(|full| turn.clocks.unwrap_or(full))
+}
+
+fn go_line(protocol: Protocol, turn: &MoveRequest) -> String {
+    let Some(Clocks { remaining_ms: time, increment_ms: more, moves_to_go }) = clocks(turn) else {
+        let amount = turn.limit.amount();
+        return match (turn.limit, protocol) {
+            (Limit::Depth(_), _) => format!("go depth {amount}"),
+            (Limit::Nodes(_), _) => format!("go nodes {amount}"),
+            (_, Protocol::Ucci) => format!("go time {amount} movestogo 1"),
+            _ => format!("go movetime {amount}"),
+        };
+    };
+    let period = moves_to_go.map_or(String::new(), |moves| format!(" movestogo {moves}"));
+    if protocol == Protocol::Uci {
+        return format!(
+            "go wtime {} btime {} winc {} binc {}{period}",
+            time[0], time[1], more[0], more[1]
+        );
+    }
+    let own = turn.position.to_move().index();
+    format!(
+        "go time {}{period} increment {} opptime {} oppincrement {}",
+        time[own],
+        more[own],
+        time[1 - own],
+        more[1 - own]
+    )
+}
+
+/// The most that the mover may spend, under a limit of time.
+fn time_allowed(turn: &MoveRequest) -> Option<Duration> {
+    let millis = match turn.limit {
+        Limit::Millis(millis) => millis,
+        _ => clocks(turn)?.remaining_ms[turn.position.to_move().index()],
+    };
+    Some(Duration::from_millis(millis))
+}
+
+/// How long a search of fixed size may take when the config does not say.
+fn watchdog(limit: Limit) -> Duration {
+    let extra = match limit {
+        Limit::Depth(depth) => u64::from(depth).pow(2),
+        _ => limit.amount() / 10_000,
+    };
+    Duration::from_secs(extra.saturating_add(15))
+}
+
+/// Generous, since some engines look at their limit only between iterations.
+fn is_runaway(info: &Info, limit: Limit) -> bool {
+    const TRIFLING_NODES: u64 = 500_000;
+    let is_beyond = match limit {
+        Limit::Depth(depth) => info.depth() > depth.saturating_add(5),
+        Limit::Nodes(nodes) => info.nodes() / 50 > nodes,
+        _ => false,
+    };
+    is_beyond && info.nodes() > TRIFLING_NODES
+}

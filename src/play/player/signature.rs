@@ -1,0 +1,53 @@
+//! One number that changes whenever the built-in players would play differently.
+
+use std::path::Path;
+use std::sync::OnceLock;
+use std::sync::atomic::AtomicBool;
+
+use super::{GameType, MoveRequest, PlayerSpec};
+use crate::base::seed::Seed;
+
+/// The game, the player, and the most moves that it plays against itself.
+const SAMPLES: [(&str, &str, usize); 5] = [
+    ("dots", "alphabeta:depth=2", 60),
+    ("dots:3x3", "uct:playouts=200,playout=greedy,endgame=12", 24),
+    ("dots:3x3", "uct:playouts=200,variable=true", 24),
+    ("xiangqi", "alphabeta:depth=2", 60),
+    ("xiangqi", "alphabeta:depth=6", 4),
+];
+
+/// The nodes searched in a fixed set of short games. A change for speed alone must keep it, and
+/// builds that differ in it must not share a run.
+pub fn signature() -> u64 {
+    static SIGNATURE: OnceLock<u64> = OnceLock::new();
+    *SIGNATURE.get_or_init(|| {
+        SAMPLES.iter().map(|&(game, player, moves)| nodes_in_self_play(game, player, moves)).sum()
+    })
+}
+
+fn nodes_in_self_play(game: &str, player: &str, moves: usize) -> u64 {
+    const SOUND: &str = "the samples name built-in games and players";
+    let game_type = GameType::named(game).expect(SOUND);
+    let spec = PlayerSpec::parse(player, &game_type, Path::new("")).expect(SOUND);
+    let mut player = game_type.player(&spec, &[]).expect(SOUND);
+    player.new_game(None, Seed(1)).expect(SOUND);
+    let (mut game, mut nodes, stop) = (game_type.start(), 0, AtomicBool::new(false));
+    for _ in 0..moves {
+        if game.outcome().is_some() {
+            break;
+        }
+        let choice = player.choose(&MoveRequest::at(&*game, spec.limit, &stop)).expect(SOUND);
+        nodes += choice.nodes;
+        game.play(choice.mv);
+    }
+    nodes
+}
+
+#[cfg(test)]
+mod tests {
+    /// Update this only with a change that is meant to alter play.
+    #[test]
+    fn the_signature_is_unchanged() {
+        assert_eq!(super::signature(), 61_661);
+    }
+}

@@ -1,0 +1,68 @@
+//! A game's exact solver, held to a limit of nodes or time.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::{Duration, Instant};
+
+use super::Fault;
+use crate::games::Searchable;
+use crate::search::{Report, Request};
+
+/// Some seconds of work.
+pub const DEFAULT_NODES: u64 = 5_000_000;
+
+/// The best move, scored by the mover's future margin, if it is found within the limits.
+pub fn solve(
+    game: &impl Searchable,
+    nodes: u64,
+    time: Option<Duration>,
+    stop: &AtomicBool,
+) -> Option<Report> {
+    /// Most endgames need fewer, and so need no thread to watch the clock.
+    const QUICK_NODES: u64 = 500;
+    let solution = match time {
+        None => game.solve(nodes, stop),
+        Some(time) => game
+            .solve(nodes.min(QUICK_NODES), stop)
+            .or_else(|| with_alarm(time, stop, |alarm| game.solve(nodes, alarm))),
+    }?;
+    let depth = game.moves_left().unwrap_or(0);
+    let score = Some(solution.value);
+    Some(Report { score, nodes: solution.nodes, depth, ..Report::of(solution.best) })
+}
+
+/// The player `solver`, which never guesses.
+pub fn solve_or_explain(game: &impl Searchable, request: &Request) -> Result<Report, Fault> {
+    let time = request.budget.time.map(|time| time.most);
+    let nodes =
+        request.budget.nodes.unwrap_or(if time.is_some() { u64::MAX } else { DEFAULT_NODES });
+    solve(game, nodes, time, request.stop).ok_or_else(|| {
+        let moves_left = game.moves_left().unwrap_or(0);
+        let limit =
+            time.map_or(format!("{nodes} nodes"), |time| format!("{} ms", time.as_millis()));
+        Fault::unusable(format!(
+            "this position, with {moves_left} moves left, is too large to solve within {limit}; \
+             raise the limit, as in solver:nodes={}, or search until the solver can take over, \
+             as in alphabeta:endgame=true",
+            10 * DEFAULT_NODES
+        ))
+    })
+}
+
+/// Gives `work` a flag that is set after `time`, or soon after `stop` is.
+fn with_alarm<T>(time: Duration, stop: &AtomicBool, work: impl FnOnce(&AtomicBool) -> T) -> T {
+    const LOOK_EVERY: Duration = Duration::from_millis(10);
+    let (alarm, began) = (&AtomicBool::new(false), Instant::now());
+    std::thread::scope(|scope| {
+        let (_while_working, done) = mpsc::channel::<()>();
+        scope.spawn(move || {
+            while let Some(left) = time.checked_sub(began.elapsed())
+                && !stop.load(Ordering::Relaxed)
+                && done.recv_timeout(left.min(LOOK_EVERY)) == Err(RecvTimeoutError::Timeout)
+            {
+            }
+            alarm.store(true, Ordering::Relaxed);
+        });
+        work(alarm)
+    })
+}

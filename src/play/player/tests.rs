@@ -1,0 +1,159 @@
+use std::path::Path;
+use std::sync::atomic::AtomicBool;
+
+use super::*;
+use crate::base::error::{Error, Result};
+use crate::base::files::fuzz::text_mutations;
+use crate::base::seed::Seed;
+use crate::games::{Move, Side};
+
+fn parse(game: &str, text: &str) -> Result<PlayerSpec> {
+    PlayerSpec::parse(text, &GameType::named(game)?, Path::new(""))
+}
+
+struct Seat {
+    player: Box<dyn Player>,
+    limit: Limit,
+}
+
+fn seat(game_type: &GameType, text: &str) -> Seat {
+    let spec = PlayerSpec::parse(text, game_type, Path::new("")).unwrap();
+    Seat { player: game_type.player(&spec, &[]).unwrap(), limit: spec.limit }
+}
+
+/// The moves and the winner. The first seat plays with `weights`.
+fn play(
+    game_type: &GameType,
+    seats: &mut [Seat; 2],
+    weights: Option<&[f64]>,
+    seed: u64,
+) -> (Vec<Move>, Option<Side>) {
+    seats[0].player.new_game(weights, Seed(seed).index(0)).unwrap();
+    seats[1].player.new_game(None, Seed(seed).index(1)).unwrap();
+    let (start, mut game, mut moves, stop) =
+        (game_type.start(), game_type.start(), Vec::new(), AtomicBool::new(false));
+    while game.outcome().is_none() {
+        let seat = &mut seats[game.to_move().index()];
+        let turn = MoveRequest {
+            start: &*start,
+            moves: &moves,
+            ..MoveRequest::at(&*game, seat.limit, &stop)
+        };
+        let mv = seat.player.choose(&turn).unwrap().mv;
+        assert!(game.moves().contains(&mv));
+        game.play(mv);
+        moves.push(mv);
+    }
+    (moves, game.outcome().unwrap().winner)
+}
+
+#[test]
+fn stronger_players_beat_weaker_ones() {
+    for (game, strong, weak) in [
+        ("dots", "greedy", "random"),
+        ("dots", "alphabeta:depth=2,endgame=28", "greedy"),
+        ("dots:4x4", "uct:playouts=300", "greedy"),
+        ("dots:3x3", "uct:playouts=300,playout=random,variable=true", "random"),
+        ("dots:8x8", "alphabeta:depth=1", "random"),
+        ("dots:2x2", "solver", "alphabeta:depth=1"),
+        ("xiangqi", "alphabeta:depth=3", "greedy"),
+        ("xiangqi", "uct:playouts=300", "random"),
+    ] {
+        let game_type = GameType::named(game).unwrap();
+        let mut seats = [seat(&game_type, strong), seat(&game_type, weak)];
+        let wins =
+            (0..8).filter(|&seed| play(&game_type, &mut seats, None, seed).1 == Some(Side::First));
+        assert!(wins.count() >= 6, "{strong} against {weak} in {game}");
+    }
+}
+
+#[test]
+fn a_game_depends_on_its_seed_and_weights_alone() {
+    for (game, text) in [
+        ("dots:4x4", "alphabeta:depth=3"),
+        ("dots:4x4", "uct:playouts=100"),
+        ("dots:4x4", "uct:playouts=100,cutoff=0"),
+        ("xiangqi", "alphabeta:nodes=300"),
+    ] {
+        let game_type = GameType::named(game).unwrap();
+        let highest: Vec<f64> =
+            game_type.parameters().iter().map(|parameter| parameter.max).collect();
+        let mut seats = [seat(&game_type, text), seat(&game_type, text)];
+        let first = play(&game_type, &mut seats, None, 1);
+        assert_ne!(play(&game_type, &mut seats, Some(&highest), 1), first, "{text}");
+        assert_eq!(play(&game_type, &mut seats, None, 1), first, "{text}");
+    }
+}
+
+#[test]
+fn limits_are_read_and_specs_survive_the_trip_to_a_worker() {
+    for (text, limit) in [
+        ("alphabeta", Limit::Depth(4)),
+        (" AlphaBeta: Nodes=20_000, selective=false, null-move=true ", Limit::Nodes(20_000)),
+        ("uct:playouts=10,variable=random,depth=3,exploration=0.3", Limit::Nodes(10)),
+        ("alphabeta:clock=10+0.1", Limit::Clock { base_ms: 10_000, increment_ms: 100 }),
+        ("solver:ms=5", Limit::Millis(5)),
+        ("best", Limit::Millis(1000)),
+    ] {
+        let spec = parse("dots", text).unwrap();
+        assert_eq!(spec.limit, limit);
+        let sent = serde_json::to_string(&spec).unwrap();
+        assert_eq!(serde_json::from_str::<PlayerSpec>(&sent).unwrap(), spec);
+    }
+    for game in ["dots:2x3", "dots:9x9", "xiangqi"] {
+        let [timed, by_depth] =
+            ["best:ms=10", "best:depth=2"].map(|text| parse(game, text).unwrap().weights.unwrap());
+        assert_eq!(timed == by_depth, game == "xiangqi");
+    }
+}
+
+#[test]
+fn mistakes_are_explained() {
+    for (game, text, fragment) in [
+        ("dots", "alphabet", "did you mean `alphabeta`"),
+        ("dots", "alphabeta:dept=3", "did you mean `depth`"),
+        ("dots", "alphabeta:4", "key=value"),
+        ("dots", "alphabeta:depth=0", "whole number from 1 to"),
+        ("dots", "alphabeta:depth=2,ms=5", "both limits"),
+        ("dots", "alphabeta:depth=2,depth=3", "twice"),
+        ("dots", "alphabeta:weights=absent.json", "absent.json"),
+        ("dots", "uct:exploration=nan", "must be a number"),
+        ("dots", "uct:variable=maybe", "true, false, random"),
+        ("dots", "uct:playout=random,weights=w.json", "would change nothing"),
+        ("dots", "engine.toml", "put @"),
+        ("xiangqi", "solver", "no solver"),
+        ("xiangqi", "alphabeta:endgame=true", "no solver"),
+        ("chess", "alphabeta", "@engine.toml"),
+        ("xianqi", "random", "did you mean `xiangqi`"),
+    ] {
+        let Err(Error::Input(message)) = parse(game, text) else { panic!("{text} was accepted") };
+        assert!(message.contains(fragment), "{message}");
+    }
+}
+
+#[test]
+fn mutated_specs_never_panic() {
+    let game_type = GameType::named("dots:2x2").unwrap();
+    for text in ["uct:playouts=10,variable=true,exploration=0.5", "best:clock=1+0.1,endgame=9"] {
+        for text in text_mutations(text, 1000) {
+            if let Ok(spec) = PlayerSpec::parse(&text, &game_type, Path::new("")) {
+                game_type.player(&spec, &[]).unwrap();
+            }
+        }
+    }
+}
+
+#[test]
+fn a_stopped_player_still_moves() {
+    let stop = AtomicBool::new(true);
+    for (game, text) in [
+        ("xiangqi", "alphabeta:depth=150"),
+        ("dots", "uct:ms=86400000"),
+        ("dots", "best:ms=86400000,endgame=60"),
+    ] {
+        let game_type = GameType::named(game).unwrap();
+        let (mut seat, game) = (seat(&game_type, text), game_type.start());
+        let choice = seat.player.choose(&MoveRequest::at(&*game, seat.limit, &stop)).unwrap();
+        assert!(game.moves().contains(&choice.mv));
+    }
+}

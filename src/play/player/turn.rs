@@ -1,0 +1,191 @@
+//! What a player is asked, and what it answers.
+
+use std::fmt;
+use std::sync::atomic::AtomicBool;
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::error::{Error, refuse};
+use crate::base::seed::Seed;
+use crate::games::{Game, Move, Score};
+use crate::search::{Report, Request};
+
+pub(crate) const MOST_NODES: u64 = 1_000_000_000_000;
+/// A day.
+pub(crate) const MOST_MS: u64 = 86_400_000;
+
+/// How long a player may think about each move.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Limit {
+    /// Turns to look ahead.
+    Depth(u32),
+    /// Nodes for alpha-beta and engines, playouts for UCT.
+    Nodes(u64),
+    /// Milliseconds.
+    Millis(u64),
+    /// A clock for the whole game; the referee keeps it and passes it in [`MoveRequest::clocks`].
+    Clock {
+        /// The time at the start.
+        base_ms: u64,
+        /// The time added after each move.
+        increment_ms: u64,
+    },
+}
+
+impl Limit {
+    /// Reads `10+0.1`: seconds for the game, and for each move.
+    pub fn parse_clock(text: &str) -> Result<Self, Error> {
+        let millis = |seconds: &str| {
+            let millis = (seconds.trim().parse::<f64>().ok()? * 1e3).round();
+            (0.0..=MOST_MS as f64).contains(&millis).then_some(millis as u64)
+        };
+        let (base, increment) = text.split_once('+').unwrap_or((text, "0"));
+        match (millis(base), millis(increment)) {
+            (Some(base_ms @ 1..), Some(increment_ms)) => Ok(Self::Clock { base_ms, increment_ms }),
+            _ => refuse!("`clock` must be seconds and increment, up to a day, such as \"10+0.1\""),
+        }
+    }
+
+    /// Whether games under this limit repeat bit for bit.
+    pub fn is_repeatable(self) -> bool {
+        matches!(self, Self::Depth(_) | Self::Nodes(_))
+    }
+
+    /// Both clocks at the start of a game, if this limit is a clock.
+    pub fn clocks(self) -> Option<Clocks> {
+        match self {
+            Self::Clock { base_ms, increment_ms } => Some(Clocks::even(base_ms, increment_ms)),
+            _ => None,
+        }
+    }
+
+    /// The number that a ladder raises.
+    pub fn amount(self) -> u64 {
+        match self {
+            Self::Depth(depth) => depth.into(),
+            Self::Nodes(amount) | Self::Millis(amount) | Self::Clock { base_ms: amount, .. } => {
+                amount
+            }
+        }
+    }
+}
+
+impl fmt::Display for Limit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Depth(depth) => write!(f, "depth {depth}"),
+            Self::Nodes(nodes) => write!(f, "{nodes} nodes"),
+            Self::Millis(ms) => write!(f, "{ms} ms"),
+            Self::Clock { base_ms, increment_ms } => {
+                write!(f, "clock {}+{}", base_ms as f64 / 1e3, increment_ms as f64 / 1e3)
+            }
+        }
+    }
+}
+
+/// The time that both sides have, indexed by [`Side::index`](crate::games::Side::index).
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Clocks {
+    /// The time left.
+    pub remaining_ms: [u64; 2],
+    /// The time added after each move.
+    pub increment_ms: [u64; 2],
+    /// The moves until the clock is refilled, if it ever is.
+    pub moves_to_go: Option<u32>,
+}
+
+impl Clocks {
+    /// The same time for both sides, for the rest of the game.
+    pub fn even(remaining_ms: u64, increment_ms: u64) -> Self {
+        Self { remaining_ms: [remaining_ms; 2], increment_ms: [increment_ms; 2], moves_to_go: None }
+    }
+}
+
+/// A request for one move.
+#[derive(Clone, Copy)]
+pub struct MoveRequest<'a> {
+    /// Where the game began, before any opening moves.
+    pub start: &'a dyn Game,
+    /// Every move since `start`.
+    pub moves: &'a [Move],
+    /// The position to move in, which has a legal move.
+    pub position: &'a dyn Game,
+    /// How long to think.
+    pub limit: Limit,
+    /// Present when `limit` is a clock.
+    pub clocks: Option<Clocks>,
+    /// Once set, the player answers as soon as it can.
+    pub stop: &'a AtomicBool,
+}
+
+impl<'a> MoveRequest<'a> {
+    /// A request for a move in a position whose earlier moves the player need not hear.
+    pub fn at(position: &'a dyn Game, limit: Limit, stop: &'a AtomicBool) -> Self {
+        Self { start: position, moves: &[], position, limit, clocks: None, stop }
+    }
+}
+
+/// A player's move, and what it learned on the way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Choice {
+    /// Always legal.
+    pub mv: Move,
+    /// For the mover, if the player has an opinion.
+    pub score: Option<Score>,
+    /// Positions visited.
+    pub nodes: u64,
+    /// How far the player looked.
+    pub depth: u32,
+}
+
+/// The ways in which a player can fail.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum FaultKind {
+    /// Its process ended.
+    Crash,
+    /// It did not answer.
+    Stall,
+    /// It answered with a move that the rules forbid.
+    IllegalMove,
+    /// Its clock ran out.
+    LossOnTime,
+    /// Playing on is pointless, as when an engine cannot be started. This stops the run.
+    Unusable,
+}
+
+/// A player's failure, which loses the game.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Fault {
+    /// The sort of failure.
+    pub kind: FaultKind,
+    /// What happened, for the user.
+    pub detail: String,
+}
+
+impl Fault {
+    pub(super) fn unusable(detail: impl Into<String>) -> Self {
+        Self { kind: FaultKind::Unusable, detail: detail.into() }
+    }
+}
+
+/// Something that plays games, one at a time.
+pub trait Player: Send {
+    /// Forgets all earlier games. `weights` follow the order of the parameters that the player was
+    /// built with; `None` means those of its spec.
+    fn new_game(&mut self, weights: Option<&[f64]>, seed: Seed) -> Result<(), Fault>;
+
+    /// Chooses a move.
+    fn choose(&mut self, turn: &MoveRequest) -> Result<Choice, Fault>;
+
+    /// Chooses a move and says more about it. A built-in player follows `request` in place of the
+    /// turn's limit; any other just chooses.
+    fn analyse(&mut self, turn: &MoveRequest, _request: &mut Request) -> Result<Report, Fault> {
+        let Choice { mv, score, nodes, depth } = self.choose(turn)?;
+        Ok(Report { score, nodes, depth, ..Report::of(mv) })
+    }
+
+    /// Hears that the game is over, for protocols that announce it.
+    fn end_game(&mut self, _winner: Option<crate::games::Side>) {}
+}

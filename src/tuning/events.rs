@@ -1,0 +1,55 @@
+//! What a run tells whoever watches it.
+
+use super::{Rung, State};
+use crate::base::error::Result;
+use crate::optimise::Generation;
+use crate::play::arena::PairResult;
+use crate::stats::Estimate;
+
+/// What games are being played for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    /// Seeding and evolution, which the budget pays for.
+    Tuning,
+    Curve,
+    Verdict,
+}
+
+/// The recommendation against the yardstick: the starting weights at the ladder's top.
+#[derive(Clone, Copy, Debug)]
+pub struct CurvePoint {
+    pub estimate: Estimate,
+    pub games: u64,
+}
+
+/// A finished generation.
+pub struct GenerationReport {
+    pub generation: Generation,
+    /// Where it was played.
+    pub rung: Rung,
+    /// The candidates' mean score against the sparring engine, if they met it.
+    pub sparring_score: Option<f64>,
+    /// Values of the tuned weights.
+    pub recommendation: Vec<f64>,
+    pub curve: Option<CurvePoint>,
+    /// Elapsed, the curve's games included.
+    pub seconds: f64,
+    /// CPU time in games that the budget paid for.
+    pub game_seconds: f64,
+    /// CPU time in the optimiser, its probes and its samples.
+    pub optimiser_seconds: f64,
+}
+
+/// Hears a run's events in order. An error stops the run.
+pub trait Observer: Send {
+    fn pair(&mut self, _phase: Phase, _result: &PairResult) -> Result<()> {
+        Ok(())
+    }
+
+    /// `state` counts this generation, and the run can go on from it.
+    fn generation(&mut self, _state: &State, _report: &GenerationReport) -> Result<()> {
+        Ok(())
+    }
+
+    fn warn(&mut self, _message: String) {}
+}

@@ -1,0 +1,17 @@
+//! The tuning loop: generations, the sparring ladder, the learning curve and the verdict.
+
+mod events;
+pub mod import;
+mod ladder;
+mod plan;
+mod probes;
+pub mod run;
+mod samples;
+mod tuner;
+mod verdict;
+
+pub use events::{CurvePoint, GenerationReport, Observer, Phase};
+pub use ladder::{Ladder, Rung};
+pub use plan::Plan;
+pub use tuner::{State, Tuner};
+pub use verdict::{Finding, Judgement, Verdict};

@@ -1,0 +1,55 @@
+//! Everything that a run needs, checked and ready.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::{Ladder, Rung};
+use crate::base::seed::Seed;
+use crate::optimise::Settings;
+use crate::play::arena::{Entrant, FaultLimits, Openings, Setup};
+use crate::weights::starts;
+
+/// A run's fixed terms. The setup's player 0 is tuned; player 1, if there is one, spars.
+#[derive(Clone)]
+pub struct Plan {
+    /// The game's full name.
+    pub game: String,
+    pub setup: Arc<Setup>,
+    pub optimiser: Settings,
+    pub ladder: Ladder,
+    pub openings: Openings,
+    pub seed: Seed,
+    /// The budget.
+    pub pairs: u64,
+    pub curve_points: u64,
+    pub curve_pairs: u64,
+    pub verdict_pairs: u64,
+    pub fault_limits: FaultLimits,
+    /// Game collections for Texel tuning to study.
+    pub records: Vec<PathBuf>,
+}
+
+impl Plan {
+    /// The tuned player with these values of the tuned weights.
+    pub fn candidate(&self, weights: &[f64], rung: Rung) -> Entrant {
+        Entrant { player: 0, limit: rung.limit, weights: Some(weights.into()) }
+    }
+
+    /// The tuned player as it started.
+    pub fn baseline(&self, rung: Rung) -> Entrant {
+        self.candidate(&starts(&self.setup.tuned()), rung)
+    }
+
+    pub fn sparring(&self, rung: Rung) -> Entrant {
+        match rung.sparring_limit {
+            Some(limit) => Entrant { player: 1, limit, weights: None },
+            None => self.baseline(rung),
+        }
+    }
+
+    /// Whether the same seed gives the same games.
+    pub fn is_repeatable(&self) -> bool {
+        let top = self.ladder.top();
+        top.limit.is_repeatable() && top.sparring_limit.is_none_or(|limit| limit.is_repeatable())
+    }
+}

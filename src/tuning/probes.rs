@@ -1,0 +1,136 @@
+//! Probe positions for Additional-Greedy seeding, judged by a deeper search.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::{Mutex, PoisonError};
+
+use rayon::prelude::*;
+
+use crate::base::error::{Error, Result};
+use crate::base::seed::Seed;
+use crate::games::{Game, Move, Score, WIN};
+use crate::optimise::Probes;
+use crate::play::arena::{Setup, Transcript};
+use crate::play::player::{GameType, Limit, MoveRequest, Player, PlayerSpec};
+use crate::search::{Budget, Report, Request};
+use crate::weights::starts;
+
+/// The self-play pairs that the positions come from.
+pub const PROBE_PAIRS: u64 = 16;
+
+const PROBES_A_GAME: usize = 4;
+const PUPIL_DEPTH: u32 = 1;
+
+/// For the position after a move, so that the teacher sees two plies further than the pupil.
+const TEACHER_DEPTH: u32 = 2;
+
+/// A move this close to the teacher's best is as good: a tenth of a pawn or a box.
+const TOLERANCE: Score = 10;
+
+struct Probe {
+    position: Box<dyn Game>,
+    best: Score,
+    /// The teacher's value of each move that has been asked about.
+    values: Mutex<BTreeMap<Move, Score>>,
+}
+
+pub struct ProbeSet<'a> {
+    searcher: Searcher<'a>,
+    pool: &'a rayon::ThreadPool,
+    probes: Vec<Probe>,
+}
+
+struct Searcher<'a> {
+    setup: &'a Setup,
+    game_type: &'a GameType,
+    spec: PlayerSpec,
+    start_weights: Vec<f64>,
+}
+
+impl Searcher<'_> {
+    fn player(&self) -> Result<Box<dyn Player>> {
+        self.game_type.player(&self.spec, &self.setup.parameters)
+    }
+
+    /// The teacher's value of a move, for its mover.
+    fn value(&self, player: &mut dyn Player, position: &dyn Game, mv: Move) -> Result<Score> {
+        let mut next = dyn_clone::clone_box(position);
+        next.play(mv);
+        if let Some(outcome) = next.outcome() {
+            return Ok((Score::from(outcome.half_points(position.to_move())) - 1) * WIN);
+        }
+        let score = search(player, &*next, &self.start_weights, TEACHER_DEPTH)?.score.unwrap_or(0);
+        Ok(if next.to_move() == position.to_move() { score } else { -score })
+    }
+}
+
+/// A search from a clean slate, so that the answer does not depend on the thread that asks.
+fn search(
+    player: &mut dyn Player,
+    position: &dyn Game,
+    weights: &[f64],
+    depth: u32,
+) -> Result<Report> {
+    crate::base::interrupt::check()?;
+    let turn = MoveRequest::at(position, Limit::Depth(depth), crate::base::interrupt::flag());
+    let budget = Budget { depth: Some(depth), ..Budget::default() };
+    let mut request = Request { thorough: true, ..Request::new(budget, turn.stop) };
+    let choice =
+        player.new_game(Some(weights), Seed(0)).and_then(|()| player.analyse(&turn, &mut request));
+    choice.map_err(|fault| Error::Failed(fault.detail))
+}
+
+impl<'a> ProbeSet<'a> {
+    pub fn new(
+        setup: &'a Setup,
+        game_type: &'a GameType,
+        games: &[Transcript],
+        pool: &'a rayon::ThreadPool,
+    ) -> Result<Self> {
+        let spec = PlayerSpec::parse("alphabeta", game_type, Path::new(""))?;
+        let searcher =
+            Searcher { setup, game_type, spec, start_weights: starts(&setup.parameters) };
+        let mut positions = Vec::new();
+        for (number, game) in games.iter().enumerate() {
+            let mut position = game.start(game_type.start())?;
+            let stride = (game.moves.len() - game.opening_plies).div_ceil(PROBES_A_GAME).max(1);
+            for (ply, &mv) in game.moves.iter().enumerate() {
+                if ply >= game.opening_plies && (ply + number).is_multiple_of(stride) {
+                    positions.push(position.clone());
+                }
+                position.play(mv);
+            }
+        }
+        let probe = |position: Box<dyn Game>| {
+            let player = &mut *searcher.player()?;
+            let best = search(player, &*position, &searcher.start_weights, TEACHER_DEPTH + 1)?.best;
+            let best = searcher.value(player, &*position, best)?;
+            Ok(Probe { position, best, values: Mutex::default() })
+        };
+        let probes =
+            pool.install(|| positions.into_par_iter().map(probe).collect::<Result<_>>())?;
+        Ok(Self { searcher, pool, probes })
+    }
+
+    fn answers(&self, player: &mut dyn Player, weights: &[f64], probe: &Probe) -> Result<bool> {
+        let mv = search(player, &*probe.position, weights, PUPIL_DEPTH)?.best;
+        let mut values = probe.values.lock().unwrap_or_else(PoisonError::into_inner);
+        let value = match values.get(&mv) {
+            Some(&value) => value,
+            None => self.searcher.value(player, &*probe.position, mv)?,
+        };
+        values.insert(mv, value);
+        Ok(value >= probe.best - TOLERANCE)
+    }
+}
+
+impl Probes for ProbeSet<'_> {
+    fn answered(&self, candidates: &[Vec<f64>]) -> Result<Vec<Vec<bool>>> {
+        let answer_all = |tuned: &Vec<f64>| {
+            let (mut player, weights) =
+                (self.searcher.player()?, self.searcher.setup.all_weights(tuned));
+            self.probes.iter().map(|probe| self.answers(&mut *player, &weights, probe)).collect()
+        };
+        self.pool.install(|| candidates.par_iter().map(answer_all).collect())
+    }
+}

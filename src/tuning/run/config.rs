@@ -1,0 +1,174 @@
+//! The config file, as users write it.
+
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::parameters::{ParameterEntry, WeightChoice};
+use super::sparring::Sparring;
+use crate::base::error::{Error, Result};
+use crate::base::files;
+use crate::games::surface::SurfaceSettings;
+use crate::optimise::{CmaesSettings, GaSettings, Method, Settings, SpsaSettings, TexelSettings};
+use crate::play::arena::{Adjudication, ClusterConfig, FaultLimits};
+use crate::play::player::GameType;
+use crate::play::player::outside::{EngineConfig, RefereeConfig};
+
+/// What to tune and how. The keys are those of the config file.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Config {
+    #[serde(default = "current_format")]
+    pub(crate) format: u32,
+    pub(crate) game: String,
+    pub(crate) games: Option<u64>,
+    #[serde(default = "first_seed")]
+    pub(crate) seed: u64,
+    #[serde(default, alias = "optimizer")]
+    pub(crate) optimiser: Method,
+    pub(crate) player: Option<String>,
+    pub(crate) openings: Option<PathBuf>,
+    pub(crate) opening_plies: Option<u16>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) records: Vec<PathBuf>,
+    pub(crate) engine: Option<EngineConfig>,
+    pub(crate) referee: Option<RefereeConfig>,
+    pub(crate) surface: Option<SurfaceSettings>,
+    #[serde(default)]
+    pub(crate) sparring: Sparring,
+    #[serde(default)]
+    pub(crate) curve: Curve,
+    #[serde(default)]
+    pub(crate) verdict: VerdictSize,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) ga: GaSettings,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) spsa: SpsaSettings,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) cmaes: CmaesSettings,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) texel: TexelSettings,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) adjudication: Adjudication,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) faults: FaultLimits,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) cluster: ClusterConfig,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) weights: WeightChoice,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) parameter: Vec<ParameterEntry>,
+    /// Overrides for `evoply compare`; a single run ignores them.
+    #[serde(default, skip_serializing)]
+    pub(crate) variant: Vec<toml::Table>,
+    #[serde(skip)]
+    pub(crate) source: Source,
+    /// A game from outside the registry.
+    #[serde(skip)]
+    pub(crate) own_game: Option<GameType>,
+}
+
+/// The `[curve]` table.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Curve {
+    pub points: Option<u16>,
+    /// For each point.
+    pub games: Option<u64>,
+}
+
+/// The `[verdict]` table.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct VerdictSize {
+    /// At each of the two limits.
+    pub games: Option<u64>,
+}
+
+/// Where a config came from, for its paths and for messages.
+#[derive(Clone, Default)]
+pub struct Source {
+    pub path: PathBuf,
+    text: String,
+}
+
+fn current_format() -> u32 {
+    files::FORMAT
+}
+
+fn first_seed() -> u64 {
+    1
+}
+
+pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+impl Source {
+    /// The absolute folder that paths are relative to.
+    pub fn folder(&self) -> PathBuf {
+        let path = std::path::absolute(&self.path).unwrap_or_default();
+        path.parent().map(Path::to_owned).unwrap_or_default()
+    }
+
+    /// Adds the file, and the line of a key or of the nearest table that holds it.
+    pub fn place(&self, key: &[&str], error: Error) -> Error {
+        let line =
+            (1..=key.len()).rev().find_map(|length| files::toml_line(&self.text, &key[..length]));
+        match line {
+            Some(line) => error.at(format!("line {line}")),
+            None => error,
+        }
+        .in_file(&self.path)
+    }
+
+    pub fn refuse<T>(&self, key: &[&str], message: impl Display) -> Result<T> {
+        Err(self.place(key, Error::input(message)))
+    }
+}
+
+impl Config {
+    /// Reads a config file.
+    pub fn read(path: &Path) -> Result<Self> {
+        Self::parse(&files::read_text(path)?, path)
+    }
+
+    /// Reads a config from text. `path` names it in messages, and its paths start from there.
+    pub fn parse(text: &str, path: &Path) -> Result<Self> {
+        let config: Self = files::parse_toml(text).map_err(|error| error.in_file(path))?;
+        Ok(Self { source: Source { path: path.into(), text: text.into() }, ..config })
+    }
+
+    /// The same config with some keys replaced; tables are merged key by key.
+    pub(crate) fn overridden(&self, overrides: &toml::Table) -> Result<Self> {
+        fn merge(table: &mut toml::Table, overrides: &toml::Table) {
+            for (key, value) in overrides {
+                match (table.get_mut(key), value) {
+                    (Some(toml::Value::Table(inner)), toml::Value::Table(more)) => {
+                        merge(inner, more)
+                    }
+                    _ => drop(table.insert(key.clone(), value.clone())),
+                }
+            }
+        }
+        let mut table = toml::Table::try_from(self).map_err(Error::failed)?;
+        merge(&mut table, overrides);
+        let merged: Self = table.try_into().map_err(|cause| Error::input(cause.message()))?;
+        Ok(Self { source: self.source.clone(), own_game: self.own_game.clone(), ..merged })
+    }
+
+    pub(crate) fn to_toml(&self) -> Result<String> {
+        toml::to_string(self).map_err(|cause| Error::input(cause).in_file(&self.source.path))
+    }
+
+    pub(crate) fn optimiser_settings(&self) -> Settings {
+        Settings {
+            method: self.optimiser,
+            ga: self.ga.clone(),
+            spsa: self.spsa.clone(),
+            cmaes: self.cmaes.clone(),
+            texel: self.texel.clone(),
+        }
+    }
+}

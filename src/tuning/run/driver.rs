@@ -1,0 +1,233 @@
+//! Running a plan into a folder, so that it can be stopped at any moment and resumed.
+
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use super::checkpoint::{Budget, Checkpoint, fingerprint};
+use super::data::FaultRow;
+use super::folder::{self, CHECKPOINT, CONFIG, GENERATIONS, Lock, VERDICT, WEIGHTS};
+use super::logs::{self, Lengths, Logs};
+use super::{Config, Progress};
+use crate::base::error::{Error, Result};
+use crate::base::files::{write_atomically, write_error};
+use crate::play::arena::{Arena, PairResult};
+use crate::play::player::GameType;
+use crate::tuning::{GenerationReport, Observer, Phase, Plan, State, Tuner, Verdict};
+use crate::weights::WeightFile;
+
+/// How often the pictures and the report are redrawn during a run.
+const REDRAW: Duration = Duration::from_secs(120);
+
+/// Draws a run folder's pictures and report.
+pub type Draw = fn(&Path) -> Result<()>;
+
+/// A run that owns its folder.
+pub struct Run {
+    pub config: Config,
+    pub plan: Plan,
+    folder: PathBuf,
+    checkpoint: Checkpoint<'static>,
+    _lock: Lock,
+}
+
+impl Run {
+    /// Checks the config and claims a new folder. `ready` can still refuse, before anything is written.
+    pub fn create<T>(
+        mut config: Config,
+        folder: &Path,
+        warn: &mut dyn FnMut(String),
+        ready: impl FnOnce(&Config) -> Result<T>,
+    ) -> Result<(Self, T)> {
+        folder::refuse_used(folder)?;
+        let plan = config.resolve(warn)?;
+        let (text, prepared) = (config.to_toml()?, ready(&config)?);
+        let lock = Lock::on_new(folder)?;
+        write_atomically(&folder.join(CONFIG), text.as_bytes())?;
+        let checkpoint = first_checkpoint(&config, &plan);
+        Ok((Self { config, plan, folder: folder.into(), checkpoint, _lock: lock }, prepared))
+    }
+
+    /// Opens a stopped or finished run; `games` is a new budget for the whole of it.
+    pub fn resume(
+        folder: &Path,
+        games: Option<u64>,
+        own_game: Option<GameType>,
+        warn: &mut dyn FnMut(String),
+    ) -> Result<Self> {
+        folder::require_run(folder)?;
+        let lock = Lock::on(folder)?;
+        let mut config = Config { own_game, ..Config::read(&folder.join(CONFIG))? };
+        let began = [CHECKPOINT, GENERATIONS].iter().any(|name| folder.join(name).exists());
+        let saved = began.then(|| Checkpoint::read(folder)).transpose()?;
+        let old_budget =
+            saved.as_ref().and_then(|saved| saved.budgets.last()).map(|budget| budget.games);
+        config.games = games.or(old_budget).or(config.games);
+        let plan = config.resolve(warn)?;
+        let mut checkpoint = saved.unwrap_or_else(|| first_checkpoint(&config, &plan));
+        if checkpoint.fingerprint != fingerprint(&plan) {
+            let why = "the game, seed, optimiser, weights, ladder or openings have changed since the run began; change them back, or start a new run";
+            return config.source.refuse(&[], why);
+        }
+        let played = checkpoint.state.as_ref().map_or(0, |state| 2 * state.ledger.pairs);
+        if 2 * plan.pairs < played {
+            return Err(Error::input(format!("{played} games have been played already; --games is the budget for the whole run, so give more")).in_file(folder));
+        }
+        if let Some(games) =
+            config.games.filter(|&games| old_budget.is_some_and(|old| old / 2 != games / 2))
+        {
+            checkpoint.budgets.retain(|budget| budget.set_after < played);
+            checkpoint.budgets.push(Budget { games, set_after: played });
+            checkpoint.verdict = None;
+        }
+        Ok(Self { config, plan, folder: folder.into(), checkpoint, _lock: lock })
+    }
+
+    /// Plays what is left of the run, and returns its verdict and all weights.
+    pub fn finish(&mut self, arena: &mut Arena, draw: Draw) -> Result<(Verdict, WeightFile)> {
+        let (plan, folder) = (&self.plan, self.folder.as_path());
+        if !folder.join(CHECKPOINT).exists() {
+            self.checkpoint.write(folder)?;
+        }
+        let logs = Logs::open(folder, self.checkpoint.logs, &plan.setup.tuned())?;
+        if self.checkpoint.verdict.is_none() {
+            self.checkpoint.write(folder)?;
+            remove_stale(&folder.join(VERDICT))?;
+        }
+        if Config::read(&folder.join(CONFIG))?.games != self.config.games {
+            write_atomically(&folder.join(CONFIG), self.config.to_toml()?.as_bytes())?;
+        }
+        let saved = self.checkpoint.state.take().map(Cow::into_owned);
+        let played = saved.as_ref().map_or(0, |state| state.ledger.pairs);
+        let mut recorder = Recorder {
+            plan,
+            folder,
+            logs,
+            checkpoint: &self.checkpoint,
+            generation: saved.as_ref().map_or(0, |state| state.ledger.generations) + 1,
+            progress: Progress::new("starting", 2 * played, 2 * plan.pairs),
+            draw,
+            drawn: None,
+        };
+        let mut tuner = Tuner::new(plan, arena, &mut recorder);
+        let mut state = saved.map_or_else(|| tuner.start(), Ok)?;
+        tuner.evolve(&mut state)?;
+
+        let verdict = match self.checkpoint.verdict.clone() {
+            Some(verdict) => verdict,
+            None => {
+                recorder.progress = Progress::new("verdict", 0, 4 * plan.verdict_pairs);
+                Tuner::new(plan, arena, &mut recorder).verdict(&state)?
+            }
+        };
+        let weights = recorder.save(&state, true, Some(&verdict))?;
+        let json = serde_json::to_string_pretty(&verdict).map_err(Error::failed)?;
+        write_atomically(&folder.join(VERDICT), format!("{json}\n").as_bytes())?;
+        draw(folder)?;
+        Ok((verdict, weights))
+    }
+}
+
+fn first_checkpoint(config: &Config, plan: &Plan) -> Checkpoint<'static> {
+    Checkpoint {
+        fingerprint: fingerprint(plan),
+        budgets: vec![Budget { games: config.games.unwrap_or_default(), set_after: 0 }],
+        logs: Lengths::default(),
+        state: None,
+        verdict: None,
+    }
+}
+
+fn remove_stale(path: &Path) -> Result<()> {
+    match std::fs::remove_file(path) {
+        Err(cause) if cause.kind() != std::io::ErrorKind::NotFound => {
+            Err(write_error(path, &cause))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Turns the tuner's events into files and progress.
+struct Recorder<'a> {
+    plan: &'a Plan,
+    folder: &'a Path,
+    logs: Logs,
+    checkpoint: &'a Checkpoint<'static>,
+    /// The one being played.
+    generation: u64,
+    progress: Progress,
+    draw: Draw,
+    drawn: Option<Instant>,
+}
+
+impl Recorder<'_> {
+    /// The checkpoint goes last, so that it never vouches for what is not yet on disk.
+    fn save(
+        &self,
+        state: &State,
+        with_insights: bool,
+        verdict: Option<&Verdict>,
+    ) -> Result<WeightFile> {
+        let (setup, tuned) = (&self.plan.setup, state.optimiser.recommendation());
+        let weights =
+            WeightFile::new(&self.plan.game, &setup.parameters, &setup.all_weights(&tuned));
+        write_atomically(&self.folder.join(WEIGHTS), weights.to_json().as_bytes())?;
+        if with_insights {
+            logs::write_insights(self.folder, &setup.tuned(), &tuned, &state.optimiser.insights())?;
+        }
+        let checkpoint = Checkpoint {
+            logs: self.logs.lengths(),
+            state: Some(Cow::Borrowed(state)),
+            verdict: verdict.cloned(),
+            ..self.checkpoint.clone()
+        };
+        checkpoint.write(self.folder)?;
+        Ok(weights)
+    }
+}
+
+impl Observer for Recorder<'_> {
+    fn pair(&mut self, phase: Phase, result: &PairResult) -> Result<()> {
+        for report in &result.faults {
+            self.progress.note(&format!("warning: {report}"));
+            let phase = format!("{phase:?}").to_lowercase();
+            self.logs.fault(&FaultRow {
+                generation: self.generation,
+                phase,
+                report: report.clone(),
+            })?;
+        }
+        self.progress.advance(if phase == Phase::Curve { 0 } else { 2 });
+        Ok(())
+    }
+
+    fn generation(&mut self, state: &State, report: &GenerationReport) -> Result<()> {
+        let measured = report.curve.filter(|point| point.games > 0);
+        self.logs.generation(state, report)?;
+        self.save(state, measured.is_some(), None)?;
+        if let Some(point) = measured {
+            self.progress.note(&format!(
+                "generation {}, {}, {} games: {}",
+                self.generation,
+                report.rung,
+                2 * state.ledger.pairs,
+                point.estimate
+            ));
+        }
+        self.generation += 1;
+        let rung = self.plan.ladder.rungs[state.ledger.climb.rung];
+        self.progress.set_status(format!("generation {}, {rung}", self.generation));
+        if rung != report.rung {
+            self.progress.restart_pace();
+        }
+        if self.drawn.is_none_or(|drawn| drawn.elapsed() >= REDRAW) {
+            self.drawn = Some(Instant::now());
+            (self.draw)(self.folder)?;
+        }
+        Ok(())
+    }
+
+    fn warn(&mut self, message: String) {
+        self.progress.note(&format!("warning: {message}"));
+    }
+}

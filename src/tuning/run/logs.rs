@@ -1,0 +1,222 @@
+//! The run's append-only logs, which a resumed run cuts back to its checkpoint.
+
+use std::fs::File;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::data::{FaultRow, GenerationRow, InsightRow, TimingRow};
+use super::folder::{FAULTS, GENERATIONS, INDIVIDUALS, INSIGHTS, TIMINGS};
+use crate::base::error::{Error, Result};
+use crate::base::files::{csv_text, write_atomically, write_error};
+use crate::optimise::Insight;
+use crate::tuning::{GenerationReport, State};
+use crate::weights::Parameter;
+
+/// Keeps a weight's column apart from the fixed ones, whatever its name.
+pub const WEIGHT_COLUMN: &str = "weight:";
+
+const GENERATION_COLUMNS: &str = "generation,games,depth,limit,best_fitness,mean_fitness,best_score,sparring_score,diversity,elo,elo_low,elo_high,curve_games,faults";
+const INDIVIDUAL_COLUMNS: &str = "generation,individual,games,score,fitness";
+const TIMING_COLUMNS: &str = "generation,seconds,game_cpu_seconds,optimiser_cpu_seconds";
+const INSIGHT_COLUMNS: &str = "name,start,tuned,low,high,importance,mattered,ochiai";
+
+/// How far each log reaches.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Lengths {
+    generations: u64,
+    individuals: u64,
+    faults: u64,
+    /// In lines, since its bytes differ from run to run and the checkpoint's must not.
+    timing_lines: usize,
+}
+
+struct Log {
+    path: PathBuf,
+    file: File,
+    length: u64,
+}
+
+impl Log {
+    fn append(&mut self, bytes: &[u8]) -> Result<()> {
+        self.length += bytes.len() as u64;
+        let written = self.file.write_all(bytes).and_then(|()| self.file.sync_data());
+        written.map_err(|cause| write_error(&self.path, &cause))
+    }
+}
+
+pub struct Logs {
+    generations: Log,
+    individuals: Log,
+    faults: Log,
+    timings: Log,
+    timing_lines: usize,
+}
+
+impl Logs {
+    /// Opens the logs cut to `lengths`, and gives new ones their headers.
+    pub fn open(folder: &Path, lengths: Lengths, tuned: &[Parameter]) -> Result<Self> {
+        let old_timings = std::fs::read(folder.join(TIMINGS)).unwrap_or_default();
+        let kept: Vec<_> =
+            old_timings.split_inclusive(|&byte| byte == b'\n').take(lengths.timing_lines).collect();
+        let files = [
+            (GENERATIONS, lengths.generations),
+            (INDIVIDUALS, lengths.individuals),
+            (FAULTS, lengths.faults),
+            (TIMINGS, kept.concat().len() as u64),
+        ]
+        .map(|(name, length)| (folder.join(name), length));
+        for (path, length) in &files {
+            if path.metadata().map_or(0, |found| found.len()) < *length {
+                return Err(Error::input(
+                    "is shorter than the checkpoint says; restore a copy of it",
+                )
+                .in_file(path));
+            }
+        }
+        let [generations, individuals, faults, timings] = files.map(|(path, length)| {
+            let file = File::options().create(true).append(true).open(&path);
+            let file = file.and_then(|file| file.set_len(length).map(|()| file));
+            Ok::<_, Error>(Log {
+                file: file.map_err(|cause| write_error(&path, &cause))?,
+                path,
+                length,
+            })
+        });
+        let mut logs = Self {
+            generations: generations?,
+            individuals: individuals?,
+            faults: faults?,
+            timings: timings?,
+            timing_lines: lengths.timing_lines.max(1),
+        };
+        let headers = [
+            (&mut logs.generations, GENERATION_COLUMNS, tuned),
+            (&mut logs.individuals, INDIVIDUAL_COLUMNS, tuned),
+            (&mut logs.timings, TIMING_COLUMNS, &[]),
+        ];
+        for (log, columns, weights) in headers.into_iter().filter(|(log, ..)| log.length == 0) {
+            let weights: Vec<_> =
+                weights.iter().map(|p| format!("{WEIGHT_COLUMN}{}", p.name)).collect();
+            log.append(&csv_rows([(columns.split(',').collect::<Vec<_>>(), weights)])?)?;
+        }
+        Ok(logs)
+    }
+
+    pub fn lengths(&self) -> Lengths {
+        Lengths {
+            generations: self.generations.length,
+            individuals: self.individuals.length,
+            faults: self.faults.length,
+            timing_lines: self.timing_lines,
+        }
+    }
+
+    pub fn fault(&mut self, row: &FaultRow) -> Result<()> {
+        self.faults
+            .append(format!("{}\n", serde_json::to_string(row).map_err(Error::failed)?).as_bytes())
+    }
+
+    pub fn generation(&mut self, state: &State, report: &GenerationReport) -> Result<()> {
+        let (generation, members) = (state.ledger.generations, &report.generation.individuals);
+        let best = |of: fn(&crate::optimise::Individual) -> f64| {
+            members.iter().map(of).reduce(f64::max).map(rounded)
+        };
+        let estimate = report.curve.map(|point| point.estimate);
+        let row = GenerationRow {
+            generation,
+            games: 2 * state.ledger.pairs,
+            depth: report.rung.depth,
+            limit: report.rung.to_string(),
+            best_fitness: best(|member| member.fitness),
+            mean_fitness: (!members.is_empty()).then(|| {
+                rounded(members.iter().map(|m| m.fitness).sum::<f64>() / members.len() as f64)
+            }),
+            best_score: best(|member| member.score),
+            sparring_score: report.sparring_score.map(rounded),
+            diversity: rounded(report.generation.diversity),
+            elo: estimate.map(|e| rounded(e.elo)),
+            elo_low: estimate.map(|e| rounded(e.elo_low)),
+            elo_high: estimate.map(|e| rounded(e.elo_high)),
+            curve_games: report.curve.map_or(0, |point| point.games),
+            faults: state.ledger.faults.total(),
+            weights: Vec::new(),
+        };
+        self.generations.append(&csv_rows([(row, cells(&report.recommendation))])?)?;
+        let individual = |(index, member): (usize, &'_ crate::optimise::Individual)| {
+            (
+                generation,
+                index,
+                member.games,
+                rounded(member.score),
+                rounded(member.fitness),
+                cells(&member.weights),
+            )
+        };
+        self.individuals.append(&csv_rows(members.iter().enumerate().map(individual))?)?;
+        let timing = TimingRow {
+            generation,
+            seconds: rounded(report.seconds),
+            game_cpu_seconds: rounded(report.game_seconds),
+            optimiser_cpu_seconds: rounded(report.optimiser_seconds),
+        };
+        self.timing_lines += 1;
+        self.timings.append(&csv_rows([timing])?)
+    }
+}
+
+/// Replaces `insights.csv`.
+pub fn write_insights(
+    folder: &Path,
+    tuned: &[Parameter],
+    values: &[f64],
+    insights: &[Insight],
+) -> Result<()> {
+    let rows =
+        tuned.iter().zip(values).zip(insights).map(|((parameter, &value), insight)| InsightRow {
+            name: csv_text(&parameter.name),
+            start: parameter.start,
+            tuned: value,
+            low: insight.interval.map(|(low, _)| rounded(low)),
+            high: insight.interval.map(|(_, high)| rounded(high)),
+            importance: insight.importance.map(rounded),
+            mattered: insight.mattered,
+            ochiai: insight.ochiai.map(rounded),
+        });
+    write_atomically(
+        &folder.join(INSIGHTS),
+        &[format!("{INSIGHT_COLUMNS}\n").into_bytes(), csv_rows(rows)?].concat(),
+    )
+}
+
+fn rounded(value: f64) -> f64 {
+    (value * 1e6).round() / 1e6 + 0.0
+}
+
+/// A weight's value, written without a fraction when it has none.
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Cell {
+    Whole(i64),
+    Real(f64),
+}
+
+fn cells(weights: &[f64]) -> Vec<Cell> {
+    weights
+        .iter()
+        .map(
+            |&value| {
+                if value.fract() == 0.0 { Cell::Whole(value as i64) } else { Cell::Real(value) }
+            },
+        )
+        .collect()
+}
+
+fn csv_rows(rows: impl IntoIterator<Item = impl Serialize>) -> Result<Vec<u8>> {
+    let mut writer = csv::WriterBuilder::new().has_headers(false).from_writer(Vec::new());
+    for row in rows {
+        writer.serialize(row).map_err(Error::failed)?;
+    }
+    writer.into_inner().map_err(Error::failed)
+}

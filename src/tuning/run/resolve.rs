@@ -1,0 +1,345 @@
+//! Checking a config and turning it into a plan.
+
+use std::path::Path;
+
+use super::Config;
+use super::defaults::{self, Defaults};
+use super::parameters::{self, ParameterEntry};
+use crate::base::error::{Result, suggestion};
+use crate::base::seed::Seed;
+use crate::games::surface::Surface;
+use crate::optimise::{Method, Scale};
+use crate::play::arena::{Openings, Pool, Setup};
+use crate::play::player::{GameType, Limit, PlayerKind, PlayerSpec, outside};
+use crate::tuning::Plan;
+use crate::weights::Parameter;
+
+const MOST_GAMES: u64 = 10_000_000_000;
+
+impl Config {
+    /// Checks everything, tries any outside program, and fills in what was left out, so that the
+    /// config then repeats the run from any folder and under later defaults.
+    pub(crate) fn resolve(&mut self, warn: &mut dyn FnMut(String)) -> Result<Plan> {
+        self.game = self.game.trim().to_lowercase();
+        let game_type = self.game_type()?;
+        if let Some(game_type) = &game_type {
+            self.game = game_type.name();
+        }
+        self.refuse_misplaced_keys(game_type.as_ref())?;
+        self.anchor_paths()?;
+        let defaults =
+            if self.engine.is_some() { Defaults::ENGINE } else { Defaults::of(&self.game) };
+        let [pairs, curve_pairs, verdict_pairs] = self.sizes(defaults)?;
+        if self.engine.is_some() && self.optimiser == Method::Ga {
+            // An engine's options are mostly factors and piece values, of which ratios count.
+            self.ga.scale.get_or_insert(Scale::Ratio);
+        }
+        let optimiser = self.optimiser_settings();
+        optimiser.validate().map_err(|error| {
+            let key = error.to_string();
+            self.source
+                .place(&key.split(':').next().unwrap_or("").split('.').collect::<Vec<_>>(), error)
+        })?;
+        let built_in = game_type.is_some() && self.engine.is_none();
+        if optimiser.wants_samples() && !built_in {
+            let why = "Texel tuning reads the evaluation's features, which only the built-in games show; use `ga`";
+            return self.source.refuse(&["optimiser"], why);
+        }
+        if !self.records.is_empty() && !optimiser.wants_samples() {
+            return self.source.refuse(
+                &["records"],
+                "only Texel tuning studies records; choose it, or remove the key",
+            );
+        }
+
+        let declared = match &game_type {
+            Some(game_type) if built_in => game_type.parameters(),
+            None if self.game == "surface" => {
+                let surface = Surface::new(self.surface.get_or_insert_default());
+                surface.map_err(|error| self.source.place(&["surface"], error))?.parameters()
+            }
+            _ => Vec::new(),
+        };
+        let parameters = parameters::resolve(
+            &self.game,
+            declared,
+            &std::mem::take(&mut self.weights),
+            &self.parameter,
+            &self.source,
+        )?;
+        // The list below says which are tuned, even if a later version's default choice is wider.
+        self.weights.tune = built_in.then(Vec::new);
+        self.parameter = parameters.iter().map(ParameterEntry::from).collect();
+        let mut players =
+            game_type.as_ref().map_or(Ok(Vec::new()), |game_type| self.players(game_type))?;
+        let ladder = self.sparring.resolve(defaults.depth, &players, &self.source)?;
+        let mut openings = Openings::Generated;
+        let setup = match (game_type, &self.referee) {
+            (Some(game_type), _) => {
+                openings = self.read_openings(&game_type, &players, warn)?;
+                let top = ladder.top();
+                self.try_engines(
+                    &game_type,
+                    &mut players,
+                    &parameters,
+                    [Some(top.limit), top.sparring_limit],
+                    warn,
+                )?;
+                Setup::board(game_type, players, self.adjudication, parameters)
+            }
+            (None, Some(referee)) => Setup::referee(referee.clone(), parameters),
+            (None, None) => Setup::surface(self.surface.clone().unwrap_or_default(), parameters),
+        };
+        let plan = Plan {
+            game: self.game.clone(),
+            setup,
+            optimiser,
+            ladder,
+            openings,
+            seed: Seed(self.seed),
+            pairs,
+            curve_points: (*self.curve.points.get_or_insert(defaults::CURVE_POINTS)).into(),
+            curve_pairs,
+            verdict_pairs,
+            fault_limits: self.faults,
+            records: self.records.clone(),
+        };
+        self.cautions(&plan).for_each(warn);
+        Ok(plan)
+    }
+
+    fn game_type(&self) -> Result<Option<GameType>> {
+        if let Some(own) = &self.own_game {
+            if !own.name().eq_ignore_ascii_case(&self.game) {
+                return self.source.refuse(
+                    &["game"],
+                    format!("the game being tuned is `{}`; name that one", own.name()),
+                );
+            }
+            return Ok(Some(own.clone()));
+        }
+        if ["referee", "surface"].contains(&self.game.as_str()) {
+            return Ok(None);
+        }
+        if !["dots", "xiangqi", "chess"].iter().any(|name| self.game.starts_with(name)) {
+            let remedy = suggestion(
+                &self.game,
+                ["dots", "dots:RxC", "xiangqi", "chess", "referee", "surface"],
+            );
+            return self.source.refuse(
+                &["game"],
+                format!("there is no game `{}`; {remedy}", crate::base::files::excerpt(&self.game)),
+            );
+        }
+        GameType::named(&self.game).map(Some).map_err(|error| self.source.place(&["game"], error))
+    }
+
+    /// A key that would be ignored is more likely a mistake than a wish.
+    fn refuse_misplaced_keys(&self, game_type: Option<&GameType>) -> Result<()> {
+        let (game, board) = (self.game.as_str(), game_type.is_some());
+        let keys = [
+            ("engine", self.engine.is_some(), board),
+            ("referee", self.referee.is_some(), game == "referee"),
+            ("surface", self.surface.is_some(), game == "surface"),
+            ("player", self.player.is_some(), board && self.engine.is_none()),
+            ("sparring.player", self.sparring.player.is_some(), board),
+            ("openings", self.openings.is_some(), board),
+            ("opening_plies", self.opening_plies.is_some(), self.openings.is_some()),
+            ("adjudication", self.adjudication != Default::default(), board),
+        ];
+        if let Some((key, ..)) = keys.into_iter().find(|&(_, given, fits)| given && !fits) {
+            let path: Vec<_> = key.split('.').collect();
+            return self
+                .source
+                .refuse(&path, format!("`{key}` has no use in this {game} config; remove it"));
+        }
+        let missing = match game_type {
+            Some(game_type) if game_type.parameters().is_empty() && self.engine.is_none() => {
+                "engine"
+            }
+            None if game == "referee" && self.referee.is_none() => "referee",
+            _ => return Ok(()),
+        };
+        self.source.refuse(&["game"], format!("{game} needs a program to play it: add [{missing}] with its `command`; see `evoply init {game}`"))
+    }
+
+    fn anchor_paths(&mut self) -> Result<()> {
+        let folder = self.source.folder();
+        for path in self.openings.iter_mut().chain(&mut self.records) {
+            *path = folder.join(&*path);
+        }
+        for spec in self.player.iter_mut().chain(&mut self.sparring.player) {
+            *spec = anchored(spec, &folder);
+        }
+        if let Some(engine) = &mut self.engine {
+            engine.resolve(&folder).map_err(|error| self.source.place(&["engine"], error))?;
+        }
+        if let Some(referee) = &mut self.referee {
+            referee.resolve(&folder).map_err(|error| self.source.place(&["referee"], error))?;
+        }
+        Ok(())
+    }
+
+    /// The pairs for tuning, for a point of the curve, and for each half of the verdict.
+    fn sizes(&mut self, defaults: Defaults) -> Result<[u64; 3]> {
+        if i64::try_from(self.seed).is_err() {
+            return self
+                .source
+                .refuse(&["seed"], format!("the seed is too large; use at most {}", i64::MAX));
+        }
+        if !(0.0..=1.0).contains(&self.faults.share) {
+            return self
+                .source
+                .refuse(&["faults", "share"], "`share` is a share of the games; give 0 to 1");
+        }
+        let pairs = |key: &[&str], games: u64| match games {
+            2..=MOST_GAMES => Ok(games / 2),
+            _ => self.source.refuse(
+                key,
+                format!(
+                    "`{}` is {games}; games come in pairs, so give 2 to {MOST_GAMES}",
+                    key.join(".")
+                ),
+            ),
+        };
+        let budget = *self.games.get_or_insert(defaults.games);
+        Ok([
+            pairs(&["games"], budget)?,
+            pairs(
+                &["curve", "games"],
+                *self.curve.games.get_or_insert(defaults::curve_games(budget)),
+            )?,
+            pairs(
+                &["verdict", "games"],
+                *self.verdict.games.get_or_insert(defaults::verdict_games(budget)),
+            )?,
+        ])
+    }
+
+    /// The tuned player, and the sparring one if it differs.
+    fn players(&mut self, game_type: &GameType) -> Result<Vec<PlayerSpec>> {
+        let parse = |text: &str, key: &[&str]| {
+            PlayerSpec::parse(text, game_type, &self.source.folder())
+                .map_err(|error| self.source.place(key, error))
+        };
+        let tuned = match &self.engine {
+            Some(engine) => PlayerSpec::outside(engine.clone(), Limit::Depth(1)),
+            None => {
+                let spec = parse(self.player.get_or_insert("alphabeta".into()), &["player"])?;
+                if !spec.uses_weights() || spec.weights.is_some() {
+                    let remedy = "use `alphabeta` or `uct` with an evaluation, give starting weights as `start` under [weights], and an outside engine as [engine]";
+                    return self
+                        .source
+                        .refuse(&["player"], format!("this player cannot be tuned; {remedy}"));
+                }
+                spec
+            }
+        };
+        let sparring = self.sparring.player.iter().map(|text| parse(text, &["sparring", "player"]));
+        std::iter::once(Ok(tuned)).chain(sparring).collect()
+    }
+
+    fn read_openings(
+        &self,
+        game_type: &GameType,
+        players: &[PlayerSpec],
+        warn: &mut dyn FnMut(String),
+    ) -> Result<Openings> {
+        let plies = self.opening_plies.map(usize::from);
+        Openings::choose(self.openings.as_deref(), game_type, players, plies, Seed(self.seed), warn)
+            .map_err(|error| self.source.place(&["openings"], error))
+    }
+
+    fn try_engines(
+        &mut self,
+        game_type: &GameType,
+        players: &mut [PlayerSpec],
+        parameters: &[Parameter],
+        limits: [Option<Limit>; 2],
+        warn: &mut dyn FnMut(String),
+    ) -> Result<()> {
+        let roles = [(&["engine"][..], parameters), (&["sparring", "player"], &[])];
+        for ((player, (key, parameters)), limit) in players.iter_mut().zip(roles).zip(limits) {
+            if let (PlayerKind::Outside(engine), Some(limit)) = (&mut player.kind, limit) {
+                let found = outside::preflight(engine, &*game_type.start(), parameters, limit);
+                found
+                    .map_err(|error| self.source.place(key, error))?
+                    .warnings
+                    .into_iter()
+                    .for_each(&mut *warn);
+            }
+        }
+        if let PlayerKind::Outside(tried) = &players[0].kind {
+            self.engine = Some(tried.clone());
+        }
+        Ok(())
+    }
+
+    fn cautions(&self, plan: &Plan) -> impl Iterator<Item = String> {
+        let few_openings = plan
+            .openings
+            .listed(Pool::Verdict)
+            .filter(|held| self.openings.is_some() && (held.len() as u64) < plan.verdict_pairs);
+        [
+            (!plan.is_repeatable()).then(|| "the players are limited by time, so this run is not repeatable".into()),
+            self.adjudication.trusts_scores().then(|| "adjudicating by the players' own scores rewards weights that inflate them".into()),
+            few_openings.map(|held| format!("only {} openings can be held back for the verdict's {} pairs; more would make it surer", held.len(), plan.verdict_pairs)),
+        ]
+        .into_iter()
+        .flatten()
+    }
+}
+
+/// A player's text with its file names made absolute.
+fn anchored(spec: &str, folder: &Path) -> String {
+    let absolute = |name: &str| {
+        Some(folder.join(name.trim()))
+            .filter(|path| path.exists())
+            .map(|path| path.display().to_string())
+    };
+    if let Some(path) = spec.strip_prefix('@').and_then(absolute) {
+        return format!("@{path}");
+    }
+    let option = |option: &str| match option.split_once('=') {
+        Some((key, name)) if key.ends_with("weights") || key.ends_with("book") => {
+            format!("{key}={}", absolute(name).as_deref().unwrap_or(name))
+        }
+        _ => option.into(),
+    };
+    spec.split(',').map(option).collect::<Vec<_>>().join(",")
+}
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+
+    use super::*;
+    use crate::base::files::fuzz::text_mutations;
+    use crate::optimise::{Optimiser, Stage};
+
+    const CONFIG: &str = "game = 'dots:2x3'\ngames = 400\noptimiser = 'ga'\nseed = 3\n\
+        [sparring]\nnodes = [10, 40]\nmargin = 5\nplayer = 'uct'\n[curve]\npoints = 2\n\
+        [weights]\ntune = ['parity']\nstart = 'zero'\n[ga]\npopulation = 8\nscale = 'ratio'\n\
+        [[parameter]]\nname = 'handout'\nstart = 10\nmin = 0\nmax = 90\nstep = 2\n";
+
+    #[test]
+    fn a_mutated_config_is_refused_or_can_be_stored_and_started() {
+        let resolved = |text: &str| -> Result<(Config, Plan)> {
+            let mut config = Config::parse(text, Path::new("config.toml"))?;
+            config.resolve(&mut drop).map(|plan| (config, plan))
+        };
+        resolved(CONFIG).unwrap();
+        for text in text_mutations(CONFIG, 1000) {
+            let Ok((config, plan)) = resolved(&text) else { continue };
+            let stored = config.to_toml().unwrap();
+            assert_eq!(resolved(&stored).unwrap().0.to_toml().unwrap(), stored, "{text}");
+            let mut tuned = plan.setup.parameters.clone();
+            tuned.retain(|parameter| !parameter.frozen);
+            let stage = Stage { pairs_played: 0, pairs_budget: plan.pairs, rung: 0, rungs: 1 };
+            if let Ok(mut optimiser) = Optimiser::new(&plan.optimiser, &tuned, stage, None, Seed(1))
+            {
+                assert!(!optimiser.ask(stage).pairings.is_empty(), "{text}");
+            }
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! The commented config that `evoply init` prints.
+
+use std::collections::BTreeMap;
+
+use super::defaults::{self, Defaults};
+use crate::base::error::{Error, Result};
+use crate::optimise::CONFIG_TEMPLATE;
+use crate::play::player::outside::EngineConfig;
+use crate::weights::Parameter;
+
+const ENGINE_EXAMPLE: &str = r#"# `evoply init chess --engine PROGRAM` writes this table, and the weights, from the engine's own list.
+[engine]
+command = ["./my-engine"]
+protocol = "uci"
+# options = { Hash = 4, OwnBook = false }
+"#;
+
+const REFEREE_EXAMPLE: &str = r#"# For each pair of games the program reads a line, {"a": {"x": 0.31}, "b": {"x": 0.29}, "seed": 7, "depth": 2},
+# and answers with a's two scores, {"scores": [1, 0.5]}.
+[referee]
+command = ["python3", "my_game.py"]
+"#;
+
+const PARAMETER_EXAMPLE: &str = r#"[[parameter]]
+name = "x"
+start = 50
+min = 0
+max = 100               # step = 1 unless given; a fractional step makes the weight real
+"#;
+
+/// What a new config is made from.
+pub struct Template {
+    pub game: String,
+    /// The game's own weights; none if an outside program has them.
+    pub declared: Vec<Parameter>,
+    pub engine: Option<EngineConfig>,
+    /// Weights to write out as `[[parameter]]` tables.
+    pub listed: Vec<Parameter>,
+}
+
+impl Template {
+    pub fn render(&self) -> Result<String> {
+        let mut sections = vec![self.basics()];
+        let needs_weights = self.declared.is_empty() && self.game != "surface";
+        match (&self.engine, self.game.as_str()) {
+            (Some(engine), _) => sections.push(
+                toml::to_string(&BTreeMap::from([("engine", engine)])).map_err(Error::failed)?,
+            ),
+            (None, "referee") => sections.push(REFEREE_EXAMPLE.into()),
+            (None, _) if needs_weights => sections.push(ENGINE_EXAMPLE.into()),
+            (None, _) => sections.extend(self.weight_choices()),
+        }
+        sections.extend(self.listed.iter().map(parameter_table));
+        if needs_weights && self.listed.is_empty() {
+            sections.push(PARAMETER_EXAMPLE.into());
+        }
+        sections.push(CONFIG_TEMPLATE.into());
+        Ok(sections.join("\n"))
+    }
+
+    fn basics(&self) -> String {
+        let outside = self.engine.is_some() || self.game == "chess";
+        let Defaults { games, depth } =
+            if outside { Defaults::ENGINE } else { Defaults::of(&self.game) };
+        let (game, verdict, curve) =
+            (&self.game, defaults::verdict_games(games), defaults::curve_games(games));
+        let mut text = format!(
+            "# Run this with `evoply tune`. Commented keys show their defaults or an example.\n\
+             format = 1\n\
+             game = \"{game}\"\n\
+             games = {games:<15} # the budget; the learning curve and the verdict come on top\n\
+             seed = 1\n\
+             # optimiser = \"ga\"      # or ga-textbook, spsa, cmaes, texel\n"
+        );
+        if !self.declared.is_empty() {
+            text += "# player = \"alphabeta\"  # the searcher whose weights are tuned\n";
+        }
+        if outside || !self.declared.is_empty() {
+            text += "# openings = \"my.epd\"   # positions or games; generated unless given\n";
+        }
+        text + &format!(
+            "\n[sparring]\n\
+             depth = {depth:<15} # the first and last rung; or nodes, ms, or clock = \"10+0.1\"\n\
+             # margin = 50           # the Elo over the sparring engine that earns an early promotion\n\
+             \n# [curve]\n# points = {}\n# games = {curve:<13} # for each point\n\
+             \n# [verdict]\n# games = {verdict:<13} # at the last rung, and again one deeper\n",
+            defaults::CURVE_POINTS,
+            depth = format!("{depth:?}"),
+        )
+    }
+
+    fn weight_choices(&self) -> Option<String> {
+        let example = self.declared.iter().find(|p| !p.frozen)?;
+        let mut groups: BTreeMap<&str, (usize, bool)> = BTreeMap::new();
+        for parameter in &self.declared {
+            let (size, tuned) = groups.entry(&parameter.group).or_default();
+            *size += 1;
+            *tuned |= !parameter.frozen;
+        }
+        let line = |(name, (size, tuned)): (&str, (usize, bool))| {
+            format!("#   {name:<14}{size:>4}{}\n", if tuned { "  tuned by default" } else { "" })
+        };
+        let commented: String =
+            parameter_table(example).lines().map(|line| format!("# {line}\n")).collect();
+        Some(format!(
+            "# The groups of weights, and their sizes:\n{}\
+             # [weights]\n\
+             # start = \"hand-set\"    # or \"zero\", a weight file, or an earlier run's folder\n\
+             # tune = [\"default\"]    # groups, single weights, \"default\" or \"all\"\n\
+             # freeze = []\n\
+             \n# One weight's start and range; `frozen = true` holds it still.\n{commented}",
+            groups.into_iter().map(line).collect::<String>()
+        ))
+    }
+}
+
+fn parameter_table(p: &Parameter) -> String {
+    let numbers = [
+        ("start", Some(p.start)),
+        ("min", Some(p.min)),
+        ("max", Some(p.max)),
+        ("step", Some(p.step).filter(|&step| step != 1.0)),
+        ("c_end", p.c_end),
+        ("r_end", p.r_end),
+    ];
+    let numbers: String = numbers
+        .into_iter()
+        .filter_map(|(key, value)| Some(format!("{key} = {}\n", value?)))
+        .collect();
+    let frozen = if p.frozen { "frozen = true\n" } else { "" };
+    format!("[[parameter]]\nname = {}\n{numbers}{frozen}", toml::Value::from(p.name.as_str()))
+}

@@ -1,0 +1,342 @@
+//! The loop that plays what the optimiser asks for.
+
+use std::time::Instant;
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::ladder::Climb;
+use super::probes::{PROBE_PAIRS, ProbeSet};
+use super::samples::Sampler;
+use super::{CurvePoint, GenerationReport, Judgement, Observer, Phase, Plan, Rung, Verdict};
+use crate::base::error::Result;
+use crate::optimise::{Opponent, Optimiser, PairScore, Pairing, Probes, Round, Stage};
+use crate::play::arena::{
+    Arena, FaultWatch, Flow, Job, Match, PairResult, Pool, Tally, thread_cpu_time,
+};
+use crate::play::player::PlayerKind;
+use crate::stats::{Estimate, Pentanomial};
+use crate::weights::starts;
+
+/// Probe games take at most one pair in this many of the budget.
+const PROBE_SHARE: u64 = 20;
+
+/// What the run has played so far.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Ledger {
+    pub generations: u64,
+    pub pairs: u64,
+    pub curve_games: u64,
+    pub faults: FaultWatch,
+    pub climb: Climb,
+    openings_used: u64,
+}
+
+/// All that changes during a run.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct State {
+    pub ledger: Ledger,
+    pub optimiser: Optimiser,
+}
+
+/// Runs a plan in an arena.
+pub struct Tuner<'a> {
+    plan: &'a Plan,
+    arena: &'a mut Arena,
+    observer: &'a mut dyn Observer,
+    /// The costs since the last generation ended.
+    began: Instant,
+    game_seconds: f64,
+    optimiser_seconds: f64,
+}
+
+impl<'a> Tuner<'a> {
+    pub fn new(plan: &'a Plan, arena: &'a mut Arena, observer: &'a mut dyn Observer) -> Self {
+        Self {
+            plan,
+            arena,
+            observer,
+            began: Instant::now(),
+            game_seconds: 0.0,
+            optimiser_seconds: 0.0,
+        }
+    }
+
+    /// Seeds the population.
+    pub fn start(&mut self) -> Result<State> {
+        let plan = self.plan;
+        let tuned = plan.setup.tuned();
+        let mut ledger = Ledger::default();
+        let built_in = plan
+            .setup
+            .players()
+            .first()
+            .is_some_and(|spec| !matches!(spec.kind, PlayerKind::Outside(_)));
+        let probe_pairs = PROBE_PAIRS.min(plan.pairs / PROBE_SHARE) as u32;
+        let mut games = Vec::new();
+        if built_in && plan.optimiser.wants_probes() && probe_pairs > 0 {
+            let pairings = (0..probe_pairs).map(|opening| Pairing {
+                candidate: 0,
+                opponent: Opponent::Candidate(0),
+                opening,
+            });
+            let round = Round {
+                candidates: vec![starts(&tuned)],
+                pairings: pairings.collect(),
+                wants_samples: true,
+            };
+            // A pair between equals is the same game twice.
+            games.extend(
+                self.play_round(&mut ledger, &round)?
+                    .into_iter()
+                    .filter_map(|mut pair| pair.transcripts.pop()),
+            );
+        }
+
+        let (began, pool) = (Instant::now(), self.arena.pool());
+        let game_type = plan.setup.game_type().filter(|_| !games.is_empty());
+        let probes = game_type
+            .map(|game_type| ProbeSet::new(&plan.setup, game_type, &games, pool))
+            .transpose()?;
+        let probes = probes.as_ref().map(|probes| probes as &dyn Probes);
+        let seed = plan.seed.purpose("optimiser");
+        let mut optimiser =
+            Optimiser::new(&plan.optimiser, &tuned, self.stage(&ledger), probes, seed)?;
+        if let Some(sampler) = Sampler::new(&plan.setup) {
+            let warn = &mut |message| self.observer.warn(message);
+            sampler.recorded(&plan.records, pool, &mut |samples| optimiser.study(samples), warn)?;
+        }
+        self.optimiser_seconds += began.elapsed().as_secs_f64();
+        // A stop cuts the probes' searches short, which must not reach a checkpoint.
+        crate::base::interrupt::check()?;
+        Ok(State { ledger, optimiser })
+    }
+
+    /// Plays generations until the budget is spent.
+    pub fn evolve(&mut self, state: &mut State) -> Result<()> {
+        while state.ledger.pairs < self.plan.pairs {
+            let report = self.generation(state)?;
+            self.observer.generation(state, &report)?;
+        }
+        Ok(())
+    }
+
+    /// Plays the recommendation against the starting weights, at the top rung and one deeper.
+    pub fn verdict(&mut self, state: &State) -> Result<Verdict> {
+        let (plan, ledger) = (self.plan, &state.ledger);
+        let weights = state.optimiser.recommendation();
+        let mut faults = ledger.faults.clone();
+        let mut judge = |rung| -> Result<Judgement> {
+            let tally = self.against_start(&weights, rung, Phase::Verdict, &mut faults)?;
+            if let Some(warning) = tally.repetition_warning() {
+                self.observer.warn(format!("in the verdict at {rung}, {warning}"));
+            }
+            Ok(Judgement::new(&tally, rung))
+        };
+        Ok(Verdict {
+            format: crate::base::files::FORMAT,
+            top: judge(plan.ladder.top())?,
+            deeper: judge(plan.ladder.deeper)?,
+            tuning_games: 2 * ledger.pairs,
+            curve_games: ledger.curve_games,
+            verdict_games: 4 * plan.verdict_pairs,
+            faults: faults.total(),
+            repeatable: plan.is_repeatable(),
+            elo_left: plan
+                .setup
+                .simulation()?
+                .map(|surface| -surface.elo(&plan.setup.all_weights(&weights))),
+        })
+    }
+
+    /// The first half of a verdict alone: the gain at the top rung.
+    pub fn top_match(&mut self, state: &State) -> Result<Estimate> {
+        let (weights, mut faults) = (state.optimiser.recommendation(), state.ledger.faults.clone());
+        let tally =
+            self.against_start(&weights, self.plan.ladder.top(), Phase::Verdict, &mut faults)?;
+        Ok(tally.distinct_pairs.estimate())
+    }
+
+    fn stage(&self, ledger: &Ledger) -> Stage {
+        Stage {
+            pairs_played: ledger.pairs,
+            pairs_budget: self.plan.pairs,
+            rung: ledger.climb.rung,
+            rungs: self.plan.ladder.rungs.len(),
+        }
+    }
+
+    fn generation(&mut self, state: &mut State) -> Result<GenerationReport> {
+        let State { ledger, optimiser } = state;
+        let (plan, pairs_before) = (self.plan, ledger.pairs);
+        let rung = plan.ladder.rungs[ledger.climb.rung];
+        let mut sparring = Pentanomial::default();
+        let generation = loop {
+            let stage = self.stage(ledger);
+            let round = self.timed(|| optimiser.ask(stage));
+            let results = self.play_round(ledger, &round)?;
+            for (_, result) in round
+                .pairings
+                .iter()
+                .zip(&results)
+                .filter(|(p, _)| p.opponent == Opponent::Sparring)
+            {
+                sparring.add(result.total());
+                ledger.climb.count_sparring(result.total());
+            }
+            let (stage, scores) = (self.stage(ledger), self.scores(&round, &results)?);
+            if let Some(generation) = self.timed(|| optimiser.tell(stage, &round, &scores)) {
+                break generation;
+            }
+        };
+        ledger.generations += 1;
+        ledger.climb.review(&plan.ladder, ledger.pairs, plan.pairs);
+        let recommendation = self.timed(|| optimiser.recommendation());
+        let curve = self.curve_point(ledger, pairs_before, &recommendation)?;
+        Ok(GenerationReport {
+            generation,
+            rung,
+            sparring_score: sparring.score(),
+            recommendation,
+            curve,
+            seconds: std::mem::replace(&mut self.began, Instant::now()).elapsed().as_secs_f64(),
+            game_seconds: std::mem::take(&mut self.game_seconds),
+            optimiser_seconds: std::mem::take(&mut self.optimiser_seconds),
+        })
+    }
+
+    fn timed<T>(&mut self, work: impl FnOnce() -> T) -> T {
+        let before = thread_cpu_time();
+        let done = work();
+        self.optimiser_seconds += (thread_cpu_time() - before).as_secs_f64();
+        done
+    }
+
+    fn play_round(&mut self, ledger: &mut Ledger, round: &Round) -> Result<Vec<PairResult>> {
+        let plan = self.plan;
+        let rung = plan.ladder.rungs[ledger.climb.rung];
+        let candidates: Vec<_> =
+            round.candidates.iter().map(|weights| plan.candidate(weights, rung)).collect();
+        let sparring = round
+            .pairings
+            .iter()
+            .any(|p| p.opponent == Opponent::Sparring)
+            .then(|| plan.sparring(rung));
+        let (seed, first_opening, first_pair) =
+            (plan.seed.purpose("tuning"), ledger.openings_used, ledger.pairs);
+        let job = |number: usize| {
+            let pairing = round.pairings[number];
+            let opponent = match pairing.opponent {
+                Opponent::Candidate(index) => Some(&candidates[index]),
+                Opponent::Sparring => sparring.as_ref(),
+            };
+            let candidate = &candidates[pairing.candidate];
+            Job {
+                entrants: [candidate.clone(), opponent.unwrap_or(candidate).clone()],
+                opening: plan.openings.pick(
+                    Pool::Tuning,
+                    seed,
+                    first_opening + u64::from(pairing.opening),
+                ),
+                seeds: [seed.index(first_pair + number as u64); 2],
+                keep_moves: round.wants_samples,
+            }
+        };
+        let mut results = Vec::with_capacity(round.pairings.len());
+        self.arena.play(&plan.setup, round.pairings.len(), &job, &mut |_, result| {
+            self.observer.pair(Phase::Tuning, &result)?;
+            ledger.faults.count_pair(&result.faults, plan.fault_limits)?;
+            self.game_seconds += result.cpu_nanos as f64 / 1e9;
+            results.push(result);
+            Ok(Flow::Continue)
+        })?;
+        ledger.pairs += results.len() as u64;
+        ledger.openings_used +=
+            round.pairings.iter().map(|p| u64::from(p.opening) + 1).max().unwrap_or(0);
+        Ok(results)
+    }
+
+    fn scores(&mut self, round: &Round, results: &[PairResult]) -> Result<Vec<PairScore>> {
+        let bare = |result: &PairResult| PairScore {
+            score: f64::from(result.total()) / 4.0,
+            margin: result.margin,
+            samples: Vec::new(),
+        };
+        let Some(sampler) = round.wants_samples.then(|| Sampler::new(&self.plan.setup)).flatten()
+        else {
+            return Ok(results.iter().map(bare).collect());
+        };
+        let with_samples = |result: &PairResult| {
+            let before = thread_cpu_time();
+            let distinct = if result.signatures.is_some_and(|[first, second]| first == second) {
+                1
+            } else {
+                2
+            };
+            let games = result.transcripts.iter().take(distinct).map(|game| sampler.played(game));
+            let samples = games.collect::<Result<Vec<_>>>()?.concat();
+            Ok((PairScore { samples, ..bare(result) }, (thread_cpu_time() - before).as_secs_f64()))
+        };
+        let scored: Result<(_, Vec<f64>)> =
+            self.arena.pool().install(|| results.par_iter().map(with_samples).collect());
+        let (scores, seconds) = scored?;
+        self.optimiser_seconds += seconds.iter().sum::<f64>();
+        Ok(scores)
+    }
+
+    /// Measures the recommendation if this generation passed one of the curve's evenly spaced marks.
+    fn curve_point(
+        &mut self,
+        ledger: &mut Ledger,
+        pairs_before: u64,
+        weights: &[f64],
+    ) -> Result<Option<CurvePoint>> {
+        let plan = self.plan;
+        if let Some(surface) = plan.setup.simulation()? {
+            let gain = surface.elo(&plan.setup.all_weights(weights))
+                - surface.elo(&starts(&plan.setup.parameters));
+            return Ok(Some(CurvePoint { estimate: Estimate::exact(gain), games: 0 }));
+        }
+        let mark = |pairs: u64| pairs * plan.curve_points / plan.pairs;
+        if mark(ledger.pairs) == mark(pairs_before) {
+            return Ok(None);
+        }
+        let tally =
+            self.against_start(weights, plan.ladder.top(), Phase::Curve, &mut ledger.faults)?;
+        ledger.curve_games += tally.games();
+        Ok(Some(CurvePoint { estimate: tally.distinct_pairs.estimate(), games: tally.games() }))
+    }
+
+    fn against_start(
+        &mut self,
+        weights: &[f64],
+        rung: Rung,
+        phase: Phase,
+        faults: &mut FaultWatch,
+    ) -> Result<Tally> {
+        let plan = self.plan;
+        let (pool, pairs, seed) = match phase {
+            Phase::Verdict => (
+                Pool::Verdict,
+                plan.verdict_pairs,
+                plan.seed.purpose("verdict").index(rung.limit.amount()),
+            ),
+            // Every point has the same openings, so that the curve shows change and not luck.
+            _ => (Pool::Tuning, plan.curve_pairs, plan.seed.purpose("curve")),
+        };
+        let contest = Match {
+            setup: &plan.setup,
+            entrants: [plan.candidate(weights, rung), plan.baseline(rung)],
+            openings: &plan.openings,
+            pool,
+            pairs,
+            seed,
+            sprt: None,
+            keep_moves: false,
+        };
+        contest.play(self.arena, &mut |result, _| {
+            self.observer.pair(phase, result)?;
+            faults.count_pair(&result.faults, plan.fault_limits)
+        })
+    }
+}

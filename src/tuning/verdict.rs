@@ -1,0 +1,124 @@
+//! The verdict: tuned against starting weights, on openings that tuning never saw.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::Rung;
+use crate::play::arena::Tally;
+use crate::stats::Estimate;
+
+/// What a match showed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Finding {
+    /// The whole 95% interval is above zero.
+    #[serde(rename = "gain")]
+    Gain,
+    /// The interval includes zero.
+    #[serde(rename = "no gain shown")]
+    NoGainShown,
+    /// The whole interval is below zero.
+    #[serde(rename = "loss")]
+    Loss,
+}
+
+/// One match of the tuned against the starting weights.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Judgement {
+    /// What the interval says.
+    pub verdict: Finding,
+    /// The tuned weights' lead.
+    #[serde(flatten)]
+    pub estimate: Estimate,
+    /// The depth, on a ladder of depths.
+    pub depth: Option<u32>,
+    /// The limit in words, such as `depth 3` or `8000 nodes`.
+    pub limit: String,
+    /// The games that count as evidence: pairs that repeated an earlier pair are left out.
+    pub games: u64,
+    /// How many of those pairs gave the tuned weights 0 to 4 half points.
+    pub pentanomial: [u64; 5],
+}
+
+impl Judgement {
+    pub(super) fn new(tally: &Tally, rung: Rung) -> Self {
+        let estimate = tally.distinct_pairs.estimate();
+        let verdict = match estimate {
+            Estimate { elo_low, .. } if elo_low > 0.0 => Finding::Gain,
+            Estimate { elo_high, .. } if elo_high < 0.0 => Finding::Loss,
+            _ => Finding::NoGainShown,
+        };
+        Self {
+            verdict,
+            estimate,
+            depth: rung.depth,
+            limit: rung.to_string(),
+            games: 2 * tally.distinct_pairs.pairs(),
+            pentanomial: tally.distinct_pairs.0,
+        }
+    }
+}
+
+/// The content of `verdict.json`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Verdict {
+    /// The version of the stored format.
+    pub format: u32,
+    /// At the ladder's top.
+    #[serde(flatten)]
+    pub top: Judgement,
+    /// One rung further.
+    pub deeper: Judgement,
+    /// The games that the budget paid for.
+    pub tuning_games: u64,
+    /// The games played for the learning curve.
+    pub curve_games: u64,
+    /// The games played for this verdict, at both limits.
+    pub verdict_games: u64,
+    /// Games lost by a crash, a stall, an illegal move or on time.
+    pub faults: u64,
+    /// False if a clock limited the players, so that the same seed gives other games.
+    pub repeatable: bool,
+    /// On a simulated surface, the true distance from the optimum.
+    #[serde(skip_serializing_if = "Option::is_none", default)]
+    pub elo_left: Option<f64>,
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Gain => "gain",
+            Self::NoGainShown => "no gain shown",
+            Self::Loss => "loss",
+        })
+    }
+}
+
+impl fmt::Display for Judgement {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}, {} at {} over {} games", self.verdict, self.estimate, self.limit, self.games)
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "Verdict: {}", self.top)?;
+        writeln!(f, "Deeper:  {}", self.deeper)?;
+        if let Some(left) = self.elo_left {
+            writeln!(f, "The optimum is {left:.1} Elo further.")?;
+        }
+        if self.faults > 0 {
+            writeln!(f, "{} games were lost by a fault; see faults.jsonl.", self.faults)?;
+        }
+        if !self.repeatable {
+            writeln!(f, "This run used a clock and is not repeatable.")?;
+        }
+        write!(
+            f,
+            "Games:   {} for tuning, {} for the curve, {} for the verdict",
+            self.tuning_games, self.curve_games, self.verdict_games
+        )
+    }
+}
