@@ -3,11 +3,13 @@
 use std::path::Path;
 
 use crate::base::error::Result;
+use crate::base::progress::warn;
 use crate::games::Searchable;
 use crate::play::arena::Arena;
 use crate::play::player::GameType;
 use crate::tuning::Verdict;
-use crate::tuning::run::{Config, Run, warn};
+use crate::tuning::config::Config;
+use crate::tuning::run::Run;
 
 /// Does what `evoply tune` and `evoply resume` do, with progress and warnings on stderr.
 #[derive(Clone, Default)]

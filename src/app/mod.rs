@@ -2,7 +2,7 @@
 
 mod board;
 pub mod cli;
-mod compare;
+
 mod engine;
 mod experiment;
 pub mod library;

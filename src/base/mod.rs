@@ -6,4 +6,6 @@ pub mod error;
 pub mod files;
 pub mod interrupt;
 pub mod maths;
+pub mod progress;
 pub mod seed;
+pub mod words;

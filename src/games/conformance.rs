@@ -57,7 +57,7 @@ pub fn check_searchable<G: Searchable>(start: &G) {
     visit_random_games(start, |game| {
         let mut cursor = game.cursor(&evaluator);
         let before = (cursor.key(), cursor.evaluate(), cursor.to_move());
-        assert!(before.1.abs() <= MAX_EVALUATION || cursor.finished(0).is_none());
+        assert!(before.1.abs() <= MAX_EVALUATION || cursor.finished(0).is_some());
         let mut offered = RankedList::new();
         cursor.noisy_moves(&mut offered);
         cursor.quiet_moves(&mut offered);

@@ -153,3 +153,24 @@ impl dyn Game {
         position
     }
 }
+
+/// A game so far: where it began, its moves, and where they led.
+#[derive(Clone)]
+pub struct History {
+    pub start: Box<dyn Game>,
+    pub moves: Vec<Move>,
+    pub position: Box<dyn Game>,
+}
+
+impl History {
+    /// A game that begins here.
+    pub fn new(start: Box<dyn Game>) -> Self {
+        Self { position: start.clone(), start, moves: Vec::new() }
+    }
+
+    /// Plays a legal move.
+    pub fn play(&mut self, mv: Move) {
+        self.position.play(mv);
+        self.moves.push(mv);
+    }
+}

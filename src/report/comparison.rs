@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::chart::{Chart, Panel, Point, Series};
 use crate::base::error::{Error, Result, refuse};
 use crate::base::files;
+use crate::stats::Mean;
+use crate::tuning::trials::{Reading, Trial, mean_curve};
 
 const FILE: &str = "comparison.json";
 
@@ -27,17 +29,6 @@ pub struct Comparison {
 pub struct Arm {
     pub label: String,
     pub trials: Vec<Trial>,
-}
-
-/// One tuning run, and its gain over the starting weights.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Trial {
-    pub seed: u64,
-    pub elo: f64,
-    pub elo_low: f64,
-    pub elo_high: f64,
-    /// Games played and Elo gained.
-    pub curve: Vec<(u64, f64)>,
 }
 
 impl Comparison {
@@ -71,12 +62,25 @@ impl Comparison {
         arms
     }
 
+    fn curve(&self, arm: &Arm, x: fn(Reading) -> f64) -> Series {
+        let curve = mean_curve(&arm.trials, self.games).into_iter();
+        Series::line(&arm.label, curve.map(|(at, elo)| point(x(at), elo)).collect())
+    }
+
+    /// CPU times are not stored, so only `evoply compare` can draw this.
+    pub fn cpu_chart(&self) -> Chart {
+        let lines = self.arms.iter().map(|arm| self.curve(arm, |at| at.cpu_seconds)).collect();
+        let panel =
+            Panel { baseline: Some(0.0), wide: true, ..Panel::new("CPU seconds", "Elo", lines) };
+        let note = "Mean Elo over the starting weights, against the CPU time spent on tuning.";
+        Chart::new(format!("Comparison on {}, by CPU time", self.game), note, vec![panel])
+    }
+
     pub(super) fn chart(&self) -> Chart {
         let ranked = self.ranked();
-        let curves =
-            ranked.iter().map(|(arm, _)| Series::line(&arm.label, arm.mean_curve(self.games)));
+        let curves = ranked.iter().map(|(arm, _)| self.curve(arm, |at| at.games as f64));
         let results =
-            ranked.iter().map(|(arm, mean)| Series::points(&arm.label, vec![mean.at(0.0)]));
+            ranked.iter().map(|(arm, mean)| Series::points(&arm.label, vec![point(0.0, *mean)]));
         let panels = vec![
             Panel {
                 title: "During tuning".into(),
@@ -106,62 +110,10 @@ impl Arm {
         let rival = |seed| other.trials.iter().find(|trial| trial.seed == seed);
         Mean::of(self.trials.iter().filter_map(|trial| Some(trial.elo - rival(trial.seed)?.elo)))
     }
-
-    fn mean_curve(&self, budget: u64) -> Vec<Point> {
-        const MOST_POINTS: usize = 60;
-        let measured = || self.trials.iter().filter(|trial| !trial.curve.is_empty());
-        let points = measured().map(|trial| trial.curve.len()).max().unwrap_or(1).min(MOST_POINTS);
-        let point = |index: usize| {
-            let games = budget as f64 * index as f64 / points as f64;
-            Some(Mean::of(measured().map(|trial| trial.elo_after(games)))?.at(games))
-        };
-        (0..=points).filter_map(point).collect()
-    }
 }
 
-impl Trial {
-    /// Interpolates the curve, which starts from no gain at no games.
-    fn elo_after(&self, games: f64) -> f64 {
-        let mut before = (0.0, 0.0);
-        for &(played, elo) in &self.curve {
-            if played as f64 > games {
-                return before.1
-                    + (elo - before.1) * (games - before.0) / (played as f64 - before.0);
-            }
-            before = (played as f64, elo);
-        }
-        before.1
-    }
-}
-
-/// A mean with Student's 95% interval, which takes two values or more.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Mean {
-    pub value: f64,
-    pub interval: Option<(f64, f64)>,
-}
-
-impl Mean {
-    pub fn of(values: impl IntoIterator<Item = f64>) -> Option<Self> {
-        let values = Vec::from_iter(values);
-        let (freedom, count) = (values.len().checked_sub(1)?, values.len() as f64);
-        let value = values.iter().sum::<f64>() / count;
-        let squares: f64 = values.iter().map(|each| (each - value) * (each - value)).sum();
-        let reach =
-            (freedom > 0).then(|| student_95(freedom) * (squares / (count - 1.0) / count).sqrt());
-        Some(Self { value, interval: reach.map(|reach| (value - reach, value + reach)) })
-    }
-
-    fn at(self, x: f64) -> Point {
-        Point { x, y: self.value, interval: self.interval }
-    }
-}
-
-/// The two-sided 95% quantile of Student's t; past the table, its Cornish-Fisher expansion.
-fn student_95(freedom: usize) -> f64 {
-    const TABLE: [f64; 8] = [12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306];
-    let n = freedom as f64;
-    TABLE.get(freedom - 1).copied().unwrap_or(1.959_964 + (2.3723 + (2.8225 + 2.556 / n) / n) / n)
+fn point(x: f64, mean: Mean) -> Point {
+    Point { x, y: mean.value, interval: mean.interval }
 }
 
 #[cfg(test)]
@@ -181,20 +133,15 @@ mod tests {
         let [(b, _), (a, mean)] = comparison.ranked()[..] else { panic!("two arms have results") };
         assert_eq!(mean, Mean { value: 20.0, interval: Some((20.0 - 127.06, 20.0 + 127.06)) });
         assert_eq!(b.lead_over(a), Some(Mean { value: 5.0, interval: None }));
-        assert_eq!(Vec::from_iter(a.mean_curve(100).iter().map(|p| p.y)), [0.0, 11.5, 20.0]);
-    }
-
-    #[test]
-    fn students_quantile_matches_published_tables() {
-        for (freedom, quantile) in [(9, 2.262), (15, 2.131), (30, 2.042), (120, 1.980)] {
-            assert!((student_95(freedom) - quantile).abs() < 1e-3);
-        }
+        assert_eq!(
+            Vec::from_iter(mean_curve(&a.trials, 100).iter().map(|(at, _)| at.elo)),
+            [0.0, 11.5, 20.0]
+        );
     }
 
     #[test]
     fn damaged_comparisons_are_refused_or_drawn() {
-        for text in text_mutations(SAMPLE, 500) {
-            assert!(Comparison::parse(&text).map_or(true, |c| c.chart().svg().is_ok()));
-        }
+        let read = text_mutations(SAMPLE, 500).filter_map(|text| Comparison::parse(&text).ok());
+        assert!(read.map(|comparison| comparison.chart().svg().unwrap()).count() > 0);
     }
 }

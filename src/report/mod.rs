@@ -6,7 +6,7 @@ pub mod comparison;
 mod page;
 mod pictures;
 mod section;
-mod words;
+pub mod summary;
 
 use std::path::{Path, PathBuf};
 

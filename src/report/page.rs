@@ -4,13 +4,14 @@ use askama::Template;
 use clap::ValueEnum;
 
 use super::Run;
-use super::comparison::{Comparison, Mean};
+use super::comparison::Comparison;
 use super::pictures::tuned;
 use super::section::Section;
-use super::words::{count, counted, duration, elo, elo_range};
 use crate::base::error::{Error, Result};
+use crate::base::words::shell_word;
+use crate::base::words::{count, counted, duration, signed};
+use crate::stats::Mean;
 use crate::tuning::run::RunData;
-use crate::tuning::run::data::shell_word;
 use crate::tuning::{Finding, Judgement};
 
 #[derive(Default, Template)]
@@ -262,4 +263,24 @@ pub(super) fn of_comparison(
         sections: Vec::new(),
     };
     page.html()
+}
+
+/// Small differences keep a decimal, so that an interval which just clears zero is seen to.
+fn elo(value: f64) -> String {
+    if value.abs() >= crate::stats::UNBOUNDED_ELO {
+        return if value > 0.0 { "+∞" } else { "−∞" }.into();
+    }
+    signed(value, usize::from(value.abs() < 10.0))
+}
+
+fn elo_range((low, high): (f64, f64)) -> String {
+    format!("{} to {}", elo(low), elo(high))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn an_open_interval_reads_as_infinite() {
+        assert_eq!(super::elo_range((-0.44, 1e6)), "−0.4 to +∞");
+    }
 }

@@ -3,7 +3,7 @@
 use super::Run;
 use super::chart::{Chart, Panel, Point, Series, numbered_if_needed};
 use crate::tuning::run::RunData;
-use crate::tuning::run::data::GenerationRow;
+use crate::tuning::run::rows::GenerationRow;
 use crate::weights::Parameter;
 
 /// Up to this many weights each get a panel.

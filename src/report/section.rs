@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use super::boards::{self, Board};
-use super::words::{counted, decimal, signed};
 use super::{Run, pictures};
 use crate::base::error::Result;
+use crate::base::words::{counted, decimal, signed};
 use crate::play::arena::FaultReport;
 use crate::tuning::run::RunData;
-use crate::tuning::run::data::{FaultRow, InsightRow};
+use crate::tuning::run::rows::{FaultRow, InsightRow};
 use crate::weights::Parameter;
 
 const MOST_RANKED: usize = 15;

@@ -1,12 +1,14 @@
 //! Statistics of colour-swapped pairs of games.
 
 mod estimate;
+mod mean;
 mod sprt;
 
 use serde::{Deserialize, Serialize};
 
 pub(crate) use estimate::Z_95;
 pub use estimate::{Estimate, UNBOUNDED_ELO};
+pub use mean::Mean;
 pub use sprt::{Decision, Model, Sprt};
 
 /// A pair's mean score for each count of half points.

@@ -1,12 +1,14 @@
 //! The tuning loop: generations, the sparring ladder, the learning curve and the verdict.
 
+pub mod config;
+pub mod cost;
 mod events;
-pub mod import;
 mod ladder;
 mod plan;
 mod probes;
 pub mod run;
 mod samples;
+pub mod trials;
 mod tuner;
 mod verdict;
 

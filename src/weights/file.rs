@@ -1,7 +1,6 @@
 //! Weight files.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
 use serde_json::{Map, Value, json};
 
@@ -14,6 +13,9 @@ pub const MAX_WEIGHTS: usize = 100_000;
 
 /// No weight is further from zero, so that every whole one fits 32 bits.
 pub const MAX_MAGNITUDE: f64 = i32::MAX as f64;
+
+/// The one game whose full name a file of format 1 may shorten.
+const SHORT_NAME: [&str; 2] = ["dots", "dots:5x5"];
 
 /// Named values for one game, as stored in `weights.json`.
 #[derive(Clone, Debug, PartialEq)]
@@ -29,24 +31,6 @@ impl WeightFile {
     pub fn new(game: &str, parameters: &[Parameter], values: &[f64]) -> Self {
         let names = parameters.iter().map(|parameter| parameter.name.clone());
         Self { game: Some(game.into()), weights: names.zip(values.iter().copied()).collect() }
-    }
-
-    /// Reads a weight file, or the `weights.json` of a run folder. Errors name the file.
-    pub fn read(path: &Path) -> Result<Self> {
-        let file = if path.is_dir() { path.join("weights.json") } else { path.into() };
-        if path.is_dir() && !file.exists() {
-            refuse!(
-                "{}: this folder has no weights.json; name a weight file, or a run that has \
-                 finished a generation",
-                path.display()
-            );
-        }
-        Self::from_text(&files::read_text(&file)?).map_err(|error| error.in_file(&file))
-    }
-
-    /// Parses JSON, TOML or CSV, whichever the text is.
-    pub fn from_text(text: &str) -> Result<Self> {
-        super::read::parse(text)
     }
 
     /// A value for each parameter; those that the file leaves out keep their start.
@@ -107,7 +91,7 @@ impl WeightFile {
 /// Whether two names mean one game, as `dots` and `Dots:5x5` do.
 pub fn same_game(one: &str, other: &str) -> bool {
     let in_full = |name: &str| match name.to_lowercase().replace(' ', "").replace('×', "x") {
-        name if name == "dots" => "dots:5x5".into(),
+        name if name == SHORT_NAME[0] => SHORT_NAME[1].into(),
         name => name,
     };
     in_full(one) == in_full(other)

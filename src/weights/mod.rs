@@ -2,11 +2,11 @@
 
 mod export;
 mod file;
+pub mod import;
 mod parameter;
 mod read;
-mod steps;
 
 pub use export::{ExportFormat, export};
 pub use file::{MAX_MAGNITUDE, MAX_WEIGHTS, WeightFile, same_game};
+pub(crate) use parameter::Steps;
 pub use parameter::{Parameter, starts};
-pub(crate) use steps::Steps;

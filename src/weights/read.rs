@@ -2,13 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
+use std::path::Path;
 
 use serde::de::{self, Deserialize, Deserializer, IgnoredAny, MapAccess, Visitor};
 
 use super::{MAX_MAGNITUDE, MAX_WEIGHTS, WeightFile, same_game};
 use crate::base::error::{Error, Result, refuse, suggestion};
 use crate::base::files::table::{Row, Table};
-use crate::base::files::{check_format, excerpt, fold_key, parse_toml, refuse_pasted_framing};
+use crate::base::files::{
+    self, check_format, excerpt, fold_key, parse_toml, refuse_pasted_framing,
+};
 
 const NAME_TITLES: &[&str] = &["name", "parameter", "weight_name", "名称"];
 const VALUE_TITLES: &[&str] = &["value", "tuned", "weight", "值"];
@@ -16,7 +19,27 @@ const VALUE_TITLES: &[&str] = &["value", "tuned", "weight", "值"];
 const FOREIGN: &str = "this is not a weight file; expected JSON or TOML with a `weights` table, \
                        or CSV with the columns name and value";
 
-pub fn parse(text: &str) -> Result<WeightFile> {
+impl WeightFile {
+    /// Reads a weight file, or the `weights.json` of a run folder. Errors name the file.
+    pub fn read(path: &Path) -> Result<Self> {
+        let file = if path.is_dir() { path.join("weights.json") } else { path.into() };
+        if path.is_dir() && !file.exists() {
+            refuse!(
+                "{}: this folder has no weights.json; name a weight file, or a run that has \
+                 finished a generation",
+                path.display()
+            );
+        }
+        Self::from_text(&files::read_text(&file)?).map_err(|error| error.in_file(&file))
+    }
+
+    /// Parses JSON, TOML or CSV, whichever the text is.
+    pub fn from_text(text: &str) -> Result<Self> {
+        parse(text)
+    }
+}
+
+fn parse(text: &str) -> Result<WeightFile> {
     let text = text.trim_start_matches('\u{feff}');
     let mut lines = text.lines().map(str::trim).filter(|l| !l.is_empty() && !l.starts_with('#'));
     let Some(first) = lines.next() else { refuse!("the file is empty; it should hold weights") };
@@ -267,9 +290,9 @@ mod tests {
 
     #[test]
     fn damaged_files_never_panic_or_give_wild_values() {
-        for text in SAMPLES.iter().flat_map(|sample| text_mutations(sample, 400)) {
-            let weights = parse(&text).map(|file| file.weights).unwrap_or_default();
-            assert!(weights.iter().all(|(_, value)| value.abs() <= MAX_MAGNITUDE));
-        }
+        let texts = SAMPLES.iter().flat_map(|sample| text_mutations(sample, 400));
+        let read: Vec<_> =
+            texts.flat_map(|text| parse(&text)).flat_map(|file| file.weights).collect();
+        assert!(read.len() > 100 && read.iter().all(|(_, value)| value.abs() <= MAX_MAGNITUDE));
     }
 }

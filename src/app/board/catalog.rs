@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::line::playable;
+use super::game::playable;
 use crate::base::error::{Error, Result};
 use crate::play::player::{GameType, PlayerSpec};
 use crate::weights::{WeightFile, starts};

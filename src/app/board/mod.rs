@@ -2,8 +2,8 @@
 
 mod assets;
 mod catalog;
-mod guard;
-mod line;
+mod game;
+mod origin;
 mod think;
 mod transfer;
 mod view;
@@ -69,7 +69,7 @@ impl Server {
             .route("/api/weights/{game}", post(transfer::weights))
             .fallback(get(assets::answer))
             .layer(DefaultBodyLimit::max(MAX_REQUEST_BYTES))
-            .layer(middleware::from_fn(guard::admit))
+            .layer(middleware::from_fn(origin::admit))
             .with_state(shared);
         let serve =
             async { axum::serve(tokio::net::TcpListener::from_std(self.listener)?, router).await };

@@ -11,20 +11,20 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::catalog::{Catalog, Weights};
-use super::line::Line;
+use super::game::SentGame;
 use super::view::named_move;
 use super::{Answer, Shared, in_background};
 use crate::base::error::{Error, Result, refuse};
 use crate::base::seed::Seed;
 use crate::play::book;
-use crate::play::player::{Fault, GameType, Limit, MoveRequest, PlayerSpec};
+use crate::play::player::{GameType, Limit, MoveRequest, PlayerSpec};
 
 /// No search lasts longer, whatever its limit.
 const MAX_MILLIS: u64 = 10_000;
 
 #[derive(Deserialize)]
 pub struct Question {
-    line: Line,
+    line: SentGame,
     limit: Limit,
     weights: Weights,
     /// Whether to use the built-in opening book.
@@ -67,14 +67,13 @@ fn think(question: &Question, catalog: &Catalog, stop: &AtomicBool) -> Result<Va
     spec.weights = Some(catalog.values(&question.weights, &game_type)?);
     let book = question.book.then_some(Path::new(book::BUILTIN));
     let mut player = book::attach(game_type.player(&spec, &[])?, book, &*position)?;
-    let failed = |fault: Fault| Error::failed(fault.detail);
-    player.new_game(None, Seed(question.seed)).map_err(failed)?;
-    let turn = MoveRequest {
+    player.new_game(None, Seed(question.seed))?;
+    let asked = MoveRequest {
         start: &*record.start,
         moves: &record.moves,
         ..MoveRequest::at(&*position, spec.limit, stop)
     };
-    let choice = player.choose(&turn).map_err(failed)?;
+    let choice = player.choose(&asked)?;
     Ok(
         json!({"move": position.move_text(choice.mv), "names": named_move(&*position, choice.mv), "depth": choice.depth}),
     )

@@ -10,7 +10,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::catalog::Weights;
-use super::line::{Line, playable};
+use super::game::{SentGame, playable};
 use super::{Answer, Shared, in_background};
 use crate::base::error::Error;
 use crate::base::files::decode_text;
@@ -51,7 +51,7 @@ fn described(Reading { record, warnings }: &Reading) -> Value {
 
 #[derive(Deserialize)]
 pub struct Saving {
-    line: Line,
+    line: SentGame,
     format: Format,
     tags: Vec<(String, String)>,
     /// A loaded game's result, which the board alone may not show.

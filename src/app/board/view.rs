@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::catalog::{Catalog, Weights};
-use super::line::Line;
+use super::game::SentGame;
 use super::{Answer, Shared, in_background};
 use crate::base::error::{Result, refuse};
 use crate::games::dots::{Grid, Snapshot};
@@ -20,7 +20,7 @@ use crate::weights::starts;
 
 #[derive(Deserialize)]
 pub struct Question {
-    line: Line,
+    line: SentGame,
     /// How many of the line's moves are on the board; the others can be redone.
     ply: usize,
     /// What to show beside the hand-set weights.

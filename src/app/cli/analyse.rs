@@ -7,12 +7,12 @@ use std::sync::atomic::AtomicBool;
 use serde::Serialize;
 
 use super::output::Output;
-use crate::base::error::{Error, Result, refuse};
+use crate::base::error::{Result, refuse};
 use crate::base::files::excerpt;
 use crate::base::seed::Seed;
-use crate::games::{Game, Move, Score, Side, result_text};
+use crate::games::{Game, History, Score, Side, result_text};
 use crate::play::book;
-use crate::play::player::{Fault, GameType, MoveRequest, PlayerKind, PlayerSpec, Term};
+use crate::play::player::{GameType, MoveRequest, PlayerKind, PlayerSpec, Term};
 use crate::search::{Request, plies_to_mate};
 use crate::weights::starts;
 
@@ -47,36 +47,33 @@ pub struct PositionArgs {
     moves: String,
 }
 
-/// A position and the way to it.
-pub struct Replay {
-    start: Box<dyn Game>,
-    moves: Vec<Move>,
-    pub position: Box<dyn Game>,
-}
-
 impl PositionArgs {
     pub fn game_type(&self) -> Result<GameType> {
         GameType::named(&self.game)
     }
 
     /// Plays the moves, showing each position on the way to `visit`.
-    pub fn replay(&self, game_type: &GameType, mut visit: impl FnMut(&dyn Game)) -> Result<Replay> {
+    pub fn replay(
+        &self,
+        game_type: &GameType,
+        mut visit: impl FnMut(&dyn Game),
+    ) -> Result<History> {
         let start = game_type.position(self.position.as_deref()).map_err(|e| e.at("--position"))?;
-        let (mut position, mut moves) = (start.clone(), Vec::new());
-        visit(&*position);
+        let mut game = History::new(start);
+        visit(&*game.position);
         let words = self.moves.split(|c: char| c.is_whitespace() || c == ',');
         for text in words.filter(|word| !word.is_empty()) {
+            let History { moves, position, .. } = &game;
             let place = format!("--moves, move {}", moves.len() + 1);
             // A record may play on where a draw could have been claimed.
             if let Some(outcome) = position.outcome().filter(|_| position.moves().is_empty()) {
                 refuse!("{place}: `{}` comes after the end ({})", excerpt(text), outcome.reason);
             }
             let mv = position.parse_move(text).map_err(|error| error.at(place))?;
-            position.play(mv);
-            moves.push(mv);
-            visit(&*position);
+            game.play(mv);
+            visit(&*game.position);
         }
-        Ok(Replay { start, moves, position })
+        Ok(game)
     }
 }
 
@@ -162,22 +159,16 @@ pub fn run(args: Args, output: Output) -> Result<()> {
     output.result(&analysis, &analysis)
 }
 
-fn ask(game_type: &GameType, spec: &PlayerSpec, replay: &Replay, seed: Seed) -> Result<Opinion> {
-    let failed = |fault: Fault| Error::failed(fault.detail);
-    let Replay { start, moves, position } = replay;
+fn ask(game_type: &GameType, spec: &PlayerSpec, replay: &History, seed: Seed) -> Result<Opinion> {
+    let History { start, position, .. } = replay;
     let mut player = book::attach(game_type.player(spec, &[])?, spec.book.as_deref(), &**start)?;
-    player.new_game(None, seed).map_err(failed)?;
+    player.new_game(None, seed)?;
     let clocks = spec.limit.clocks();
     let stop = &AtomicBool::new(false);
-    let turn = MoveRequest {
-        start: &**start,
-        moves,
-        clocks,
-        ..MoveRequest::at(&**position, spec.limit, stop)
-    };
-    let budget = spec.budget(&turn, game_type.moves_left(turn.position));
+    let asked = MoveRequest { clocks, ..MoveRequest::after(replay, spec.limit, stop) };
+    let budget = spec.budget(&asked, game_type.moves_left(asked.position));
     let mut request = Request { thorough: true, ..Request::new(budget, stop) };
-    let report = player.analyse(&turn, &mut request).map_err(failed)?;
+    let report = player.analyse(&asked, &mut request)?;
     Ok(Opinion {
         best: Some(position.move_text(report.best)),
         score: report.score,

@@ -97,10 +97,10 @@ fn node_rate(game: &str, player: &str, time: Duration) -> Result<u64> {
     rate(time, || {
         if game.outcome().is_some() {
             (game, games) = (game_type.start(), games + 1);
-            player.new_game(None, Seed(games)).map_err(|fault| Error::failed(fault.detail))?;
+            player.new_game(None, Seed(games))?;
         }
         let choice = player.choose(&MoveRequest::at(&*game, spec.limit, &stop));
-        let choice = choice.map_err(|fault| Error::failed(fault.detail))?;
+        let choice = choice?;
         game.play(choice.mv);
         Ok(choice.nodes)
     })

@@ -6,10 +6,11 @@ use indicatif::ProgressBar;
 use serde_json::json;
 
 use super::output::Output;
-use super::records::{ReadingArgs, counted};
+use super::records::ReadingArgs;
 use crate::base::error::{Error, Result, refuse};
 use crate::base::files;
 use crate::base::seed::Seed;
+use crate::base::words::{aligned, counted};
 use crate::games::records::MAX_PLIES;
 use crate::play::book::{Book, Builder, SelfPlay};
 use crate::play::player::{GameType, PlayerSpec};
@@ -161,18 +162,18 @@ fn probe(args: &ProbeArgs, output: Output) -> Result<()> {
     let moves = book.probe(&*position);
     let total = moves.iter().map(|known| known.weight).sum::<u64>().max(1);
     let mut list = Vec::new();
-    let mut table = String::from("move     games    wins   draws  losses  chance\n");
+    let mut table = String::from("move\tgames\twins\tdraws\tlosses\tchance\n");
     for known in moves {
         let (text, results) = (position.move_text(known.mv), known.results);
         let (games, wins, draws, losses) =
             (results.games(), results.wins, results.draws, results.losses);
         let chance = known.weight as f64 / total as f64;
-        table +=
-            &format!("{text:<6}{games:>8}{wins:>8}{draws:>8}{losses:>8}{:>7.1}%\n", 100.0 * chance);
+        table += &format!("{text}\t{games}\t{wins}\t{draws}\t{losses}\t{:.1}%\n", 100.0 * chance);
         list.push(json!({
             "move": text, "games": games, "wins": wins, "draws": draws, "losses": losses,
             "chance": chance,
         }));
     }
+    let table = aligned(&table);
     output.result(&list, if list.is_empty() { "the position is not in the book" } else { &table })
 }

@@ -9,7 +9,8 @@ use super::compute::Threads;
 use super::output::{self, Output};
 use crate::base::error::Result;
 use crate::play::arena::Arena;
-use crate::tuning::run::{Config, Forecast};
+use crate::tuning::config::Config;
+use crate::tuning::cost::Cost;
 
 /// Validate a config, try its engine, and estimate the time
 #[derive(clap::Args)]
@@ -23,17 +24,17 @@ pub struct Args {
 pub fn run(args: Args, output: Output) -> Result<()> {
     crate::base::interrupt::catch_signals();
     let plan = Config::read(&args.config)?.resolve(&mut output::warn)?;
-    let forecast = Forecast::measure(&plan, &mut Arena::local(args.local.threads)?)?;
-    let Forecast { game, weights, frozen, games, threads, usable_cores, .. } = &forecast;
+    let cost = Cost::measure(&plan, &mut Arena::local(args.local.threads)?)?;
+    let Cost { game, weights, frozen, games, threads, usable_cores, .. } = &cost;
     let time =
-        HumanDuration(Duration::try_from_secs_f64(forecast.estimated_seconds).unwrap_or_default());
+        HumanDuration(Duration::try_from_secs_f64(cost.estimated_seconds).unwrap_or_default());
     let text = format!(
         "{} is good: {game}, {weights} weights to tune and {frozen} frozen, {games} games\n\
          Ladder: {}\n\
          Time:   about {time} on {threads} threads\n\
          Cores:  it can keep up to {usable_cores} cores busy; a larger population or budget can use more",
         args.config.display(),
-        forecast.ladder.join(", "),
+        cost.ladder.join(", "),
     );
-    output.result(&forecast, text)
+    output.result(&cost, text)
 }

@@ -4,12 +4,16 @@ use std::path::PathBuf;
 
 use super::compute::Compute;
 use super::output::{self, Output};
-use crate::app::compare::{Results, Summary, Variant, claim_folder};
 use crate::base::error::{Error, Result};
 use crate::base::files;
+use crate::base::progress::Progress;
+use crate::base::words::shell_word;
 use crate::optimise::Method;
-use crate::tuning::run::data::shell_word;
-use crate::tuning::run::{Config, Progress, unused_folder};
+use crate::report::comparison::{Arm, Comparison};
+use crate::report::summary::Summary;
+use crate::tuning::config::Config;
+use crate::tuning::run::unused_folder;
+use crate::tuning::trials::{Variant, claim_folder};
 
 /// Compare optimisers, or a config's [[variant]] tables, over several seeds on one budget
 #[derive(clap::Args)]
@@ -49,27 +53,28 @@ pub fn run(args: Args, output: Output) -> Result<()> {
     let folder = args.out.unwrap_or_else(|| unused_folder(&args.config));
     claim_folder(&folder)?;
 
-    let mut results = Results {
+    let target = args.target.map(f64::from);
+    let mut results = Comparison {
+        format: files::FORMAT,
         game: plan.game.clone(),
         games: 2 * plan.pairs,
         command: command_line(),
-        target: args.target.map(f64::from),
-        variants: variants.iter().map(|variant| (variant.name.clone(), Vec::new())).collect(),
+        arms: variants.iter().map(|v| Arm { label: v.name.clone(), trials: Vec::new() }).collect(),
     };
     let total = results.games * args.seeds * variants.len() as u64;
     let mut progress = Progress::new("starting", 0, total);
     for seed in (config.seed..).take(args.seeds as usize) {
-        for (variant, (_, trials)) in variants.iter().zip(&mut results.variants) {
+        for (variant, Arm { trials, .. }) in variants.iter().zip(&mut results.arms) {
             progress.set_status(format!("{}, seed {seed}", variant.name));
             trials.push(variant.try_seed(seed, &mut arena, &mut progress)?);
         }
         // A comparison that is stopped keeps the seeds that every variant has finished.
-        results.write_tables(&folder)?;
+        results.write_tables(&folder, target)?;
     }
     drop(progress);
     results.cpu_chart().write(&folder, "cpu_time")?;
     crate::report::write_all(&folder)?;
-    let summary = Summary::of(&results);
+    let summary = Summary::of(&results, target);
     output.result(&summary, format!("{summary}\nSee {}.", folder.join("report.html").display()))
 }
 

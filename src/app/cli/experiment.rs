@@ -7,6 +7,7 @@ use super::output::{self, Output};
 use crate::app::experiment::{Experiment, Row, pairs_for};
 use crate::base::error::Result;
 use crate::base::files::{read_text, write_atomically};
+use crate::base::words::aligned;
 use crate::report::chart::{Chart, Panel, Point, Series};
 use crate::tuning::run::unused_folder;
 
@@ -55,49 +56,21 @@ pub fn run(args: Args, output: Output) -> Result<()> {
 
 /// A Markdown table that also lines up in a terminal.
 fn table(rows: &[Row]) -> String {
-    let header = [
-        "match",
-        "at",
-        "wins",
-        "draws",
-        "losses",
-        "Elo (95%)",
-        "nodes a",
-        "nodes b",
-        "ms a",
-        "ms b",
-    ];
-    let cells = |row: &Row| {
-        [
+    let header = "match|at|wins|draws|losses|Elo (95%)|nodes a|nodes b|ms a|ms b".split('|');
+    let mut lines = vec![header.map(String::from).collect(), vec!["---".into(); 10]];
+    lines.extend(rows.iter().map(|row| {
+        vec![
             row.name.replace(char::is_control, " ").replace('|', "\\|").replace('<', "\\<"),
-            row.varies
-                .zip(row.value)
-                .map_or(String::new(), |(key, value)| format!("{key} {value}")),
+            row.varies.zip(row.value).map_or(String::new(), |(key, n)| format!("{key} {n}")),
             row.wins.to_string(),
             row.draws.to_string(),
             row.losses.to_string(),
             format!("{:+.0} ({:+.0} to {:+.0})", row.elo, row.elo_low, row.elo_high),
-            format!("{:.0}", row.nodes_a),
-            format!("{:.0}", row.nodes_b),
-            format!("{:.3}", row.ms_a),
-            format!("{:.3}", row.ms_b),
+            format!("{:.0}\t| {:.0}", row.nodes_a, row.nodes_b),
+            format!("{:.3}\t| {:.3}", row.ms_a, row.ms_b),
         ]
-    };
-    let mut lines: Vec<_> =
-        [header.map(String::from)].into_iter().chain(rows.iter().map(cells)).collect();
-    let widths: [usize; 10] = std::array::from_fn(|column| {
-        lines.iter().map(|line| line[column].chars().count()).fold(3, usize::max)
-    });
-    lines.insert(1, widths.map(|width| "-".repeat(width)));
-    let padded = |line: &[String; 10]| {
-        let cells =
-            line.iter().zip(widths).enumerate().map(|(column, (cell, width))| match column {
-                0 | 1 => format!("| {cell:<width$} "),
-                _ => format!("| {cell:>width$} "),
-            });
-        cells.collect::<String>() + "|\n"
-    };
-    lines.iter().map(padded).collect()
+    }));
+    aligned(&lines.iter().map(|cells| format!("| {}\t|\n", cells.join("\t| "))).collect::<String>())
 }
 
 /// Elo, results, nodes and time, for each of the options that the matches vary.

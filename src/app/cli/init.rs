@@ -6,8 +6,8 @@ use super::output::{self, Output};
 use crate::base::error::{Result, refuse};
 use crate::play::player::GameType;
 use crate::play::player::outside::Protocol;
-use crate::tuning::import;
-use crate::tuning::run::Template;
+use crate::tuning::config::{Template, from_engine};
+use crate::weights::import;
 
 /// Print a commented config
 #[derive(clap::Args)]
@@ -41,8 +41,7 @@ pub fn run(args: Args, output: Output) -> Result<()> {
     match (&game_type, args.engine.is_empty()) {
         (Some(game_type), false) => {
             let command = [args.engine, args.engine_flags].concat();
-            let (engine, options) =
-                import::from_engine(&command, args.protocol, &*game_type.start())?;
+            let (engine, options) = from_engine(&command, args.protocol, &*game_type.start())?;
             if options.is_empty() && args.import.is_none() {
                 output::warn(
                     "the engine lists no numeric option worth tuning; fill in [[parameter]] yourself",

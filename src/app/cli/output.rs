@@ -6,7 +6,7 @@ use std::io::{ErrorKind, Write};
 use serde::Serialize;
 
 use crate::base::error::{Error, Result};
-pub use crate::tuning::run::{note, warn};
+pub use crate::base::progress::{note, warn};
 
 /// How results are printed.
 #[derive(Clone, Copy)]

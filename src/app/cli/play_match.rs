@@ -11,6 +11,7 @@ use super::output::{self, Output};
 use super::stats::{SprtArgs, Summary};
 use crate::base::error::{Error, Result};
 use crate::base::files::write_error;
+use crate::base::progress::Progress;
 use crate::base::seed::Seed;
 use crate::games::records::{self, Record};
 use crate::games::{Outcome, result_text};
@@ -18,7 +19,6 @@ use crate::play::arena::{
     Adjudication, Entrant, FaultLimits, FaultWatch, Match, Openings, Pool, Setup, Transcript,
 };
 use crate::play::player::{GameType, PlayerKind, PlayerSpec, outside};
-use crate::tuning::run::Progress;
 
 const DEFAULT_PAIRS: u64 = 100;
 const MOST_PAIRS: u64 = 100_000_000;
@@ -117,7 +117,7 @@ pub fn run(args: Args, output: Output) -> Result<()> {
     let mut recorder =
         args.record.as_deref().map(|path| Recorder::create(path, &game_type, &args)).transpose()?;
     let pairs = args.pairs.unwrap_or(if sprt.is_some() { MOST_PAIRS } else { DEFAULT_PAIRS });
-    let contest = Match {
+    let terms = Match {
         setup: &Setup::board(game_type.clone(), players, adjudication, Vec::new()),
         entrants,
         openings: &openings,
@@ -132,7 +132,7 @@ pub fn run(args: Args, output: Output) -> Result<()> {
     let mut progress = Progress::new("match", 0, 2 * pairs);
     let (mut watch, mut faults) =
         (FaultWatch::default(), <[std::collections::BTreeMap<_, u64>; 2]>::default());
-    let tally = contest.play(&mut arena, &mut |result, tally| {
+    let tally = terms.play(&mut arena, &mut |result, tally| {
         if let Some(recorder) = &mut recorder {
             recorder.write_pair(&result.transcripts, tally.pairs.pairs())?;
         }
@@ -154,7 +154,7 @@ pub fn run(args: Args, output: Output) -> Result<()> {
         draws: tally.draws,
         losses: tally.losses,
         distinct_games: tally.distinct_games,
-        nodes: tally.effort.map(|effort| effort.nodes),
+        nodes: tally.cost.map(|cost| cost.nodes),
         faults,
         repeatable,
     };

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::output::{self, Output};
 use crate::base::error::{Result, refuse};
 use crate::base::files::TextEncoding;
+use crate::base::words::counted;
 use crate::games::Game;
 use crate::games::dots::Snapshot;
 use crate::games::records::{self, Format, Record};
@@ -113,10 +114,6 @@ impl ReadingArgs {
         }
         Ok(())
     }
-}
-
-pub fn counted(count: u64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 pub fn run(args: Args, output: Output) -> Result<()> {

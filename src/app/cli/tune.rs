@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use super::compute::Compute;
 use super::output::{self, Output};
 use crate::base::error::{Error, Result};
+use crate::base::words::shell_word;
 use crate::optimise::Method;
 use crate::play::arena::Arena;
-use crate::tuning::run::data::shell_word;
-use crate::tuning::run::{Config, Run, unused_folder};
+use crate::tuning::config::Config;
+use crate::tuning::run::{Run, unused_folder};
 
 /// Tune weights, and say whether they are better
 #[derive(clap::Args)]

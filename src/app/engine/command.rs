@@ -1,8 +1,8 @@
 //! The arguments of UCI's and UCCI's `position` and `go`.
 
-use super::searcher::History;
 use crate::base::error::{Error, Result, refuse};
 use crate::base::files::excerpt;
+use crate::games::History;
 use crate::games::{Game, Move};
 use crate::play::player::{Clocks, GameType, Limit};
 use crate::search::MAX_DEPTH;
@@ -127,7 +127,8 @@ mod tests {
         let game_type = GameType::named("xiangqi").unwrap();
         let setup = "fen 3k5/4a4/9/9/9/9/9/4p4/9/R3K4 w - - 0 1 moves a0a9 d9d8";
         let read = |text: &String| position(&game_type, &words(text)).is_ok();
-        assert!(text_mutations(setup, 2000).filter(read).count() < 2000);
+        assert!(read(&setup.into()));
+        assert!((1..2000).contains(&text_mutations(setup, 2000).filter(read).count()));
         for text in
             text_mutations("ponder time 1e300 depth 9 mate 3 searchmoves h2e2 nodes 5", 2000)
         {

@@ -5,9 +5,10 @@ use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
 use super::lines::{self, LineWriter};
-use super::searcher::{History, Searcher};
+use super::searcher::Searcher;
 use crate::base::error::{Error, Result, refuse};
 use crate::base::files::excerpt;
+use crate::games::History;
 use crate::games::dots::Grid;
 use crate::games::{Game, Side};
 use crate::play::player::{Clocks, MoveRequest};
@@ -102,11 +103,11 @@ impl Session {
             return Ok(None);
         };
         let (began, stop) = (Instant::now(), AtomicBool::new(false));
-        let turn = MoveRequest {
+        let asked = MoveRequest {
             clocks: *clocks,
             ..MoveRequest::at(&*history.position, self.searcher.spec.limit, &stop)
         };
-        let whole_budget = self.searcher.budget(&turn);
+        let whole_budget = self.searcher.budget(&asked);
         let mut edges = Vec::new();
         while history.position.to_move() == *our_side && !history.position.moves().is_empty() {
             let mut budget = whole_budget;

@@ -4,32 +4,13 @@ use std::path::Path;
 
 use crate::base::error::{Error, Result};
 use crate::base::seed::Seed;
-use crate::games::{Game, Move};
+use crate::games::History;
 use crate::play::book;
 use crate::play::player::{
     Choice, Fault, FaultKind, GameType, MoveRequest, Player, PlayerKind, PlayerSpec,
 };
 use crate::search::{Budget, Report, Request};
 use crate::weights::starts;
-
-/// A game so far.
-#[derive(Clone)]
-pub struct History {
-    pub start: Box<dyn Game>,
-    pub moves: Vec<Move>,
-    pub position: Box<dyn Game>,
-}
-
-impl History {
-    pub fn new(start: Box<dyn Game>) -> Self {
-        Self { position: start.clone(), start, moves: Vec::new() }
-    }
-
-    pub fn play(&mut self, mv: Move) {
-        self.position.play(mv);
-        self.moves.push(mv);
-    }
-}
 
 pub struct Searcher {
     pub game_type: GameType,
@@ -77,30 +58,25 @@ impl Searcher {
         Ok(())
     }
 
-    pub fn budget(&self, turn: &MoveRequest) -> Budget {
-        self.spec.budget(turn, self.game_type.moves_left(turn.position))
+    pub fn budget(&self, asked: &MoveRequest) -> Budget {
+        self.spec.budget(asked, self.game_type.moves_left(asked.position))
     }
 
     /// A move in a position that has one. A thorough request goes past the book.
     pub fn think(&mut self, history: &History, request: &mut Request) -> Result<Report> {
-        let failed = |fault: Fault| Error::failed(fault.detail);
         if std::mem::take(&mut self.is_stale) {
-            self.book.new_game(None, self.seed).map_err(failed)?;
-            self.player.new_game(Some(&self.weights), self.seed).map_err(failed)?;
+            self.book.new_game(None, self.seed)?;
+            self.player.new_game(Some(&self.weights), self.seed)?;
         }
-        let turn = MoveRequest {
-            start: &*history.start,
-            moves: &history.moves,
-            ..MoveRequest::at(&*history.position, self.spec.limit, request.stop)
-        };
+        let asked = MoveRequest::after(history, self.spec.limit, request.stop);
         if self.uses_book
             && !request.thorough
-            && let Ok(choice) = self.book.choose(&turn)
+            && let Ok(choice) = self.book.choose(&asked)
             && !request.excluded.contains(&choice.mv)
         {
             return Ok(Report::of(choice.mv));
         }
-        self.player.analyse(&turn, request).map_err(failed)
+        self.player.analyse(&asked, request).map_err(Error::from)
     }
 }
 
@@ -112,7 +88,7 @@ impl Player for OutOfBook {
         Ok(())
     }
 
-    fn choose(&mut self, _turn: &MoveRequest) -> Result<Choice, Fault> {
+    fn choose(&mut self, _asked: &MoveRequest) -> Result<Choice, Fault> {
         Err(Fault { kind: FaultKind::Unusable, detail: "out of book".into() })
     }
 }

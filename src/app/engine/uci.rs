@@ -10,10 +10,11 @@ use std::time::{Duration, Instant};
 
 use super::command::{self, Go};
 use super::lines::{self, LineWriter};
-use super::searcher::{History, Searcher};
+use super::searcher::Searcher;
 use super::settings;
 use crate::base::error::{Error, Result, refuse};
 use crate::base::files::excerpt;
+use crate::games::History;
 use crate::games::{Game, Move, MoveList};
 use crate::play::player::MoveRequest;
 use crate::search::{Budget, Report, Request, plies_to_mate};

@@ -8,14 +8,15 @@ use serde::Serialize;
 
 pub use config::{Experiment, pairs_for};
 
-use crate::base::error::{Error, Result};
-use crate::base::files::{csv_text, write_atomically};
+use crate::base::error::Result;
+use crate::base::files::{csv_rows, csv_text, write_atomically};
+use crate::base::progress::Progress;
 use crate::base::seed::Seed;
 use crate::play::arena::{
     Adjudication, Arena, Entrant, FaultLimits, FaultWatch, Match, Openings, Pool, Setup, Tally,
 };
 use crate::play::player::{PlayerKind, outside};
-use crate::tuning::run::{Lock, Progress};
+use crate::tuning::run::Lock;
 use config::Cell;
 
 /// One cell's results, for player `a`. Nodes and times are means over a player's moves.
@@ -42,13 +43,18 @@ pub struct Row {
 }
 
 impl Row {
+    fn for_csv(&self) -> Self {
+        let [name, a, b] = [&self.name, &self.a, &self.b].map(|text| csv_text(text));
+        Self { name, a, b, ..self.clone() }
+    }
+
     fn new(cell: &Cell, tally: &Tally) -> Self {
         let rounded = |value: f64, parts: f64| (value * parts).round() / parts + 0.0;
         let estimate = tally.pairs.estimate();
         let [nodes_a, nodes_b] =
-            tally.effort.map(|e| rounded(e.nodes as f64 / e.moves.max(1) as f64, 10.0));
+            tally.cost.map(|e| rounded(e.nodes as f64 / e.moves.max(1) as f64, 10.0));
         let [ms_a, ms_b] =
-            tally.effort.map(|e| rounded(e.nanos as f64 / 1e6 / e.moves.max(1) as f64, 1e4));
+            tally.cost.map(|e| rounded(e.nanos as f64 / 1e6 / e.moves.max(1) as f64, 1e4));
         let [a, b] = cell.texts.clone();
         Self {
             name: cell.name.clone(),
@@ -98,7 +104,10 @@ impl Experiment {
                 progress.note(&format!("warning: {label}: {warning}"));
             }
             rows.push(Row::new(cell, &tally));
-            write_atomically(&folder.join("experiment.csv"), &to_csv(&rows)?)?;
+            write_atomically(
+                &folder.join("experiment.csv"),
+                &csv_rows(true, rows.iter().map(Row::for_csv))?,
+            )?;
         }
         Ok(rows)
     }
@@ -136,7 +145,7 @@ impl Experiment {
         progress: &mut Progress,
     ) -> Result<Tally> {
         let players = cell.players.to_vec();
-        let contest = Match {
+        let terms = Match {
             setup: &Setup::board(
                 self.game_type.clone(),
                 players,
@@ -156,7 +165,7 @@ impl Experiment {
             keep_moves: false,
         };
         let mut watch = FaultWatch::default();
-        contest.play(arena, &mut |result, _| {
+        terms.play(arena, &mut |result, _| {
             for fault in &result.faults {
                 progress.note(&format!("warning: {}: {fault}", cell.texts[fault.entrant]));
             }
@@ -164,13 +173,4 @@ impl Experiment {
             watch.count_pair(&result.faults, FaultLimits::default())
         })
     }
-}
-
-fn to_csv(rows: &[Row]) -> Result<Vec<u8>> {
-    let mut writer = csv::Writer::from_writer(Vec::new());
-    for row in rows {
-        let [name, a, b] = [&row.name, &row.a, &row.b].map(|text| csv_text(text));
-        writer.serialize(Row { name, a, b, ..row.clone() }).map_err(Error::failed)?;
-    }
-    writer.into_inner().map_err(Error::failed)
 }

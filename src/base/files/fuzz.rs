@@ -6,7 +6,7 @@ use crate::base::seed::Seed;
 
 /// `count` copies of `sample`, each with a few seeded edits.
 pub fn mutations(sample: &[u8], count: u64) -> impl Iterator<Item = Vec<u8>> {
-    const TROUBLE: [&str; 16] = [
+    const AWKWARD: [&str; 16] = [
         "\"",
         "'",
         "\n",
@@ -38,7 +38,7 @@ pub fn mutations(sample: &[u8], count: u64) -> impl Iterator<Item = Vec<u8>> {
                 1 | 2 => vec![rng.random()],
                 3 => bytes[start..end].repeat(3),
                 4 => Vec::new(),
-                _ => TROUBLE[rng.random_range(0..TROUBLE.len())].into(),
+                _ => AWKWARD[rng.random_range(0..AWKWARD.len())].into(),
             };
             bytes.splice(start..end, replacement);
         }

@@ -10,7 +10,7 @@ mod toml_value;
 mod write;
 
 pub use encoding::TextEncoding;
-pub use table::{csv_text, text_from_csv};
+pub use table::{csv_rows, csv_text, text_from_csv};
 pub use text::{TextReader, decode_text, open, read_bytes, read_text};
 pub use toml_text::{parse_toml, read_toml, toml_line};
 pub use write::{write_atomically, write_error};

@@ -196,19 +196,31 @@ fn evident_mark(cell: &str) -> Option<char> {
 }
 
 /// Whether a spreadsheet would take the text for a formula, or [`Table`] for a comment.
-fn needs_guard(text: &str) -> bool {
-    let unguarded = text.trim_start_matches('\'');
-    unguarded.starts_with(|c: char| c.is_whitespace() || "=+-@#＝＋－＠".contains(c))
+fn needs_apostrophe(text: &str) -> bool {
+    let bare = text.trim_start_matches('\'');
+    bare.starts_with(|c: char| c.is_whitespace() || "=+-@#＝＋－＠".contains(c))
 }
 
 /// Makes users' text safe in a CSV cell that a spreadsheet may open. Quoting is the writer's job.
 pub fn csv_text(text: &str) -> String {
-    if needs_guard(text) { format!("'{text}") } else { text.to_owned() }
+    if needs_apostrophe(text) { format!("'{text}") } else { text.to_owned() }
 }
 
 /// The inverse of [`csv_text`].
 pub fn text_from_csv(cell: &str) -> &str {
-    cell.strip_prefix('\'').filter(|text| needs_guard(text)).unwrap_or(cell)
+    cell.strip_prefix('\'').filter(|text| needs_apostrophe(text)).unwrap_or(cell)
+}
+
+/// Rows as CSV; `with_header` puts their field names above them.
+pub fn csv_rows(
+    with_header: bool,
+    rows: impl IntoIterator<Item = impl serde::Serialize>,
+) -> Result<Vec<u8>> {
+    let mut writer = csv::WriterBuilder::new().has_headers(with_header).from_writer(Vec::new());
+    for row in rows {
+        writer.serialize(row).map_err(Error::failed)?;
+    }
+    writer.into_inner().map_err(Error::failed)
 }
 
 #[cfg(test)]
@@ -254,7 +266,7 @@ mod tests {
     }
 
     #[test]
-    fn guarded_text_is_no_formula_and_comes_back() {
+    fn escaped_text_is_no_formula_and_comes_back() {
         for text in ["=1+1", "+a", "-a", "@a", "\t=a", "'=a", "''-", "#a", "'a", "plain", ""] {
             let cell = csv_text(text);
             assert!(!cell.starts_with(['=', '+', '-', '@', '\t']));
@@ -264,8 +276,8 @@ mod tests {
 
     #[test]
     fn damaged_tables_never_panic() {
-        for text in text_mutations("sep=;\nname;value\n\"a\";1.234,5\nb;-2\n", 1000) {
-            assert!(values(&text).unwrap_or_default().iter().all(|value| value.is_finite()));
-        }
+        let texts = text_mutations("sep=;\nname;value\n\"a\";1.234,5\nb;-2\n", 1000);
+        let read: Vec<f64> = texts.flat_map(|text| values(&text)).flatten().collect();
+        assert!(read.len() > 100 && read.iter().all(|value| value.is_finite()));
     }
 }

@@ -10,7 +10,7 @@ use super::captures::Captures;
 use super::chains::Chains;
 use super::endgame::{Handout, Loose, Reduced};
 use super::mask::Mask;
-use super::table::{Entry, Table};
+use super::table::{Entry, SolvedPositions};
 use crate::base::cpu::with_bit_instructions;
 use crate::games::Solution;
 
@@ -49,14 +49,14 @@ struct Turn<B> {
     next: Reduced<B>,
     key: u64,
     /// Lower is tried first.
-    effort: i32,
+    cost: i32,
     taken: i8,
     declined: i8,
 }
 
 struct Solver<'a, B> {
     layout: Layout<B>,
-    table: Table,
+    table: SolvedPositions,
     /// The turns of every position on the current line, the latest last.
     turns: Vec<Turn<B>>,
     /// For each symmetry of the starting position but the identity, the image of every move.
@@ -86,7 +86,7 @@ impl<'a, B: Mask> Solver<'a, B> {
             .collect();
         Self {
             layout: *layout,
-            table: Table::new(),
+            table: SolvedPositions::new(),
             turns: Vec::new(),
             mirrored_from: if mirrors.is_empty() {
                 i32::MAX
@@ -140,8 +140,8 @@ impl<'a, B: Mask> Solver<'a, B> {
         let key = next.key();
         self.table.prefetch(key);
         let degrees = self.layout.degrees(next.core);
-        let effort = 3 * degrees.three.count() + 4 * degrees.four.count() + 2 * taken;
-        Turn { next, key, effort, taken: taken as i8, declined: declined as i8 }
+        let cost = 3 * degrees.three.count() + 4 * degrees.four.count() + 2 * taken;
+        Turn { next, key, cost, taken: taken as i8, declined: declined as i8 }
     }
 
     #[inline(always)]
@@ -261,7 +261,7 @@ impl<'a, B: Mask> Solver<'a, B> {
             end += usize::from(!refuted);
         }
         for index in first..end {
-            let easiest = (index..end).min_by_key(|&other| self.turns[other].effort)?;
+            let easiest = (index..end).min_by_key(|&other| self.turns[other].cost)?;
             let turn = self.turns[easiest];
             self.turns[easiest] = self.turns[index];
             best = best.max(-self.probe_offer(&turn, 2 - target)?);

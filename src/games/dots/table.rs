@@ -30,12 +30,12 @@ impl Entry {
 #[repr(align(64))]
 struct Bucket([Entry; 4]);
 
-pub struct Table {
+pub struct SolvedPositions {
     buckets: Vec<Bucket>,
     stored: usize,
 }
 
-impl Table {
+impl SolvedPositions {
     pub fn new() -> Self {
         Self { buckets: vec![Bucket([Entry::EMPTY; 4]); FIRST_BUCKETS], stored: 0 }
     }

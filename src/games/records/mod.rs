@@ -18,7 +18,7 @@ pub use xiangqi::{chinese_move, wxf_move};
 
 use crate::base::error::Result;
 use crate::base::seed::Seed;
-use crate::games::{Game, Move};
+use crate::games::{Game, History, Move, result_text};
 
 /// The most moves that one game may have, counting those of both sides.
 pub const MAX_PLIES: usize = 20_000;
@@ -115,4 +115,10 @@ pub fn result_named(word: &str) -> Option<&'static str> {
         "*" => "*",
         _ => return None,
     })
+}
+
+impl From<History> for Record {
+    fn from(History { start, moves, position }: History) -> Self {
+        Self { start, moves, result: result_text(position.outcome()), tags: Vec::new() }
+    }
 }

@@ -59,9 +59,9 @@ pub const fn slots(kind: Kind) -> Range<usize> {
 /// A file or rank as six masks of ten bits: all pieces, red's pieces, and then for each side its
 /// rooks and its cannons. A king counts as a rook, which forbids the kings to face each other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Line(u64);
+pub struct RankOrFile(u64);
 
-/// By piece code: the masks of a [`Line`] that the piece belongs to.
+/// By piece code: the masks of a [`RankOrFile`] that the piece belongs to.
 const MASKS: [u64; 16] = {
     let mut masks = [1; 16];
     let mut kind = 0;
@@ -79,7 +79,7 @@ const MASKS: [u64; 16] = {
     masks
 };
 
-impl Line {
+impl RankOrFile {
     /// The nine places of a rank.
     pub const RANK: u32 = LINE >> 1;
 
@@ -136,8 +136,8 @@ impl Line {
 pub struct Board {
     by_code: [Set; 16],
     by_side: [Set; 2],
-    files: [Line; 11],
-    ranks: [Line; 11],
+    files: [RankOrFile; 11],
+    ranks: [RankOrFile; 11],
     cells: [Cell; 128],
     /// Each piece's square, by [`Cell::identity`].
     list: [Square; 32],
@@ -150,8 +150,8 @@ impl Board {
         let mut board = Self {
             by_code: [0; 16],
             by_side: [0; 2],
-            files: [Line(0); 11],
-            ranks: [Line::EMPTY_RANK; 11],
+            files: [RankOrFile(0); 11],
+            ranks: [RankOrFile::EMPTY_RANK; 11],
             cells: [Cell::EMPTY; 128],
             list: [Square::OFF; 32],
             turn,
@@ -210,11 +210,11 @@ impl Board {
         self.listed(side, 0)
     }
 
-    pub const fn file(&self, square: Square) -> Line {
+    pub const fn file(&self, square: Square) -> RankOrFile {
         self.files[square.file() as usize]
     }
 
-    pub const fn rank(&self, square: Square) -> Line {
+    pub const fn rank(&self, square: Square) -> RankOrFile {
         self.ranks[square.rank() as usize]
     }
 
@@ -349,8 +349,10 @@ impl Board {
         let (mover, king) = (self.cell(from), self.king(side.other()));
         let on_file = |square: Square| u64::from(square.file() == king.file()) << square.rank();
         let on_rank = |square: Square| u64::from(square.rank() == king.rank()) << square.file();
-        let file = Line(self.file(king).0 ^ (MASKS[mover.code()] * (on_file(from) | on_file(to))));
-        let rank = Line(self.rank(king).0 ^ (MASKS[mover.code()] * (on_rank(from) | on_rank(to))));
+        let file =
+            RankOrFile(self.file(king).0 ^ (MASKS[mover.code()] * (on_file(from) | on_file(to))));
+        let rank =
+            RankOrFile(self.rank(king).0 ^ (MASKS[mover.code()] * (on_rank(from) | on_rank(to))));
         let moved = bit(from) | bit(to);
         let after = |kind| self.set_of(side, kind) ^ if mover.is(kind) { moved } else { 0 };
         let is_free = |horse| (self.occupied() ^ moved) & bit(horse_leg(horse, king)) == 0;
@@ -363,7 +365,7 @@ impl Board {
     #[inline(always)]
     pub fn delicate_squares(&self, side: Side) -> Set {
         let (king, enemy) = (self.king(side), side.other());
-        let is_delicate = |line: Line, place| {
+        let is_delicate = |line: RankOrFile, place| {
             let nearest = line.view(place).first();
             let gunners = line.gunners(enemy);
             line.view_without(nearest, place).hit_by(gunners) | nearest & gunners >> 10 != 0

@@ -1,6 +1,6 @@
 //! Static exchange evaluation: who comes out ahead if both sides keep capturing on one point.
 
-use super::board::{Board, Cell, Line};
+use super::board::{Board, Cell, RankOrFile};
 use super::moves::steps;
 use super::piece::{Kind, Piece, Square, origin, target};
 use super::tables::{GUARD_POSTS, HORSE_JUMPS, PAWN_SOURCES, Set, bit, horse_leg, places, squares};
@@ -30,8 +30,8 @@ struct Remaining<'a> {
     board: &'a Board,
     point: Square,
     occupied: Set,
-    file: Line,
-    rank: Line,
+    file: RankOrFile,
+    rank: RankOrFile,
 }
 
 impl Remaining<'_> {

@@ -1,6 +1,6 @@
 //! Move generation.
 
-use super::board::{Board, Line, slots};
+use super::board::{Board, RankOrFile, slots};
 use super::piece::{Kind, Square, code, move_between, origin, target};
 use super::tables::{
     FILE_OF, GUARD_POSTS, HORSE_JUMPS, LINE, PAWN_SOURCES, RANK_OF, STEPS, Set, View, bit,
@@ -141,7 +141,7 @@ impl Board {
         let (file, rank) = (self.file(from), self.rank(from));
         (
             reach(file.view(from.rank()), file.pieces(side.other())),
-            reach(rank.view(from.file()), rank.pieces(side.other()) & Line::RANK),
+            reach(rank.view(from.file()), rank.pieces(side.other()) & RankOrFile::RANK),
         )
     }
 

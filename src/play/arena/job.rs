@@ -79,7 +79,7 @@ pub struct PairResult {
     /// A hash of each game's moves, where they are known.
     pub signatures: Option<[u64; 2]>,
     /// Of `a` and `b`.
-    pub effort: [SearchCost; 2],
+    pub cost: [SearchCost; 2],
     /// What the pair cost: CPU time for built-in players, elapsed time for outside programs.
     pub cpu_nanos: u64,
     pub faults: Vec<FaultReport>,

@@ -1,26 +1,26 @@
 //! Where games are played: jobs, the referee, openings and executors.
 
 mod adjudication;
-mod board;
 mod cluster;
-mod contest;
 mod faults;
 mod job;
+mod matches;
 mod openings;
+mod referee;
+mod runner;
 mod setup;
-mod table;
 mod threads;
 
 use std::sync::Arc;
 
 pub use adjudication::Adjudication;
 pub use cluster::{ClusterConfig, hold_allocation, require_slurm, serve};
-pub use contest::{Match, Tally};
 pub use faults::{FaultLimits, FaultReport, FaultWatch};
 pub use job::{Entrant, Job, PairResult, Transcript};
+pub use matches::{Match, Tally};
 pub use openings::{Openings, Pool};
+pub use runner::thread_cpu_time;
 pub use setup::Setup;
-pub use table::thread_cpu_time;
 
 use crate::base::error::Result;
 use threads::Threads;

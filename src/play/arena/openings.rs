@@ -198,6 +198,7 @@ mod tests {
                 .map(|i| (&start as &dyn Game).after(&generate(&start, Seed(i), pool)).key())
                 .collect()
         };
+        assert!(keys(Pool::Verdict).len() > 1);
         assert!(keys(Pool::Tuning).is_disjoint(&keys(Pool::Verdict)));
     }
 

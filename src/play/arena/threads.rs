@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use super::runner::JobRunner;
 use super::setup::Arbiter;
-use super::table::Table;
 use super::{Executor, Flow, JobSource, PairResult, ResultSink, Setup};
 use crate::base::error::{Error, Result};
 
@@ -53,13 +53,13 @@ impl<'a, 'b> InOrder<'a, 'b> {
 
 pub struct Threads {
     /// One for each thread. Dropped before the pool, so that engines are told to quit first.
-    tables: Vec<Mutex<Option<Table>>>,
+    runners: Vec<Mutex<Option<JobRunner>>>,
     pool: Arc<rayon::ThreadPool>,
 }
 
 impl Threads {
     pub fn new(pool: Arc<rayon::ThreadPool>) -> Self {
-        Self { tables: (0..pool.current_num_threads()).map(|_| Mutex::default()).collect(), pool }
+        Self { runners: (0..pool.current_num_threads()).map(|_| Mutex::default()).collect(), pool }
     }
 }
 
@@ -75,12 +75,12 @@ impl Executor for Threads {
         let results = Mutex::new(InOrder::new(sink));
         // Jobs are taken one at a time, so that no thread is left with a queue at the end.
         let work = |thread: usize| {
-            let mut table = self.tables[thread].lock().unwrap_or_else(PoisonError::into_inner);
+            let mut runner = self.runners[thread].lock().unwrap_or_else(PoisonError::into_inner);
             while let number = next.fetch_add(1, Ordering::Relaxed)
                 && number < count
             {
-                let result =
-                    Table::laid(&mut table, setup).and_then(|table| table.play(&job(number)));
+                let result = JobRunner::kept_in(&mut runner, setup)
+                    .and_then(|runner| runner.play(&job(number)));
                 let failed = result.is_err();
                 let mut results = results.lock().unwrap_or_else(PoisonError::into_inner);
                 results.deliver(number, result);

@@ -42,14 +42,14 @@ struct WithBook {
 }
 
 impl WithBook {
-    fn pick(&self, turn: &MoveRequest) -> Option<Move> {
-        let moves = self.book.probe(turn.position);
+    fn pick(&self, asked: &MoveRequest) -> Option<Move> {
+        let moves = self.book.probe(asked.position);
         let total: u64 = moves.iter().map(|known| known.weight).sum();
         // A book that goes round in a circle could lose by perpetual check.
-        if total == 0 || is_repetition(turn) {
+        if total == 0 || is_repetition(asked) {
             return None;
         }
-        let ticket = self.seed.index(turn.position.key()).rng().random_range(0..total);
+        let ticket = self.seed.index(asked.position.key()).rng().random_range(0..total);
         let mut passed = 0;
         let drawn = moves.iter().find(|known| {
             passed += known.weight;
@@ -59,10 +59,10 @@ impl WithBook {
     }
 }
 
-fn is_repetition(turn: &MoveRequest) -> bool {
-    let mut earlier = dyn_clone::clone_box(turn.start);
-    turn.moves.iter().any(|&mv| {
-        let is_same = earlier.key() == turn.position.key();
+fn is_repetition(asked: &MoveRequest) -> bool {
+    let mut earlier = dyn_clone::clone_box(asked.start);
+    asked.moves.iter().any(|&mv| {
+        let is_same = earlier.key() == asked.position.key();
         earlier.play(mv);
         is_same
     })
@@ -74,17 +74,17 @@ impl Player for WithBook {
         self.player.new_game(weights, seed)
     }
 
-    fn choose(&mut self, turn: &MoveRequest) -> Result<Choice, Fault> {
-        match self.pick(turn) {
+    fn choose(&mut self, asked: &MoveRequest) -> Result<Choice, Fault> {
+        match self.pick(asked) {
             Some(mv) => Ok(Choice { mv, score: None, nodes: 0, depth: 0 }),
-            None => self.player.choose(turn),
+            None => self.player.choose(asked),
         }
     }
 
-    fn analyse(&mut self, turn: &MoveRequest, request: &mut Request) -> Result<Report, Fault> {
-        match self.pick(turn) {
+    fn analyse(&mut self, asked: &MoveRequest, request: &mut Request) -> Result<Report, Fault> {
+        match self.pick(asked) {
             Some(mv) => Ok(Report::of(mv)),
-            None => self.player.analyse(turn, request),
+            None => self.player.analyse(asked, request),
         }
     }
 

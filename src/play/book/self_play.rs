@@ -10,8 +10,8 @@ use rayon::prelude::*;
 
 use crate::base::error::{Error, Result, refuse};
 use crate::base::seed::Seed;
+use crate::games::History;
 use crate::games::records::Record;
-use crate::games::result_text;
 use crate::play::player::{Fault, GameType, Limit, MoveRequest, PlayerKind, PlayerSpec};
 use crate::weights::starts;
 
@@ -56,22 +56,12 @@ impl SelfPlay<'_> {
             Ok(player)
         };
         let mut players = [seat(0)?, seat(1)?];
-        let (start, mut position, mut moves) =
-            (self.game_type.start(), self.game_type.start(), Vec::new());
-        while position.outcome().is_none() && moves.len() < MAX_PLIES {
-            let turn = MoveRequest {
-                start: &*start,
-                moves: &moves,
-                position: &*position,
-                limit: self.player.limit,
-                clocks: None,
-                stop: &AtomicBool::new(false),
-            };
-            let mv = players[position.to_move().index()].choose(&turn).map_err(failed)?.mv;
-            position.play(mv);
-            moves.push(mv);
+        let (mut game, stop) = (History::new(self.game_type.start()), AtomicBool::new(false));
+        while game.position.outcome().is_none() && game.moves.len() < MAX_PLIES {
+            let asked = MoveRequest::after(&game, self.player.limit, &stop);
+            game.play(players[game.position.to_move().index()].choose(&asked).map_err(failed)?.mv);
         }
-        Ok(Record { start, moves, result: result_text(position.outcome()), tags: Vec::new() })
+        Ok(game.into())
     }
 
     fn varied_weights(&self, seed: Seed) -> Option<Vec<f64>> {

@@ -130,7 +130,7 @@ fn a_player_picks_by_points_and_thinks_when_out_of_book() {
     let mut player = attach(inner(), Some(&path), &*game_type.start()).unwrap();
     let mut reply = |line: &str, seed| {
         let record = played(&*game_type.start(), line, "*");
-        let turn = MoveRequest {
+        let asked = MoveRequest {
             start: &*record.start,
             moves: &record.moves,
             position: &*record.end(),
@@ -139,8 +139,8 @@ fn a_player_picks_by_points_and_thinks_when_out_of_book() {
             stop: &AtomicBool::new(false),
         };
         player.new_game(None, Seed(seed)).unwrap();
-        let choice = player.choose(&turn).unwrap();
-        (choice.nodes == 0).then(|| turn.position.move_text(choice.mv))
+        let choice = player.choose(&asked).unwrap();
+        (choice.nodes == 0).then(|| asked.position.move_text(choice.mv))
     };
     // h7e7 scored a win and h9g7 a draw; e3e4 only lost.
     let count = (0..600).filter(|&seed| reply("h2e2", seed).unwrap() == "h7e7").count();

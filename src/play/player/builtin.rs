@@ -4,10 +4,9 @@ use std::time::Instant;
 
 use rand::seq::IndexedRandom;
 
-use super::game_type::concrete;
 use super::{Choice, Clocks, Fault, Limit, MoveRequest, Player, PlayerKind, PlayerSpec, solver};
 use crate::base::seed::Seed;
-use crate::games::{Cursor, MoveList, Ranked, Searchable};
+use crate::games::{Cursor, Game, MoveList, Ranked, Searchable};
 use crate::search::{Allowance, AlphaBeta, Budget, Report, Request, Uct};
 
 enum Method {
@@ -99,9 +98,9 @@ impl<G: Searchable> Player for Builtin<G> {
         Ok(())
     }
 
-    fn choose(&mut self, turn: &MoveRequest) -> Result<Choice, Fault> {
-        let budget = self.spec.budget(turn, concrete::<G>(turn.position).moves_left());
-        let report = self.analyse(turn, &mut Request::new(budget, turn.stop))?;
+    fn choose(&mut self, asked: &MoveRequest) -> Result<Choice, Fault> {
+        let budget = self.spec.budget(asked, concrete::<G>(asked.position).moves_left());
+        let report = self.analyse(asked, &mut Request::new(budget, asked.stop))?;
         Ok(Choice {
             mv: report.best,
             score: report.score,
@@ -110,13 +109,13 @@ impl<G: Searchable> Player for Builtin<G> {
         })
     }
 
-    fn analyse(&mut self, turn: &MoveRequest, request: &mut Request) -> Result<Report, Fault> {
-        let game = concrete::<G>(turn.position);
+    fn analyse(&mut self, asked: &MoveRequest, request: &mut Request) -> Result<Report, Fault> {
+        let game = concrete::<G>(asked.position);
         if let Some(report) = self.solve_endgame(game, request) {
             return Ok(report);
         }
         Ok(match &mut self.method {
-            Method::Random => random_move(turn, request, self.seed),
+            Method::Random => random_move(asked, request, self.seed),
             Method::Greedy => self.greedy(game, request),
             Method::Solver => solver::solve_or_explain(game, request)?,
             Method::AlphaBeta(search) => search.search(game, &self.evaluator, request),
@@ -127,9 +126,9 @@ impl<G: Searchable> Player for Builtin<G> {
 
 impl PlayerSpec {
     /// What this player may spend on a turn, in a game that has at most `moves_left` to go.
-    pub(crate) fn budget(&self, turn: &MoveRequest, moves_left: Option<u32>) -> Budget {
+    pub(crate) fn budget(&self, asked: &MoveRequest, moves_left: Option<u32>) -> Budget {
         let mut budget = Budget::default();
-        let limit = match turn.limit {
+        let limit = match asked.limit {
             Limit::Depth(depth) => self.limit_at_depth(depth),
             limit => limit,
         };
@@ -139,8 +138,8 @@ impl PlayerSpec {
             Limit::Nodes(nodes) => budget.nodes = Some(nodes),
             Limit::Millis(ms) => budget.time = Some(Allowance::fixed(ms)),
             Limit::Clock { base_ms, increment_ms } => {
-                let clocks = turn.clocks.unwrap_or(Clocks::even(base_ms, increment_ms));
-                let side = turn.position.to_move().index();
+                let clocks = asked.clocks.unwrap_or(Clocks::even(base_ms, increment_ms));
+                let side = asked.position.to_move().index();
                 // About half of the moves left are ours, and the last ones take no thought.
                 let to_go = clocks.moves_to_go.or(moves_left.map(|moves| moves / 4 + 3));
                 let (remaining, increment) = (clocks.remaining_ms[side], clocks.increment_ms[side]);
@@ -151,11 +150,11 @@ impl PlayerSpec {
     }
 }
 
-fn random_move(turn: &MoveRequest, request: &Request, seed: Seed) -> Report {
-    let legal = turn.position.moves();
+fn random_move(asked: &MoveRequest, request: &Request, seed: Seed) -> Report {
+    let legal = asked.position.moves();
     let allowed: MoveList =
         legal.iter().copied().filter(|mv| !request.excluded.contains(mv)).collect();
-    let mut rng = seed.index(turn.position.key()).index(turn.moves.len() as u64).rng();
+    let mut rng = seed.index(asked.position.key()).index(asked.moves.len() as u64).rng();
     Report::of(*allowed.choose(&mut rng).unwrap_or(&legal[0]))
 }
 
@@ -171,9 +170,13 @@ impl Player for RandomMover {
         Ok(())
     }
 
-    fn choose(&mut self, turn: &MoveRequest) -> Result<Choice, Fault> {
+    fn choose(&mut self, asked: &MoveRequest) -> Result<Choice, Fault> {
         let report =
-            random_move(turn, &Request::new(Budget::default(), turn.stop), Seed(self.seed));
+            random_move(asked, &Request::new(Budget::default(), asked.stop), Seed(self.seed));
         Ok(Choice { mv: report.best, score: None, nodes: 0, depth: 0 })
     }
+}
+
+pub(super) fn concrete<G: Game>(position: &dyn Game) -> &G {
+    position.downcast().expect("a game type is only shown positions of its own game")
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::builtin::Builtin;
+use super::builtin::{Builtin, concrete};
 use super::{Player, PlayerKind, PlayerSpec, outside};
 use crate::base::error::{Error, Result, refuse, suggestion};
 use crate::base::files::excerpt;
@@ -157,8 +157,4 @@ impl<G: Searchable> Searches for G {
     fn player(&self, spec: &PlayerSpec, weights: Vec<f64>) -> Box<dyn Player> {
         Box::new(Builtin::new(self.clone(), spec, weights))
     }
-}
-
-pub(super) fn concrete<G: Game>(position: &dyn Game) -> &G {
-    position.downcast().expect("a game type is only shown positions of its own game")
 }

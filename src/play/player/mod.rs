@@ -4,17 +4,20 @@ mod builtin;
 mod game_type;
 mod options;
 pub mod outside;
+mod parse;
+mod request;
 mod signature;
 mod solver;
 mod spec;
 mod terms;
 #[cfg(test)]
 mod tests;
-mod turn;
 
-pub use game_type::*;
+pub use game_type::GameType;
 pub(crate) use options::number;
+pub(crate) use parse::{MOST_MEGABYTES, parse_limit};
+pub use request::{Choice, Clocks, Fault, FaultKind, Limit, MoveRequest, Player};
+use request::{MOST_MS, MOST_NODES};
 pub use signature::signature;
-pub use spec::*;
+pub use spec::{PlayerKind, PlayerSpec};
 pub use terms::Term;
-pub use turn::*;

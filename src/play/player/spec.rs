@@ -1,23 +1,12 @@
-//! Players as plain data, and the text that names them.
+//! Players as plain data.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::options::{Options, number};
+use super::Limit;
 use super::outside::EngineConfig;
-use super::{GameType, Limit, MOST_MS, MOST_NODES, solver};
-use crate::base::error::{Error, Result, refuse, suggestion};
-use crate::base::files::excerpt;
-use crate::search::{
-    AlphaBetaOptions, FinalChoice, MAX_DEPTH, Playout, Selectivity, UctOptions, Variable,
-};
-use crate::weights::WeightFile;
-
-pub(crate) const MOST_MEGABYTES: u32 = 4096;
-
-/// The moves left at which `endgame=true` hands over to the solver.
-const QUICK_ENDGAME: u32 = 32;
+use crate::search::{AlphaBetaOptions, Playout, UctOptions};
 
 /// Everything needed to build a player, on this machine or another.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -53,72 +42,6 @@ pub enum PlayerKind {
 }
 
 impl PlayerSpec {
-    /// Reads `alphabeta:depth=4`, `@engine.toml` and the like. Paths are relative to `folder`.
-    pub fn parse(text: &str, game_type: &GameType, folder: &Path) -> Result<Self> {
-        let text = text.trim();
-        if let Some(file) = text.strip_prefix('@') {
-            let (engine, limit) = EngineConfig::read_player_file(&folder.join(file))?;
-            return Ok(Self::outside(engine, limit));
-        }
-        Self::parse_built_in(text, game_type, folder)
-            .map_err(|error| error.at(format!("player `{}`", excerpt(text))))
-    }
-
-    fn parse_built_in(text: &str, game_type: &GameType, folder: &Path) -> Result<Self> {
-        let (name, options) = text.split_once(':').unwrap_or((text, ""));
-        let name = name.trim().to_lowercase();
-        let mut given = Options::parse(options)?;
-        let options = &mut given;
-        let mut spec = match name.as_str() {
-            "random" => Self::new(PlayerKind::Random, Limit::Depth(1)),
-            "greedy" => Self::new(PlayerKind::Greedy, Limit::Depth(1)),
-            "solver" => {
-                let limit = limit(options, &["nodes"])?;
-                Self::new(PlayerKind::Solver, limit.unwrap_or(Limit::Nodes(solver::DEFAULT_NODES)))
-            }
-            "alphabeta" => alphabeta(options, Limit::Depth(4))?,
-            "best" => best(options, game_type)?,
-            "uct" => uct(options, Limit::Nodes(1000), UctOptions::default())?,
-            _ if name.ends_with(".toml") => refuse!("put @ before an engine's file name"),
-            _ => {
-                let names =
-                    ["random", "greedy", "solver", "alphabeta", "uct", "best", "@FILE.toml"];
-                refuse!("there is no such player; {}", suggestion(&name, names));
-            }
-        };
-        if !game_type.is_searchable() && spec.kind != PlayerKind::Random {
-            return Err(game_type.no_searches());
-        }
-        if let Some(file) = options.text("weights") {
-            if !spec.uses_weights() {
-                refuse!(
-                    "weights would change nothing; use alphabeta, or uct with playout=evaluation"
-                );
-            }
-            let path = folder.join(file);
-            let values =
-                WeightFile::read(&path)?.values_for(&game_type.name(), &game_type.parameters());
-            spec.weights = Some(values.map_err(|error| error.in_file(&path))?);
-        }
-        if let Some(file) = options.text("book") {
-            let path = folder.join(file);
-            let path = std::path::absolute(&path).unwrap_or(path);
-            spec.book = Some(if file == "builtin" { file.into() } else { path });
-        }
-        if let Some(text) = options.text("endgame") {
-            spec.endgame = match text.to_lowercase().as_str() {
-                "true" => Some(QUICK_ENDGAME),
-                "false" => None,
-                _ => Some(number("endgame", text, 1..=crate::games::MAX_MOVES as u32)?),
-            };
-        }
-        given.finish(&name)?;
-        if (spec.endgame.is_some() || spec.kind == PlayerKind::Solver) && !game_type.has_solver() {
-            refuse!("{} has no solver; use alphabeta or uct without `endgame`", game_type.name());
-        }
-        Ok(spec)
-    }
-
     /// A player with hand-set weights and neither book nor endgame solver.
     pub fn new(kind: PlayerKind, limit: Limit) -> Self {
         Self { kind, limit, weights: None, book: None, endgame: None }
@@ -150,124 +73,4 @@ impl PlayerSpec {
     pub(crate) fn counts_playouts(&self) -> bool {
         matches!(self.kind, PlayerKind::Uct(options) if !options.counts_nodes)
     }
-}
-
-/// The limit, if one is given: a time, or one of the player's own `counts`.
-fn limit(options: &mut Options, counts: &[&'static str]) -> Result<Option<Limit>> {
-    let mut given = Vec::new();
-    for &key in counts {
-        let limit = match key {
-            "depth" => options.number(key, 1..=MAX_DEPTH)?.map(Limit::Depth),
-            _ => options.number(key, 1..=MOST_NODES)?.map(Limit::Nodes),
-        };
-        given.extend(limit.map(|limit| (key, limit)));
-    }
-    given.extend(options.number("ms", 1..=MOST_MS)?.map(|ms| ("ms", Limit::Millis(ms))));
-    if let Some(text) = options.text("clock") {
-        given.push(("clock", Limit::parse_clock(text)?));
-    }
-    match given[..] {
-        [] => Ok(None),
-        [(_, limit)] => Ok(Some(limit)),
-        [(one, _), (other, _), ..] => refuse!("`{one}` and `{other}` are both limits; give one"),
-    }
-}
-
-/// An outside engine's limit, from the option that names it.
-pub(crate) fn parse_limit(key: &str, value: u64) -> Result<Limit> {
-    let text = format!("{key}={value}");
-    limit(&mut Options::parse(&text)?, &["depth", "nodes"])?
-        .ok_or_else(|| Error::input(format!("an engine has no `{key}`; use depth, nodes or ms")))
-}
-
-fn variable(options: &mut Options) -> Result<Variable> {
-    let words =
-        [("true", Variable::Dispersion), ("false", Variable::Off), ("random", Variable::Random)];
-    Ok(options.one_of("variable", &words)?.unwrap_or_default())
-}
-
-fn alphabeta(options: &mut Options, default_limit: Limit) -> Result<PlayerSpec> {
-    let usual = AlphaBetaOptions::default();
-    let limit = limit(options, &["depth", "nodes"])?.unwrap_or(default_limit);
-    let mut selectivity = Selectivity::all(options.switch("selective")?.unwrap_or(true));
-    for (key, switch) in selectivity.switches() {
-        *switch = options.switch(key)?.unwrap_or(*switch);
-    }
-    let search = AlphaBetaOptions {
-        selectivity,
-        quiescence: options.switch("quiescence")?.unwrap_or(usual.quiescence),
-        variable: variable(options)?,
-        extra_plies: options.number("extra", 1..=16)?.unwrap_or(usual.extra_plies),
-        megabytes: options.number("memory", 1..=MOST_MEGABYTES)?.unwrap_or(usual.megabytes),
-    };
-    Ok(PlayerSpec::new(PlayerKind::AlphaBeta(search), limit))
-}
-
-fn uct(options: &mut Options, default_limit: Limit, usual: UctOptions) -> Result<PlayerSpec> {
-    let counts_nodes = options.has("nodes");
-    let limit = limit(options, &["playouts", "nodes"])?.unwrap_or(default_limit);
-    let playouts = [
-        ("random", Playout::Random),
-        ("greedy", Playout::Greedy),
-        ("evaluation", Playout::Evaluation),
-    ];
-    let choices = [("mean", FinalChoice::Mean), ("visits", FinalChoice::Visits)];
-    let playout = options.one_of("playout", &playouts)?.unwrap_or(usual.playout);
-    if options.has("cutoff") && playout != Playout::Evaluation {
-        refuse!("only playout=evaluation has a cutoff");
-    }
-    let search = UctOptions {
-        playout,
-        cutoff: options.number("cutoff", 0..=MAX_DEPTH)?.or(usual.cutoff),
-        exploration: options.number("exploration", 0.0..=100.0)?.or(usual.exploration),
-        expand_after: options.number("expand", 1..=1_000_000)?.or(usual.expand_after),
-        choice: options.one_of("choose", &choices)?.unwrap_or(usual.choice),
-        depth: options.number("depth", 1..=MAX_DEPTH)?,
-        variable: variable(options)?,
-        megabytes: options.number("memory", 1..=MOST_MEGABYTES)?.unwrap_or(usual.megabytes),
-        counts_nodes,
-    };
-    Ok(PlayerSpec::new(PlayerKind::Uct(search), limit))
-}
-
-/// The strongest set-up found for each game.
-fn best(options: &mut Options, game_type: &GameType) -> Result<PlayerSpec> {
-    let second = Limit::Millis(1000);
-    // In Dots and Boxes, playouts see the fight for control that no affordable depth reaches.
-    let mut spec = if game_type.name().starts_with("dots") && !options.has("depth") {
-        let (exploration, expand_after) = (Some(0.3), Some(3));
-        let usual =
-            UctOptions { cutoff: Some(20), exploration, expand_after, ..Default::default() };
-        uct(options, second, usual)?
-    } else {
-        alphabeta(options, second)?
-    };
-    spec.weights = shipped_weights(game_type, &spec.kind)?;
-    spec.endgame = game_type.has_solver().then(|| solvable_moves(spec.limit));
-    Ok(spec)
-}
-
-/// The most moves left at which the solver has a chance within a limit.
-/// It needs about three times as long for each move more.
-fn solvable_moves(limit: Limit) -> u32 {
-    match limit {
-        Limit::Depth(_) | Limit::Nodes(_) => QUICK_ENDGAME,
-        Limit::Millis(ms) => QUICK_ENDGAME + 4 + ms.max(1).ilog(3),
-        Limit::Clock { base_ms, .. } => solvable_moves(Limit::Millis(base_ms / 10)),
-    }
-}
-
-/// The tuned weights in the binary. Those tuned on 5x5 serve every board.
-fn shipped_weights(game_type: &GameType, search: &PlayerKind) -> Result<Option<Vec<f64>>> {
-    let name = game_type.name();
-    let text = match name.split(':').next() {
-        Some("dots") if matches!(search, PlayerKind::AlphaBeta(_)) => {
-            include_str!("../../../data/best-dots-alphabeta.json")
-        }
-        Some("dots") => include_str!("../../../data/best-dots.json"),
-        Some("xiangqi") => include_str!("../../../data/best-xiangqi.json"),
-        _ => return Ok(None),
-    };
-    let file = WeightFile { game: None, ..WeightFile::from_text(text)? };
-    file.values_for(&name, &game_type.parameters()).map(Some)
 }

@@ -34,12 +34,12 @@ fn play(
         (game_type.start(), game_type.start(), Vec::new(), AtomicBool::new(false));
     while game.outcome().is_none() {
         let seat = &mut seats[game.to_move().index()];
-        let turn = MoveRequest {
+        let asked = MoveRequest {
             start: &*start,
             moves: &moves,
             ..MoveRequest::at(&*game, seat.limit, &stop)
         };
-        let mv = seat.player.choose(&turn).unwrap().mv;
+        let mv = seat.player.choose(&asked).unwrap().mv;
         assert!(game.moves().contains(&mv));
         game.play(mv);
         moves.push(mv);

@@ -5,14 +5,15 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use super::checkpoint::{Budget, Checkpoint, fingerprint};
-use super::data::FaultRow;
 use super::folder::{self, CHECKPOINT, CONFIG, GENERATIONS, Lock, VERDICT, WEIGHTS};
 use super::logs::{self, Lengths, Logs};
-use super::{Config, Progress};
+use super::rows::FaultRow;
 use crate::base::error::{Error, Result};
 use crate::base::files::{write_atomically, write_error};
+use crate::base::progress::Progress;
 use crate::play::arena::{Arena, PairResult};
 use crate::play::player::GameType;
+use crate::tuning::config::Config;
 use crate::tuning::{GenerationReport, Observer, Phase, Plan, State, Tuner, Verdict};
 use crate::weights::WeightFile;
 

@@ -6,16 +6,13 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::data::{FaultRow, GenerationRow, InsightRow, TimingRow};
 use super::folder::{FAULTS, GENERATIONS, INDIVIDUALS, INSIGHTS, TIMINGS};
+use super::rows::{FaultRow, GenerationRow, InsightRow, TimingRow, WEIGHT_COLUMN};
 use crate::base::error::{Error, Result};
-use crate::base::files::{csv_text, write_atomically, write_error};
+use crate::base::files::{csv_rows, csv_text, write_atomically, write_error};
 use crate::optimise::Insight;
 use crate::tuning::{GenerationReport, State};
 use crate::weights::Parameter;
-
-/// Keeps a weight's column apart from the fixed ones, whatever its name.
-pub const WEIGHT_COLUMN: &str = "weight:";
 
 const GENERATION_COLUMNS: &str = "generation,games,depth,limit,best_fitness,mean_fitness,best_score,sparring_score,diversity,elo,elo_low,elo_high,curve_games,faults";
 const INDIVIDUAL_COLUMNS: &str = "generation,individual,games,score,fitness";
@@ -99,7 +96,7 @@ impl Logs {
         for (log, columns, weights) in headers.into_iter().filter(|(log, ..)| log.length == 0) {
             let weights: Vec<_> =
                 weights.iter().map(|p| format!("{WEIGHT_COLUMN}{}", p.name)).collect();
-            log.append(&csv_rows([(columns.split(',').collect::<Vec<_>>(), weights)])?)?;
+            log.append(&csv_rows(false, [(columns.split(',').collect::<Vec<_>>(), weights)])?)?;
         }
         Ok(logs)
     }
@@ -143,7 +140,7 @@ impl Logs {
             faults: state.ledger.faults.total(),
             weights: Vec::new(),
         };
-        self.generations.append(&csv_rows([(row, cells(&report.recommendation))])?)?;
+        self.generations.append(&csv_rows(false, [(row, cells(&report.recommendation))])?)?;
         let individual = |(index, member): (usize, &'_ crate::optimise::Individual)| {
             (
                 generation,
@@ -154,7 +151,7 @@ impl Logs {
                 cells(&member.weights),
             )
         };
-        self.individuals.append(&csv_rows(members.iter().enumerate().map(individual))?)?;
+        self.individuals.append(&csv_rows(false, members.iter().enumerate().map(individual))?)?;
         let timing = TimingRow {
             generation,
             seconds: rounded(report.seconds),
@@ -162,7 +159,7 @@ impl Logs {
             optimiser_cpu_seconds: rounded(report.optimiser_seconds),
         };
         self.timing_lines += 1;
-        self.timings.append(&csv_rows([timing])?)
+        self.timings.append(&csv_rows(false, [timing])?)
     }
 }
 
@@ -186,7 +183,7 @@ pub fn write_insights(
         });
     write_atomically(
         &folder.join(INSIGHTS),
-        &[format!("{INSIGHT_COLUMNS}\n").into_bytes(), csv_rows(rows)?].concat(),
+        &[format!("{INSIGHT_COLUMNS}\n").into_bytes(), csv_rows(false, rows)?].concat(),
     )
 }
 
@@ -211,12 +208,4 @@ fn cells(weights: &[f64]) -> Vec<Cell> {
             },
         )
         .collect()
-}
-
-fn csv_rows(rows: impl IntoIterator<Item = impl Serialize>) -> Result<Vec<u8>> {
-    let mut writer = csv::WriterBuilder::new().has_headers(false).from_writer(Vec::new());
-    for row in rows {
-        writer.serialize(row).map_err(Error::failed)?;
-    }
-    writer.into_inner().map_err(Error::failed)
 }

@@ -1,23 +1,12 @@
-//! A run on disk: its config, folder, checkpoint and logs.
+//! A run on disk: its folder, checkpoint and logs.
 
 mod checkpoint;
-mod config;
-pub mod data;
-mod defaults;
+mod data;
 mod driver;
 mod folder;
-mod forecast;
 mod logs;
-mod parameters;
-mod progress;
-mod resolve;
-mod sparring;
-mod template;
+pub mod rows;
 
-pub use config::Config;
 pub use data::RunData;
 pub use driver::Run;
 pub use folder::{Lock, unused_folder};
-pub use forecast::Forecast;
-pub use progress::{Progress, note, warn};
-pub use template::Template;

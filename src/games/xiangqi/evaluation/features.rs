@@ -3,7 +3,7 @@
 use super::tally::Tally;
 use super::terms::Term;
 use crate::games::Side;
-use crate::games::xiangqi::board::{Board, Line};
+use crate::games::xiangqi::board::{Board, RankOrFile};
 use crate::games::xiangqi::tables::{LINE, Set, area};
 use crate::games::xiangqi::{Kind, Square};
 
@@ -75,16 +75,16 @@ fn survey(board: &Board, side: Side, kind: Kind) -> [i32; 3] {
     // The two pieces share each word, a half apiece.
     const BOTH: u64 = 1 | 1 << 32;
     let [a, b] = board.pair(side, kind);
-    let look = |lines: [Line; 2], places: [u8; 2], width: u32| {
+    let look = |lines: [RankOrFile; 2], places: [u8; 2], width: u32| {
         let views = u64::from(lines[0].view(places[0]).bits())
             | u64::from(lines[1].view(places[1]).bits()) << 32;
-        let enemies = Line::pieces_of_both(lines, side.other()) & (u64::from(width) * BOTH);
+        let enemies = RankOrFile::pieces_of_both(lines, side.other()) & (u64::from(width) * BOTH);
         let hit = if kind == Kind::Rook { views } else { views >> 10 };
         (views & (u64::from(LINE << 20) * BOTH), hit & enemies)
     };
     let (along, hit_along) = look([board.file(a), board.file(b)], [a.rank(), b.rank()], LINE);
     let (across, hit_across) =
-        look([board.rank(a), board.rank(b)], [a.file(), b.file()], Line::RANK);
+        look([board.rank(a), board.rank(b)], [a.file(), b.file()], RankOrFile::RANK);
     let targets = hit_along << 10 | hit_across;
     [along.count_ones() as i32, across.count_ones() as i32, targets.count_ones() as i32]
 }
@@ -135,7 +135,7 @@ pub fn lines_to_king(board: &Board, side: Side, mut emit: impl FnMut(Term, i32))
 
 #[inline(always)]
 fn line_to_king(
-    line: Line,
+    line: RankOrFile,
     place: u8,
     side: Side,
     [unscreened, pinning]: [Term; 2],

@@ -7,11 +7,10 @@ mod terms;
 
 use std::ops::{Add, Sub};
 
-pub use terms::parameters;
-
 use super::board::{Board, Cell};
 use super::{Kind, Piece, Square};
 use crate::games::{MAX_EVALUATION, Score, Side};
+use crate::weights::Parameter;
 use tally::{FULL_PHASE, FULL_SCALE, Tally};
 use terms::{Indices, LAYOUT, TERM_COUNT, Term};
 
@@ -255,4 +254,9 @@ pub fn emit_features(board: &Board, emit: &mut dyn FnMut(usize, f64)) {
         features::lines_to_king(board, side, &mut add);
         features::mobility(board, side, &mut add);
     }
+}
+
+/// The terms' weights, then those of the piece-square tables.
+pub fn parameters() -> Vec<Parameter> {
+    terms::parameters().into_iter().chain(piece_squares::parameters()).collect()
 }

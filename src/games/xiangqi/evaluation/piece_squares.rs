@@ -7,24 +7,24 @@ use crate::weights::Parameter;
 
 /// Middle-game and endgame values for files a to e, drawn as red sees them: rank 9 on top.
 /// Tables of pieces that stay at home leave out the upper ranks.
-type Table = &'static [[[i8; 5]; 2]];
+type SquareValues = &'static [[[i8; 5]; 2]];
 
 #[rustfmt::skip]
-const KING: Table = &[
+const KING: SquareValues = &[
     [[  0,   0,   0, -30, -30], [  0,   0,   0, -16,  -8]],
     [[  0,   0,   0, -15, -25], [  0,   0,   0,  -6,   0]],
     [[  0,   0,   0,   0,   0], [  0,   0,   0,   0,   6]],
 ];
 
 #[rustfmt::skip]
-const ADVISOR: Table = &[
+const ADVISOR: SquareValues = &[
     [[  0,   0,   0, -10,   0], [  0,   0,   0,   0,   0]],
     [[  0,   0,   0,   0,  14], [  0,   0,   0,   0,   8]],
     [[  0,   0,   0,   0,   0], [  0,   0,   0,   0,   0]],
 ];
 
 #[rustfmt::skip]
-const ELEPHANT: Table = &[
+const ELEPHANT: SquareValues = &[
     [[  0,   0,  -8,   0,   0], [  0,   0,   0,   0,   0]],
     [[  0,   0,   0,   0,   0], [  0,   0,   0,   0,   0]],
     [[-16,   0,   0,   0,  22], [ -8,   0,   0,   0,  12]],
@@ -33,7 +33,7 @@ const ELEPHANT: Table = &[
 ];
 
 #[rustfmt::skip]
-const HORSE: Table = &[
+const HORSE: SquareValues = &[
     [[-15, -10,  -5,   5, -15], [-15,  -5,   0,   5,  -5]],
     [[ -5,  15,  55,  25,   0], [ -5,  10,  28,  20,  10]],
     [[  5,  25,  35,  50,  20], [  0,  16,  28,  32,  26]],
@@ -47,7 +47,7 @@ const HORSE: Table = &[
 ];
 
 #[rustfmt::skip]
-const ROOK: Table = &[
+const ROOK: SquareValues = &[
     [[ 14,  18,  14,  26,  20], [  6,   6,   6,  10,  10]],
     [[ 14,  22,  18,  36,  40], [  6,   8,   8,  14,  18]],
     [[ 10,  16,  14,  28,  26], [  4,   6,   6,  10,  14]],
@@ -61,7 +61,7 @@ const ROOK: Table = &[
 ];
 
 #[rustfmt::skip]
-const CANNON: Table = &[
+const CANNON: SquareValues = &[
     [[ 24,  20,   2, -14, -24], [  6,   6,   0,  -4,  -6]],
     [[  8,   8,   0, -12, -18], [  2,   2,   0,  -2,  -4]],
     [[  4,   4,   0, -14,  -8], [  0,   0,   0,  -2,   0]],
@@ -75,7 +75,7 @@ const CANNON: Table = &[
 ];
 
 #[rustfmt::skip]
-const PAWN: Table = &[
+const PAWN: SquareValues = &[
     [[-50, -45, -35, -20, -10], [-95, -90, -80, -65, -60]],
     [[ -5,  20,  55,  90, 100], [-25,  -5,  15,  40,  45]],
     [[  0,  25,  50,  75,  80], [ -5,  15,  32,  48,  52]],
@@ -89,7 +89,7 @@ const PAWN: Table = &[
 ];
 
 /// In the order of [`Kind::ALL`].
-const TABLES: [Table; 7] = [KING, ADVISOR, ELEPHANT, HORSE, ROOK, CANNON, PAWN];
+const TABLES: [SquareValues; 7] = [KING, ADVISOR, ELEPHANT, HORSE, ROOK, CANNON, PAWN];
 
 /// How far tuning may take a weight from its hand-set value.
 const LEEWAY: f64 = 60.0;

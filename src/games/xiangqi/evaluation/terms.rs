@@ -1,6 +1,5 @@
 //! The evaluation's weights: their names, groups, ranges and hand-set values.
 
-use super::piece_squares;
 use crate::weights::Parameter;
 
 /// A weight's hand-set value, lowest value and highest value.
@@ -142,6 +141,6 @@ pub fn parameters() -> Vec<Parameter> {
             Flat(span) => add("", span),
         }
     }
-    parameters.extend(piece_squares::parameters());
+
     parameters
 }

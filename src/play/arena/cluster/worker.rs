@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use super::message::{self, Build, Order, Reply};
 use crate::base::error::{Error, Result};
-use crate::play::arena::table::Table;
+use crate::play::arena::runner::JobRunner;
 use crate::play::arena::{Job, PairResult, Setup, threads};
 
 const TICK: Duration = Duration::from_millis(200);
@@ -72,14 +72,14 @@ pub fn serve(threads: Option<usize>) -> Result<()> {
 
 impl Worker {
     fn play(&self) {
-        let mut table = None;
+        let mut runner = None;
         loop {
             let next = self.queued.wait_while(locked(&self.queue), |queue| queue.is_empty());
             let Some((batch, index)) = next.unwrap_or_else(PoisonError::into_inner).pop_front()
             else {
                 continue;
             };
-            let result = self.play_undisturbed(&mut table, &batch.setup, &batch.jobs[index]);
+            let result = self.play_undisturbed(&mut runner, &batch.setup, &batch.jobs[index]);
             let mut results = locked(&batch.results);
             results.push((index, result));
             if results.len() == batch.jobs.len() {
@@ -96,13 +96,13 @@ impl Worker {
     /// for a kill to reach this process too, and is played again if a suspension came between.
     fn play_undisturbed(
         &self,
-        table: &mut Option<Table>,
+        runner: &mut Option<JobRunner>,
         setup: &Arc<Setup>,
         job: &Job,
     ) -> Result<PairResult> {
         loop {
             let freezes = self.freezes.load(Ordering::Relaxed);
-            let result = Table::laid(table, setup).and_then(|table| table.play(job));
+            let result = JobRunner::kept_in(runner, setup).and_then(|runner| runner.play(job));
             if result.as_ref().is_ok_and(|pair| pair.faults.is_empty()) {
                 return result;
             }
@@ -110,7 +110,7 @@ impl Worker {
             if self.freezes.load(Ordering::Relaxed) == freezes {
                 return result;
             }
-            *table = None;
+            *runner = None;
         }
     }
 

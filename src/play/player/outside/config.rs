@@ -15,6 +15,9 @@ use crate::games::{Game, MAX_PLY};
 use crate::play::player::{Limit, MOST_MS, MOST_NODES};
 use crate::weights::Parameter;
 
+/// Championship engines think for about half a minute.
+pub const SAU_MOVE_TIMEOUT: Duration = Duration::from_secs(60);
+
 /// The language that an engine speaks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase", try_from = "String")]
@@ -140,7 +143,7 @@ impl EngineConfig {
             [limit] => limit,
             // SAU cannot pass on a limit: the engine thinks for as long as it likes.
             [] if engine.protocol == Protocol::Sau => {
-                Limit::Millis(engine.timeout_or(super::sau::MOVE_TIMEOUT).as_millis() as u64)
+                Limit::Millis(engine.timeout_or(SAU_MOVE_TIMEOUT).as_millis() as u64)
             }
             _ => refuse!("give exactly one of `depth`, `nodes`, `ms` and `clock`, above any table"),
         };

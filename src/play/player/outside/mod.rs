@@ -65,15 +65,15 @@ impl Failure {
     }
 
     /// What [`Player::choose`] answers.
-    fn at_turn(self, turn: &MoveRequest) -> Result<Choice, Fault> {
+    fn at_turn(self, asked: &MoveRequest) -> Result<Choice, Fault> {
         self.at_new_game()?;
-        Ok(Choice { mv: turn.position.moves()[0], score: None, nodes: 0, depth: 0 })
+        Ok(Choice { mv: asked.position.moves()[0], score: None, nodes: 0, depth: 0 })
     }
 }
 
 impl From<Failure> for Error {
-    fn from(trouble: Failure) -> Self {
-        match trouble {
+    fn from(failure: Failure) -> Self {
+        match failure {
             Failure::Stopped => Self::Interrupted,
             Failure::Fault(Fault { kind: FaultKind::Unusable, detail }) => Self::Input(detail),
             Failure::Fault(fault) => Self::Failed(fault.detail),
@@ -87,8 +87,8 @@ fn excerpt(text: &str) -> String {
 }
 
 /// A failed handshake, blamed on the config: most likely the program speaks another protocol.
-fn not_an_engine(trouble: Failure, engine: &EngineConfig) -> Error {
-    match trouble {
+fn not_an_engine(failure: Failure, engine: &EngineConfig) -> Error {
+    match failure {
         Failure::Stopped => Error::Interrupted,
         Failure::Fault(Fault { detail, .. }) => Error::Input(format!(
             "{detail}; check `command`, and whether the engine speaks `protocol = \"{}\"`",

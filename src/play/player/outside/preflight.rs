@@ -8,7 +8,7 @@ use super::{Declared, EngineConfig, Failure, Protocol, sau};
 use crate::base::error::{Error, Result, refuse};
 use crate::base::interrupt;
 use crate::base::seed::Seed;
-use crate::games::Game;
+use crate::games::{Game, History};
 use crate::play::player::{Choice, FaultKind, Limit, MoveRequest};
 use crate::weights::{Parameter, starts};
 
@@ -44,17 +44,18 @@ pub fn preflight(
 
     let mut player = UciPlayer::new(engine, start, parameters);
     player.watches_limit = true;
-    let mut trial = Trial { player, name, start, parameters, limit, warnings: Vec::new() };
-    trial.check_limit()?;
-    let needs_restart = match trial.check_weights_and_memory() {
+    let mut examination =
+        Examination { player, name, start, parameters, limit, warnings: Vec::new() };
+    examination.check_limit()?;
+    let needs_restart = match examination.check_weights_and_memory() {
         Ok(needs_restart) => needs_restart,
         Err(Failure::Stopped) => return Err(Error::Interrupted),
         Err(Failure::Fault(fault)) => {
-            trial.warnings.push(format!("the trial games were cut short: {}", fault.detail));
+            examination.warnings.push(format!("the trial games were cut short: {}", fault.detail));
             None
         }
     };
-    let Trial { player, name, mut warnings, .. } = trial;
+    let Examination { player, name, mut warnings, .. } = examination;
     *engine = player.engine.clone();
     if needs_restart == Some(true) && engine.restart == Some(false) {
         warnings.push(format!(
@@ -88,7 +89,7 @@ struct Test<'a> {
     in_new_process: bool,
 }
 
-struct Trial<'a> {
+struct Examination<'a> {
     player: UciPlayer,
     name: String,
     start: &'a dyn Game,
@@ -97,7 +98,7 @@ struct Trial<'a> {
     warnings: Vec<String>,
 }
 
-impl Trial<'_> {
+impl Examination<'_> {
     /// Refuses an engine that cannot make a single move, or does not stop where it is told to.
     fn check_limit(&mut self) -> Result<()> {
         let (name, limit) = (self.name.clone(), self.limit);
@@ -118,8 +119,8 @@ impl Trial<'_> {
             }
             first => first,
         };
-        let choices = choices.map_err(|trouble| {
-            Error::from(trouble).at(format!("the engine cannot play at {limit}"))
+        let choices = choices.map_err(|failure| {
+            Error::from(failure).at(format!("the engine cannot play at {limit}"))
         })?;
         match (limit, &choices[..]) {
             (Limit::Depth(depth), [choice]) if choice.depth > depth.saturating_add(2) => refuse!(
@@ -153,7 +154,7 @@ impl Trial<'_> {
         if !forgets && !self.repeats(usual, &baseline)? {
             self.warnings.push(format!(
                 "{} plays differently each time at {}, so runs will not repeat and its weights \
-                 were not tried; turn off its book, threads and randomness",
+                 were not tried; asked off its book, threads and randomness",
                 self.name, self.limit
             ));
             return Ok((!is_tuning).then_some(false));
@@ -259,23 +260,15 @@ impl Trial<'_> {
         let (start, limit, stop) = (self.start, self.limit, interrupt::flag());
         let mut moves = start.random_opening(&mut Seed(test.opening).purpose("preflight").rng());
         moves.extend(test.lead_in.iter().map(|choice| choice.mv));
-        let mut position = start.after(&moves);
+        let mut game = History::new(dyn_clone::clone_box(start));
+        moves.into_iter().for_each(|mv| game.play(mv));
         let mut choices = Vec::new();
         while choices.len() < test.plies
-            && position.outcome().is_none()
+            && game.position.outcome().is_none()
             && expected.is_none_or(|expected| expected.starts_with(&choices))
         {
-            let turn = MoveRequest {
-                start,
-                moves: &moves,
-                position: &*position,
-                limit,
-                clocks: None,
-                stop,
-            };
-            let choice = self.player.search(&turn)?;
-            position.play(choice.mv);
-            moves.push(choice.mv);
+            let choice = self.player.search(&MoveRequest::after(&game, limit, stop))?;
+            game.play(choice.mv);
             choices.push(choice);
         }
         Ok(choices)

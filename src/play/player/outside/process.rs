@@ -350,7 +350,7 @@ mod tests {
         Process::start(Program { command: &command, directory: None }).unwrap()
     }
 
-    fn trouble(script: &str, text: &str, wait: Wait) -> Failure {
+    fn failure(script: &str, text: &str, wait: Wait) -> Failure {
         shell(script).ask(text, wait, |_| None::<()>).unwrap_err()
     }
 
@@ -370,13 +370,13 @@ mod tests {
     fn floods_and_unread_input_end_in_a_stall() {
         let long = "go\n".repeat(100_000);
         for (script, text) in [("yes", ""), ("yes >&2", ""), ("sleep 60", &long), ("yes", &long)] {
-            assert!(trouble(script, text, Wait::new(BRIEF, "")).is(FaultKind::Stall), "{script}");
+            assert!(failure(script, text, Wait::new(BRIEF, "")).is(FaultKind::Stall), "{script}");
         }
     }
 
     #[test]
     fn a_crash_is_seen_although_a_descendant_holds_the_pipe() {
-        let crash = trouble("sleep 90 & echo bad net >&2; exit 3", "", Wait::new(AMPLE, "a move"));
+        let crash = failure("sleep 90 & echo bad net >&2; exit 3", "", Wait::new(AMPLE, "a move"));
         let message = crate::base::error::Error::from(crash).to_string();
         assert!(message.contains("exit status: 3") && message.ends_with("bad net"), "{message}");
     }
@@ -385,6 +385,6 @@ mod tests {
     fn a_stop_is_not_a_fault() {
         let stop = AtomicBool::new(true);
         let wait = Wait::new(AMPLE, "").or_until(&stop);
-        assert!(matches!(trouble("sleep 90", "", wait), Failure::Stopped));
+        assert!(matches!(failure("sleep 90", "", wait), Failure::Stopped));
     }
 }

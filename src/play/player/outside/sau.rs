@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
+use super::config::SAU_MOVE_TIMEOUT;
 use super::process::{Process, Wait};
 use super::uci::START_TIMEOUT;
 use super::{EngineConfig, Failure, excerpt};
@@ -12,13 +13,10 @@ use crate::games::dots::Grid;
 use crate::games::{Game, Move, Side};
 use crate::play::player::{Choice, Fault, FaultKind, MoveRequest, Player};
 
-/// Championship engines think for about half a minute.
-pub const MOVE_TIMEOUT: Duration = Duration::from_secs(60);
-
 /// Checks that the program answers as an SAU engine.
 pub fn check_greeting(engine: &EngineConfig) -> Result<()> {
     let mut process = Process::start(engine.program())?;
-    greet(&mut process, engine).map_err(|trouble| super::not_an_engine(trouble, engine))
+    greet(&mut process, engine).map_err(|failure| super::not_an_engine(failure, engine))
 }
 
 fn greet(process: &mut Process, engine: &EngineConfig) -> Result<(), Failure> {
@@ -55,44 +53,45 @@ impl SauPlayer {
         Ok(process)
     }
 
-    fn plan_turn(&mut self, turn: &MoveRequest) -> Result<(), Failure> {
-        Wait::new(Duration::ZERO, "").or_until(turn.stop).check_stop()?;
+    fn plan_turn(&mut self, asked: &MoveRequest) -> Result<(), Failure> {
+        Wait::new(Duration::ZERO, "").or_until(asked.stop).check_stop()?;
         let mut process = self.running()?;
-        let Some(request) = self.request(turn) else {
+        let Some(request) = self.request(asked) else {
             let what = "can only play whole games from the empty board, since SAU has no way to \
                         set a position; leave out openings and books";
             return Err(process.fault(FaultKind::Unusable, what));
         };
-        let wait = Wait::new(self.engine.timeout_or(MOVE_TIMEOUT), "a move").or_until(turn.stop);
+        let wait =
+            Wait::new(self.engine.timeout_or(SAU_MOVE_TIMEOUT), "a move").or_until(asked.stop);
         let answer =
             process.ask(&request, wait, |line| after_word(line, "move").map(String::from))?;
-        self.planned = read_turn(self.grid, turn.position, &answer).map_err(|flaw| {
-            let (answer, position) = (excerpt(&answer), turn.position.position_text());
+        self.planned = read_turn(self.grid, asked.position, &answer).map_err(|flaw| {
+            let (answer, position) = (excerpt(&answer), asked.position.position_text());
             let what = format!("made an illegal move, `move {answer}`, in {position}: {flaw}");
             process.fault(FaultKind::IllegalMove, what)
         })?;
-        self.known = Some(turn.moves.len() + self.planned.len());
+        self.known = Some(asked.moves.len() + self.planned.len());
         self.process = Some(process);
         Ok(())
     }
 
     /// The engine's colour if it is news, and the opponent's turn; `None` if that is not enough.
-    fn request(&self, turn: &MoveRequest) -> Option<String> {
-        let side = turn.position.to_move();
+    fn request(&self, asked: &MoveRequest) -> Option<String> {
+        let side = asked.position.to_move();
         let mut request = String::new();
         if self.known.is_none() {
-            let mut game = dyn_clone::clone_box(turn.start);
+            let mut game = dyn_clone::clone_box(asked.start);
             let is_opponents = |&mv: &Move| {
                 let mover = game.to_move();
                 game.play(mv);
                 mover != side
             };
-            if turn.start.key() != self.empty_board || !turn.moves.iter().all(is_opponents) {
+            if asked.start.key() != self.empty_board || !asked.moves.iter().all(is_opponents) {
                 return None;
             }
             request = format!("new {}\n", colour(side));
         }
-        let news = turn.moves.get(self.known.unwrap_or(0)..)?;
+        let news = asked.moves.get(self.known.unwrap_or(0)..)?;
         if !news.is_empty() {
             let edges: String = news.iter().map(|&mv| self.grid.sau_text(mv)).collect();
             request += &format!("move {} {edges}\n", news.len());
@@ -113,13 +112,13 @@ impl Player for SauPlayer {
         self.running().map(|process| self.process = Some(process)).or_else(Failure::at_new_game)
     }
 
-    fn choose(&mut self, turn: &MoveRequest) -> Result<Choice, Fault> {
+    fn choose(&mut self, asked: &MoveRequest) -> Result<Choice, Fault> {
         loop {
             if let Some(mv) = self.planned.pop_front() {
                 return Ok(Choice { mv, score: None, nodes: 0, depth: 0 });
             }
-            if let Err(trouble) = self.plan_turn(turn) {
-                return trouble.at_turn(turn);
+            if let Err(failure) = self.plan_turn(asked) {
+                return failure.at_turn(asked);
             }
         }
     }

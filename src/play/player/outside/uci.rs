@@ -22,7 +22,7 @@ const MOST_OPTIONS: usize = 100_000;
 pub fn declared_options(engine: &EngineConfig) -> Result<Vec<Declared>> {
     let mut process = Process::start(engine.program())?;
     // A program that fails here is most likely not such an engine at all.
-    greet(&mut process, engine).map_err(|trouble| super::not_an_engine(trouble, engine))
+    greet(&mut process, engine).map_err(|failure| super::not_an_engine(failure, engine))
 }
 
 fn greet(process: &mut Process, engine: &EngineConfig) -> Result<Vec<Declared>, Failure> {
@@ -81,7 +81,7 @@ impl UciPlayer {
         let kept = self.session.take().filter(|_| !restart);
         // An engine that died after its last move has not lost the next game by that.
         let session = match kept.map(|session| self.reset(session)) {
-            Some(Err(trouble)) if trouble.is(FaultKind::Crash) => self.launch(),
+            Some(Err(failure)) if failure.is(FaultKind::Crash) => self.launch(),
             Some(reset) => reset,
             None => self.launch(),
         };
@@ -89,22 +89,22 @@ impl UciPlayer {
         Ok(())
     }
 
-    /// Asks for a move. After any trouble the engine is gone, and the next request restarts it.
-    pub fn search(&mut self, turn: &MoveRequest) -> Result<Choice, Failure> {
-        let (mut session, mut answer) = self.best_move(turn)?;
+    /// Asks for a move. After any failure the engine is gone, and the next request restarts it.
+    pub fn search(&mut self, asked: &MoveRequest) -> Result<Choice, Failure> {
+        let (mut session, mut answer) = self.best_move(asked)?;
         if declines(&answer) && self.start.name() == "xiangqi" {
             // Engines differ on when repetition or quiet moves end a game, so hide the history.
-            let (text, mut bare) = (turn.position.position_text(), self.start.clone());
+            let (text, mut bare) = (asked.position.position_text(), self.start.clone());
             let men_and_side: Vec<&str> = text.split(' ').take(2).collect();
             bare.set_position(&men_and_side.join(" ")).map_err(|error| self.unusable(error))?;
             (self.session, self.position) = (Some(session), None);
             (session, answer) =
-                self.best_move(&MoveRequest { start: &*bare, moves: &[], ..*turn })?;
+                self.best_move(&MoveRequest { start: &*bare, moves: &[], ..*asked })?;
             self.position = None;
         }
-        let Some(mv) = read_move(self.engine.ranks.unwrap_or_default(), turn.position, &answer)
+        let Some(mv) = read_move(self.engine.ranks.unwrap_or_default(), asked.position, &answer)
         else {
-            let (answer, position) = (excerpt(&answer), turn.position.position_text());
+            let (answer, position) = (excerpt(&answer), asked.position.position_text());
             let what = format!("made an illegal move, `{answer}`, in {position}");
             return Err(session.process.fault(FaultKind::IllegalMove, what));
         };
@@ -144,13 +144,13 @@ impl UciPlayer {
     }
 
     /// The line with which the engine ends its search.
-    fn best_move(&mut self, turn: &MoveRequest) -> Result<(Session, String), Failure> {
+    fn best_move(&mut self, asked: &MoveRequest) -> Result<(Session, String), Failure> {
         let mut session = self.session.take().map_or_else(|| self.launch(), Ok)?;
-        let go = go_line(self.engine.protocol, turn);
-        let request = format!("{}\n{go}\n", self.position_line(turn));
-        let time = time_allowed(turn);
+        let go = go_line(self.engine.protocol, asked);
+        let request = format!("{}\n{go}\n", self.position_line(asked));
+        let time = time_allowed(asked);
         let allowed =
-            time.map_or_else(|| self.engine.timeout_or(watchdog(turn.limit)), |t| t + GRACE);
+            time.map_or_else(|| self.engine.timeout_or(watchdog(asked.limit)), |t| t + GRACE);
         let (info, watches_limit) = (&mut self.info, self.watches_limit);
         info.clear();
         let mut hear = |line: &str| {
@@ -158,11 +158,11 @@ impl UciPlayer {
                 return Some(Some(line.to_owned()));
             }
             info.hear(line);
-            (watches_limit && is_runaway(info, turn.limit)).then_some(None)
+            (watches_limit && is_runaway(info, asked.limit)).then_some(None)
         };
 
         let process = &mut session.process;
-        let wait = Wait::new(allowed, "a move").or_until(turn.stop);
+        let wait = Wait::new(allowed, "a move").or_until(asked.stop);
         let hurry = |process: &mut Process, hear| {
             process.ask("stop\n", Wait::new(GRACE, "a move"), hear).ok().flatten()
         };
@@ -179,23 +179,23 @@ impl UciPlayer {
                 let what = format!("lost on time: it had to be stopped after `{go}`");
                 return Err(process.fault(FaultKind::LossOnTime, what));
             }
-            Err(trouble) => return Err(trouble),
+            Err(failure) => return Err(failure),
         };
         Ok((session, answer))
     }
 
-    fn position_line(&mut self, turn: &MoveRequest) -> &str {
-        self.position.take_if(|line| !line.leads_to(turn));
+    fn position_line(&mut self, asked: &MoveRequest) -> &str {
+        self.position.take_if(|line| !line.leads_to(asked));
         let line = self.position.get_or_insert_with(|| {
-            let fen = turn.start.position_text();
+            let fen = asked.start.position_text();
             let origin = if fen == self.start.position_text() {
                 "startpos".into()
             } else {
                 format!("fen {}", self.engine.letters.unwrap_or_default().to_engine(fen))
             };
-            PositionLine::new(turn.start, &origin)
+            PositionLine::new(asked.start, &origin)
         });
-        line.extend(turn.moves, self.engine.ranks.unwrap_or_default());
+        line.extend(asked.moves, self.engine.ranks.unwrap_or_default());
         &line.text
     }
 
@@ -249,15 +249,15 @@ impl Player for UciPlayer {
         self.prepare(&weights, self.engine.restart.unwrap_or(true)).or_else(Failure::at_new_game)
     }
 
-    fn choose(&mut self, turn: &MoveRequest) -> Result<Choice, Fault> {
+    fn choose(&mut self, asked: &MoveRequest) -> Result<Choice, Fault> {
         let mut search = || {
             if self.session.is_none() {
-                Wait::new(Duration::ZERO, "").or_until(turn.stop).check_stop()?;
+                Wait::new(Duration::ZERO, "").or_until(asked.stop).check_stop()?;
                 self.learn_dialect()?;
             }
-            self.search(turn)
+            self.search(asked)
         };
-        search().or_else(|trouble| trouble.at_turn(turn))
+        search().or_else(|failure| failure.at_turn(asked))
     }
 }
 
@@ -283,8 +283,8 @@ impl PositionLine {
         Self { text, start_key: start.key(), moves: Vec::new(), reached }
     }
 
-    fn leads_to(&self, turn: &MoveRequest) -> bool {
-        self.start_key == turn.start.key() && turn.moves.starts_with(&self.moves)
+    fn leads_to(&self, asked: &MoveRequest) -> bool {
+        self.start_key == asked.start.key() && asked.moves.starts_with(&self.moves)
     }
 
     fn extend(&mut self, moves: &[Move], ranks: Ranks) {
@@ -309,14 +309,14 @@ fn read_move(ranks: Ranks, position: &dyn Game, answer: &str) -> Option<Move> {
     position.parse_move(&ranks.to_game(answer.split_whitespace().nth(1)?)?).ok()
 }
 
-fn clocks(turn: &MoveRequest) -> Option<Clocks> {
-    turn.limit.clocks().map(|full| turn.clocks.unwrap_or(full))
+fn clocks(asked: &MoveRequest) -> Option<Clocks> {
+    asked.limit.clocks().map(|full| asked.clocks.unwrap_or(full))
 }
 
-fn go_line(protocol: Protocol, turn: &MoveRequest) -> String {
-    let Some(Clocks { remaining_ms: time, increment_ms: more, moves_to_go }) = clocks(turn) else {
-        let amount = turn.limit.amount();
-        return match (turn.limit, protocol) {
+fn go_line(protocol: Protocol, asked: &MoveRequest) -> String {
+    let Some(Clocks { remaining_ms: time, increment_ms: more, moves_to_go }) = clocks(asked) else {
+        let amount = asked.limit.amount();
+        return match (asked.limit, protocol) {
             (Limit::Depth(_), _) => format!("go depth {amount}"),
             (Limit::Nodes(_), _) => format!("go nodes {amount}"),
             (_, Protocol::Ucci) => format!("go time {amount} movestogo 1"),
@@ -330,7 +330,7 @@ fn go_line(protocol: Protocol, turn: &MoveRequest) -> String {
             time[0], time[1], more[0], more[1]
         );
     }
-    let own = turn.position.to_move().index();
+    let own = asked.position.to_move().index();
     format!(
         "go time {}{period} increment {} opptime {} oppincrement {}",
         time[own],
@@ -341,10 +341,10 @@ fn go_line(protocol: Protocol, turn: &MoveRequest) -> String {
 }
 
 /// The most that the mover may spend, under a limit of time.
-fn time_allowed(turn: &MoveRequest) -> Option<Duration> {
-    let millis = match turn.limit {
+fn time_allowed(asked: &MoveRequest) -> Option<Duration> {
+    let millis = match asked.limit {
         Limit::Millis(millis) => millis,
-        _ => clocks(turn)?.remaining_ms[turn.position.to_move().index()],
+        _ => clocks(asked)?.remaining_ms[asked.position.to_move().index()],
     };
     Some(Duration::from_millis(millis))
 }

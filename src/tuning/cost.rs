@@ -18,7 +18,7 @@ const PAIRS_A_CORE: usize = 4;
 
 /// What `evoply check` reports.
 #[derive(Debug, Serialize)]
-pub struct Forecast {
+pub struct Cost {
     pub game: String,
     pub weights: usize,
     pub frozen: usize,
@@ -32,7 +32,7 @@ pub struct Forecast {
     pub estimated_seconds: f64,
 }
 
-impl Forecast {
+impl Cost {
     pub fn measure(plan: &Plan, arena: &mut Arena) -> Result<Self> {
         let rungs = &plan.ladder.rungs;
         let costs =

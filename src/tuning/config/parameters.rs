@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::config::{Source, is_default};
+use super::{Source, is_default};
 use crate::base::error::{Error, Result, refuse, suggestion};
 use crate::base::files::excerpt;
 use crate::weights::{MAX_MAGNITUDE, Parameter, Steps, WeightFile};
@@ -114,7 +114,7 @@ pub fn resolve(
     let own = declared.is_empty();
     let mut parameters = declared;
     if let Some(file) = &choice.import {
-        let imported = crate::tuning::import::parameters_from_file(&source.folder().join(file))
+        let imported = crate::weights::import::parameters_from_file(&source.folder().join(file))
             .map_err(at("import"))?;
         for parameter in &imported {
             amend(&mut parameters, &parameter.into(), own).map_err(|error| error.in_file(file))?;

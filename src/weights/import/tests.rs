@@ -1,5 +1,4 @@
 use super::*;
-use crate::games::chess::Chess;
 
 const OPENBENCH: &str =
     "Tempo, int, 20.0, 0, 50, 2.5, 0.002\nLmr, float, 0.77, 0.5, 1.5, 0.05, 0.002\n";
@@ -69,19 +68,4 @@ fn mutated_files_give_sound_parameters_or_an_error() {
             }
         }
     }
-}
-
-#[test]
-fn an_engines_weights_are_told_from_its_settings() {
-    let script = "echo 'option name Hash type spin default 128 min 8 max 1024
-        option name Threads type spin default 2 min 1 max 8
-        option name OwnBook type check default true
-        option name Move Overhead type spin default 30 min 0 max 5000
-        option name King Safety type spin default 100 min 0 max 400
-        uciok'";
-    let command = ["sh", "-c", script].map(String::from);
-    let (engine, parameters) = from_engine(&command, None, &Chess::default()).unwrap();
-    assert_eq!(parameters, [Parameter::new("King Safety", 100.0, 0.0, 400.0)]);
-    let options = serde_json::to_string(&engine.options).unwrap();
-    assert_eq!(options, r#"{"Hash":8,"OwnBook":false,"Threads":1}"#);
 }

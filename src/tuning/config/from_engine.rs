@@ -8,7 +8,7 @@ use crate::play::player::Limit;
 use crate::play::player::outside::{
     Declared, EngineConfig, OptionKind, OptionValue, Protocol, declared_options, preflight,
 };
-use crate::weights::Parameter;
+use crate::weights::{Parameter, import};
 
 /// Megabytes; shallow games need no more, and it is cleared for every game.
 const SMALL_HASH: f64 = 4.0;
@@ -74,5 +74,26 @@ fn weight(option: &Declared) -> Option<Parameter> {
     if min >= max || is_setting || option.name.starts_with("UCI_") {
         return None;
     }
-    super::parameter(&option.name, [option.default.parse().ok()?, min, max], Some(is_whole)).ok()
+    import::parameter(&option.name, [option.default.parse().ok()?, min, max], Some(is_whole)).ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::games::chess::Chess;
+
+    #[test]
+    fn an_engines_weights_are_told_from_its_settings() {
+        let script = "echo 'option name Hash type spin default 128 min 8 max 1024
+        option name Threads type spin default 2 min 1 max 8
+        option name OwnBook type check default true
+        option name Move Overhead type spin default 30 min 0 max 5000
+        option name King Safety type spin default 100 min 0 max 400
+        uciok'";
+        let command = ["sh", "-c", script].map(String::from);
+        let (engine, parameters) = from_engine(&command, None, &Chess::default()).unwrap();
+        assert_eq!(parameters, [Parameter::new("King Safety", 100.0, 0.0, 400.0)]);
+        let options = serde_json::to_string(&engine.options).unwrap();
+        assert_eq!(options, r#"{"Hash":8,"OwnBook":false,"Threads":1}"#);
+    }
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::config::Source;
+use super::Source;
 use crate::base::error::{Result, refuse};
 use crate::play::player::{Limit, PlayerSpec};
 use crate::tuning::{Ladder, Rung};

@@ -10,7 +10,7 @@ use super::{FaultReport, Job, PairResult, Setup, Transcript};
 use crate::base::error::{Error, Result};
 use crate::base::interrupt;
 use crate::base::seed::{Seed, mix};
-use crate::games::{Game, Move, Outcome, Side};
+use crate::games::{History, Outcome, Side};
 use crate::play::book;
 use crate::play::player::{Clocks, Fault, FaultKind, GameType, Limit, MoveRequest, Player};
 
@@ -19,7 +19,7 @@ const SIDES: [Side; 2] = [Side::First, Side::Second];
 /// Time that a move may overrun its clock by, for the delays of pipes and the scheduler.
 const CLOCK_GRACE: Duration = Duration::from_millis(50);
 
-pub struct Board {
+pub struct BoardReferee {
     game_type: GameType,
     adjudication: Adjudication,
     /// By the setup's player and the entrant's seat, so that a player can meet itself.
@@ -31,18 +31,10 @@ struct Seat<'a> {
     player: &'a mut dyn Player,
     limit: Limit,
     weights: Option<&'a [f64]>,
-    effort: &'a mut SearchCost,
+    cost: &'a mut SearchCost,
 }
 
-/// A game under way.
-#[derive(Clone)]
-struct Line<'a> {
-    start: &'a dyn Game,
-    moves: Vec<Move>,
-    position: Box<dyn Game>,
-}
-
-impl Board {
+impl BoardReferee {
     pub fn new(game_type: &GameType, adjudication: Adjudication) -> Self {
         Self { game_type: game_type.clone(), adjudication, players: BTreeMap::new() }
     }
@@ -54,24 +46,23 @@ impl Board {
         weights: &[Option<Vec<f64>>; 2],
     ) -> Result<PairResult> {
         let (start, moves) = job.opening.line(self.game_type.start())?;
-        let mut opening = Line { start: &*start, position: start.clone(), moves };
-        opening.moves.iter().for_each(|&mv| opening.position.play(mv));
+        let mut opening = History::new(start);
+        moves.into_iter().for_each(|mv| opening.play(mv));
         let mut players = [self.take_player(setup, job, 0)?, self.take_player(setup, job, 1)?];
         let mut result = PairResult::default();
         let mut signatures = [0; 2];
 
         for (game, side_of_a) in SIDES.into_iter().enumerate() {
-            let ([a, b], [effort_a, effort_b]) = (&mut players, &mut result.effort);
-            let mut seats =
-                [(0, a, effort_a), (1, b, effort_b)].map(|(entrant, player, effort)| Seat {
-                    player: &mut **player,
-                    limit: job.entrants[entrant].limit,
-                    weights: weights[entrant].as_deref(),
-                    effort,
-                });
+            let ([a, b], [cost_a, cost_b]) = (&mut players, &mut result.cost);
+            let mut seats = [(0, a, cost_a), (1, b, cost_b)].map(|(entrant, player, cost)| Seat {
+                player: &mut **player,
+                limit: job.entrants[entrant].limit,
+                weights: weights[entrant].as_deref(),
+                cost,
+            });
             seats.rotate_left(side_of_a.index());
-            let mut line = opening.clone();
-            let ending = play_out(&mut line, &mut seats, job.seeds[game], self.adjudication);
+            let mut history = opening.clone();
+            let ending = play_out(&mut history, &mut seats, job.seeds[game], self.adjudication);
             // A stop cuts searches short and may look like a fault, so the pair is void.
             interrupt::check()?;
             let outcome = match ending {
@@ -88,8 +79,8 @@ impl Board {
                         entrant,
                         &setup.parameters,
                         weights,
-                        line.start,
-                        &line.moves,
+                        &*history.start,
+                        &history.moves,
                     ));
                     Outcome { winner: Some(side.other()), reason }
                 }
@@ -97,16 +88,18 @@ impl Board {
             seats.iter_mut().for_each(|seat| seat.player.end_game(outcome.winner));
 
             result.half_points[game] = outcome.half_points(side_of_a);
-            if let Some(lead) = line.position.margin() {
+            if let Some(lead) = history.position.margin() {
                 let lead = if side_of_a == Side::First { lead } else { -lead };
                 *result.margin.get_or_insert(0.0) += lead / 2.0;
             }
-            signatures[game] =
-                line.moves.iter().fold(start.key(), |hash, mv| mix(hash ^ u64::from(mv.0)));
+            signatures[game] = history
+                .moves
+                .iter()
+                .fold(history.start.key(), |hash, mv| mix(hash ^ u64::from(mv.0)));
             if job.keep_moves {
                 result.transcripts.push(Transcript {
                     position: job.opening.position().map(String::from),
-                    moves: line.moves,
+                    moves: history.moves,
                     opening_plies: opening.moves.len(),
                     winner: outcome.winner,
                     reason: outcome.reason.into(),
@@ -136,7 +129,7 @@ impl Board {
 
 /// Plays to the end, or to the first fault. `seats` are by side.
 fn play_out(
-    line: &mut Line,
+    history: &mut History,
     seats: &mut [Seat; 2],
     seed: Seed,
     adjudication: Adjudication,
@@ -155,29 +148,24 @@ fn play_out(
     let mut adjudicator = Adjudicator::new(adjudication);
     let mut began = Instant::now();
     loop {
-        if let Some(outcome) = line.position.outcome().or(adjudicator.ruling(line.moves.len())) {
+        if let Some(outcome) =
+            history.position.outcome().or(adjudicator.ruling(history.moves.len()))
+        {
             return Ok(outcome);
         }
-        let side = line.position.to_move();
+        let side = history.position.to_move();
         let seat = &mut seats[side.index()];
         let clocks = matches!(seat.limit, Limit::Clock { .. }).then(|| Clocks {
             remaining_ms: remaining.map(|time| time.as_millis() as u64),
             increment_ms,
             moves_to_go: None,
         });
-        let turn = MoveRequest {
-            start: line.start,
-            moves: &line.moves,
-            position: &*line.position,
-            limit: seat.limit,
-            clocks,
-            stop: interrupt::flag(),
-        };
-        let choice = seat.player.choose(&turn).map_err(|fault| (side, fault))?;
+        let asked =
+            MoveRequest { clocks, ..MoveRequest::after(history, seat.limit, interrupt::flag()) };
+        let choice = seat.player.choose(&asked).map_err(|fault| (side, fault))?;
         let now = Instant::now();
         let spent = now - std::mem::replace(&mut began, now);
-        *seat.effort +=
-            SearchCost { moves: 1, nodes: choice.nodes, nanos: spent.as_nanos() as u64 };
+        *seat.cost += SearchCost { moves: 1, nodes: choice.nodes, nanos: spent.as_nanos() as u64 };
         if clocks.is_some() {
             let clock = &mut remaining[side.index()];
             if spent > *clock + CLOCK_GRACE {
@@ -189,7 +177,6 @@ fn play_out(
                 clock.saturating_sub(spent) + Duration::from_millis(increment_ms[side.index()]);
         }
         adjudicator.hear(side, choice.score);
-        line.position.play(choice.mv);
-        line.moves.push(choice.mv);
+        history.play(choice.mv);
     }
 }

@@ -3,16 +3,19 @@
 use std::path::Path;
 
 use clap::ValueEnum;
+use serde::{Deserialize, Serialize};
 
 use crate::base::error::{Error, Result, refuse};
 use crate::base::files::write_error;
+use crate::base::progress::Progress;
 use crate::optimise::Method;
 use crate::play::arena::{Arena, PairResult};
-use crate::stats::Estimate;
-use crate::tuning::run::{Config, Progress};
+use crate::stats::{Estimate, Mean};
+use crate::tuning::config::Config;
 use crate::tuning::{GenerationReport, Observer, Phase, Plan, State, Tuner};
 use crate::weights::starts;
 
+const MOST_CURVE_POINTS: usize = 60;
 const MOST_VARIANTS: usize = 100;
 
 /// A set-up to be compared with others.
@@ -21,26 +24,37 @@ pub struct Variant {
     config: Config,
 }
 
-/// Where a trial stood after some games.
-#[derive(Clone, Copy, Default)]
+/// Where a trial stood after some games. It is stored as `[games, elo]`.
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
 pub struct Reading {
     pub games: u64,
     /// In tuning games and the optimiser; the games that measure Elo are left out.
+    #[serde(skip)]
     pub cpu_seconds: f64,
     pub elo: f64,
 }
 
-/// One variant's run with one seed.
+impl Serialize for Reading {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        (self.games, self.elo).serialize(serializer)
+    }
+}
+
+/// One variant's run with one seed, and its gain over the starting weights at the ladder's top.
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Trial {
     pub seed: u64,
-    /// Over the starting weights, at the ladder's top.
-    pub gain: Estimate,
-    /// On a surface, the true distance from the optimum.
-    pub elo_left: Option<f64>,
-    pub games: u64,
-    pub cpu_seconds: f64,
-    pub optimiser_seconds: f64,
+    pub elo: f64,
+    pub elo_low: f64,
+    pub elo_high: f64,
     pub curve: Vec<Reading>,
+    /// On a surface, the true distance from the optimum.
+    #[serde(skip)]
+    pub elo_left: Option<f64>,
+    #[serde(skip)]
+    pub cpu_seconds: f64,
+    #[serde(skip)]
+    pub optimiser_seconds: f64,
 }
 
 impl Variant {
@@ -129,8 +143,9 @@ impl Variant {
             }
             None => (tuner.top_match(&state)?, None),
         };
-        let Meter { now: Reading { games, cpu_seconds, .. }, optimiser_seconds, curve, .. } = meter;
-        Ok(Trial { seed, gain, elo_left, games, cpu_seconds, optimiser_seconds, curve })
+        let Meter { now: Reading { cpu_seconds, .. }, optimiser_seconds, curve, .. } = meter;
+        let Estimate { elo, elo_low, elo_high, .. } = gain;
+        Ok(Trial { seed, elo, elo_low, elo_high, curve, elo_left, cpu_seconds, optimiser_seconds })
     }
 }
 
@@ -167,5 +182,71 @@ impl Observer for Meter<'_> {
 
     fn warn(&mut self, message: String) {
         self.progress.note(&format!("warning: {message}"));
+    }
+}
+
+/// The point a `share` of the way from one reading to another.
+fn between(from: Reading, to: Reading, share: f64) -> Reading {
+    let blend = |from: f64, to: f64| from + (to - from) * share;
+    Reading {
+        games: blend(from.games as f64, to.games as f64).round() as u64,
+        cpu_seconds: blend(from.cpu_seconds, to.cpu_seconds),
+        elo: blend(from.elo, to.elo),
+    }
+}
+
+/// Where a curve, which starts from nothing, first has `level` of `quantity`.
+pub fn crossing(
+    curve: impl IntoIterator<Item = Reading>,
+    quantity: fn(&Reading) -> f64,
+    level: f64,
+) -> Option<Reading> {
+    let mut before = Reading::default();
+    for at in curve {
+        if quantity(&at) >= level {
+            let rise = (quantity(&at) - quantity(&before)).max(f64::MIN_POSITIVE);
+            return Some(between(before, at, (level - quantity(&before)) / rise));
+        }
+        before = at;
+    }
+    None
+}
+
+/// The trials' mean at evenly spaced numbers of games. Each ends on its final match.
+pub fn mean_curve(trials: &[Trial], budget: u64) -> Vec<(Reading, Mean)> {
+    let points =
+        trials.iter().map(|trial| trial.curve.len()).fold(1, usize::max).min(MOST_CURVE_POINTS)
+            as u64;
+    let mean_at = |point: u64| {
+        let games = budget.saturating_mul(point) / points;
+        let reading = |trial: &Trial| {
+            let end = Reading { games: budget, cpu_seconds: trial.cpu_seconds, elo: trial.elo };
+            let curve = trial.curve.iter().copied().filter(|at| at.games < end.games).chain([end]);
+            crossing(curve, |at| at.games as f64, games as f64).unwrap_or(end)
+        };
+        let readings: Vec<Reading> = trials.iter().map(reading).collect();
+        let elo = Mean::of(readings.iter().map(|at| at.elo))?;
+        let cpu_seconds = Mean::of(readings.iter().map(|at| at.cpu_seconds))?.value;
+        Some((Reading { games, cpu_seconds, elo: elo.value }, elo))
+    };
+    (0..=points).filter_map(mean_at).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_crossing_is_interpolated_from_the_origin_on() {
+        let curve = [(100, 2.0, 40.0), (200, 6.0, 80.0)].map(|(games, cpu_seconds, elo)| Reading {
+            games,
+            cpu_seconds,
+            elo,
+        });
+        let reach = |elo| crossing(curve, |at| at.elo, elo).map(|at| (at.games, at.cpu_seconds));
+        assert_eq!(
+            [reach(10.0), reach(70.0), reach(81.0)],
+            [Some((25, 0.5)), Some((175, 5.0)), None]
+        );
     }
 }

@@ -4,35 +4,29 @@ use serde::Deserialize;
 
 use crate::base::error::{Result, refuse};
 use crate::base::files::excerpt;
+use crate::games::History;
 use crate::games::records::{MAX_PLIES, Record};
-use crate::games::result_text;
 use crate::play::player::GameType;
 
 #[derive(Deserialize)]
-pub struct Line {
+pub struct SentGame {
     game: String,
     /// Absent for the usual start.
     start: Option<String>,
     moves: Vec<String>,
 }
 
-impl Line {
+impl SentGame {
     pub fn replay(&self) -> Result<(GameType, Record)> {
         if self.moves.len() > MAX_PLIES {
             refuse!("the game has more than {MAX_PLIES} moves");
         }
         let game_type = playable(&self.game)?;
-        let start = game_type.position(self.start.as_deref())?;
-        let (mut position, mut moves) = (start.clone(), Vec::new());
+        let mut game = History::new(game_type.position(self.start.as_deref())?);
         for text in &self.moves {
-            let mv = position.parse_move(&excerpt(text))?;
-            position.play(mv);
-            moves.push(mv);
+            game.play(game.position.parse_move(&excerpt(text))?);
         }
-        Ok((
-            game_type,
-            Record { start, moves, result: result_text(position.outcome()), tags: Vec::new() },
-        ))
+        Ok((game_type, game.into()))
     }
 }
 

@@ -1,4 +1,4 @@
-//! Numbers as the report writes them.
+//! Numbers, paths and tables as people read them.
 
 /// With commas between the thousands.
 pub fn count(number: u64) -> String {
@@ -26,18 +26,6 @@ pub fn signed(value: f64, decimals: usize) -> String {
     }
 }
 
-/// Small differences keep a decimal, so that an interval which just clears zero is seen to.
-pub fn elo(value: f64) -> String {
-    if value.abs() >= crate::stats::UNBOUNDED_ELO {
-        return if value > 0.0 { "+∞" } else { "−∞" }.into();
-    }
-    signed(value, usize::from(value.abs() < 10.0))
-}
-
-pub fn elo_range((low, high): (f64, f64)) -> String {
-    format!("{} to {}", elo(low), elo(high))
-}
-
 pub fn duration(seconds: f64) -> String {
     match seconds.round() as u64 {
         0..10 => format!("{seconds:.1} s"),
@@ -45,6 +33,20 @@ pub fn duration(seconds: f64) -> String {
         whole @ 120..3600 => format!("{} min {} s", whole / 60, whole % 60),
         whole => format!("{} h {} min", whole / 3600, whole / 60 % 60),
     }
+}
+
+/// A path as one word of a shell command.
+pub fn shell_word(path: &std::path::Path) -> String {
+    let text = path.to_string_lossy();
+    shlex::try_quote(&text).unwrap_or_default().into_owned()
+}
+
+/// Lines whose cells end in tabs, with their columns lined up.
+pub fn aligned(lines: &str) -> String {
+    use std::io::Write;
+    let mut table = tabwriter::TabWriter::new(Vec::new());
+    let written = table.write_all(lines.as_bytes()).ok().and_then(|()| table.into_inner().ok());
+    String::from_utf8_lossy(&written.unwrap_or_default()).into_owned()
 }
 
 #[cfg(test)]
@@ -55,7 +57,7 @@ mod tests {
     fn numbers_read_naturally() {
         assert_eq!(counted(1_002_030, "game"), "1,002,030 games");
         assert_eq!([decimal(100.0, 2), decimal(-0.001, 2), signed(0.5, 3)], ["100", "0", "+0.5"]);
-        assert_eq!(elo_range((-0.44, 1e6)), "−0.4 to +∞");
+
         assert_eq!([duration(125.0), duration(7260.0)], ["2 min 5 s", "2 h 1 min"]);
     }
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::error::{Error, refuse};
 use crate::base::seed::Seed;
-use crate::games::{Game, Move, Score};
+use crate::games::{Game, History, Move, Score};
 use crate::search::{Report, Request};
 
 pub(crate) const MOST_NODES: u64 = 1_000_000_000_000;
@@ -120,6 +120,11 @@ pub struct MoveRequest<'a> {
 }
 
 impl<'a> MoveRequest<'a> {
+    /// A request for the next move of a game.
+    pub fn after(game: &'a History, limit: Limit, stop: &'a AtomicBool) -> Self {
+        Self { start: &*game.start, moves: &game.moves, ..Self::at(&*game.position, limit, stop) }
+    }
+
     /// A request for a move in a position whose earlier moves the player need not hear.
     pub fn at(position: &'a dyn Game, limit: Limit, stop: &'a AtomicBool) -> Self {
         Self { start: position, moves: &[], position, limit, clocks: None, stop }
@@ -164,6 +169,12 @@ pub struct Fault {
     pub detail: String,
 }
 
+impl From<Fault> for Error {
+    fn from(fault: Fault) -> Self {
+        Self::Failed(fault.detail)
+    }
+}
+
 impl Fault {
     pub(super) fn unusable(detail: impl Into<String>) -> Self {
         Self { kind: FaultKind::Unusable, detail: detail.into() }
@@ -177,12 +188,12 @@ pub trait Player: Send {
     fn new_game(&mut self, weights: Option<&[f64]>, seed: Seed) -> Result<(), Fault>;
 
     /// Chooses a move.
-    fn choose(&mut self, turn: &MoveRequest) -> Result<Choice, Fault>;
+    fn choose(&mut self, asked: &MoveRequest) -> Result<Choice, Fault>;
 
     /// Chooses a move and says more about it. A built-in player follows `request` in place of the
     /// turn's limit; any other just chooses.
-    fn analyse(&mut self, turn: &MoveRequest, _request: &mut Request) -> Result<Report, Fault> {
-        let Choice { mv, score, nodes, depth } = self.choose(turn)?;
+    fn analyse(&mut self, asked: &MoveRequest, _request: &mut Request) -> Result<Report, Fault> {
+        let Choice { mv, score, nodes, depth } = self.choose(asked)?;
         Ok(Report { score, nodes, depth, ..Report::of(mv) })
     }
 

@@ -1,6 +1,5 @@
-//! Parameters from other tuners' files, or from an engine's own list of options.
+//! Parameters from other tuners' files.
 
-mod engine;
 mod json;
 mod rows;
 #[cfg(test)]
@@ -8,8 +7,6 @@ mod tests;
 
 use std::collections::BTreeSet;
 use std::path::Path;
-
-pub use engine::from_engine;
 
 use crate::base::error::{Result, refuse};
 use crate::base::files::{self, excerpt};
@@ -45,7 +42,7 @@ fn parameters_from_text(text: &str) -> Result<Vec<Parameter>> {
 }
 
 /// A checked parameter. `is_whole` is what the file says, or else follows from the numbers.
-fn parameter(name: &str, numbers: [f64; 3], is_whole: Option<bool>) -> Result<Parameter> {
+pub fn parameter(name: &str, numbers: [f64; 3], is_whole: Option<bool>) -> Result<Parameter> {
     let (shown, [start, min, max]) = (excerpt(name), numbers);
     if name.trim().is_empty() || name.contains(char::is_control) {
         refuse!("`{shown}` cannot be the name of an option");

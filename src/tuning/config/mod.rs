@@ -1,12 +1,24 @@
 //! The config file, as users write it.
 
-use std::fmt::Display;
+mod defaults;
+mod from_engine;
+mod parameters;
+mod resolve;
+mod source;
+mod sparring;
+mod template;
+
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::parameters::{ParameterEntry, WeightChoice};
-use super::sparring::Sparring;
+pub use from_engine::from_engine;
+pub use template::Template;
+
+use parameters::{ParameterEntry, WeightChoice};
+use source::Source;
+use sparring::Sparring;
+
 use crate::base::error::{Error, Result};
 use crate::base::files;
 use crate::games::surface::SurfaceSettings;
@@ -86,13 +98,6 @@ pub struct VerdictSize {
     pub games: Option<u64>,
 }
 
-/// Where a config came from, for its paths and for messages.
-#[derive(Clone, Default)]
-pub struct Source {
-    pub path: PathBuf,
-    text: String,
-}
-
 fn current_format() -> u32 {
     files::FORMAT
 }
@@ -103,29 +108,6 @@ fn first_seed() -> u64 {
 
 pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
-}
-
-impl Source {
-    /// The absolute folder that paths are relative to.
-    pub fn folder(&self) -> PathBuf {
-        let path = std::path::absolute(&self.path).unwrap_or_default();
-        path.parent().map(Path::to_owned).unwrap_or_default()
-    }
-
-    /// Adds the file, and the line of a key or of the nearest table that holds it.
-    pub fn place(&self, key: &[&str], error: Error) -> Error {
-        let line =
-            (1..=key.len()).rev().find_map(|length| files::toml_line(&self.text, &key[..length]));
-        match line {
-            Some(line) => error.at(format!("line {line}")),
-            None => error,
-        }
-        .in_file(&self.path)
-    }
-
-    pub fn refuse<T>(&self, key: &[&str], message: impl Display) -> Result<T> {
-        Err(self.place(key, Error::input(message)))
-    }
 }
 
 impl Config {

@@ -33,7 +33,7 @@ pub struct Tally {
     pub losses: u64,
     pub distinct_games: u64,
     /// Of each entrant.
-    pub effort: [SearchCost; 2],
+    pub cost: [SearchCost; 2],
     pub cpu_seconds: f64,
     seen_games: HashSet<u64>,
     seen_pairs: HashSet<u64>,
@@ -59,7 +59,7 @@ impl Tally {
                 .signatures
                 .is_none_or(|signatures| self.seen_games.insert(signatures[index]));
             self.distinct_games += u64::from(fresh);
-            self.effort[index] += result.effort[index];
+            self.cost[index] += result.cost[index];
         }
         self.cpu_seconds += result.cpu_nanos as f64 / 1e9;
     }

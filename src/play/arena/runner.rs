@@ -1,9 +1,9 @@
-//! One thread's place to play. Local threads and cluster workers run the same function.
+//! Playing one thread's jobs. Local threads and cluster workers run the same function.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::board::Board;
+use super::referee::BoardReferee;
 use super::setup::Arbiter;
 use super::{Job, PairResult, Setup};
 use crate::base::error::Result;
@@ -11,39 +11,37 @@ use crate::games::surface::Surface;
 use crate::play::player::outside::Referee;
 use crate::weights::starts;
 
-enum Equipment {
-    Board(Board),
+enum Judge {
+    Board(BoardReferee),
     Referee(Referee),
     Surface(Surface),
 }
 
 /// Players and programs that are kept from one job to the next.
-pub struct Table {
+pub struct JobRunner {
     setup: Arc<Setup>,
-    equipment: Equipment,
+    judge: Judge,
 }
 
-impl Table {
-    /// The table in `slot`, laid anew unless it already serves this setup.
-    pub fn laid<'a>(slot: &'a mut Option<Self>, setup: &Arc<Setup>) -> Result<&'a mut Self> {
-        slot.take_if(|table| !Arc::ptr_eq(&table.setup, setup));
+impl JobRunner {
+    /// The runner in `slot`, made anew unless it already serves this setup.
+    pub fn kept_in<'a>(slot: &'a mut Option<Self>, setup: &Arc<Setup>) -> Result<&'a mut Self> {
+        slot.take_if(|runner| !Arc::ptr_eq(&runner.setup, setup));
         match slot {
-            Some(table) => Ok(table),
+            Some(runner) => Ok(runner),
             None => Ok(slot.insert(Self::new(setup)?)),
         }
     }
 
     fn new(setup: &Arc<Setup>) -> Result<Self> {
-        let equipment = match &setup.arbiter {
+        let judge = match &setup.arbiter {
             Arbiter::Board { game_type, adjudication, .. } => {
-                Equipment::Board(Board::new(game_type, *adjudication))
+                Judge::Board(BoardReferee::new(game_type, *adjudication))
             }
-            Arbiter::Referee(config) => {
-                Equipment::Referee(Referee::start(config, &setup.parameters)?)
-            }
-            Arbiter::Surface(settings) => Equipment::Surface(Surface::new(settings)?),
+            Arbiter::Referee(config) => Judge::Referee(Referee::start(config, &setup.parameters)?),
+            Arbiter::Surface(settings) => Judge::Surface(Surface::new(settings)?),
         };
-        Ok(Self { setup: setup.clone(), equipment })
+        Ok(Self { setup: setup.clone(), judge })
     }
 
     pub fn play(&mut self, job: &Job) -> Result<PairResult> {
@@ -57,14 +55,14 @@ impl Table {
         // less than the system call that reads the thread's clock.
         let by_thread_clock = setup.game_type().is_some() && !setup.runs_outside_programs();
         let (began, cpu_before) = (Instant::now(), by_thread_clock.then(thread_cpu_time));
-        let mut result = match &mut self.equipment {
-            Equipment::Board(board) => board.play_pair(setup, job, &weights)?,
-            Equipment::Referee(referee) => {
+        let mut result = match &mut self.judge {
+            Judge::Board(board) => board.play_pair(setup, job, &weights)?,
+            Judge::Referee(referee) => {
                 let [a, b] = weights.map(or_start);
                 // 31 bits suit every language's integers and random generators.
                 scored(referee.play_pair(&a, &b, job.seeds[0].0 >> 33, job.entrants[0].limit)?)
             }
-            Equipment::Surface(surface) => {
+            Judge::Surface(surface) => {
                 let [a, b] = weights.map(or_start);
                 scored(surface.play_pair(&a, &b, &mut job.seeds[0].rng()))
             }
