@@ -5,6 +5,7 @@ use std::path::Path;
 use crate::base::error::Result;
 use crate::base::progress::warn;
 use crate::games::Searchable;
+use crate::games::definition::FromGame;
 use crate::play::arena::Arena;
 use crate::play::player::GameType;
 use crate::tuning::Verdict;
@@ -37,7 +38,7 @@ impl Tuning {
     /// Tunes a game of your own, given its starting position. The config's `game` must be its
     /// [name](crate::Game::name).
     pub fn game(self, start: impl Searchable) -> Self {
-        Self { game: Some(GameType::new(start)), ..self }
+        Self { game: Some(GameType::searchable(start)), ..self }
     }
 
     /// Plays on this many threads. Results do not depend on it.

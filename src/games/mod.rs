@@ -3,12 +3,21 @@
 pub mod chess;
 #[cfg(test)]
 pub mod conformance;
+pub mod definition;
 pub mod dots;
+#[cfg(test)]
+mod nim;
+pub mod protocol;
+pub mod record_files;
 pub mod records;
+pub mod registry;
 mod rules;
 mod searchable;
 pub mod surface;
 pub mod xiangqi;
 
-pub use rules::*;
-pub use searchable::*;
+pub use rules::{Game, History, MAX_MOVES, Move, MoveList, Outcome, Side, result_text};
+pub use searchable::{
+    COUNTED_WIN, Cursor, MAX_EVALUATION, MAX_PLY, Policy, Ranked, RankedList, Score, Searchable,
+    Solution, WIN,
+};

@@ -1,6 +1,5 @@
 //! Pictures and HTML, built from run folders alone.
 
-mod boards;
 pub mod chart;
 pub mod comparison;
 mod page;

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::boards::{self, Board};
 use super::{Run, pictures};
 use crate::base::error::Result;
 use crate::base::words::{counted, decimal, signed};
+use crate::games::definition::HeatMaps;
+use crate::games::registry;
 use crate::play::arena::FaultReport;
 use crate::tuning::run::RunData;
 use crate::tuning::run::rows::{FaultRow, InsightRow};
@@ -25,10 +26,9 @@ pub struct Section {
     /// Names and values.
     pub frozen: Vec<(String, String)>,
     pub ranking: Ranking,
-    pub boards: Vec<Board>,
-    pub boards_tuned: bool,
+    pub heat_maps: Option<HeatMaps>,
     pub fault_summary: String,
-    pub faults: Vec<Fault>,
+    pub faults: Vec<FaultText>,
     pub commands: Vec<String>,
     pub is_repeatable: bool,
     pub config: String,
@@ -64,7 +64,7 @@ pub struct Rank {
     pub mattered: Option<bool>,
 }
 
-pub struct Fault {
+pub struct FaultText {
     pub summary: String,
     pub details: String,
 }
@@ -87,18 +87,14 @@ impl Section {
         let weights: Vec<_> =
             tuned.iter().enumerate().map(|(index, w)| w.row(data, index)).collect();
         let frozen = data.parameters.iter().filter(|parameter| parameter.frozen);
-        let boards_tuned = boards::any_tuned(&data.parameters);
+
         Ok(Self {
             label: label.clone(),
             has_intervals: weights.iter().any(|row| !row.interval.is_empty()),
             weights,
             frozen: frozen.map(|p| (p.name.clone(), decimal(p.start, 9))).collect(),
             ranking: ranking(&tuned),
-            boards: match data.game.as_str() {
-                "xiangqi" => boards::boards(&data.parameters, &values, boards_tuned),
-                _ => Vec::new(),
-            },
-            boards_tuned,
+            heat_maps: (registry::definition(&data.game).heat_maps)(&data.parameters, &values),
             fault_summary: fault_summary(&data.faults),
             faults: data.faults.iter().take(MOST_FAULTS).map(fault).collect(),
             commands: data.repeat.clone(),
@@ -217,11 +213,11 @@ fn fault_summary(faults: &[FaultRow]) -> String {
     )
 }
 
-fn fault(FaultRow { generation, phase, report }: &FaultRow) -> Fault {
+fn fault(FaultRow { generation, phase, report }: &FaultRow) -> FaultText {
     let weights: Vec<_> =
         report.weights.iter().map(|(name, value)| format!("{name} = {value}")).collect();
     let (position, moves) = (&report.position, report.moves.join(" "));
-    Fault {
+    FaultText {
         summary: format!("Generation {generation}, {phase}: {report}"),
         details: format!("position: {position}\nmoves: {moves}\nweights: {}", weights.join(", ")),
     }

@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use rayon::prelude::*;
 
 use crate::base::error::Result;
-use crate::games::records::{self, Record};
+use crate::games::record_files;
+use crate::games::records::Record;
 use crate::games::{Game, Move, Outcome, Side};
 use crate::optimise::Sample;
 use crate::play::arena::{Setup, Transcript};
@@ -61,11 +62,12 @@ impl<'a> Sampler<'a> {
         let mut seen = BTreeSet::new();
         for path in files {
             let (mut used, mut skipped) = (0, 0);
-            let mut games = records::read(path, &*self.game_type.start())?.filter_map(|record| {
-                skipped += u64::from(record.is_err());
-                let record = record.ok().filter(|record| record.result != "*")?;
-                seen.insert(record.fingerprint()).then_some(record)
-            });
+            let mut games =
+                record_files::read(path, &*self.game_type.start())?.filter_map(|record| {
+                    skipped += u64::from(record.is_err());
+                    let record = record.ok().filter(|record| record.result != "*")?;
+                    seen.insert(record.fingerprint()).then_some(record)
+                });
             while let lesson = games.by_ref().take(GAMES_A_LESSON).collect::<Vec<Record>>()
                 && !lesson.is_empty()
             {

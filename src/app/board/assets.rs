@@ -3,6 +3,8 @@
 use axum::http::{StatusCode, Uri, header};
 use axum::response::{IntoResponse, Response};
 
+use crate::games::registry::GAMES;
+
 macro_rules! embedded {
     ($($name:literal),* $(,)?) => {
         &[$(($name, include_str!(concat!("page/", $name)))),*]
@@ -18,14 +20,12 @@ const FILES: &[(&str, &str)] = embedded![
     "board.js",
     "controls.js",
     "dom.js",
-    "dots.js",
     "evaluation.js",
     "files.js",
     "main.js",
     "panel.js",
     "table.js",
     "words.js",
-    "xiangqi.js",
 ];
 
 pub async fn answer(uri: Uri) -> Response {
@@ -33,7 +33,7 @@ pub async fn answer(uri: Uri) -> Response {
         "/" => "index.html",
         path => path.trim_start_matches('/'),
     };
-    let Some((_, content)) = FILES.iter().find(|(own, _)| *own == name) else {
+    let Some(content) = content(name) else {
         return (StatusCode::NOT_FOUND, "there is no such page").into_response();
     };
     let kind = match name.rsplit('.').next() {
@@ -42,5 +42,24 @@ pub async fn answer(uri: Uri) -> Response {
         Some("svg") => "image/svg+xml",
         _ => "text/javascript; charset=utf-8",
     };
-    ([(header::CONTENT_TYPE, kind)], *content).into_response()
+    ([(header::CONTENT_TYPE, kind)], content).into_response()
+}
+
+/// Each game adds its script, a line to `games.js`, and its style to `board.css`.
+fn content(name: &str) -> Option<String> {
+    let mut pages = GAMES.iter().filter_map(|game| Some((game.names[0], game.page.as_ref()?)));
+    let own = FILES.iter().find(|(own, _)| *own == name).map(|file| file.1);
+    Some(match name {
+        "games.js" => {
+            pages.map(|(game, _)| format!("export * as {game} from './{game}.js';\n")).collect()
+        }
+        "board.css" => own.into_iter().chain(pages.map(|(_, page)| page.style)).collect(),
+        _ => own
+            .or_else(|| {
+                pages
+                    .find(|(game, _)| name.strip_suffix(".js") == Some(game))
+                    .map(|(_, page)| page.script)
+            })?
+            .into(),
+    })
 }

@@ -7,10 +7,9 @@ use serde_json::{Value, json};
 
 use super::game::playable;
 use crate::base::error::{Error, Result};
+use crate::games::registry::GAMES;
 use crate::play::player::{GameType, PlayerSpec};
 use crate::weights::{WeightFile, starts};
-
-const USUAL_GAMES: [&str; 4] = ["xiangqi", "dots:5x5", "dots:4x4", "dots:3x3"];
 
 pub struct Catalog {
     /// The game that the command line asked for, if any.
@@ -49,7 +48,12 @@ impl Catalog {
     }
 
     pub(super) fn setup(&self) -> Value {
-        let mut games = USUAL_GAMES.to_vec();
+        let mut games: Vec<&str> = GAMES
+            .iter()
+            .flat_map(|game| &game.page)
+            .flat_map(|page| page.offered)
+            .copied()
+            .collect();
         for game in self.first_game.iter().chain(self.runs.iter().map(|run| &run.game)) {
             if !games.contains(&game.as_str()) {
                 games.push(game);

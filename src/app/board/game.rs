@@ -6,6 +6,7 @@ use crate::base::error::{Result, refuse};
 use crate::base::files::excerpt;
 use crate::games::History;
 use crate::games::records::{MAX_PLIES, Record};
+use crate::games::registry;
 use crate::play::player::GameType;
 
 #[derive(Deserialize)]
@@ -33,8 +34,12 @@ impl SentGame {
 /// A game that has a board and built-in players.
 pub fn playable(name: &str) -> Result<GameType> {
     let game_type = GameType::named(name)?;
-    if !game_type.is_searchable() {
-        refuse!("there is no board for {}; play xiangqi, dots or dots:RxC", game_type.name());
+    if game_type.definition().page.is_none() {
+        refuse!(
+            "there is no board for {}; play one of {}",
+            game_type.name(),
+            registry::listed(|game| game.page.is_some())
+        );
     }
     Ok(game_type)
 }

@@ -14,6 +14,7 @@ use super::game::{SentGame, playable};
 use super::{Answer, Shared, in_background};
 use crate::base::error::Error;
 use crate::base::files::decode_text;
+use crate::games::record_files;
 use crate::games::records::{self, Format, Reading};
 
 /// How many of a collection's games the page offers.
@@ -22,7 +23,7 @@ const MAX_GAMES: usize = 500;
 pub async fn load(Path(game): Path<String>, content: Bytes) -> Answer {
     in_background(move || {
         let start = playable(&game)?.start();
-        let mut readings = records::read_stream(Cursor::new(content), &*start, None)?;
+        let mut readings = record_files::read_stream(Cursor::new(content), &*start, None)?;
         let (mut games, mut errors) = (Vec::new(), Vec::new());
         for reading in readings.by_ref().take(MAX_GAMES) {
             match reading {
@@ -64,7 +65,7 @@ pub async fn save(Json(saving): Json<Saving>) -> Answer {
         record.result =
             saving.result.as_deref().and_then(records::result_named).unwrap_or(record.result);
         record.tags = saving.tags;
-        Ok(json!({"text": records::to_text_as(&record, saving.format)?}))
+        Ok(json!({"text": record_files::to_text(&record, Some(saving.format))?}))
     })
     .await
 }

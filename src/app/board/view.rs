@@ -11,9 +11,7 @@ use super::catalog::{Catalog, Weights};
 use super::game::SentGame;
 use super::{Answer, Shared, in_background};
 use crate::base::error::{Result, refuse};
-use crate::games::dots::{Grid, Snapshot};
-use crate::games::records::{Record, chinese_move, wxf_move};
-use crate::games::xiangqi::Xiangqi;
+use crate::games::registry;
 use crate::games::{Game, Move, Side};
 use crate::play::player::GameType;
 use crate::weights::starts;
@@ -41,10 +39,7 @@ fn view(question: &Question, catalog: &Catalog) -> Result<Value> {
     let position = record.end();
     let outcome = position.outcome();
     let legal = position.moves().into_iter().filter(|_| outcome.is_none());
-    let board = match position.downcast::<Xiangqi>() {
-        Some(xiangqi) => Some(xiangqi_board(xiangqi)),
-        None => Snapshot::of(&*position).map(|snapshot| dots_board(&record, &snapshot)),
-    };
+    let board = game_type.definition().page.as_ref().and_then(|page| (page.board)(&record));
     Ok(json!({
         "position": position.position_text(),
         "mover": position.to_move().index(),
@@ -58,38 +53,10 @@ fn view(question: &Question, catalog: &Catalog) -> Result<Value> {
 
 /// A move's side, and its name in each of the page's languages.
 pub fn named_move(position: &dyn Game, mv: Move) -> Value {
-    let [en, zh] = [wxf_move, chinese_move].map(|write| {
-        position.downcast().map_or_else(|| position.move_text(mv), |xiangqi| write(xiangqi, mv))
-    });
+    let page = registry::definition(&position.name()).page.as_ref();
+    let names = page.and_then(|page| (page.move_names)(position, mv));
+    let [en, zh] = names.unwrap_or_else(|| [(); 2].map(|()| position.move_text(mv)));
     json!({"side": position.to_move().index(), "en": en, "zh": zh})
-}
-
-fn xiangqi_board(position: &Xiangqi) -> Value {
-    let pieces = position.pieces().map(|(square, piece)| {
-        json!({"point": square.to_string(), "kind": piece.kind.name(), "side": piece.side.index()})
-    });
-    json!({"pieces": pieces.collect::<Value>(), "check": position.in_check()})
-}
-
-/// Edges and boxes carry the side that drew or closed them, or null if they were there at the start.
-fn dots_board(record: &Record, snapshot: &Snapshot) -> Value {
-    let grid @ Grid { rows, cols } = snapshot.grid;
-    let sides = record.written_moves(|position, _| position.to_move().index());
-    let ply_of = |edge| record.moves.iter().position(|&mv| mv == edge);
-    let is_drawn = |edge: &Move| snapshot.drawn[usize::from(edge.0)];
-    let edges = grid.moves().filter(is_drawn).map(
-        |edge| json!({"edge": grid.move_text(edge), "side": ply_of(edge).map(|ply| sides[ply])}),
-    );
-    let boxes = (0..grid.boxes()).filter_map(|index| {
-        let (row, col) = (index / cols, index % cols);
-        let edges = grid.sides(row, col);
-        let closer = edges.into_iter().filter_map(ply_of).max().map(|ply| sides[ply]);
-        edges.iter().all(is_drawn).then(|| json!({"row": row, "col": col, "side": closer}))
-    });
-    json!({
-        "rows": rows, "cols": cols, "scores": snapshot.scores,
-        "edges": edges.collect::<Value>(), "boxes": boxes.collect::<Value>(),
-    })
 }
 
 /// Scores are for the first player, so that their signs do not flip with every move.

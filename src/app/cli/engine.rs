@@ -6,7 +6,7 @@ use super::output::Output;
 use crate::app::engine::serve;
 use crate::base::error::{Result, refuse};
 use crate::base::seed::Seed;
-use crate::play::player::outside::Protocol;
+use crate::games::protocol::Protocol;
 use crate::play::player::{GameType, PlayerSpec};
 
 /// Be an engine for a GUI, a tournament or the SAU platform

@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use super::output::{self, Output};
 use crate::base::error::{Result, refuse};
+use crate::games::protocol::Protocol;
+use crate::games::registry;
 use crate::play::player::GameType;
-use crate::play::player::outside::Protocol;
 use crate::tuning::config::{Template, from_engine};
 use crate::weights::import;
 
@@ -36,7 +37,8 @@ pub fn run(args: Args, output: Output) -> Result<()> {
     let game_type = (!["referee", "surface"].contains(&name.as_str()))
         .then(|| GameType::named(&name))
         .transpose()?;
-    let game = game_type.as_ref().map(GameType::name).filter(|_| name != "dots").unwrap_or(name);
+    let game =
+        game_type.as_ref().map(GameType::name).filter(|_| name.contains(':')).unwrap_or(name);
     let mut template = Template { game, declared: Vec::new(), engine: None, listed: Vec::new() };
     match (&game_type, args.engine.is_empty()) {
         (Some(game_type), false) => {
@@ -49,7 +51,7 @@ pub fn run(args: Args, output: Output) -> Result<()> {
             }
             (template.engine, template.listed) = (Some(engine), options);
         }
-        (None, false) => refuse!("--engine needs a board game: dots, xiangqi or chess"),
+        (None, false) => refuse!("--engine needs a board game: {}", registry::listed(|_| true)),
         (_, true) => template.declared = game_type.iter().flat_map(GameType::parameters).collect(),
     }
     if let Some(file) = &args.import {

@@ -13,8 +13,9 @@ use crate::base::error::{Error, Result};
 use crate::base::files::write_error;
 use crate::base::progress::Progress;
 use crate::base::seed::Seed;
+use crate::games::record_files;
 use crate::games::records::{self, Record};
-use crate::games::{Outcome, result_text};
+use crate::games::{History, Outcome, result_text};
 use crate::play::arena::{
     Adjudication, Entrant, FaultLimits, FaultWatch, Match, Openings, Pool, Setup, Transcript,
 };
@@ -182,17 +183,7 @@ impl<'a> Recorder<'a> {
         if path.metadata().is_ok_and(|found| found.len() > 0) {
             return Err(Error::input("exists already; remove it or name a new file").in_file(path));
         }
-        if let Some(format) = args.record_format {
-            records::to_text_as(
-                &Record {
-                    start: game_type.start(),
-                    moves: Vec::new(),
-                    result: "*",
-                    tags: Vec::new(),
-                },
-                format,
-            )?;
-        }
+        record_files::to_text(&History::new(game_type.start()).into(), args.record_format)?;
         let file = File::create(path).map_err(|cause| write_error(path, &cause))?;
         Ok(Self { path, file, game_type, args })
     }
@@ -214,10 +205,7 @@ impl<'a> Recorder<'a> {
                 result: result_text(Some(Outcome { winner: game.winner, reason: "" })),
                 tags: tags.map(|(name, value)| (name.into(), value.into())).into(),
             };
-            text += &self.args.record_format.map_or_else(
-                || records::to_text(&record),
-                |format| records::to_text_as(&record, format),
-            )?;
+            text += &record_files::to_text(&record, self.args.record_format)?;
         }
         self.file.write_all(text.as_bytes()).map_err(|cause| write_error(self.path, &cause))
     }

@@ -10,8 +10,9 @@ use crate::base::error::{Result, refuse};
 use crate::base::files::TextEncoding;
 use crate::base::words::counted;
 use crate::games::Game;
-use crate::games::dots::Snapshot;
-use crate::games::records::{self, Format, Record};
+use crate::games::record_files;
+use crate::games::records::{Format, Record};
+use crate::games::registry::{self, GAMES};
 use crate::play::player::GameType;
 
 /// Read, check and convert game records
@@ -57,10 +58,10 @@ impl ReadingArgs {
         if let Some(name) = &self.game {
             return GameType::named(name);
         }
-        let game_types =
-            [GameType::named("xiangqi")?, GameType::named("dots")?, GameType::named("chess")?];
-        let starts = game_types.each_ref().map(GameType::start);
-        Ok(game_types[files.first().map_or(0, |file| records::likeliest_game(file, &starts))]
+        let game_types: Vec<_> =
+            GAMES.iter().map(|game| GameType::named(game.names[0])).collect::<Result<_>>()?;
+        let starts: Vec<_> = game_types.iter().map(GameType::start).collect();
+        Ok(game_types[files.first().map_or(0, |file| record_files::likeliest_game(file, &starts))]
             .clone())
     }
 
@@ -74,7 +75,7 @@ impl ReadingArgs {
         let mut tally = Tally::default();
         for file in files {
             let mut has_game = false;
-            match records::read_checked(file, game, self.encoding) {
+            match record_files::read_checked(file, game, self.encoding) {
                 Err(error) if files.len() == 1 => return Err(error),
                 Err(error) => output::warn(error),
                 Ok(readings) => {
@@ -127,7 +128,8 @@ pub fn run(args: Args, output: Output) -> Result<()> {
         }
         games += 1;
         plies += record.moves.len();
-        let converted = args.to.map(|format| records::to_text_as(&record, format)).transpose()?;
+        let converted =
+            args.to.map(|format| record_files::to_text(&record, Some(format))).transpose()?;
         // The JSON list is printed item by item, so that memory stays flat.
         output::print(&if output.json {
             format!("{}\n{}", if games == 1 { "[" } else { "," }, as_json(&record, converted))
@@ -159,8 +161,8 @@ fn as_json(record: &Record, converted: Option<String>) -> Value {
         "result": record.result,
         "tags": Value::Object(tags.collect()),
     });
-    if let Some(snapshot) = Snapshot::of(&*end) {
-        item["score"] = json!(snapshot.scores);
+    if let Some(scores) = (registry::definition(&end.name()).scores)(&*end) {
+        item["score"] = json!(scores);
     }
     if let Some(text) = converted {
         item["text"] = json!(text);

@@ -11,8 +11,8 @@ use std::io::{Read, Write};
 
 use crate::base::error::{Result, refuse};
 use crate::base::seed::Seed;
-use crate::games::dots::Grid;
-use crate::play::player::outside::Protocol;
+
+use crate::games::protocol::Protocol;
 use crate::play::player::{GameType, PlayerKind, PlayerSpec};
 use searcher::Searcher;
 
@@ -29,12 +29,12 @@ pub fn serve(
     if matches!(spec.kind, PlayerKind::Outside(_)) {
         refuse!("an outside engine speaks for itself; give --player a built-in player");
     }
-    let (name, grid) = (game_type.name(), Grid::of(&*game_type.start()));
+    let (name, definition) = (game_type.name(), game_type.definition());
     let searcher = Searcher::new(game_type, spec, seed)?;
-    match (grid, protocol) {
-        (Some(grid), None | Some(Protocol::Sau)) => sau::serve(searcher, grid, input, output),
-        (Some(_), Some(_)) => refuse!("{name} is played through --protocol sau"),
-        (None, Some(Protocol::Sau)) => refuse!("{name} is played through --protocol uci or ucci"),
-        (None, _) => uci::serve(searcher, protocol == Some(Protocol::Ucci), input, output),
+    match (definition.protocols == [Protocol::Sau], protocol) {
+        (true, None | Some(Protocol::Sau)) => sau::serve(searcher, definition, input, output),
+        (true, Some(_)) => refuse!("{name} is played through --protocol sau"),
+        (false, Some(Protocol::Sau)) => refuse!("{name} is played through --protocol uci or ucci"),
+        (false, _) => uci::serve(searcher, protocol == Some(Protocol::Ucci), input, output),
     }
 }

@@ -9,13 +9,18 @@ use super::searcher::Searcher;
 use crate::base::error::{Error, Result, refuse};
 use crate::base::files::excerpt;
 use crate::games::History;
-use crate::games::dots::Grid;
+use crate::games::definition::Definition;
 use crate::games::{Game, Side};
 use crate::play::player::{Clocks, MoveRequest};
 use crate::search::{Allowance, Request};
 
-pub fn serve(searcher: Searcher, grid: Grid, input: impl Read, output: impl Write) -> Result<()> {
-    let mut session = Session { searcher, grid, game: None };
+pub fn serve(
+    searcher: Searcher,
+    definition: &'static Definition,
+    input: impl Read,
+    output: impl Write,
+) -> Result<()> {
+    let mut session = Session { searcher, definition, game: None };
     let mut output = LineWriter::new(output);
     for line in lines::read(input) {
         if line.as_ref().is_ok_and(|line| line.eq_ignore_ascii_case("quit")) {
@@ -39,7 +44,7 @@ pub fn serve(searcher: Searcher, grid: Grid, input: impl Read, output: impl Writ
 
 struct Session {
     searcher: Searcher,
-    grid: Grid,
+    definition: &'static Definition,
     game: Option<GameInPlay>,
 }
 
@@ -85,7 +90,9 @@ impl Session {
         let mut history = game.history.clone();
         for edge in edges.map(String::from_utf8_lossy) {
             let position = &history.position;
-            match self.grid.parse_sau(&edge).filter(|mv| position.moves().contains(mv)) {
+            match (self.definition.parse_sau)(&**position, &edge)
+                .filter(|mv| position.moves().contains(mv))
+            {
                 None => refuse!("ignored a move: `{}` is not a free edge", edge.to_uppercase()),
                 Some(_) if position.to_move() == game.our_side => {
                     refuse!("ignored a move: the turn ends before `{}`", edge.to_uppercase())
@@ -116,7 +123,7 @@ impl Session {
                 budget.time = budget.time.map(Allowance::halved);
             }
             let mv = self.searcher.think(history, &mut Request::new(budget, &stop))?.best;
-            edges.push(self.grid.sau_text(mv));
+            edges.push((self.definition.sau_text)(&*history.position, mv));
             history.play(mv);
         }
         if edges.is_empty() {

@@ -11,7 +11,7 @@ mod write;
 
 pub use encoding::TextEncoding;
 pub use table::{csv_rows, csv_text, text_from_csv};
-pub use text::{TextReader, decode_text, open, read_bytes, read_text};
+pub use text::{TextReader, decode_text, open, read_bytes, read_error, read_text};
 pub use toml_text::{parse_toml, read_toml, toml_line};
 pub use write::{write_atomically, write_error};
 

@@ -21,11 +21,11 @@ pub fn open(path: &Path) -> Result<File> {
     }
     File::open(path).map_err(|cause| match cause.kind() {
         ErrorKind::NotFound => Error::input("no such file; check the path").in_file(path),
-        _ => read_error(&cause).in_file(path),
+        _ => read_error(cause).in_file(path),
     })
 }
 
-fn read_error(cause: &io::Error) -> Error {
+pub fn read_error(cause: io::Error) -> Error {
     Error::input(format!("cannot read: {cause}"))
 }
 
@@ -37,7 +37,7 @@ pub fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>> {
     if stated <= limit {
         // A pipe or a device states no size.
         let read = file.take(limit.saturating_add(1)).read_to_end(&mut bytes);
-        read.map_err(|cause| read_error(&cause).in_file(path))?;
+        read.map_err(|cause| read_error(cause).in_file(path))?;
     }
     if stated.max(bytes.len() as u64) > limit {
         let megabytes = limit.div_ceil(1 << 20);
@@ -55,7 +55,7 @@ pub fn read_text(path: &Path) -> Result<String> {
 pub fn decode_text(bytes: &[u8], encoding: Option<TextEncoding>) -> Result<String> {
     let mut text = String::new();
     let mut reader = TextReader::new(bytes, encoding)?;
-    reader.read_to_string(&mut text).map_err(|cause| read_error(&cause))?;
+    reader.read_to_string(&mut text).map_err(read_error)?;
     Ok(text)
 }
 
@@ -86,7 +86,7 @@ impl<'a> TextReader<'a> {
 
     fn start(&mut self, forced: Option<TextEncoding>) -> Result<()> {
         let mut bytes = Vec::new();
-        self.read_chunk(&mut bytes).map_err(|cause| read_error(&cause))?;
+        self.read_chunk(&mut bytes).map_err(read_error)?;
         let known = Encoding::for_bom(&bytes)
             .map(|(encoding, _)| encoding)
             .or(forced.map(|forced| forced.0))
@@ -95,7 +95,7 @@ impl<'a> TextReader<'a> {
             encoding::refuse_binary(&bytes)?;
         }
         self.decoder = known.map(Encoding::new_decoder_without_bom_handling);
-        self.decode(bytes).map_err(|cause| read_error(&cause))?;
+        self.decode(bytes).map_err(read_error)?;
         // UTF-32 starts with the same mark as UTF-16.
         if self.text.starts_with('\0') { encoding::refuse_binary(&[0]) } else { Ok(()) }
     }

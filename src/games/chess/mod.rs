@@ -1,5 +1,6 @@
 //! The rules of chess, for refereeing outside engines. Move generation is cozy-chess's.
 
+mod definition;
 mod fen;
 mod opening;
 mod san;
@@ -8,6 +9,8 @@ mod tests;
 
 use cozy_chess::util::{display_uci_move, parse_uci_move};
 use cozy_chess::{BitBoard, Board, Color, Piece, Rank, Square};
+
+pub use definition::{DEFINITION, start};
 
 use crate::base::error::{Error, Result};
 use crate::base::seed::Rng;

@@ -1,8 +1,7 @@
 //! A board's size, and the ways to name its edges.
 
-use super::{LargeDots, SmallDots};
 use crate::base::error::{Result, refuse};
-use crate::games::{Game, Move};
+use crate::games::Move;
 
 /// Notations name a line of dots by one letter.
 const MAX_SIDE: usize = 25;
@@ -68,12 +67,6 @@ impl Grid {
             );
         }
         Ok(Self { rows, cols })
-    }
-
-    /// The game's size, if it is Dots and Boxes.
-    pub fn of(game: &dyn Game) -> Option<Self> {
-        let small = game.downcast::<SmallDots>().map(SmallDots::grid);
-        small.or_else(|| game.downcast::<LargeDots>().map(LargeDots::grid))
     }
 
     /// The number of boxes.

@@ -3,7 +3,9 @@
 mod board;
 mod captures;
 mod chains;
+mod championship;
 mod cursor;
+mod definition;
 mod dispersion;
 mod endgame;
 mod evaluator;
@@ -19,6 +21,7 @@ mod rules;
 mod solver;
 mod table;
 
+pub use definition::{DEFINITION, start};
 pub use grid::{Grid, parse_size};
 pub use rules::{Dots, Snapshot};
 

@@ -1,20 +1,8 @@
-//! Game records: reading the formats that users have, and writing the common ones.
+//! Game records: what the formats of all games share.
 
-mod championship;
-mod pgn;
-mod positions;
-mod replay;
-mod source;
-#[cfg(test)]
-mod tests;
-mod write;
-mod xiangqi;
-
-use std::path::Path;
-
-pub use source::{likeliest_game, read_checked, read_stream};
-pub use write::{Format, to_text, to_text_as};
-pub use xiangqi::{chinese_move, wxf_move};
+pub mod pgn;
+pub mod positions;
+pub mod replay;
 
 use crate::base::error::Result;
 use crate::base::seed::Seed;
@@ -22,11 +10,11 @@ use crate::games::{Game, History, Move, result_text};
 
 /// The most moves that one game may have, counting those of both sides.
 pub const MAX_PLIES: usize = 20_000;
-const MAX_TAGS: usize = 1_000;
-const MAX_TAG_BYTES: usize = 64 << 10;
+pub const MAX_TAGS: usize = 1_000;
+pub const MAX_TAG_BYTES: usize = 64 << 10;
 
-type Tags = Vec<(String, String)>;
-type Lines = Box<dyn Iterator<Item = Result<String>>>;
+pub type Tags = Vec<(String, String)>;
+pub type Lines = Box<dyn Iterator<Item = Result<String>>>;
 
 /// The games of one file, each read or refused on its own.
 pub type Readings = Box<dyn Iterator<Item = Result<Reading>>>;
@@ -46,13 +34,6 @@ impl Record {
     /// The position after the last move.
     pub fn end(&self) -> Box<dyn Game> {
         self.start.after(&self.moves)
-    }
-
-    /// Each move in a notation of the game `G`, or in plain notation if it is another game.
-    pub fn moves_as<G: Game>(&self, write: fn(&G, Move) -> String) -> Vec<String> {
-        self.written_moves(|position, mv| {
-            position.downcast().map_or_else(|| position.move_text(mv), |game| write(game, mv))
-        })
     }
 
     /// Writes each move, given the position in which it is played.
@@ -89,16 +70,7 @@ pub struct Reading {
     pub warnings: Vec<String>,
 }
 
-/// Streams the games or positions of a file in any supported format, FEN and EPD lists included.
-/// A bad game is an `Err` item that names file, game and move, and the rest follow it.
-///
-/// Real games may go on after a repetition at which the rules would end them.
-pub fn read(path: &Path, game: &dyn Game) -> Result<Box<dyn Iterator<Item = Result<Record>>>> {
-    let readings = read_checked(path, game, None)?;
-    Ok(Box::new(readings.map(|reading| reading.map(|reading| reading.record))))
-}
-
-fn tag<'a>(tags: &'a Tags, name: &str) -> Option<&'a str> {
+pub fn tag<'a>(tags: &'a Tags, name: &str) -> Option<&'a str> {
     tags.iter().find(|(own, _)| own.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
 }
 
@@ -121,4 +93,38 @@ impl From<History> for Record {
     fn from(History { start, moves, position }: History) -> Self {
         Self { start, moves, result: result_text(position.outcome()), tags: Vec::new() }
     }
+}
+
+/// A way to write games. Each but `fen` reads back without loss.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Format {
+    /// PGN with the game's usual moves: ICCS for Xiangqi, SAN for chess
+    Pgn,
+    /// Xiangqi PGN with Chinese moves
+    #[value(alias = "pgn-chinese")]
+    Chinese,
+    /// Xiangqi PGN with WXF moves
+    #[value(alias = "pgn-wxf")]
+    Wxf,
+    /// Xiangqi PGN with ICCS moves
+    #[value(alias = "pgn-iccs")]
+    Iccs,
+    /// The Dots and Boxes championship record, one game a line
+    Championship,
+    /// The same in the form of 2017, with all moves in one string
+    #[value(name = "championship-2017")]
+    #[serde(rename = "championship-2017")]
+    Championship2017,
+    /// The final positions, one a line
+    #[value(aliases = ["epd", "positions"])]
+    Fen,
+}
+
+/// Tags whose content a record holds in another way.
+const ABSORBED_TAGS: [&str; 7] =
+    ["FEN", "SetUp", "Result", "Format", "Game", "Variant", "PlyCount"];
+
+pub fn is_absorbed(tag: &str) -> bool {
+    ABSORBED_TAGS.iter().any(|absorbed| absorbed.eq_ignore_ascii_case(tag))
 }

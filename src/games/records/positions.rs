@@ -5,7 +5,6 @@ use super::{Lines, MAX_PLIES, Reading, Readings, result_named};
 use crate::base::error::{Result, refuse};
 use crate::base::files::excerpt;
 use crate::games::Game;
-use crate::games::dots::Grid;
 
 pub fn is_comment(line: &str) -> bool {
     line.starts_with(['#', ';', '%']) || line.starts_with("//")
@@ -92,7 +91,7 @@ fn read_entry(line: &str, game: &dyn Game) -> Result<Reading> {
         None if is_plain_move(words[0]) => words.split_at(0),
         None => (&words[..], &[][..]),
     };
-    let mut replay = Replay::from_position(game, Some(&position_fields(position, game)))?;
+    let mut replay = Replay::from_position(game, Some(&position_fields(position)))?;
     if moves.len() > MAX_PLIES {
         refuse!("more than {MAX_PLIES} moves");
     }
@@ -104,11 +103,11 @@ fn read_entry(line: &str, game: &dyn Game) -> Result<Reading> {
 }
 
 /// The position without the operations or the result that follow it.
-fn position_fields(words: &[&str], game: &dyn Game) -> String {
-    let is_dots = Grid::of(game).is_some();
+fn position_fields(words: &[&str]) -> String {
+    let has_edges = words.first().is_some_and(|first| starts_with_edges(first));
     let belongs = |&(index, word): &(usize, &&str)| match (index, word.as_bytes()) {
         (0, _) => !word.eq_ignore_ascii_case("startpos"),
-        _ if is_dots => stated_result(word).is_none(),
+        _ if has_edges => stated_result(word).is_none(),
         (1, _) | (3, [b'a'..=b'h', b'3' | b'6']) => true,
         (2, castling) if castling.iter().all(|right| b"KQkqAHah".contains(right)) => true,
         (_, field) => field == b"-" || field.iter().all(u8::is_ascii_digit),

@@ -1,15 +1,11 @@
 //! Checking written games against the rules.
 
 use super::pgn::{self, Draft};
-use super::{Reading, Readings, Record, Tags, result_named, tag, xiangqi};
-use crate::base::error::{Error, Result, refuse};
+use super::{Reading, Readings, Record, Tags, is_absorbed, result_named, tag};
+use crate::base::error::{Result, refuse};
 use crate::base::files::excerpt;
-use crate::games::chess::Chess;
-use crate::games::{Game, Move, result_text};
 
-/// Tags whose content a record holds in another way.
-const ABSORBED_TAGS: [&str; 7] =
-    ["FEN", "SetUp", "Result", "Format", "Game", "Variant", "PlyCount"];
+use crate::games::{Game, Move, result_text};
 
 /// A game that is being replayed.
 pub struct Replay {
@@ -39,10 +35,10 @@ impl Replay {
     }
 
     /// Names the next move for a message, as its record counts it.
-    pub fn next_move_name(&self) -> String {
+    pub fn next_move_name(&self, first: &str) -> String {
         let ply = self.moves.len();
         let number = (ply + self.start.to_move().index()) / 2 + 1;
-        let first = if self.start.downcast::<Chess>().is_some() { "White" } else { "Red" };
+
         let side = [first, "Black"][self.position.to_move().index()];
         format!("move {number} of {side} (ply {})", ply + 1)
     }
@@ -66,10 +62,6 @@ impl Replay {
     }
 }
 
-pub fn is_absorbed(tag: &str) -> bool {
-    ABSORBED_TAGS.iter().any(|absorbed| absorbed.eq_ignore_ascii_case(tag))
-}
-
 /// Puts a place before a game's error or warnings.
 pub fn placed(reading: Result<Reading>, place: impl Fn() -> String) -> Result<Reading> {
     let mut reading = reading.map_err(|error| error.at(place()))?;
@@ -77,29 +69,29 @@ pub fn placed(reading: Result<Reading>, place: impl Fn() -> String) -> Result<Re
     Ok(reading)
 }
 
-/// Replays the games of a PGN text.
-pub fn drafts(games: pgn::Games, game: Box<dyn Game>) -> Readings {
-    let mut notation = xiangqi::MoveReader::default();
+/// Replays the games of a PGN text. `variants` are the game's other names, and `replay` plays a
+/// game's moves from its FEN, if it has one.
+pub fn drafts(
+    games: pgn::Games,
+    game: Box<dyn Game>,
+    variants: &'static [&str],
+    mut replay: impl FnMut(&Draft, &dyn Game, Option<&str>) -> Result<Replay> + 'static,
+) -> Readings {
+    let mut check = move |draft: Draft| {
+        if let Some(flaw) = &draft.flaw {
+            refuse!("{flaw}");
+        }
+        refuse_other_variant(&draft.tags, &game.name(), variants)?;
+        Ok(settle(replay(&draft, &*game, tag(&draft.tags, "FEN"))?, draft))
+    };
     Box::new(games.zip(1..).map(move |(draft, number): (_, u64)| {
         let draft = draft?;
         let line = draft.line;
-        placed(check(draft, &*game, &mut notation), || format!("game {number} (line {line})"))
+        placed(check(draft), || format!("game {number} (line {line})"))
     }))
 }
 
-fn check(draft: Draft, game: &dyn Game, notation: &mut xiangqi::MoveReader) -> Result<Reading> {
-    if let Some(flaw) = &draft.flaw {
-        refuse!("{flaw}");
-    }
-    let is_chess = game.downcast::<Chess>().is_some();
-    refuse_other_variant(&draft.tags, game)?;
-    let fen = tag(&draft.tags, "FEN");
-    let mut replay = if is_chess {
-        replay_chess(&draft, game, fen)?
-    } else {
-        notation.replay(&draft, game, fen)?
-    };
-
+fn settle(mut replay: Replay, draft: Draft) -> Reading {
     let tagged =
         tag(&draft.tags, "Result").and_then(|text| result_named(pgn::fold_width(text).trim()));
     let mut known = [tagged, draft.result].into_iter().flatten().filter(|&result| result != "*");
@@ -109,33 +101,35 @@ fn check(draft: Draft, game: &dyn Game, notation: &mut xiangqi::MoveReader) -> R
             .warnings
             .push(format!("the Result tag says {tagged}, but {closing} follows the moves"));
     }
-    Ok(replay.finish(stated.or(tagged).or(draft.result), draft.tags))
+    replay.finish(stated.or(tagged).or(draft.result), draft.tags)
 }
 
 /// Games of other variants could pass as ours for a few moves.
-fn refuse_other_variant(tags: &Tags, game: &dyn Game) -> Result<()> {
+fn refuse_other_variant(tags: &Tags, name: &str, variants: &[&str]) -> Result<()> {
     let Some(variant) = tag(tags, "Variant") else { return Ok(()) };
-    let name = game.name();
+
     let folded = variant.to_lowercase().replace([' ', '-', '_'], "");
-    let fits = match folded.as_str() {
-        "chinesechess" | "象棋" | "中国象棋" | "中國象棋" => name == "xiangqi",
-        "" | "?" | "standard" | "normal" | "fromposition" => true,
-        other => other == name,
-    };
-    if !fits {
+    let usual = [name, "", "?", "standard", "normal", "fromposition"];
+    if !usual.iter().chain(variants).any(|known| *known == folded) {
         refuse!("its variant is `{}`, not {name}", excerpt(variant));
     }
     Ok(())
 }
 
-fn replay_chess(draft: &Draft, game: &dyn Game, fen: Option<&str>) -> Result<Replay> {
-    let mut replay = Replay::from_position(game, fen)?;
-    for written in &draft.moves {
-        let chess =
-            replay.position.downcast::<Chess>().ok_or_else(|| Error::failed("not chess"))?;
-        let place = || format!("{} on line {}", replay.next_move_name(), written.line);
-        let mv = chess.parse_san(&written.text).map_err(|error| error.at(place()))?;
-        replay.play(mv);
-    }
-    Ok(replay)
+/// The same for a notation in which each move can be read by itself. `first` names the first side.
+pub fn plainly(
+    games: pgn::Games,
+    game: Box<dyn Game>,
+    first: &'static str,
+    parse: fn(&dyn Game, &str) -> Result<Move>,
+) -> Readings {
+    drafts(games, game, &[], move |draft, game, fen| {
+        let mut replay = Replay::from_position(game, fen)?;
+        for written in &draft.moves {
+            let place = || format!("{} on line {}", replay.next_move_name(first), written.line);
+            replay
+                .play(parse(&*replay.position, &written.text).map_err(|error| error.at(place()))?);
+        }
+        Ok(replay)
+    })
 }

@@ -2,13 +2,16 @@
 
 mod board;
 mod cursor;
+mod definition;
 mod evaluation;
 mod exchange;
 mod fen;
 mod history;
 mod moves;
 mod opening;
+mod pictures;
 mod piece;
+pub mod records;
 #[cfg(test)]
 mod reference;
 mod tables;
@@ -17,6 +20,7 @@ mod tests;
 
 use std::sync::LazyLock;
 
+pub use definition::{DEFINITION, start};
 pub use fen::START_FEN;
 pub use piece::{Kind, Piece, Square, move_between, origin, target};
 #[cfg(test)]

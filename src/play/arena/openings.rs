@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::error::{Error, Result};
 use crate::base::seed::{Seed, mix};
+use crate::games::record_files;
 use crate::games::records;
 use crate::games::{Game, Move};
 use crate::play::player::{GameType, PlayerKind, PlayerSpec};
@@ -123,7 +124,7 @@ impl Openings {
         let mut seen = BTreeSet::new();
         let mut openings = Vec::new();
         let (mut skipped, mut shown) = (0, Vec::new());
-        for record in records::read(path, usual)? {
+        for record in record_files::read(path, usual)? {
             let records::Record { start, mut moves, .. } = match record {
                 Ok(record) => record,
                 Err(error) => {

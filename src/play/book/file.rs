@@ -11,17 +11,20 @@ use sha2::{Digest, Sha256};
 use super::{Book, Entry, Results};
 use crate::base::error::{Error, Result, refuse};
 use crate::base::files::{self, FORMAT};
+use crate::games::registry::GAMES;
 
 const SIGNATURE: &[u8] = b"evoply book\0";
 const MAX_BYTES: u64 = 1 << 30;
-/// The path that stands for the Xiangqi book in the binary.
+/// The path that stands for the book in the binary.
 pub const BUILTIN: &str = "builtin";
 
 impl Book {
     /// Reads a book file, or the one named `builtin`.
     pub fn read(path: &Path) -> Result<Self> {
-        if path == Path::new(BUILTIN) {
-            return Self::from_bytes(include_bytes!("../../../data/xiangqi.book"));
+        if path == Path::new(BUILTIN)
+            && let Some(book) = GAMES.iter().find_map(|game| game.shipped_book)
+        {
+            return Self::from_bytes(book);
         }
         Self::from_bytes(&files::read_bytes(path, MAX_BYTES)?).map_err(|error| error.in_file(path))
     }

@@ -15,6 +15,7 @@ pub use self_play::SelfPlay;
 
 use crate::base::error::{Result, refuse};
 use crate::base::files::excerpt;
+use crate::games::definition::MOST_SYMMETRIES;
 use crate::games::{Game, Move};
 use symmetry::Canonical;
 
@@ -87,7 +88,7 @@ impl Book {
             let mut codes = codes.to_vec();
             codes.dedup();
             let results = codes.iter().filter_map(|&code| stored(code)).reduce(Results::plus)?;
-            let weight = results.half_points() * (symmetry::MOST / codes.len()) as u64;
+            let weight = results.half_points() * (MOST_SYMMETRIES / codes.len()) as u64;
             Some((BookMove { mv, results, weight }, as_played))
         };
         let mut moves: Vec<_> = position.moves().into_iter().filter_map(known).collect();

@@ -6,6 +6,7 @@ use super::*;
 use crate::base::files::fuzz::mutations;
 use crate::base::seed::Seed;
 use crate::games::dots::{Grid, SmallDots};
+use crate::games::record_files;
 use crate::games::records::{self, Record};
 use crate::games::xiangqi::{Xiangqi, mirror_move, swap_move_colours};
 use crate::play::player::{GameType, Limit, MoveRequest, PlayerSpec};
@@ -98,7 +99,8 @@ fn random_xiangqi_games_are_found_in_every_form() {
 #[ignore = "needs the real records in EVOPLY_RECORDS"]
 fn master_games_are_found_in_every_form() {
     let folder = std::env::var("EVOPLY_RECORDS").expect("EVOPLY_RECORDS is set");
-    let games = records::read(&Path::new(&folder).join("xiangqi_masters.pgn"), &Xiangqi::default());
+    let games =
+        record_files::read(&Path::new(&folder).join("xiangqi_masters.pgn"), &Xiangqi::default());
     assert_answers_in_every_form(&games.unwrap().map(Result::unwrap).collect::<Vec<_>>(), 30);
 }
 

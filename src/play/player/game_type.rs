@@ -1,14 +1,12 @@
-//! The registry of games, and the bridge from each generic game to `dyn` players.
+//! The bridge from each generic game to `dyn` players.
 
 use std::sync::Arc;
 
 use super::builtin::{Builtin, concrete};
 use super::{Player, PlayerKind, PlayerSpec, outside};
-use crate::base::error::{Error, Result, refuse, suggestion};
-use crate::base::files::excerpt;
-use crate::games::chess::Chess;
-use crate::games::dots::{LargeDots, SmallDots, parse_size};
-use crate::games::xiangqi::Xiangqi;
+use crate::base::error::{Error, Result, refuse};
+use crate::games::definition::{Definition, FromGame};
+use crate::games::registry;
 use crate::games::{Cursor, Game, Score, Searchable};
 use crate::search::quiet_score;
 use crate::weights::{Parameter, starts};
@@ -21,29 +19,9 @@ pub struct GameType {
     searches: Option<Arc<dyn Searches>>,
 }
 
-impl GameType {
-    /// `dots`, `dots:RxC`, `xiangqi` or `chess`.
-    pub fn named(name: &str) -> Result<Self> {
-        let name = name.trim().to_lowercase();
-        match name.as_str() {
-            "xiangqi" => Ok(Self::new(Xiangqi::default())),
-            "chess" => Ok(Self::rules_only(Chess::default())),
-            "referee" => refuse!("`referee` is for tuning only: its rules are in your own program"),
-            _ if name == "dots" || name.starts_with("dots:") => match parse_size(&name)? {
-                (rows, cols) if SmallDots::fits(rows, cols) => {
-                    Ok(Self::new(SmallDots::new(rows, cols)?))
-                }
-                (rows, cols) => Ok(Self::new(LargeDots::new(rows, cols)?)),
-            },
-            _ => {
-                let remedy = suggestion(&name, ["dots", "dots:RxC", "xiangqi", "chess"]);
-                refuse!("there is no game `{}`; {remedy}", excerpt(&name))
-            }
-        }
-    }
-
+impl FromGame for GameType {
     /// Any searchable game, from its starting position.
-    pub fn new<G: Searchable>(start: G) -> Self {
+    fn searchable<G: Searchable>(start: G) -> Self {
         let parameters = start.parameters().into();
         let start = Arc::new(start);
         Self { start: start.clone(), parameters, searches: Some(start) }
@@ -52,6 +30,20 @@ impl GameType {
     /// A game that only outside engines play.
     fn rules_only(start: impl Game) -> Self {
         Self { start: Arc::new(start), parameters: Arc::new([]), searches: None }
+    }
+}
+
+impl GameType {
+    /// A game of the registry.
+    pub fn named(name: &str) -> Result<Self> {
+        match name.trim().to_lowercase().as_str() {
+            "referee" => refuse!("`referee` is for tuning only: its rules are in your own program"),
+            name => registry::start(name),
+        }
+    }
+
+    pub fn definition(&self) -> &'static Definition {
+        registry::definition(&self.name())
     }
 
     /// The starting position.

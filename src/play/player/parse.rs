@@ -166,16 +166,25 @@ fn uct(options: &mut Options, default_limit: Limit, usual: UctOptions) -> Result
 /// The strongest set-up found for each game.
 fn best(options: &mut Options, game_type: &GameType) -> Result<PlayerSpec> {
     let second = Limit::Millis(1000);
-    // In Dots and Boxes, playouts see the fight for control that no affordable depth reaches.
-    let mut spec = if game_type.name().starts_with("dots") && !options.has("depth") {
-        let (exploration, expand_after) = (Some(0.3), Some(3));
-        let usual =
-            UctOptions { cutoff: Some(20), exploration, expand_after, ..Default::default() };
-        uct(options, second, usual)?
-    } else {
-        alphabeta(options, second)?
-    };
-    spec.weights = shipped_weights(game_type, &spec.kind)?;
+    let definition = game_type.definition();
+    let (mut spec, weights) =
+        match definition.shipped_uct.as_ref().filter(|_| !options.has("depth")) {
+            Some(shipped) => {
+                let usual = UctOptions {
+                    cutoff: Some(shipped.cutoff),
+                    exploration: Some(shipped.exploration),
+                    expand_after: Some(shipped.expand_after),
+                    ..Default::default()
+                };
+                (uct(options, second, usual)?, Some(shipped.weights))
+            }
+            None => (alphabeta(options, second)?, definition.shipped_weights),
+        };
+    if let Some(text) = weights {
+        // Weights tuned on one size of board serve every size.
+        let file = WeightFile { game: None, ..WeightFile::from_text(text)? };
+        spec.weights = Some(file.values_for(&game_type.name(), &game_type.parameters())?);
+    }
     spec.endgame = game_type.has_solver().then(|| solvable_moves(spec.limit));
     Ok(spec)
 }
@@ -188,19 +197,4 @@ fn solvable_moves(limit: Limit) -> u32 {
         Limit::Millis(ms) => QUICK_ENDGAME + 4 + ms.max(1).ilog(3),
         Limit::Clock { base_ms, .. } => solvable_moves(Limit::Millis(base_ms / 10)),
     }
-}
-
-/// The tuned weights in the binary. Those tuned on 5x5 serve every board.
-fn shipped_weights(game_type: &GameType, search: &PlayerKind) -> Result<Option<Vec<f64>>> {
-    let name = game_type.name();
-    let text = match name.split(':').next() {
-        Some("dots") if matches!(search, PlayerKind::AlphaBeta(_)) => {
-            include_str!("../../../data/best-dots-alphabeta.json")
-        }
-        Some("dots") => include_str!("../../../data/best-dots.json"),
-        Some("xiangqi") => include_str!("../../../data/best-xiangqi.json"),
-        _ => return Ok(None),
-    };
-    let file = WeightFile { game: None, ..WeightFile::from_text(text)? };
-    file.values_for(&name, &game_type.parameters()).map(Some)
 }

@@ -6,22 +6,18 @@ use std::sync::atomic::AtomicBool;
 
 use super::{GameType, MoveRequest, PlayerSpec};
 use crate::base::seed::Seed;
-
-/// The game, the player, and the most moves that it plays against itself.
-const SAMPLES: [(&str, &str, usize); 5] = [
-    ("dots", "alphabeta:depth=2", 60),
-    ("dots:3x3", "uct:playouts=200,playout=greedy,endgame=12", 24),
-    ("dots:3x3", "uct:playouts=200,variable=true", 24),
-    ("xiangqi", "alphabeta:depth=2", 60),
-    ("xiangqi", "alphabeta:depth=6", 4),
-];
+use crate::games::registry::GAMES;
 
 /// The nodes searched in a fixed set of short games. A change for speed alone must keep it, and
 /// builds that differ in it must not share a run.
 pub fn signature() -> u64 {
     static SIGNATURE: OnceLock<u64> = OnceLock::new();
     *SIGNATURE.get_or_init(|| {
-        SAMPLES.iter().map(|&(game, player, moves)| nodes_in_self_play(game, player, moves)).sum()
+        GAMES
+            .iter()
+            .flat_map(|game| game.signature_games)
+            .map(|&(game, player, moves)| nodes_in_self_play(game, player, moves))
+            .sum()
     })
 }
 

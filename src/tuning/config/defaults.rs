@@ -1,5 +1,7 @@
 //! What a config that gives only `game` means.
 
+use crate::games::registry;
+
 /// A budget and a ladder of depths.
 #[derive(Clone, Copy)]
 pub struct Defaults {
@@ -13,11 +15,9 @@ impl Defaults {
 
     /// For a game's full name, sized for a few minutes on two cores.
     pub fn of(game: &str) -> Self {
-        match game.split(':').next() {
-            Some("dots") => Self { games: 60_000, depth: [1, 2] },
-            Some("xiangqi") => Self { games: 80_000, depth: [1, 2] },
-            Some("referee" | "surface") => Self { games: 20_000, depth: [1, 1] },
-            _ => Self { games: 20_000, depth: [1, 2] },
+        match game {
+            "referee" | "surface" => Self { games: 20_000, depth: [1, 1] },
+            _ => Self { games: registry::definition(game).budget, depth: [1, 2] },
         }
     }
 }

@@ -4,9 +4,11 @@ use std::path::Path;
 
 use crate::base::error::{Error, Result};
 use crate::games::Game;
+use crate::games::protocol::Protocol;
+use crate::games::registry;
 use crate::play::player::Limit;
 use crate::play::player::outside::{
-    Declared, EngineConfig, OptionKind, OptionValue, Protocol, declared_options, preflight,
+    Declared, EngineConfig, OptionKind, OptionValue, declared_options, preflight,
 };
 use crate::weights::{Parameter, import};
 
@@ -24,7 +26,9 @@ pub fn from_engine(
     protocol: Option<Protocol>,
     game: &dyn Game,
 ) -> Result<(EngineConfig, Vec<Parameter>)> {
-    let protocols = protocol.as_ref().map_or(Protocol::of_game(game), std::slice::from_ref);
+    let protocols = protocol
+        .as_ref()
+        .map_or(registry::definition(&game.name()).protocols, std::slice::from_ref);
     let mut engine = EngineConfig { command: command.to_vec(), ..EngineConfig::default() };
     engine.clone().resolve(Path::new("."))?;
     let mut listing = Ok(Vec::new());

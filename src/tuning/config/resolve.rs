@@ -5,8 +5,9 @@ use std::path::Path;
 use super::Config;
 use super::defaults::{self, Defaults};
 use super::parameters::{self, ParameterEntry};
-use crate::base::error::{Result, suggestion};
+use crate::base::error::Result;
 use crate::base::seed::Seed;
+use crate::games::registry;
 use crate::games::surface::Surface;
 use crate::optimise::{Method, Scale};
 use crate::play::arena::{Openings, Pool, Setup};
@@ -121,15 +122,10 @@ impl Config {
         if ["referee", "surface"].contains(&self.game.as_str()) {
             return Ok(None);
         }
-        if !["dots", "xiangqi", "chess"].iter().any(|name| self.game.starts_with(name)) {
-            let remedy = suggestion(
-                &self.game,
-                ["dots", "dots:RxC", "xiangqi", "chess", "referee", "surface"],
-            );
-            return self.source.refuse(
-                &["game"],
-                format!("there is no game `{}`; {remedy}", crate::base::files::excerpt(&self.game)),
-            );
+        if registry::find(&self.game).is_none() {
+            return Err(self
+                .source
+                .place(&["game"], registry::unknown(&self.game, &["referee", "surface"])));
         }
         GameType::named(&self.game).map(Some).map_err(|error| self.source.place(&["game"], error))
     }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::defaults::{self, Defaults};
 use crate::base::error::{Error, Result};
+use crate::games::registry;
 use crate::optimise::CONFIG_TEMPLATE;
 use crate::play::player::outside::EngineConfig;
 use crate::weights::Parameter;
@@ -59,7 +60,8 @@ impl Template {
     }
 
     fn basics(&self) -> String {
-        let outside = self.engine.is_some() || self.game == "chess";
+        let outside = self.engine.is_some()
+            || (self.declared.is_empty() && registry::find(&self.game).is_some());
         let Defaults { games, depth } =
             if outside { Defaults::ENGINE } else { Defaults::of(&self.game) };
         let (game, verdict, curve) =

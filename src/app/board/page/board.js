@@ -1,15 +1,14 @@
-// The board's pointer and keyboard, for either game.
+// The board's pointer and keyboard, for any game.
 
 import { byId, svg } from "./dom.js";
-import * as dots from "./dots.js";
+import * as games from "./games.js";
 import { say } from "./words.js";
-import * as xiangqi from "./xiangqi.js";
 
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const stillness = matchMedia("(prefers-reduced-motion: reduce)");
 
 /** The module that draws a game. */
-export const kindOf = (game) => (game === "xiangqi" ? xiangqi : dots);
+export const kindOf = (game) => games[game.split(":")[0]];
 
 const nearest = (targets, distance) => targets.reduce((a, b) => (distance(b) < distance(a) ? b : a));
 
@@ -27,7 +26,7 @@ export class Board {
     this.#element.addEventListener("keydown", (event) => this.#press(event));
     this.#element.addEventListener("pointerleave", () => this.#point(null));
     this.#element.addEventListener("pointermove", (event) => {
-      if (event.pointerType === "mouse" && this.#kind === dots) this.#point(this.#under(event));
+      if (event.pointerType === "mouse" && this.#kind.hovers) this.#point(this.#under(event));
     });
   }
 

@@ -1,5 +1,6 @@
 // The buttons, menus and shortcut keys.
 
+import { kindOf } from "./board.js";
 import { byId, setOptions } from "./dom.js";
 import { levelName, sideName, weightsName } from "./panel.js";
 import { LEVELS } from "./table.js";
@@ -92,7 +93,7 @@ export function renderControls(table) {
     setOptions(byId(`weights-${side}`), weights, table.chosen[side]);
   }
   setOptions(byId("compared"), weights, table.chosen[2]);
-  byId("xiangqi-options").hidden = line.game !== "xiangqi";
+  byId("game-options").hidden = !kindOf(line.game).hasOptions;
   byId("book").checked = settings.book;
   byId("letters").checked = settings.letters;
 }

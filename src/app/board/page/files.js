@@ -38,7 +38,7 @@ async function loadWeights(table, file) {
 async function saveRecord(table) {
   const today = new Date().toLocaleDateString("sv");
   const names = ["Red", "Black"].map((tag, side) => [tag, (table.isHuman(side) ? "" : "evoply ") + playerName(table, side)]);
-  const date = table.line.game === "xiangqi" ? today.replaceAll("-", ".") : today;
+  const date = today.replaceAll("-", kindOf(table.line.game).dateSeparator);
   const { text } = await ask("save", {
     line: table.line,
     format: byId("format").value,

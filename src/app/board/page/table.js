@@ -1,6 +1,7 @@
 // The game on the table: its moves, who plays them, and the engine's turns.
 
 import { ask } from "./api.js";
+import { kindOf } from "./board.js";
 import { language, say } from "./words.js";
 
 export const LEVELS = {
@@ -145,7 +146,7 @@ export class Table {
       line: this.played,
       limit,
       weights: this.weights[weights].request,
-      book: this.settings.book && this.line.game === "xiangqi",
+      book: this.settings.book && kindOf(this.line.game).hasOptions === true,
       seed: Math.floor(Math.random() * 2 ** 32),
     };
     const delay = new Promise((resolve) => setTimeout(resolve, LEAST_REPLY_MS));

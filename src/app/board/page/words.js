@@ -4,8 +4,6 @@ const WORDS = {
   otherLanguage: ["中文", "English"],
   game: ["Game", "棋种"],
   board: ["Board", "棋盘"],
-  xiangqi: ["Xiangqi", "中国象棋"],
-  dots: ["{0} Dots and Boxes", "{0} 点格棋"],
   red: ["Red", "红方"],
   black: ["Black", "黑方"],
   blue: ["Blue", "蓝方"],
@@ -125,3 +123,5 @@ export function say(key, ...values) {
   const text = WORDS[key]?.[LANGUAGES.indexOf(language())] ?? key.replaceAll("_", " ");
   return text.replace(/\{(\d)\}/g, (_, index) => values[index]);
 }
+
+export const addWords = (words) => Object.assign(WORDS, words);

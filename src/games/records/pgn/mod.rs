@@ -3,14 +3,13 @@
 mod split;
 mod tags;
 mod words;
-mod write;
 
 pub use split::Games;
-pub use tags::is_tag_line;
-pub use words::{fold_width, starts_with_first_move};
-pub use write::to_text;
+pub use tags::{is_tag_line, tag_text};
+pub use words::{LeadingMove, fold_width, starts_with_first_move};
 
-use super::Tags;
+use super::{Record, Tags};
+use crate::games::{Game, Move, Side};
 
 /// A game as written, before its moves are checked.
 #[derive(Debug, Default, PartialEq)]
@@ -30,4 +29,19 @@ pub struct Draft {
 pub struct WrittenMove {
     pub line: usize,
     pub text: String,
+}
+
+/// Each number with its two moves, and then the result.
+pub fn numbered<G: Game>(record: &Record, write: fn(&G, Move) -> String) -> Vec<String> {
+    let mut moves = record.written_moves(|position, mv| {
+        position.downcast().map_or_else(|| position.move_text(mv), |game| write(game, mv))
+    });
+    if record.start.to_move() == Side::Second && !moves.is_empty() {
+        moves.insert(0, "...".into());
+    }
+    let pairs = moves.chunks(2).zip(1..).map(|(pair, number): (_, u32)| match pair {
+        [skipped, reply] if skipped == "..." => format!("{number}... {reply}"),
+        _ => format!("{number}. {}", pair.join(" ")),
+    });
+    pairs.chain([record.result.to_owned()]).collect()
 }

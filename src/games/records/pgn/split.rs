@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::words::{self, Word};
+use super::words::{self, LeadingMove, Word};
 use super::{Draft, WrittenMove, tags};
 use crate::base::error::Result;
 use crate::games::records::{Lines, MAX_PLIES, MAX_TAG_BYTES, MAX_TAGS, tag};
@@ -13,6 +13,7 @@ const LEADING_TAGS: [&str; 3] = ["Event", "Game", "FEN"];
 /// The games of a text, one at a time.
 pub struct Games {
     lines: Lines,
+    leading: LeadingMove,
     line: usize,
     ready: VecDeque<Draft>,
     draft: Draft,
@@ -27,9 +28,10 @@ pub struct Games {
 }
 
 impl Games {
-    pub fn new(lines: Lines) -> Self {
+    pub fn new(lines: Lines, leading: LeadingMove) -> Self {
         Self {
             lines,
+            leading,
             line: 0,
             ready: VecDeque::new(),
             draft: Draft::default(),
@@ -73,7 +75,10 @@ impl Games {
     fn take_line(&mut self, line: &str) {
         let line = line.trim_start_matches('\u{feff}').trim();
         let is_tag = tags::is_tag_line(line);
-        if std::mem::take(&mut self.in_tag) && !is_tag && !words::starts_with_first_move(line) {
+        if std::mem::take(&mut self.in_tag)
+            && !is_tag
+            && !words::starts_with_first_move(line, self.leading)
+        {
             let (more, rest) = tags::quoted_value(line);
             if let Some((_, value)) = self.draft.tags.last_mut()
                 && value.len() < MAX_TAG_BYTES
@@ -120,8 +125,11 @@ impl Games {
         let fen = fen.map_or(text, |(_, fen)| fen.trim());
         if crate::games::records::positions::starts_with_board(fen) {
             self.add_tag("FEN", fen.to_owned());
-        } else if words::starts_with_first_move(text)
-            || text.split_whitespace().next().is_some_and(words::holds_a_move)
+        } else if words::starts_with_first_move(text, self.leading)
+            || text
+                .split_whitespace()
+                .next()
+                .is_some_and(|word| words::holds_a_move(word, self.leading))
         {
             self.take_moves(text);
         }
@@ -166,7 +174,7 @@ impl Games {
                     chars = tag.rest.unwrap_or_default().chars();
                 }
                 Some(_) => {
-                    let (word, rest) = words::next(text);
+                    let (word, rest) = words::next(text, self.leading);
                     chars = rest.chars();
                     if self.variation_depth == 0 {
                         self.take_word(word, rest);
@@ -196,7 +204,8 @@ impl Games {
                 self.draft.result = Some(result);
                 self.close_game();
             }
-            Word::Move(text) if self.is_between_games() && !words::holds_a_move(&text) => {}
+            Word::Move(text)
+                if self.is_between_games() && !words::holds_a_move(&text, self.leading) => {}
             Word::Move(_) if self.draft.moves.len() == MAX_PLIES => {
                 self.spoil(format!("more than {MAX_PLIES} moves"));
             }
@@ -222,7 +231,7 @@ impl Iterator for Games {
                 Some(Ok(line)) => self.take_line(&line),
                 Some(Err(error)) => {
                     // Whatever was read of the current game may lack its end.
-                    *self = Self::new(Box::new(std::iter::empty()));
+                    *self = Self::new(Box::new(std::iter::empty()), self.leading);
                     return Some(Err(error));
                 }
                 None => {

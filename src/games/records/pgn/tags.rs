@@ -53,7 +53,7 @@ pub fn quoted_value(text: &str) -> (String, Option<&str>) {
 }
 
 /// A tag on one line, whatever its name and value hold.
-pub fn to_text(name: &str, value: &str) -> String {
+pub fn tag_text(name: &str, value: &str) -> String {
     let name = name.replace(|c: char| !c.is_alphanumeric() && c != '-', "_");
     let value = value.replace('\\', "\\\\").replace('"', "\\\"").replace(char::is_control, " ");
     format!("[{name} \"{value}\"]\n")

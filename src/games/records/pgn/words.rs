@@ -1,7 +1,9 @@
 //! The words of a move list.
 
 use crate::games::records::result_named;
-use crate::games::records::xiangqi::leading_chinese_move;
+
+/// Splits a move that needs no space after it from the start of a text.
+pub type LeadingMove = fn(&str) -> Option<(String, &str)>;
 
 #[derive(Debug, PartialEq)]
 pub enum Word {
@@ -26,17 +28,17 @@ pub fn fold_width(text: &str) -> String {
 }
 
 /// Whether a line starts as the first line of a numbered move list does.
-pub fn starts_with_first_move(line: &str) -> bool {
+pub fn starts_with_first_move(line: &str, leading: LeadingMove) -> bool {
     let line = fold_width(line);
-    let (word, rest) = next(line.trim_start());
-    word == Word::Number(1) && holds_a_move(rest)
+    let (word, rest) = next(line.trim_start(), leading);
+    word == Word::Number(1) && holds_a_move(rest, leading)
 }
 
 /// Whether any word has the shape of a move, which tells a move list from a title.
-pub fn holds_a_move(mut text: &str) -> bool {
+pub fn holds_a_move(mut text: &str, leading: LeadingMove) -> bool {
     while !text.trim_start().is_empty() {
-        let (word, rest) = next(text.trim_start());
-        if matches!(word, Word::Move(text) if has_move_shape(&text)) {
+        let (word, rest) = next(text.trim_start(), leading);
+        if matches!(word, Word::Move(text) if has_move_shape(&text, leading)) {
             return true;
         }
         text = rest;
@@ -44,20 +46,20 @@ pub fn holds_a_move(mut text: &str) -> bool {
     false
 }
 
-fn has_move_shape(word: &str) -> bool {
+fn has_move_shape(word: &str, leading: LeadingMove) -> bool {
     let in_a_move = |c: char| c.is_ascii_digit() || "abcdefghiknprxABCDEFGHIKNPQR+-=.#".contains(c);
     let word = word.trim_end_matches(['+', '#']);
     let latin = (2..=8).contains(&word.len())
         && word.chars().all(in_a_move)
         && word.contains(char::is_alphabetic)
         && word.ends_with(|c: char| c.is_ascii_digit());
-    latin || leading_chinese_move(word).is_some()
+    latin || leading(word).is_some()
 }
 
 /// Takes a word, and at least one character, from a text that does not start with a space.
-pub fn next(text: &str) -> (Word, &str) {
-    if let Some((chinese, rest)) = leading_chinese_move(text) {
-        return (Word::Move(chinese), rest);
+pub fn next(text: &str, leading: LeadingMove) -> (Word, &str) {
+    if let Some((written, rest)) = leading(text) {
+        return (Word::Move(written), rest);
     }
     let ends_word = |c: char| c.is_whitespace() || "{}()[;,、!?$".contains(c);
     let first = text.chars().next().map_or(0, char::len_utf8);

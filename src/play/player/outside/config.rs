@@ -7,55 +7,18 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::dialect::{PieceLetters, Ranks};
 use super::program::{self, Program};
 use crate::base::error::{Error, Result, refuse};
 use crate::base::files;
+use crate::games::protocol::Protocol;
+use crate::games::protocol::{PieceLetters, Ranks};
+use crate::games::registry;
 use crate::games::{Game, MAX_PLY};
 use crate::play::player::{Limit, MOST_MS, MOST_NODES};
 use crate::weights::Parameter;
 
 /// Championship engines think for about half a minute.
 pub const SAU_MOVE_TIMEOUT: Duration = Duration::from_secs(60);
-
-/// The language that an engine speaks.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "lowercase", try_from = "String")]
-pub enum Protocol {
-    /// For chess and Xiangqi.
-    #[default]
-    Uci,
-    /// For Xiangqi.
-    Ucci,
-    /// For Dots and Boxes.
-    Sau,
-}
-
-impl Protocol {
-    /// The protocols in which a game can be played, the most usual first.
-    pub fn of_game(game: &dyn Game) -> &'static [Self] {
-        match game.name().split(':').next() {
-            Some("xiangqi") => &[Self::Ucci, Self::Uci],
-            Some("dots") => &[Self::Sau],
-            _ => &[Self::Uci],
-        }
-    }
-}
-
-impl fmt::Display for Protocol {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(["uci", "ucci", "sau"][*self as usize])
-    }
-}
-
-impl TryFrom<String> for Protocol {
-    type Error = String;
-
-    fn try_from(name: String) -> Result<Self, String> {
-        clap::ValueEnum::from_str(name.trim(), true)
-            .map_err(|_| format!("unknown protocol `{name}`; use uci, ucci or sau"))
-    }
-}
 
 /// The value of an engine's option.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -175,7 +138,7 @@ impl EngineConfig {
 
     /// Refuses a protocol that cannot play this game or set these parameters.
     pub(crate) fn check_suits(&self, game: &dyn Game, parameters: &[Parameter]) -> Result<()> {
-        let (protocol, suitable) = (self.protocol, Protocol::of_game(game));
+        let (protocol, suitable) = (self.protocol, registry::definition(&game.name()).protocols);
         if !suitable.contains(&protocol) {
             let (game, usual) = (game.name(), suitable[0]);
             refuse!("{game} cannot be played through {protocol}; write protocol = \"{usual}\"");

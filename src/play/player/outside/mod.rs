@@ -1,7 +1,7 @@
 //! Other people's programs, run and supervised as child processes.
 
 mod config;
-mod dialect;
+
 mod guard;
 mod info;
 mod options;
@@ -12,7 +12,7 @@ mod referee;
 mod sau;
 mod uci;
 
-pub use config::{EngineConfig, OptionValue, Protocol};
+pub use config::{EngineConfig, OptionValue};
 pub use options::{Declared, OptionKind};
 pub use preflight::preflight;
 pub use referee::{Referee, RefereeConfig};
@@ -21,6 +21,7 @@ pub use uci::declared_options;
 use super::{Choice, Fault, FaultKind, MoveRequest, Player};
 use crate::base::error::{Error, Result};
 use crate::games::Game;
+use crate::games::protocol::Protocol;
 use crate::weights::Parameter;
 
 /// A player that runs the engine and sets `parameters` as its options, to their starting values
@@ -34,7 +35,7 @@ pub fn player(
 ) -> Result<Box<dyn Player>> {
     engine.check_suits(start, parameters)?;
     Ok(match engine.protocol {
-        Protocol::Sau => Box::new(sau::SauPlayer::new(engine, start)?),
+        Protocol::Sau => Box::new(sau::SauPlayer::new(engine, start)),
         _ => Box::new(uci::UciPlayer::new(engine, start, parameters)),
     })
 }

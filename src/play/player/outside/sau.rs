@@ -7,10 +7,10 @@ use super::config::SAU_MOVE_TIMEOUT;
 use super::process::{Process, Wait};
 use super::uci::START_TIMEOUT;
 use super::{EngineConfig, Failure, excerpt};
-use crate::base::error::{Error, Result};
+use crate::base::error::Result;
 use crate::base::seed::Seed;
-use crate::games::dots::Grid;
-use crate::games::{Game, Move, Side};
+use crate::games::definition::Definition;
+use crate::games::{Game, Move, Side, registry};
 use crate::play::player::{Choice, Fault, FaultKind, MoveRequest, Player};
 
 /// Checks that the program answers as an SAU engine.
@@ -27,7 +27,7 @@ fn greet(process: &mut Process, engine: &EngineConfig) -> Result<(), Failure> {
 /// An SAU engine as a player.
 pub struct SauPlayer {
     engine: EngineConfig,
-    grid: Grid,
+    definition: &'static Definition,
     empty_board: u64,
     process: Option<Process>,
     /// How many moves of this game the engine knows; `None` before it is told its colour.
@@ -37,10 +37,10 @@ pub struct SauPlayer {
 }
 
 impl SauPlayer {
-    pub fn new(engine: &EngineConfig, start: &dyn Game) -> Result<Self> {
-        let grid = Grid::of(start).ok_or_else(|| Error::input("SAU is for Dots and Boxes"))?;
+    pub fn new(engine: &EngineConfig, start: &dyn Game) -> Self {
+        let definition = registry::definition(&start.name());
         let (engine, empty_board, planned) = (engine.clone(), start.key(), VecDeque::new());
-        Ok(Self { engine, grid, empty_board, process: None, known: None, planned })
+        Self { engine, definition, empty_board, process: None, known: None, planned }
     }
 
     fn running(&mut self) -> Result<Process, Failure> {
@@ -65,7 +65,7 @@ impl SauPlayer {
             Wait::new(self.engine.timeout_or(SAU_MOVE_TIMEOUT), "a move").or_until(asked.stop);
         let answer =
             process.ask(&request, wait, |line| after_word(line, "move").map(String::from))?;
-        self.planned = read_turn(self.grid, asked.position, &answer).map_err(|flaw| {
+        self.planned = read_turn(self.definition, asked.position, &answer).map_err(|flaw| {
             let (answer, position) = (excerpt(&answer), asked.position.position_text());
             let what = format!("made an illegal move, `move {answer}`, in {position}: {flaw}");
             process.fault(FaultKind::IllegalMove, what)
@@ -93,7 +93,8 @@ impl SauPlayer {
         }
         let news = asked.moves.get(self.known.unwrap_or(0)..)?;
         if !news.is_empty() {
-            let edges: String = news.iter().map(|&mv| self.grid.sau_text(mv)).collect();
+            let edges: String =
+                news.iter().map(|&mv| (self.definition.sau_text)(asked.position, mv)).collect();
             request += &format!("move {} {edges}\n", news.len());
         }
         Some(request)
@@ -150,7 +151,11 @@ fn after_word<'a>(line: &'a str, word: &str) -> Option<&'a str> {
 }
 
 /// The moves of `2 AAABAA`, which are never none.
-fn read_turn(grid: Grid, position: &dyn Game, text: &str) -> Result<VecDeque<Move>, &'static str> {
+fn read_turn(
+    definition: &'static Definition,
+    position: &dyn Game,
+    text: &str,
+) -> Result<VecDeque<Move>, &'static str> {
     let mut words = text.split_whitespace();
     let count = words.next().and_then(|count| count.parse::<usize>().ok());
     let letters: Vec<char> = words.flat_map(str::chars).collect();
@@ -166,7 +171,8 @@ fn read_turn(grid: Grid, position: &dyn Game, text: &str) -> Result<VecDeque<Mov
         if game.to_move() != position.to_move() {
             return Err("it moves again without having closed a box");
         }
-        let mv = grid.parse_sau(&String::from_iter(edge)).ok_or("an edge is off the board")?;
+        let mv = (definition.parse_sau)(position, &String::from_iter(edge))
+            .ok_or("an edge is off the board")?;
         if !game.moves().contains(&mv) {
             return Err("an edge is already drawn");
         }
@@ -182,14 +188,14 @@ fn read_turn(grid: Grid, position: &dyn Game, text: &str) -> Result<VecDeque<Mov
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::games::dots::SmallDots;
+    use crate::games::dots::{DEFINITION, SmallDots};
 
     #[test]
     fn a_turn_must_be_whole_and_legal() {
         let mut game = SmallDots::new(2, 2).unwrap();
-        let grid = Grid::of(&game).unwrap();
+        let grid = game.grid();
         ["AAA", "ABA", "BAA"].iter().for_each(|edge| game.play(grid.parse_sau(edge).unwrap()));
-        assert_eq!(read_turn(grid, &game, "2 BBAACB").unwrap().len(), 2);
+        assert_eq!(read_turn(&DEFINITION, &game, "2 BBAACB").unwrap().len(), 2);
         for (text, flaw) in [
             ("1 BBA", "not finished"),
             ("0", "not finished"),
@@ -198,10 +204,10 @@ mod tests {
             ("1 AZZ", "off the board"),
             ("2 ACB", "count"),
         ] {
-            assert!(read_turn(grid, &game, text).unwrap_err().contains(flaw), "{text}");
+            assert!(read_turn(&DEFINITION, &game, text).unwrap_err().contains(flaw), "{text}");
         }
         for text in crate::base::files::fuzz::text_mutations("2 BBAACB", 500) {
-            assert_ne!(read_turn(grid, &game, &text), Ok(VecDeque::new()));
+            assert_ne!(read_turn(&DEFINITION, &game, &text), Ok(VecDeque::new()));
         }
     }
 }

@@ -2,14 +2,14 @@
 
 use std::time::Duration;
 
-use super::dialect::{PieceLetters, Ranks};
 use super::info::Info;
 use super::options::{Declared, Settings};
 use super::process::{Process, Wait};
 use super::{EngineConfig, Failure, Protocol, excerpt};
 use crate::base::error::{Error, Result};
 use crate::base::seed::Seed;
-use crate::games::{Game, Move};
+use crate::games::protocol::{PieceLetters, Ranks};
+use crate::games::{Game, Move, registry};
 use crate::play::player::{Choice, Clocks, Fault, FaultKind, Limit, MoveRequest, Player};
 use crate::weights::{Parameter, starts};
 
@@ -92,7 +92,7 @@ impl UciPlayer {
     /// Asks for a move. After any failure the engine is gone, and the next request restarts it.
     pub fn search(&mut self, asked: &MoveRequest) -> Result<Choice, Failure> {
         let (mut session, mut answer) = self.best_move(asked)?;
-        if declines(&answer) && self.start.name() == "xiangqi" {
+        if declines(&answer) && self.letters_probe().is_some() {
             // Engines differ on when repetition or quiet moves end a game, so hide the history.
             let (text, mut bare) = (asked.position.position_text(), self.start.clone());
             let men_and_side: Vec<&str> = text.split(' ').take(2).collect();
@@ -199,11 +199,13 @@ impl UciPlayer {
         &line.text
     }
 
-    /// Finds out how a Xiangqi engine writes, in a process that plays no game afterwards.
+    fn letters_probe(&self) -> Option<&'static str> {
+        registry::definition(&self.start.name()).letters_probe
+    }
+
+    /// Finds out how an engine writes, in a process that plays no game afterwards.
     fn learn_dialect(&mut self) -> Result<(), Failure> {
-        if self.start.name() != "xiangqi" {
-            return Ok(());
-        }
+        let Some(letters_probe) = self.letters_probe() else { return Ok(()) };
         let mut position = self.start.clone();
         let needs_probes = self.engine.ranks.is_none() || self.engine.letters.is_none();
         if self.engine.ranks.is_none() {
@@ -211,14 +213,13 @@ impl UciPlayer {
             let (session, answer) = self.best_move(&probe(&*position))?;
             let fits = |&ranks: &Ranks| read_move(ranks, &*position, &answer).is_some();
             let Some(ranks) = [Ranks::Plain, Ranks::FromOne].into_iter().find(fits) else {
-                let what =
-                    format!("opened with `{}`, an illegal move in Xiangqi", excerpt(&answer));
+                let what = format!("opened with `{}`, an illegal move", excerpt(&answer));
                 return Err(session.process.fault(FaultKind::IllegalMove, what));
             };
             (self.engine.ranks, self.session) = (Some(ranks), Some(session));
         }
         if self.engine.letters.is_none() {
-            position.set_position(PieceLetters::PROBE).map_err(|error| self.unusable(error))?;
+            position.set_position(letters_probe).map_err(|error| self.unusable(error))?;
             let is_plain = self.understands(PieceLetters::Plain, &*position)?
                 || !self.understands(PieceLetters::Initials, &*position)?;
             self.engine.letters =

@@ -3,11 +3,13 @@
 
 use serde_json::{Map, Value, json};
 
-use super::replay::{Replay, placed};
-use super::{Lines, MAX_TAGS, Reading, Readings, Record, Tags, pgn, result_named};
+use super::{Grid, Snapshot, parse_size};
 use crate::base::error::{Error, Result, refuse};
 use crate::base::files::excerpt;
-use crate::games::dots::{self, Grid, Snapshot};
+use crate::games::records::replay::{Replay, placed};
+use crate::games::records::{
+    Format, Lines, MAX_TAGS, Reading, Readings, Record, Tags, pgn, result_named,
+};
 use crate::games::{Game, Side};
 
 const MAX_RECORD_BYTES: usize = 4 << 20;
@@ -81,8 +83,8 @@ fn check(text: &str, game: &dyn Game) -> Result<Reading> {
     let record: Map<String, Value> = serde_json::from_str(text)
         .map_err(|cause| Error::input(format!("the record is not valid JSON: {cause}")))?;
     if let Some(size) = text_of(&record, "Size") {
-        let (rows, cols) = dots::parse_size(&format!("dots:{size}"))?;
-        if Grid::of(game) != Some(Grid { rows, cols }) {
+        let (rows, cols) = parse_size(&format!("dots:{size}"))?;
+        if Snapshot::of(game).map(|start| start.grid) != Some(Grid { rows, cols }) {
             refuse!("it is played on {rows}x{cols} boxes; use `--game dots:{rows}x{cols}`");
         }
     }
@@ -179,12 +181,12 @@ fn is_own_key(key: &str) -> bool {
     OWN_KEYS.iter().any(|own| own.eq_ignore_ascii_case(key))
 }
 
-/// The record on one line; `as_string` gives the 2017 form.
-pub fn to_text(record: &Record, as_string: bool) -> Result<String> {
-    let (Some(start), Some(end)) = (Snapshot::of(&*record.start), Snapshot::of(&*record.end()))
-    else {
-        refuse!("championship records are for Dots and Boxes, not {}", record.start.name());
-    };
+/// The record on one line.
+pub fn to_text(record: &Record, format: Format) -> Option<String> {
+    let as_string = format == Format::Championship2017;
+    let start =
+        Snapshot::of(&*record.start).filter(|_| as_string || format == Format::Championship)?;
+    let end = Snapshot::of(&*record.end())?;
     let winner = match record.result {
         "1-0" => "R",
         "0-1" => "B",
@@ -220,5 +222,5 @@ pub fn to_text(record: &Record, as_string: bool) -> Result<String> {
     } else {
         pieces.iter().map(|piece| json!({"piece": piece})).collect()
     };
-    Ok(format!("{object}\n"))
+    Some(format!("{object}\n"))
 }

@@ -5,9 +5,13 @@ use rand::seq::IndexedRandom;
 
 use super::*;
 use crate::base::files::fuzz::mutations;
+use crate::base::seed::Seed;
+use crate::games::Move;
 use crate::games::chess::Chess;
 use crate::games::dots::{LargeDots, SmallDots};
+use crate::games::records::Reading;
 use crate::games::xiangqi::Xiangqi;
+use crate::games::xiangqi::records::{chinese_move, wxf_move};
 
 const OPENING: &str = "h2e2 h9g7 h0g2 i9h9";
 /// Five pawns a side across the river, and every other kind doubled on a file.
@@ -72,7 +76,8 @@ fn random_game(start: Box<dyn Game>, seed: u64) -> Record {
 
 #[track_caller]
 fn assert_round_trip(game: &dyn Game, records: &[Record], format: Format) {
-    let text: String = records.iter().map(|record| to_text_as(record, format).unwrap()).collect();
+    let text: String =
+        records.iter().map(|record| to_text(record, Some(format)).unwrap()).collect();
     let read = readings(text, game);
     assert_eq!(read.len(), records.len());
     for (reading, record) in read.into_iter().zip(records) {
@@ -321,7 +326,7 @@ fn damaged_records_never_panic() {
     let record = Record { moves: record.moves.into_iter().take(8).collect(), ..record };
     let written = [Format::Chinese, Format::Wxf, Format::Iccs, Format::Fen];
     let mut samples =
-        written.map(|format| to_text_as(&record, format).unwrap().into_bytes()).to_vec();
+        written.map(|format| to_text(&record, Some(format)).unwrap().into_bytes()).to_vec();
     let mut scrambled = plain_xqf();
     scrambled[2] = 18;
     samples.extend([plain_xqf(), scrambled]);
@@ -346,6 +351,6 @@ fn damaged_records_never_panic() {
 
 /// Whatever is read can be written, and then reads the same.
 fn assert_round_trip_moves(game: &dyn Game, record: &Record) {
-    let text = to_text(record).unwrap();
+    let text = to_text(record, None).unwrap();
     assert_eq!(lines_of(text.clone(), game), [plain_moves(record)], "{text}");
 }

@@ -1,7 +1,9 @@
 // Drawing Xiangqi, and turning chosen points into moves.
 
 import { svg } from "./dom.js";
-import { language, say } from "./words.js";
+import { addWords, language, say } from "./words.js";
+
+addWords({ xiangqi: ["Xiangqi", "中国象棋"] });
 
 const [MARGIN_X, MARGIN_Y] = [62, 84];
 const FACES = {
@@ -14,6 +16,8 @@ const FACES = {
   pawn: "兵卒P",
 };
 
+export const hasOptions = true;
+export const dateSeparator = ".";
 export const sides = ["red", "black"];
 export const formats = ["chinese", "wxf", "iccs"];
 export const extension = "pgn";

@@ -4,9 +4,9 @@ use std::io::{BufReader, ErrorKind, Read};
 
 use super::placement::{self, PIECES};
 use crate::base::error::{Error, Result, refuse};
-use crate::base::files::{TextEncoding, decode_text};
+use crate::base::files::{TextEncoding, decode_text, read_error};
 use crate::games::records::replay::placed;
-use crate::games::records::source::read_error;
+
 use crate::games::records::{MAX_PLIES, Reading, Tags};
 use crate::games::xiangqi::Square;
 use crate::games::{Game, Side};

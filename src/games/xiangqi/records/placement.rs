@@ -39,10 +39,10 @@ pub fn replay_from(game: &dyn Game, fen: &str, line: &[[Option<Square>; 2]]) -> 
     })?;
     for &points in line {
         let [Some(from), Some(to)] = points else {
-            refuse!("{}: it leaves the board", replay.next_move_name());
+            refuse!("{}: it leaves the board", replay.next_move_name("Red"));
         };
         let mv = replay.position.parse_move(&format!("{from}{to}"));
-        replay.play(mv.map_err(|error| error.at(replay.next_move_name()))?);
+        replay.play(mv.map_err(|error| error.at(replay.next_move_name("Red")))?);
     }
     Ok(replay)
 }

@@ -1,21 +1,33 @@
 //! Telling which format a file is in, by its content, and handing it to the right reader.
 
+#[cfg(test)]
+mod tests;
+
 use std::io::{BufRead, Cursor, Read};
 use std::path::Path;
 
-use super::xiangqi::{self, dhtml, wxf_file, xqf};
-use super::{Lines, Readings, championship, pgn, positions, replay};
+use super::definition::{Definition, OwnFormat, TextReading};
+use super::records::{Format, Lines, Readings, Record, pgn, positions};
+use super::registry::{self, GAMES};
 use crate::base::error::{Error, Result, refuse};
-use crate::base::files::{self, TextEncoding, TextReader};
+use crate::base::files::{self, TextEncoding, TextReader, read_error};
 use crate::games::Game;
-use crate::games::dots::Grid;
 
 const MAX_LINE_BYTES: u64 = 64 << 20;
 /// How much of a text may be held back while looking for a line that shows its format.
 const LOOK_AHEAD_BYTES: usize = 1 << 20;
 const SIGNATURE_BYTES: u64 = 16;
 
-/// Like [`super::read`], with warnings and a choice of encoding.
+/// Streams the games or positions of a file in any supported format, FEN and EPD lists included.
+/// A bad game is an `Err` item that names file, game and move, and the rest follow it.
+///
+/// Real games may go on after a repetition at which the rules would end them.
+pub fn read(path: &Path, game: &dyn Game) -> Result<Box<dyn Iterator<Item = Result<Record>>>> {
+    let readings = read_checked(path, game, None)?;
+    Ok(Box::new(readings.map(|reading| reading.map(|reading| reading.record))))
+}
+
+/// Like [`read`], with warnings and a choice of encoding.
 pub fn read_checked(
     path: &Path,
     game: &dyn Game,
@@ -36,7 +48,7 @@ pub fn read_checked(
 pub fn likeliest_game(path: &Path, games: &[Box<dyn Game>]) -> usize {
     const SAMPLE: usize = 8;
     let readable = |index: usize| {
-        let records = super::read(path, &*games[index]);
+        let records = read(path, &*games[index]);
         records.map(|records| records.take(SAMPLE).flatten().count()).ok()
     };
     // A pipe can be read only once.
@@ -52,12 +64,11 @@ pub fn read_stream(
 ) -> Result<Readings> {
     let mut signature = Vec::new();
     source.by_ref().take(SIGNATURE_BYTES).read_to_end(&mut signature).map_err(read_error)?;
-    refuse_by_signature(&signature)?;
-    let is_xqf = xqf::has_signature(&signature);
-    let source = Cursor::new(signature).chain(source);
-    let readings = if is_xqf {
-        xiangqi::require(game, "XQF")?;
-        Box::new(std::iter::once(xqf::read(source, game, encoding)))
+    let binary = own_format(|game| game.binary_formats, &signature[..]);
+    let mut source = Cursor::new(signature).chain(source);
+    let readings = if let Some((owner, format)) = binary {
+        require(game, owner, format.name)?;
+        Box::new(std::iter::once((format.read)(&mut source, game, encoding)))
     } else {
         read_text(lines(TextReader::new(source, encoding)?), game)?
     };
@@ -66,24 +77,6 @@ pub fn read_stream(
         refuse!("there is no game or position of {} in it", game.name());
     }
     Ok(Box::new(readings))
-}
-
-fn refuse_by_signature(signature: &[u8]) -> Result<()> {
-    match signature {
-        _ if signature.starts_with(b"CCBridge Record") => Err(unsupported("CBR")),
-        _ if signature.starts_with(b"CCBridge") => Err(unsupported("CBL")),
-        _ => Ok(()),
-    }
-}
-
-fn unsupported(format: &str) -> Error {
-    Error::input(format!(
-        "the {format} format is not supported; export it from CCBridge as PGN or XQF"
-    ))
-}
-
-pub(super) fn read_error(cause: std::io::Error) -> Error {
-    Error::input(format!("cannot read: {cause}"))
 }
 
 /// The lines of a text, without their ends. Nothing follows an error.
@@ -104,41 +97,47 @@ fn lines(reader: TextReader<'static>) -> Lines {
     }))
 }
 
-#[derive(Clone, Copy, PartialEq)]
+/// The format that the start of a file shows, and the game that it belongs to.
+fn own_format<Start: ?Sized, Reader>(
+    formats: fn(&Definition) -> &'static [OwnFormat<Start, Reader>],
+    start: &Start,
+) -> Option<(&'static Definition, &'static OwnFormat<Start, Reader>)> {
+    let mut all = GAMES.iter().flat_map(|&game| formats(game).iter().map(move |own| (game, own)));
+    all.find(|(_, format)| (format.is_shown_by)(start))
+}
+
+fn require(game: &dyn Game, owner: &Definition, format: &str) -> Result<()> {
+    let (name, own) = (game.name(), owner.names[0]);
+    if !owner.is_named(&name) {
+        refuse!("this looks like {format}, which holds {own}, not {name}; use `--game {own}`");
+    }
+    Ok(())
+}
+
+#[derive(Clone, Copy)]
 enum Layout {
-    Cbf,
-    Championship,
-    Dhtml,
+    Own((&'static Definition, &'static OwnFormat<str, TextReading>)),
     Pgn,
     Positions,
-    Wxf,
 }
 
 fn read_text(mut lines: Lines, game: &dyn Game) -> Result<Readings> {
     let (layout, head) = find_layout(&mut lines)?;
     let lines: Lines = Box::new(head.into_iter().map(Ok).chain(lines));
     let game = dyn_clone::clone_box(game);
-    let grid = Grid::of(&*game);
-    Ok(match (layout, grid) {
-        (Some(Layout::Cbf), _) => return Err(unsupported("CBF")),
-        (Some(Layout::Championship), Some(_)) => championship::read(lines, game),
-        (Some(Layout::Championship), None) => {
-            refuse!("this looks like a record of Dots and Boxes; use `--game dots`")
+    let definition = registry::definition(&game.name());
+    match (layout, definition.replay_pgn) {
+        (Some(Layout::Own((owner, format))), _) => {
+            require(&*game, owner, format.name)?;
+            (format.read)(lines, game)
         }
-        (Some(Layout::Dhtml), _) => {
-            xiangqi::require(&*game, "DhtmlXQ")?;
-            dhtml::read(lines, game)
-        }
-        (Some(Layout::Wxf), _) => {
-            xiangqi::require(&*game, "WXF")?;
-            replay::drafts(pgn::Games::new(wxf_file::as_pgn(lines)), game)
-        }
-        (Some(Layout::Positions), _) | (None, Some(_)) => positions::read(lines, game),
-        (Some(Layout::Pgn), Some(_)) => {
-            refuse!("this looks like PGN; use `--game xiangqi` or `--game chess`")
-        }
-        (Some(Layout::Pgn) | None, None) => replay::drafts(pgn::Games::new(lines), game),
-    })
+        (Some(Layout::Positions), _) | (None, None) => Ok(positions::read(lines, game)),
+        (_, Some(replay)) => Ok(replay(pgn::Games::new(lines, definition.leading_move), game)),
+        (_, None) => refuse!(
+            "this looks like PGN; give --game one of {}",
+            registry::listed(|game| game.replay_pgn.is_some())
+        ),
+    }
 }
 
 /// The layout that the first telling line shows, and the lines taken to find it.
@@ -151,7 +150,9 @@ fn find_layout(lines: &mut Lines) -> Result<(Option<Layout>, Vec<String>)> {
         head.push(line);
         layout = shown.or(layout);
         // A position may also be the start of a numbered game that follows it.
-        if shown.is_some_and(|shown| shown != Layout::Positions) || bytes > LOOK_AHEAD_BYTES {
+        if shown.is_some_and(|shown| !matches!(shown, Layout::Positions))
+            || bytes > LOOK_AHEAD_BYTES
+        {
             break;
         }
     }
@@ -161,17 +162,25 @@ fn find_layout(lines: &mut Lines) -> Result<(Option<Layout>, Vec<String>)> {
 fn layout_shown_by(line: &str) -> Option<Layout> {
     if positions::is_comment(line) {
         None
-    } else if line.contains("<ChineseChessRecord") {
-        Some(Layout::Cbf)
-    } else if dhtml::has_tag(line) {
-        Some(Layout::Dhtml)
-    } else if championship::has_key(line) {
-        Some(Layout::Championship)
-    } else if wxf_file::has_keyword(line) {
-        Some(Layout::Wxf)
-    } else if pgn::is_tag_line(line) || pgn::starts_with_first_move(line) {
+    } else if let Some(own) = own_format(|game| game.text_formats, line) {
+        Some(Layout::Own(own))
+    } else if pgn::is_tag_line(line)
+        || GAMES.iter().any(|game| pgn::starts_with_first_move(line, game.leading_move))
+    {
         Some(Layout::Pgn)
     } else {
         positions::is_entry(line).then_some(Layout::Positions)
     }
+}
+
+/// A record in a format of choice or else its game's usual one. Several can share a file.
+pub fn to_text(record: &Record, format: Option<Format>) -> Result<String> {
+    let name = record.start.name();
+    let Definition { usual_format, write_record, .. } = *registry::definition(&name);
+    let text = match format.unwrap_or(usual_format) {
+        Format::Fen => Some(record.end().position_text() + "\n"),
+        format => write_record(record, format),
+    };
+    let usual = || format!("{usual_format:?}").to_lowercase();
+    text.ok_or_else(|| Error::input(format!("that format is not for {name}; use `{}`", usual())))
 }

@@ -1,6 +1,36 @@
-//! The ways in which Xiangqi engines differ when they write moves and positions.
+//! The protocols that engines speak, and the ways in which they differ in writing moves.
+
+use std::fmt;
 
 use serde::{Deserialize, Serialize};
+
+/// The language that an engine speaks.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase", try_from = "String")]
+pub enum Protocol {
+    /// For chess and Xiangqi.
+    #[default]
+    Uci,
+    /// For Xiangqi.
+    Ucci,
+    /// For Dots and Boxes.
+    Sau,
+}
+
+impl fmt::Display for Protocol {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(["uci", "ucci", "sau"][*self as usize])
+    }
+}
+
+impl TryFrom<String> for Protocol {
+    type Error = String;
+
+    fn try_from(name: String) -> Result<Self, String> {
+        clap::ValueEnum::from_str(name.trim(), true)
+            .map_err(|_| format!("unknown protocol `{name}`; use uci, ucci or sau"))
+    }
+}
 
 /// The number of red's back rank and of black's.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -50,9 +80,6 @@ pub enum PieceLetters {
 }
 
 impl PieceLetters {
-    /// Red is in check, and only a horse or an elephant can block it.
-    pub const PROBE: &str = "3k5/9/9/9/9/9/9/2N1B4/8r/r3K4 w - - 0 1";
-
     /// One of our positions as the engine reads it.
     pub fn to_engine(self, fen: String) -> String {
         let (Self::Initials, Some((men, rest))) = (self, fen.split_once(' ')) else { return fen };

@@ -2,28 +2,68 @@
 
 mod algebraic;
 mod descriptive;
-pub mod dhtml;
+mod dhtml;
 mod placement;
-pub mod wxf_file;
-pub mod xqf;
+pub mod write;
+mod wxf_file;
+mod xqf;
 
 use algebraic::Algebraic;
 use descriptive::Description;
 pub use descriptive::{chinese_move, leading_chinese_move, wxf_move};
 
-use super::pgn::{Draft, WrittenMove};
-use super::replay::Replay;
 use crate::base::error::{Error, Result, refuse};
 use crate::base::files::excerpt;
+use crate::games::definition::{BinaryReading, OwnFormat, TextReading};
+use crate::games::records::Readings;
+use crate::games::records::pgn::{self, Draft, WrittenMove};
+use crate::games::records::replay::{self, Replay};
 use crate::games::xiangqi::{START_FEN, Xiangqi};
 use crate::games::{Game, Move, Side};
 
-/// Refuses a Xiangqi format for another game.
-pub fn require(game: &dyn Game, format: &str) -> Result<()> {
-    if game.downcast::<Xiangqi>().is_none() {
-        refuse!("{format} holds Xiangqi, not {}; use `--game xiangqi`", game.name());
-    }
-    Ok(())
+pub const TEXT_FORMATS: &[OwnFormat<str, TextReading>] = &[
+    OwnFormat {
+        name: "CBF",
+        is_shown_by: |line| line.contains("<ChineseChessRecord"),
+        read: |_, _| Err(unsupported("CBF")),
+    },
+    OwnFormat {
+        name: "DhtmlXQ",
+        is_shown_by: dhtml::has_tag,
+        read: |lines, game| Ok(dhtml::read(lines, game)),
+    },
+    OwnFormat {
+        name: "WXF",
+        is_shown_by: wxf_file::has_keyword,
+        read: |lines, game| {
+            Ok(replay_pgn(pgn::Games::new(wxf_file::as_pgn(lines), leading_chinese_move), game))
+        },
+    },
+];
+
+pub const BINARY_FORMATS: &[OwnFormat<[u8], BinaryReading>] = &[
+    OwnFormat {
+        name: "XQF",
+        is_shown_by: xqf::has_signature,
+        read: |file, game, encoding| xqf::read(file, game, encoding),
+    },
+    OwnFormat {
+        name: "CBR or CBL",
+        is_shown_by: |start| start.starts_with(b"CCBridge"),
+        read: |_, _, _| Err(unsupported("CBR or CBL")),
+    },
+];
+
+fn unsupported(format: &str) -> Error {
+    Error::input(format!(
+        "the {format} format is not supported; export it from CCBridge as PGN or XQF"
+    ))
+}
+
+pub fn replay_pgn(games: pgn::Games, game: Box<dyn Game>) -> Readings {
+    let (mut reader, variants) =
+        (MoveReader::default(), &["chinesechess", "象棋", "中国象棋", "中國象棋"]);
+    replay::drafts(games, game, variants, move |draft, game, fen| reader.replay(draft, game, fen))
 }
 
 enum Notation {
@@ -74,13 +114,13 @@ type Failure = (usize, Error);
 
 /// Reads the move lists of one file, in whatever notation each is.
 #[derive(Default)]
-pub struct MoveReader {
+struct MoveReader {
     /// The number of Red's back rank in the last game that left no doubt.
     first_rank: Option<u8>,
 }
 
 impl MoveReader {
-    pub fn replay(&mut self, draft: &Draft, game: &dyn Game, fen: Option<&str>) -> Result<Replay> {
+    fn replay(&mut self, draft: &Draft, game: &dyn Game, fen: Option<&str>) -> Result<Replay> {
         let moves: Vec<_> = draft.moves.iter().map(|mv| (Notation::of(&mv.text), mv)).collect();
         let as_stated = self.replay_from(&moves, game, fen);
         // Puzzles often say that Red is to move when Black is. The numerals then give it away, or
@@ -157,14 +197,14 @@ fn replay_with(
         {
             replay.warnings.push(format!(
                 "{} {place}: `{}` has the other side's numerals; is a move missing?",
-                replay.next_move_name(),
+                replay.next_move_name("Red"),
                 written.text
             ));
         }
         match notation.resolve(&written.text, &*replay.position, first_rank) {
             Ok(mv) => replay.play(mv),
             Err(error) => {
-                let error = error.at(format!("{} {place}", replay.next_move_name()));
+                let error = error.at(format!("{} {place}", replay.next_move_name("Red")));
                 let clue = replay.warnings.first().map(|clue| format!(" ({clue})"));
                 let error = Error::input(format!("{error}{}", clue.unwrap_or_default()));
                 return Err((replay.moves.len(), error));

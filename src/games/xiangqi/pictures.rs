@@ -1,5 +1,6 @@
 //! Xiangqi piece-square tables as heat maps on a board.
 
+use crate::games::definition::{HeatMap, HeatMaps, Tile};
 use crate::weights::Parameter;
 
 const PIECES: [(&str, &str); 7] = [
@@ -13,24 +14,8 @@ const PIECES: [(&str, &str); 7] = [
 ];
 const PHASES: [(&str, &str); 2] = [("mg", "middle game"), ("eg", "endgame")];
 
-/// The distance between the board's lines in the template.
+/// The distance between the board's lines in the background.
 const PITCH: u32 = 30;
-
-pub struct Board {
-    pub piece: &'static str,
-    pub caption: String,
-    pub tiles: Vec<Tile>,
-}
-
-/// One intersection.
-pub struct Tile {
-    pub x: u32,
-    pub y: u32,
-    pub text: String,
-    pub tooltip: String,
-    pub fill: String,
-    pub is_dark: bool,
-}
 
 /// A weight of one table, at a file from 0 to 4 and a rank from 0 to 9.
 struct Entry<'a> {
@@ -41,7 +26,7 @@ struct Entry<'a> {
 }
 
 /// Each piece's tables, and with `changes` each followed by its difference from the start.
-pub fn boards(parameters: &[Parameter], values: &[f64], changes: bool) -> Vec<Board> {
+fn boards(parameters: &[Parameter], values: &[f64], changes: bool) -> Vec<HeatMap> {
     let mut boards = Vec::new();
     for (key, piece) in PIECES {
         let tables =
@@ -54,16 +39,23 @@ pub fn boards(parameters: &[Parameter], values: &[f64], changes: bool) -> Vec<Bo
             for (table, (_, phase)) in tables.iter().zip(PHASES).filter(|(t, _)| !t.is_empty()) {
                 let tiles = table.iter().flat_map(|entry| tiles(entry, shown(entry), scale));
                 let caption = if is_change { format!("{phase}, change") } else { phase.into() };
-                boards.push(Board { piece, caption, tiles: tiles.collect() });
+                boards.push(HeatMap { piece, caption, tiles: tiles.collect() });
             }
         }
     }
     boards
 }
 
-/// Whether any piece-square weight is being tuned.
-pub fn any_tuned(parameters: &[Parameter]) -> bool {
-    parameters.iter().any(|parameter| parameter.name.starts_with("pst_") && !parameter.frozen)
+pub fn heat_maps(parameters: &[Parameter], values: &[f64]) -> Option<HeatMaps> {
+    let are_tuned = parameters.iter().any(|p| p.name.starts_with("pst_") && !p.frozen);
+    let maps = boards(parameters, values, are_tuned);
+    (!maps.is_empty()).then_some(HeatMaps {
+        note: "From red's side, which is at the bottom.",
+        view_box: "-19 -19 278 308",
+        background: include_str!("page/heat_map.svg"),
+        are_tuned,
+        maps,
+    })
 }
 
 fn table<'a>(prefix: &str, parameters: &'a [Parameter], values: &[f64]) -> Vec<Entry<'a>> {
@@ -103,7 +95,7 @@ mod tests {
         let names = ["pst_horse_mg_b0", "pst_horse_mg_e9", "pst_horse_mg_z1", "horse"];
         let parameters = names.map(|name| Parameter::new(name, 1.0, -9.0, 9.0));
         let boards = boards(&parameters, &[5.0, -2.0, 0.0, 0.0], true);
-        let tiles = |board: &Board| -> Vec<String> {
+        let tiles = |board: &HeatMap| -> Vec<String> {
             board
                 .tiles
                 .iter()

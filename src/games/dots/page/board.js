@@ -1,10 +1,14 @@
 // Drawing Dots and Boxes, and turning chosen edges into moves.
 
 import { svg } from "./dom.js";
-import { say } from "./words.js";
+import { addWords, say } from "./words.js";
+
+addWords({ dots: ["{0} Dots and Boxes", "{0} 点格棋"] });
 
 const MARGIN = 44;
 
+export const hovers = true;
+export const dateSeparator = "-";
 export const sides = ["red", "blue"];
 export const formats = ["championship", "championship-2017"];
 export const extension = "txt";

@@ -1,0 +1,160 @@
+//! All that is particular to a game beyond its rules and its evaluation.
+
+use std::io::Read;
+
+use arrayvec::ArrayVec;
+use serde_json::Value;
+
+use super::protocol::Protocol;
+use super::records::{Format, Lines, Reading, Readings, Record, pgn, replay};
+use super::{Game, Move, Searchable};
+use crate::base::error::Result;
+use crate::base::files::TextEncoding;
+use crate::weights::Parameter;
+
+/// The most symmetries that a board has; any board's number divides it.
+pub const MOST_SYMMETRIES: usize = 8;
+
+/// Takes a game with its type, so that the layers above can compile their searches for it.
+pub trait FromGame {
+    fn searchable<G: Searchable>(start: G) -> Self;
+    fn rules_only(start: impl Game) -> Self;
+}
+
+/// A game gives the fields in which it differs from [`Definition::PLAIN`].
+pub struct Definition {
+    /// Its name, and then any form with a size, as in `dots:RxC`.
+    pub names: &'static [&'static str],
+    /// The default budget in games: a few minutes on two cores.
+    pub budget: u64,
+    /// The most usual first.
+    pub protocols: &'static [Protocol],
+    /// Where engines differ in ranks and piece letters, a position that shows which letters one reads.
+    pub letters_probe: Option<&'static str>,
+    pub sau_text: fn(&dyn Game, Move) -> String,
+    pub parse_sau: fn(&dyn Game, &str) -> Option<Move>,
+    /// A position's key under each symmetry. Books store these keys, so they must never change.
+    pub symmetric_keys: fn(&dyn Game) -> ArrayVec<u64, MOST_SYMMETRIES>,
+    /// A move's number in a book, under the symmetry with this index.
+    pub symmetric_move: fn(&dyn Game, usize, Move) -> u16,
+    /// The weight file that `best` plays with in alpha-beta.
+    pub shipped_weights: Option<&'static str>,
+    /// Present if `best` is UCT unless given a depth.
+    pub shipped_uct: Option<ShippedUct>,
+    pub shipped_book: Option<&'static [u8]>,
+    /// Each side's count, in a game that is won by one.
+    pub scores: fn(&dyn Game) -> Option<[u32; 2]>,
+    /// Finds a move that needs no space after it at the start of PGN's text.
+    pub leading_move: pgn::LeadingMove,
+    pub replay_pgn: Option<fn(pgn::Games, Box<dyn Game>) -> Readings>,
+    pub text_formats: &'static [OwnFormat<str, TextReading>],
+    pub binary_formats: &'static [OwnFormat<[u8], BinaryReading>],
+    pub usual_format: Format,
+    /// A record's text, if the format suits the game.
+    pub write_record: fn(&Record, Format) -> Option<String>,
+    pub page: Option<Page>,
+    pub heat_maps: fn(&[Parameter], &[f64]) -> Option<HeatMaps>,
+    /// What `evoply bench` measures: the JSON key, the label and the work.
+    pub benchmarks: &'static [(&'static str, &'static str, Work)],
+    /// Self-play for the bench signature: the game's full name, the player and the most moves.
+    pub signature_games: &'static [(&'static str, &'static str, usize)],
+}
+
+impl Definition {
+    pub const PLAIN: Self = Self {
+        names: &[],
+        budget: 20_000,
+        protocols: &[Protocol::Uci],
+        letters_probe: None,
+        sau_text: |position, mv| position.move_text(mv),
+        parse_sau: |position, text| position.parse_move(text).ok(),
+        symmetric_keys: |position| [position.key()].into_iter().collect(),
+        symmetric_move: |_, _, mv| mv.0,
+        shipped_weights: None,
+        shipped_uct: None,
+        shipped_book: None,
+        scores: |_| None,
+        leading_move: |_| None,
+        replay_pgn: Some(|games, game| {
+            replay::plainly(games, game, "Red", |position, text| position.parse_move(text))
+        }),
+        text_formats: &[],
+        binary_formats: &[],
+        usual_format: Format::Fen,
+        write_record: |_, _| None,
+        page: None,
+        heat_maps: |_, _| None,
+        benchmarks: &[],
+        signature_games: &[],
+    };
+
+    pub fn is_named(&self, name: &str) -> bool {
+        let stem = |name: &str| name.find(':').map_or(name.len(), |colon| colon + 1);
+        self.names.iter().any(|own| own[..stem(own)] == name[..stem(name)])
+    }
+}
+
+pub struct ShippedUct {
+    pub weights: &'static str,
+    pub cutoff: u32,
+    pub exploration: f32,
+    pub expand_after: u32,
+}
+
+/// A format of records that only one game has.
+pub struct OwnFormat<Start: ?Sized, Reader> {
+    pub name: &'static str,
+    /// Looks at a line of a text, or at the first bytes of a binary file.
+    pub is_shown_by: fn(&Start) -> bool,
+    pub read: Reader,
+}
+
+pub type TextReading = fn(Lines, Box<dyn Game>) -> Result<Readings>;
+pub type BinaryReading = fn(&mut dyn Read, &dyn Game, Option<TextEncoding>) -> Result<Reading>;
+
+/// The game's board in the browser.
+pub struct Page {
+    /// The full names that the page offers.
+    pub offered: &'static [&'static str],
+    pub script: &'static str,
+    pub style: &'static str,
+    /// What the script draws, at the end of a record.
+    pub board: fn(&Record) -> Option<Value>,
+    /// A move in English and in Chinese, if not in plain notation.
+    pub move_names: fn(&dyn Game, Move) -> Option<[String; 2]>,
+}
+
+pub enum Work {
+    /// Prepares a function that plays so many random games.
+    Playouts(fn() -> Result<Box<dyn FnMut(u64)>>),
+    /// UCT from the start, where playouts are longest.
+    Simulations,
+    /// This player against itself.
+    Nodes(&'static str),
+}
+
+/// The report's pictures of weights on a board.
+pub struct HeatMaps {
+    pub note: &'static str,
+    pub view_box: &'static str,
+    /// SVG elements.
+    pub background: &'static str,
+    pub are_tuned: bool,
+    pub maps: Vec<HeatMap>,
+}
+
+pub struct HeatMap {
+    pub piece: &'static str,
+    pub caption: String,
+    pub tiles: Vec<Tile>,
+}
+
+/// One intersection.
+pub struct Tile {
+    pub x: u32,
+    pub y: u32,
+    pub text: String,
+    pub tooltip: String,
+    pub fill: String,
+    pub is_dark: bool,
+}

@@ -1,0 +1,115 @@
+//! What the rest of evoply knows of Dots and Boxes.
+
+use std::hint::black_box;
+
+use serde_json::{Value, json};
+
+use super::{Grid, LargeDots, SmallDots, Snapshot, championship, parse_size};
+use crate::base::error::Result;
+use crate::base::seed::{Seed, mix};
+use crate::games::definition::{Definition, FromGame, OwnFormat, Page, ShippedUct, Work};
+use crate::games::protocol::Protocol;
+use crate::games::records::{Format, Record};
+use crate::games::{Cursor, Game, Move, Policy, Searchable};
+use crate::weights::starts;
+
+pub static DEFINITION: Definition = Definition {
+    names: &["dots", "dots:RxC"],
+    budget: 60_000,
+    protocols: &[Protocol::Sau],
+    sau_text: |position, mv| grid(position).map(|grid| grid.sau_text(mv)).unwrap_or_default(),
+    parse_sau: |position, text| grid(position)?.parse_sau(text),
+    symmetric_keys: |position| {
+        let keys =
+            |dots: Snapshot| (0..dots.grid.symmetries()).map(move |s| symmetric_key(&dots, s));
+        Snapshot::of(position).into_iter().flat_map(keys).collect()
+    },
+    symmetric_move: |position, symmetry, mv| {
+        grid(position).map_or(mv, |grid| grid.transform(symmetry, mv)).0
+    },
+    shipped_weights: Some(include_str!("../../../data/best-dots-alphabeta.json")),
+    // Playouts see the fight for control that no affordable depth reaches.
+    shipped_uct: Some(ShippedUct {
+        weights: include_str!("../../../data/best-dots.json"),
+        cutoff: 20,
+        exploration: 0.3,
+        expand_after: 3,
+    }),
+    scores: |position| Some(Snapshot::of(position)?.scores),
+    replay_pgn: None,
+    text_formats: &[OwnFormat {
+        name: "a championship record",
+        is_shown_by: championship::has_key,
+        read: |lines, game| Ok(championship::read(lines, game)),
+    }],
+    usual_format: Format::Championship,
+    write_record: championship::to_text,
+    page: Some(Page {
+        offered: &["dots:5x5", "dots:4x4", "dots:3x3"],
+        script: include_str!("page/board.js"),
+        style: include_str!("page/board.css"),
+        board: |record| Some(board(record, &Snapshot::of(&*record.end())?)),
+        move_names: |_, _| None,
+    }),
+    benchmarks: &[
+        ("dots_playouts_per_s", "Dots 5x5 random playouts", Work::Playouts(random_playouts)),
+        ("dots_uct_simulations_per_s", "Dots 5x5 UCT simulations", Work::Simulations),
+        ("dots_nodes_per_s", "Dots 5x5 alpha-beta nodes", Work::Nodes("alphabeta:depth=4")),
+    ],
+    signature_games: &[
+        ("dots", "alphabeta:depth=2", 60),
+        ("dots:3x3", "uct:playouts=200,playout=greedy,endgame=12", 24),
+        ("dots:3x3", "uct:playouts=200,variable=true", 24),
+    ],
+    ..Definition::PLAIN
+};
+
+pub fn start<T: FromGame>(name: &str) -> Result<T> {
+    Ok(match parse_size(name)? {
+        (rows, cols) if SmallDots::fits(rows, cols) => T::searchable(SmallDots::new(rows, cols)?),
+        (rows, cols) => T::searchable(LargeDots::new(rows, cols)?),
+    })
+}
+
+fn grid(position: &dyn Game) -> Option<Grid> {
+    let small = position.downcast().map(SmallDots::grid);
+    small.or_else(|| position.downcast().map(LargeDots::grid))
+}
+
+fn random_playouts() -> Result<Box<dyn FnMut(u64)>> {
+    let game = SmallDots::new(5, 5)?;
+    let (evaluator, mut rng) = (game.evaluator(&starts(&game.parameters())), Seed(1).rng());
+    Ok(Box::new(move |count| {
+        let mut cursor = game.cursor(&evaluator);
+        for _ in 0..count {
+            black_box(cursor.playout(Policy::Random, u32::MAX, &mut rng));
+        }
+    }))
+}
+
+/// The best move depends on the edges alone, not on the score or on who is to move.
+fn symmetric_key(position: &Snapshot, symmetry: usize) -> u64 {
+    let drawn = position.grid.moves().filter(|mv| position.drawn[usize::from(mv.0)]);
+    drawn.fold(0, |key, mv| key ^ mix(position.grid.transform(symmetry, mv).0.into()))
+}
+
+/// Edges and boxes carry the side that drew or closed them, or null if they were there at the start.
+fn board(record: &Record, snapshot: &Snapshot) -> Value {
+    let grid @ Grid { rows, cols } = snapshot.grid;
+    let sides = record.written_moves(|position, _| position.to_move().index());
+    let ply_of = |edge| record.moves.iter().position(|&mv| mv == edge);
+    let is_drawn = |edge: &Move| snapshot.drawn[usize::from(edge.0)];
+    let edges = grid.moves().filter(is_drawn).map(
+        |edge| json!({"edge": grid.move_text(edge), "side": ply_of(edge).map(|ply| sides[ply])}),
+    );
+    let boxes = (0..grid.boxes()).filter_map(|index| {
+        let (row, col) = (index / cols, index % cols);
+        let edges = grid.sides(row, col);
+        let closer = edges.into_iter().filter_map(ply_of).max().map(|ply| sides[ply]);
+        edges.iter().all(is_drawn).then(|| json!({"row": row, "col": col, "side": closer}))
+    });
+    json!({
+        "rows": rows, "cols": cols, "scores": snapshot.scores,
+        "edges": edges.collect::<Value>(), "boxes": boxes.collect::<Value>(),
+    })
+}

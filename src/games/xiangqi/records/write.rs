@@ -1,0 +1,36 @@
+//! Writing PGN.
+
+use super::{chinese_move, wxf_move};
+use crate::games::records::pgn::{numbered, tag_text};
+use crate::games::records::{Format, Record, is_absorbed};
+use crate::games::xiangqi::Xiangqi;
+use crate::games::{Game, Move};
+
+pub fn to_text(record: &Record, format: Format) -> Option<String> {
+    match format {
+        Format::Chinese => Some(pgn_text(record, "Chinese", chinese_move)),
+        Format::Wxf => Some(pgn_text(record, "WXF", wxf_move)),
+        Format::Pgn | Format::Iccs => Some(pgn_text(record, "ICCS", iccs_move)),
+        _ => None,
+    }
+}
+
+fn iccs_move(position: &Xiangqi, mv: Move) -> String {
+    let text = position.move_text(mv).to_ascii_uppercase();
+    format!("{}-{}", &text[..2], &text[2..])
+}
+
+/// One numbered move a line, which is what Xiangqi programs expect.
+fn pgn_text(record: &Record, notation: &str, write: fn(&Xiangqi, Move) -> String) -> String {
+    let mut text = tag_text("Game", "Chinese Chess");
+    for (name, value) in record.tags.iter().filter(|(name, _)| !is_absorbed(name)) {
+        text += &tag_text(name, value);
+    }
+    text += &tag_text("Result", record.result);
+    let start = record.start.position_text();
+    if start != Xiangqi::default().position_text() {
+        text += &tag_text("FEN", &start);
+    }
+    text += &tag_text("Format", notation);
+    format!("{text}\n{}\n\n", numbered(record, write).join("\n"))
+}
