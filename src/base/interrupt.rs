@@ -9,6 +9,7 @@ static REQUESTED: AtomicBool = AtomicBool::new(false);
 /// Makes the first signal a polite request and the second an immediate exit.
 /// Only commands that poll [`check`] call this; the others just die of the signal.
 pub fn catch_signals() {
+    // rustix cannot set what a signal does.
     // SAFETY: ignoring a signal runs no code of ours.
     let earlier = unsafe { libc::signal(libc::SIGHUP, libc::SIG_IGN) };
     // This fails only when a handler is already in place, which is as good.

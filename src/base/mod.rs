@@ -6,6 +6,7 @@ pub mod error;
 pub mod files;
 pub mod interrupt;
 pub mod maths;
+pub mod os;
 pub mod progress;
 pub mod seed;
 pub mod words;

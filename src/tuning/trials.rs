@@ -87,8 +87,11 @@ impl Variant {
         Ok(variants)
     }
 
-    fn from_table(config: &Config, mut table: toml::Table) -> Result<Self> {
-        let Some(toml::Value::String(name)) = table.remove("name") else {
+    fn from_table(
+        config: &Config,
+        mut table: serde_json::Map<String, serde_json::Value>,
+    ) -> Result<Self> {
+        let Some(serde_json::Value::String(name)) = table.remove("name") else {
             refuse!("this variant has no name; add one, as in name = \"wide\"");
         };
         if let Some(key) =
@@ -97,7 +100,7 @@ impl Variant {
             refuse!("variant `{name}` sets `{key}`, which all variants share; move it to the top");
         }
         let config =
-            config.overridden(&table).map_err(|error| error.at(format!("variant `{name}`")))?;
+            config.overridden(table).map_err(|error| error.at(format!("variant `{name}`")))?;
         Ok(Self { name, config })
     }
 

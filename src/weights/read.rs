@@ -10,7 +10,7 @@ use super::{MAX_MAGNITUDE, MAX_WEIGHTS, WeightFile, same_game};
 use crate::base::error::{Error, Result, refuse, suggestion};
 use crate::base::files::table::{Row, Table};
 use crate::base::files::{
-    self, check_format, excerpt, fold_key, parse_toml, refuse_pasted_framing,
+    self, check_format, excerpt, fold_key, parse_toml_as_written, refuse_pasted_framing,
 };
 
 const NAME_TITLES: &[&str] = &["name", "parameter", "weight_name", "名称"];
@@ -47,11 +47,11 @@ fn parse(text: &str) -> Result<WeightFile> {
     let file = if first.starts_with('{') {
         from_json(text)?
     } else if is_toml(first) {
-        let outline: BTreeMap<String, IgnoredAny> = parse_toml(text)?;
+        let outline: BTreeMap<String, IgnoredAny> = parse_toml_as_written(text)?;
         if !outline.keys().any(|key| fold_key(key) == "weights") {
             refuse!("{FOREIGN}");
         }
-        parse_toml::<Document>(text)?.0
+        parse_toml_as_written::<Document>(text)?.0
     } else {
         from_csv(text)?
     };

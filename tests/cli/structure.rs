@@ -143,26 +143,23 @@ fn a_circle_is_seen_through_a_re_export() {
 }
 
 #[test]
-fn only_its_own_folder_and_the_registry_name_a_game() {
+fn only_the_games_folders_and_the_registry_name_a_game() {
     // Format 1 lets a weight file say `dots` for `dots:5x5`, and weights lie below the games.
-    const SHORT_NAME: &str = "const SHORT_NAME";
+    const SHORT_NAME: &str = "const short_name";
+    const GAMES: [&str; 3] = ["xiangqi", "dots", "chess"];
     let mut found = Vec::new();
     for (module, code) in Crate::read().0 {
-        for game in ["xiangqi", "dots", "chess"] {
-            if ["games", "games::registry"].contains(&&*module)
-                || module.starts_with(&format!("games::{game}"))
-            {
-                continue;
-            }
-            let code = code.to_lowercase().replace("chess-tuning-tools", "");
-            // Examples of commands may name a game.
-            let names_it = |line: &&str| {
-                line.contains(game)
-                    && !line.contains("evoply ")
-                    && !line.contains(&SHORT_NAME.to_lowercase())
-            };
-            found.extend(code.lines().filter(names_it).map(|line| format!("{module}: {line}")));
+        let is_own = |game| module.starts_with(&format!("games::{game}"));
+        if ["games", "games::registry"].contains(&&*module) || GAMES.iter().any(is_own) {
+            continue;
         }
+        // Examples of commands may name a game, and so may the names of other people's things.
+        let code =
+            code.to_lowercase().replace("chess-tuning-tools", "").replace("uci_chess960", "");
+        let lines =
+            code.lines().filter(|line| !line.contains("evoply ") && !line.contains(SHORT_NAME));
+        let naming = lines.filter(|line| GAMES.iter().any(|game| line.contains(game)));
+        found.extend(naming.map(|line| format!("{module}: {line}")));
     }
     assert!(found.is_empty(), "{found:#?}");
 }

@@ -84,11 +84,12 @@ fn configure(args: &Args) -> Result<Config> {
     for setting in &args.set {
         let at_flag = |error: Error| error.at(format!("--set {}", files::excerpt(setting)));
         // A shell eats the quotes of a word, so a value that is not TOML is taken as text.
-        let quoted =
-            setting.split_once('=').map(|(key, text)| format!("{key}={}", toml::Value::from(text)));
+        let quoted = setting
+            .split_once('=')
+            .map(|(key, text)| format!("{key}={}", serde_json::Value::from(text)));
         let table = files::parse_toml(setting)
             .or_else(|error| quoted.ok_or(error).and_then(|line| files::parse_toml(&line)));
-        config = table.and_then(|table| config.overridden(&table)).map_err(at_flag)?;
+        config = table.and_then(|table| config.overridden(table)).map_err(at_flag)?;
     }
     Ok(Config { variant, games: args.games.or(config.games), ..config })
 }

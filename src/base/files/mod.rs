@@ -6,13 +6,13 @@ pub mod fuzz;
 pub mod table;
 mod text;
 mod toml_text;
-mod toml_value;
+
 mod write;
 
 pub use encoding::TextEncoding;
 pub use table::{csv_rows, csv_text, text_from_csv};
 pub use text::{TextReader, decode_text, open, read_bytes, read_error, read_text};
-pub use toml_text::{parse_toml, read_toml, toml_line};
+pub use toml_text::{from_tree, parse_toml, parse_toml_as_written, read_toml, toml_line};
 pub use write::{write_atomically, write_error};
 
 use crate::base::error::{Result, refuse};

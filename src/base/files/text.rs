@@ -198,6 +198,7 @@ mod tests {
             (BIG5, "name,value\n機動性,3\n國王安全,4\n"),
             (WINDOWS_1252, "# Größe der Ketten, für später\n"),
             (WINDOWS_1252, "game = “dots”\n"),
+            (WINDOWS_1252, "[White \"Álvarez\"]"),
             (UTF_8, "é"),
         ];
         for (encoding, text) in cases {

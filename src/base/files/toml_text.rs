@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 use toml::de::{DeTable, DeValue};
 
-use super::toml_value::{Fault, Value};
 use super::{check_format, excerpt, fold_key, line_at, read_text};
-use crate::base::error::{Error, Result, refuse};
+use crate::base::error::{Error, Result, refuse, suggestion};
 
 const MAX_TOML_BYTES: usize = 8 << 20;
 const MAX_NESTING: usize = 16;
@@ -17,10 +17,82 @@ pub fn read_toml<T: DeserializeOwned>(path: &Path) -> Result<T> {
     parse_toml(&read_text(path)?).map_err(|error| error.in_file(path))
 }
 
-/// Parses TOML. Struct keys and enum names may be in any letter case; map keys stay as written.
+/// Parses TOML whose keys are ours, in any of the spellings that docs/formats.md promises.
 /// A newer `format` is refused before its keys can be mistaken for typing errors.
 pub fn parse_toml<T: DeserializeOwned>(text: &str) -> Result<T> {
-    T::deserialize(Value(&document(text)?)).map_err(|fault| placed(text, fault))
+    from_tree(tree(text, &document(text)?, true)?, text)
+}
+
+/// The same for TOML whose keys are the user's names.
+pub fn parse_toml_as_written<T: DeserializeOwned>(text: &str) -> Result<T> {
+    from_tree(tree(text, &document(text)?, false)?, text)
+}
+
+/// Reads a `T` from values that `text`, if not empty, gives the lines of.
+pub fn from_tree<T: DeserializeOwned>(mut tree: Value, text: &str) -> Result<T> {
+    loop {
+        match serde_path_to_error::deserialize(&tree) {
+            Ok(value) => return Ok(value),
+            Err(error) => respell_or_explain(&mut tree, text, &error)?,
+        }
+    }
+}
+
+/// The values, with keys folded if they are ours and `1e5` as a whole number.
+fn tree(text: &str, value: &DeValue, is_ours: bool) -> Result<Value> {
+    let unusable = || Error::input("this is not a finite number of a usable size");
+    Ok(match value {
+        DeValue::String(text) => Value::from(&**text),
+        DeValue::Boolean(truth) => Value::from(*truth),
+        DeValue::Datetime(_) => refuse!("a date or time cannot stand here; put it in quotes"),
+        DeValue::Integer(number) => {
+            let whole = i128::from_str_radix(number.as_str(), number.radix()).ok();
+            whole.and_then(serde_json::Number::from_i128).ok_or_else(unusable)?.into()
+        }
+        DeValue::Float(number) => match number.as_str().parse::<f64>().map_err(Error::input)? {
+            real if !real.is_finite() => return Err(unusable()),
+            // `4.000` may mean thousands.
+            real if real.fract() != 0.0
+                || real.abs() >= 1e15
+                || number.as_str().ends_with(".000") =>
+            {
+                real.into()
+            }
+            whole => (whole as i64).into(),
+        },
+        DeValue::Array(items) => {
+            items.iter().map(|item| tree(text, item.get_ref(), is_ours)).collect::<Result<_>>()?
+        }
+        DeValue::Table(table) => {
+            let mut map = serde_json::Map::new();
+            for (written, value) in table {
+                let placed = |error: Error| match error.to_string().starts_with("line ") {
+                    true => error,
+                    false => error.at(format!(
+                        "line {}: in `{}`",
+                        line_at(text, written.span().start),
+                        excerpt(written.get_ref())
+                    )),
+                };
+                let key = if is_ours {
+                    fold_key(written.get_ref())
+                } else {
+                    written.get_ref().to_string()
+                };
+                if map.contains_key(&key) {
+                    return Err(placed(Error::input(format!(
+                        "the key `{}` is given twice; remove one",
+                        excerpt(&key)
+                    ))));
+                }
+                // An engine's options keep the engine's spelling.
+                let value =
+                    tree(text, value.get_ref(), is_ours && key != "options").map_err(placed)?;
+                map.insert(key, value);
+            }
+            map.into()
+        }
+    })
 }
 
 /// The line of the key that `path` leads to, for faults found after parsing.
@@ -30,7 +102,7 @@ pub fn toml_line(text: &str, path: &[&str]) -> Option<usize> {
     let (mut value, mut offset) = (&document, None);
     for step in path {
         let child = match value {
-            DeValue::Array(items) => items.get(step.parse::<usize>().ok()?),
+            DeValue::Array(items) => step.parse().ok().and_then(|index: usize| items.get(index)),
             _ => value.get(*step).or_else(|| entry(value, step)),
         };
         let Some(child) = child else { break };
@@ -70,15 +142,70 @@ fn nesting(value: &DeValue) -> usize {
     deepest.map_or(0, |depth| depth + 1)
 }
 
-fn placed(text: &str, Fault { cause, mut keys, offset }: Fault) -> Error {
-    let mut error = Error::input(cause);
-    if !keys.is_empty() {
-        keys.reverse();
-        error = error.at(format!("in `{}`", keys.join(".")));
-    }
-    match offset {
-        Some(offset) => error.at(format!("line {}", line_at(text, offset))),
-        None => error,
+/// Mends a choice that differs only in spelling, or else puts serde's message in a user's words.
+fn respell_or_explain(
+    tree: &mut Value,
+    text: &str,
+    error: &serde_path_to_error::Error<serde_json::Error>,
+) -> Result<()> {
+    let message = error.inner().to_string();
+    let (found, expected) = message.rsplit_once(", expected ").unwrap_or((&message, ""));
+    let (kind, name) = found.split_once('`').map_or((found, ""), |(kind, rest)| {
+        (kind, rest.rsplit_once('`').map_or(rest, |(name, _)| name))
+    });
+    let mut known = expected.split('`').skip(1).step_by(2);
+    let (shown, remedy) = (excerpt(name), suggestion(name, known.clone()));
+    let mut path: Vec<String> =
+        error.path().iter().map(|step| step.to_string().trim_matches(['[', ']']).into()).collect();
+    let cause = match kind {
+        "unknown variant " => {
+            let written =
+                tree.pointer_mut(&format!("/{}", path.join("/"))).filter(|value| value.is_string());
+            if let Some((written, meant)) =
+                written.zip(known.find(|own| *own != name && fold_key(own) == fold_key(name)))
+            {
+                *written = meant.into();
+                return Ok(());
+            }
+            format!("unknown value `{shown}`; {remedy}")
+        }
+        "unknown field " => {
+            path.pop();
+            format!("unknown key `{shown}`; {remedy}")
+        }
+        "missing field " => format!("the key `{shown}` is missing; add it"),
+        _ if expected.starts_with("fewer") => "the list has too many items".into(),
+        _ if kind.starts_with("invalid ") => {
+            let found = found.split_once(": ").map_or(found, |(_, found)| found);
+            format!(
+                "expected {}, found {}",
+                in_plain_words(expected),
+                excerpt(in_plain_words(found))
+            )
+        }
+        _ => message.clone(),
+    };
+    let steps: Vec<&str> = path.iter().map(String::as_str).chain([name]).collect();
+    let line = toml_line(text, &steps).map(|line| format!("line {line}: "));
+    path.retain(|step| step.parse::<usize>().is_err());
+    let keys = (!path.is_empty()).then(|| format!("in `{}`: ", excerpt(&path.join("."))));
+    refuse!("{}{}{cause}", line.unwrap_or_default(), keys.unwrap_or_default())
+}
+
+/// Serde's name for a type, as a user would say it.
+fn in_plain_words(expected: &str) -> &str {
+    match expected {
+        "u8" => "a whole number from 0 to 255",
+        "u16" => "a whole number from 0 to 65535",
+        "u32" => "a whole number from 0 to 4294967295",
+        "u64" | "usize" => "a whole number, 0 or more",
+        "i32" | "i64" => "a whole number",
+        "f32" | "f64" => "a number",
+        "a boolean" => "true or false",
+        "a string" | "path string" => "text in quotes",
+        "a sequence" | "sequence" => "a list in square brackets",
+        _ if expected.ends_with("map") || expected.starts_with("struct ") => "a table",
+        _ => expected,
     }
 }
 
@@ -186,7 +313,7 @@ mod tests {
             ("mutation_rate = 0,5", "decimal comma"),
             ("mutation_rate = nan", "not a finite number"),
             ("depth = [1，2]", "full-width"),
-            ("depth = [1, 2, 3]", "1 too many"),
+            ("depth = [1, 2, 3]", "too many"),
             ("games: 3", "key = value"),
             ("novelty = 1\nformat = 2", "format 2 is newer"),
             (&format!("a = {}{}", "[".repeat(20), "]".repeat(20)), "limit of 16"),

@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
-use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
+use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use crate::base::error::{Error, Result};
@@ -30,38 +30,16 @@ pub fn write_error(path: &Path, cause: &io::Error) -> Error {
 
 fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
     let folder = path.parent().filter(|p| !p.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    // The name is fixed, so that the next write takes over whatever a crash left behind.
-    let draft = folder.join(format!(".{}.tmp", path.file_name().unwrap_or_default().display()));
-    let mut file = lock_draft(&draft)?;
-    let mut write = || {
-        file.set_len(0)?;
-        file.write_all(content)?;
-        if let Ok(old) = fs::metadata(path) {
-            // Some file systems have no permissions to keep.
-            let _ = file.set_permissions(old.permissions());
-        }
-        file.sync_all()?;
-        fs::rename(&draft, path)
-    };
-    write().inspect_err(|_| drop(fs::remove_file(&draft)))?;
-    File::open(folder)?.sync_all()
-}
-
-/// Opens the draft for this writer alone: a run and `evoply report` may write the same file.
-fn lock_draft(draft: &Path) -> io::Result<File> {
-    loop {
-        let mut options = File::options();
-        let file = options.write(true).create(true).custom_flags(libc::O_NOFOLLOW).open(draft)?;
-        // Without locks, as on some network file systems, a lone writer is still safe.
-        if file.lock().is_err() {
-            return Ok(file);
-        }
-        // The writer before this one may have renamed the file meanwhile.
-        let locked = file.metadata()?.ino();
-        if fs::metadata(draft).is_ok_and(|current| current.ino() == locked) {
-            return Ok(file);
-        }
+    let ordinary = fs::Permissions::from_mode(0o666);
+    let mut draft = tempfile::Builder::new().permissions(ordinary).tempfile_in(folder)?;
+    draft.write_all(content)?;
+    if let Ok(old) = fs::metadata(path) {
+        // Some file systems have no permissions to keep.
+        let _ = draft.as_file().set_permissions(old.permissions());
     }
+    draft.as_file().sync_all()?;
+    draft.persist(path)?;
+    File::open(folder)?.sync_all()
 }
 
 #[cfg(test)]
@@ -69,15 +47,15 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_write_clears_up_after_a_crash_and_has_ordinary_permissions() {
+    fn a_write_leaves_no_draft_and_has_ordinary_permissions() {
         let folder = tempfile::tempdir().unwrap();
         let (path, plain) = (folder.path().join("a"), folder.path().join("b"));
-        fs::write(folder.path().join(".a.tmp"), "half of something long").unwrap();
+
         write_atomically(&path, b"new").unwrap();
         assert_eq!(fs::read(&path).unwrap(), b"new");
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
         fs::write(&plain, "").unwrap();
-        assert_eq!(path.metadata().unwrap().mode(), plain.metadata().unwrap().mode());
+        assert_eq!(path.metadata().unwrap().permissions(), plain.metadata().unwrap().permissions());
     }
 
     #[test]

@@ -182,5 +182,7 @@ pub fn to_text(record: &Record, format: Option<Format>) -> Result<String> {
         format => write_record(record, format),
     };
     let usual = || format!("{usual_format:?}").to_lowercase();
-    text.ok_or_else(|| Error::input(format!("that format is not for {name}; use `{}`", usual())))
+    text.ok_or_else(|| {
+        Error::input(format!("that format is for other games, not {name}; use `{}`", usual()))
+    })
 }

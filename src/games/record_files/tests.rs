@@ -6,7 +6,7 @@ use rand::seq::IndexedRandom;
 use super::*;
 use crate::base::files::fuzz::mutations;
 use crate::base::seed::Seed;
-use crate::games::Move;
+
 use crate::games::chess::Chess;
 use crate::games::dots::{LargeDots, SmallDots};
 use crate::games::records::Reading;

@@ -128,3 +128,9 @@ const ABSORBED_TAGS: [&str; 7] =
 pub fn is_absorbed(tag: &str) -> bool {
     ABSORBED_TAGS.iter().any(|absorbed| absorbed.eq_ignore_ascii_case(tag))
 }
+
+/// Whether a text starts with the board of a FEN.
+pub fn starts_with_board(text: &str) -> bool {
+    let board = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '/').next();
+    board.is_some_and(|board| board.matches('/').count() >= 5)
+}

@@ -1,6 +1,7 @@
 //! Lists with one entry a line: FEN, EPD, Dots positions, or an engine's `position … moves …`.
 
 use super::replay::{Replay, placed};
+use super::starts_with_board;
 use super::{Lines, MAX_PLIES, Reading, Readings, result_named};
 use crate::base::error::{Result, refuse};
 use crate::base::files::excerpt;
@@ -8,12 +9,6 @@ use crate::games::Game;
 
 pub fn is_comment(line: &str) -> bool {
     line.starts_with(['#', ';', '%']) || line.starts_with("//")
-}
-
-/// Whether a text starts with the board of a FEN.
-pub fn starts_with_board(text: &str) -> bool {
-    let board = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '/').next();
-    board.is_some_and(|board| board.matches('/').count() >= 5)
 }
 
 /// Whether a line is meant as an entry, be it sound or not.

@@ -13,13 +13,13 @@ mod threads;
 
 use std::sync::Arc;
 
+pub use crate::base::os::thread_cpu_time;
 pub use adjudication::Adjudication;
 pub use cluster::{ClusterConfig, hold_allocation, require_slurm, serve};
 pub use faults::{FaultLimits, FaultReport, FaultWatch};
 pub use job::{Entrant, Job, PairResult, Transcript};
 pub use matches::{Match, Tally};
 pub use openings::{Openings, Pool};
-pub use runner::thread_cpu_time;
 pub use setup::Setup;
 
 use crate::base::error::Result;

@@ -1,12 +1,13 @@
 //! Playing one thread's jobs. Local threads and cluster workers run the same function.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use super::referee::BoardReferee;
 use super::setup::Arbiter;
 use super::{Job, PairResult, Setup};
 use crate::base::error::Result;
+use crate::base::os::thread_cpu_time;
 use crate::games::surface::Surface;
 use crate::play::player::outside::Referee;
 use crate::weights::starts;
@@ -71,12 +72,4 @@ impl JobRunner {
         result.cpu_nanos = cost.as_nanos() as u64;
         Ok(result)
     }
-}
-
-/// The CPU time that the calling thread has used.
-pub fn thread_cpu_time() -> Duration {
-    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
-    // SAFETY: the pointer is to a live `timespec`, which is all that the call writes.
-    unsafe { libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &mut time) };
-    Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
 }

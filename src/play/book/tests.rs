@@ -7,7 +7,7 @@ use crate::base::files::fuzz::mutations;
 use crate::base::seed::Seed;
 use crate::games::dots::{Grid, SmallDots};
 use crate::games::record_files;
-use crate::games::records::{self, Record};
+use crate::games::records::Record;
 use crate::games::xiangqi::{Xiangqi, mirror_move, swap_move_colours};
 use crate::play::player::{GameType, Limit, MoveRequest, PlayerSpec};
 

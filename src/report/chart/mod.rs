@@ -1,14 +1,11 @@
 //! Charts in PNG and SVG that repeat byte for byte and need no system fonts.
-//!
-//! A chart is laid out once as plain shapes, which plotters then paints in either format.
 
-mod axis;
-mod layout;
-mod paint;
+mod draw;
+mod text;
 
 use std::path::Path;
 
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::base::files::write_atomically;
 
 /// A measurement. Points that are not finite are left out.
@@ -74,7 +71,7 @@ pub struct Panel {
     pub baseline: Option<f64>,
     /// Names for x = 0, 1, 2 and so on. With these, the series stand side by side at each.
     pub categories: Vec<String>,
-    pub logarithmic: bool,
+
     /// Takes a row to itself.
     pub wide: bool,
 }
@@ -100,23 +97,29 @@ impl Chart {
     }
 
     pub fn svg(&self) -> Result<String> {
-        paint::svg(&layout::lay_out(self))
+        draw::svg(self).map_err(cannot_draw)
     }
 
     /// Writes `NAME.png` and `NAME.svg`.
     pub fn write(&self, folder: &Path, name: &str) -> Result<()> {
-        let picture = layout::lay_out(self);
-        write_atomically(&folder.join(format!("{name}.svg")), paint::svg(&picture)?.as_bytes())?;
-        write_atomically(&folder.join(format!("{name}.png")), &paint::png(&picture)?)
+        write_atomically(&folder.join(format!("{name}.svg")), self.svg()?.as_bytes())?;
+        write_atomically(
+            &folder.join(format!("{name}.png")),
+            &draw::png(self).map_err(cannot_draw)?,
+        )
     }
 }
 
 /// Puts each name's place before it if a PNG could not otherwise tell them apart.
 pub fn numbered_if_needed(names: Vec<String>) -> Vec<String> {
-    if names.iter().all(|name| paint::is_drawable(name)) {
+    if names.iter().all(|name| text::is_drawable(name)) {
         return names;
     }
     names.iter().zip(1..).map(|(name, number)| format!("#{number} {name}")).collect()
+}
+
+fn cannot_draw(cause: impl std::fmt::Display) -> Error {
+    Error::failed(format!("cannot draw a chart: {cause}"))
 }
 
 #[cfg(test)]
@@ -129,8 +132,8 @@ mod tests {
         for (index, &a) in odd.iter().enumerate() {
             let points = odd[index..].iter().map(|&b| Point::new(a, b).within(b, a)).collect();
             let panel = Panel::new("x", "y", vec![Series::line("<b>车\u{1}", points)]);
-            let logarithmic = Panel { logarithmic: true, ..panel.clone() };
-            let chart = Chart::new("t", "", vec![panel, logarithmic, Panel::default()]);
+
+            let chart = Chart::new("t", "", vec![panel, Panel::default()]);
             let svg = chart.svg().unwrap();
             assert!(svg.contains("&lt;b&gt;车") && !svg.contains('\u{1}') && !svg.contains("NaN"));
         }

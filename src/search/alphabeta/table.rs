@@ -1,5 +1,6 @@
 //! The transposition table. Entries carry a stamp, so that a new game clears nothing.
 
+use crate::base::os::prefer_huge_pages;
 use crate::games::{Move, Score};
 use crate::search::MATE_BOUND;
 
@@ -155,21 +156,6 @@ impl Table {
         }
         let score = shift_mate(score, ply as Score);
         bucket[victim] = Entry { check, score, mv, stamp: self.stamp, depth, bound, settled };
-    }
-}
-
-/// With small pages, nearly every probe of a large table also misses the cache of addresses.
-fn prefer_huge_pages<T>(_untouched: &mut [T]) {
-    #[cfg(target_os = "linux")]
-    {
-        const PAGE: usize = 2 << 20;
-        let start = _untouched.as_mut_ptr().cast::<u8>();
-        let skipped = start.align_offset(PAGE);
-        let length = size_of_val(_untouched).saturating_sub(skipped) / PAGE * PAGE;
-        if length > 0 {
-            // SAFETY: the range lies inside the slice, and this advice changes none of its bytes.
-            unsafe { libc::madvise(start.add(skipped).cast(), length, libc::MADV_HUGEPAGE) };
-        }
     }
 }
 

@@ -11,6 +11,7 @@ mod template;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 
 pub use from_engine::from_engine;
 pub use template::Template;
@@ -73,7 +74,7 @@ pub struct Config {
     pub(crate) parameter: Vec<ParameterEntry>,
     /// Overrides for `evoply compare`; a single run ignores them.
     #[serde(default, skip_serializing)]
-    pub(crate) variant: Vec<toml::Table>,
+    pub(crate) variant: Vec<Map<String, Value>>,
     #[serde(skip)]
     pub(crate) source: Source,
     /// A game from outside the registry.
@@ -123,20 +124,18 @@ impl Config {
     }
 
     /// The same config with some keys replaced; tables are merged key by key.
-    pub(crate) fn overridden(&self, overrides: &toml::Table) -> Result<Self> {
-        fn merge(table: &mut toml::Table, overrides: &toml::Table) {
-            for (key, value) in overrides {
-                match (table.get_mut(key), value) {
-                    (Some(toml::Value::Table(inner)), toml::Value::Table(more)) => {
-                        merge(inner, more)
-                    }
-                    _ => drop(table.insert(key.clone(), value.clone())),
+    pub(crate) fn overridden(&self, overrides: Map<String, Value>) -> Result<Self> {
+        fn merge(old: &mut Value, new: Value) {
+            match new {
+                Value::Object(table) if old.is_object() => {
+                    table.into_iter().for_each(|(key, value)| merge(&mut old[key], value))
                 }
+                _ => *old = new,
             }
         }
-        let mut table = toml::Table::try_from(self).map_err(Error::failed)?;
-        merge(&mut table, overrides);
-        let merged: Self = table.try_into().map_err(|cause| Error::input(cause.message()))?;
+        let mut tree = files::parse_toml(&self.to_toml()?)?;
+        merge(&mut tree, overrides.into());
+        let merged: Self = files::from_tree(tree, "")?;
         Ok(Self { source: self.source.clone(), own_game: self.own_game.clone(), ..merged })
     }
 

@@ -123,7 +123,7 @@ impl Games {
         let named = |name: &str| name.trim().eq_ignore_ascii_case("fen");
         let fen = text.split_once([':', ' ', '=']).filter(|(name, _)| named(name));
         let fen = fen.map_or(text, |(_, fen)| fen.trim());
-        if crate::games::records::positions::starts_with_board(fen) {
+        if crate::games::records::starts_with_board(fen) {
             self.add_tag("FEN", fen.to_owned());
         } else if words::starts_with_first_move(text, self.leading)
             || text

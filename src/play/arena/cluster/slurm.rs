@@ -1,16 +1,19 @@
 //! Slurm's own commands: finding or asking for an allocation, and starting steps in it.
 
 use std::io::BufReader;
-use std::os::unix::process::CommandExt;
+
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use super::{ClusterConfig, message};
 use crate::base::error::{Error, Result, refuse};
+use crate::base::os::{self, ProcessGroup, Signal};
 
+/// How long a command has to give up its step or its allocation.
+const GRACE: Duration = Duration::from_secs(3);
 /// Settings of the enclosing job that would contradict a step of one task.
 const INHERITED_LAYOUT: [&str; 6] = [
     "SLURM_NTASKS",
@@ -55,37 +58,25 @@ pub struct Allocation {
 pub struct Client {
     pub child: Child,
     /// What makes it give up its step or its allocation.
-    signal: i32,
+    signal: Signal,
+    _group: ProcessGroup,
 }
 
 impl Client {
-    fn spawn(command: &mut Command, signal: i32) -> Result<Self> {
-        // In a group of its own, so that Ctrl-C reaches the driver alone and it can stop in order.
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).process_group(0);
-        #[cfg(target_os = "linux")]
-        // SAFETY: `prctl` is async-signal-safe and touches no memory.
-        unsafe {
-            command.pre_exec(move || {
-                libc::prctl(libc::PR_SET_PDEATHSIG, signal);
-                Ok(())
-            });
-        }
-        let child = command.spawn().map_err(|cause| {
+    fn spawn(command: &mut Command, signal: Signal) -> Result<Self> {
+        let started = ProcessGroup::start(signal, GRACE).and_then(|group| {
+            group.adopt(command);
+            let child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+            Ok(Self { child, signal, _group: group })
+        });
+        started.map_err(|cause| {
             Error::failed(format!("cannot run {:?}: {cause}", command.get_program()))
-        })?;
-        Ok(Self { child, signal })
+        })
     }
 
     /// Whether it ends by itself within the time.
     pub fn ends_within(&mut self, time: Duration) -> bool {
-        let began = Instant::now();
-        while matches!(self.child.try_wait(), Ok(None)) {
-            if began.elapsed() >= time {
-                return false;
-            }
-            std::thread::sleep(Duration::from_millis(5));
-        }
-        true
+        os::wait_until(time, || !matches!(self.child.try_wait(), Ok(None)))
     }
 }
 
@@ -97,9 +88,8 @@ impl Drop for Client {
         if self.ends_within(patience) {
             return;
         }
-        // SAFETY: the child has not been waited for, so the id is still its own.
-        unsafe { libc::kill(self.child.id() as libc::pid_t, self.signal) };
-        if !self.ends_within(Duration::from_secs(3)) {
+        os::signal(&self.child, self.signal);
+        if !self.ends_within(GRACE) {
             let _ = self.child.kill().and_then(|()| self.child.wait());
         }
     }
@@ -107,8 +97,7 @@ impl Drop for Client {
 
 /// Fails at once where Slurm is not installed.
 pub fn require_slurm() -> Result<()> {
-    let path = std::env::var_os("PATH").unwrap_or_default();
-    if !std::env::split_paths(&path).any(|folder| folder.join("srun").is_file()) {
+    if which::which("srun").is_err() {
         refuse!(
             "--cluster slurm needs Slurm, but `srun` is not on PATH; run this on a login node, or drop the flag to use this machine"
         );
@@ -172,7 +161,7 @@ impl Allocation {
         for name in INHERITED_LAYOUT {
             srun.env_remove(name);
         }
-        Client::spawn(&mut srun, libc::SIGTERM)
+        Client::spawn(&mut srun, Signal::TERM)
     }
 }
 
@@ -187,7 +176,7 @@ fn request(config: &ClusterConfig, own: &std::ffi::OsStr) -> Result<(JobDescript
     {
         salloc.args(value.iter().map(|value| format!("--{flag}={value}")));
     }
-    let mut holder = Client::spawn(salloc.arg(own).args(["worker", "--hold"]), libc::SIGHUP)?;
+    let mut holder = Client::spawn(salloc.arg(own).args(["worker", "--hold"]), Signal::HUP)?;
     let (output, (granted, answer)) = (holder.child.stdout.take(), mpsc::channel());
     std::thread::spawn(move || {
         granted.send(output.and_then(|output| message::receive(&mut BufReader::new(output))))

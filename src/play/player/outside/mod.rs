@@ -2,7 +2,6 @@
 
 mod config;
 
-mod guard;
 mod info;
 mod options;
 mod preflight;

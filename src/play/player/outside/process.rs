@@ -1,15 +1,15 @@
 //! Lines to and from a child process, in bounded time and memory, with no helper thread.
 
 use std::io::{self, ErrorKind, Read, Write};
-use std::os::fd::AsRawFd;
+use std::os::fd::AsFd;
 use std::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use super::guard::Guard;
 use super::program::Program;
 use super::{Failure, excerpt};
 use crate::base::interrupt;
+use crate::base::os::{self, ProcessGroup, Signal};
 use crate::play::player::FaultKind;
 
 /// The rest of a longer line is dropped.
@@ -56,7 +56,7 @@ impl<'a> Wait<'a> {
 pub struct Process {
     name: String,
     child: Child,
-    guard: Guard,
+    group: ProcessGroup,
     stdin: Option<ChildStdin>,
     stdout: Option<ChildStdout>,
     stderr: Option<ChildStderr>,
@@ -72,28 +72,27 @@ impl Process {
         command.args(&program.command[1..]);
         command.current_dir(program.directory.unwrap_or(".".as_ref()));
         Self::spawn(command, program.name()).map_err(|cause| {
-            let hint = match cause.raw_os_error() {
-                Some(libc::ENOENT | libc::ENOEXEC) => {
+            let hint = match os::is_bad_executable(&cause) {
+                true => {
                     "; a script needs a `#!` line that names an installed interpreter and does not \
                      end in CRLF, and a binary must be built for this machine"
                 }
-                _ => "",
+                false => "",
             };
             unusable(format!("cannot run {}: {cause}{hint}", executable.display()))
         })
     }
 
     fn spawn(mut command: Command, name: String) -> io::Result<Self> {
-        let guard = Guard::start()?;
-        guard.adopt(&mut command);
+        let group = ProcessGroup::start(Signal::TERM, Duration::ZERO)?;
+        group.adopt(&mut command);
         let mut child =
             command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
         let (stdin, stdout, stderr) =
             (child.stdin.take(), child.stdout.take(), child.stderr.take());
-        // SAFETY: fcntl takes no pointers here, and the descriptor is open.
-        unsafe { libc::fcntl(descriptor(&stdin), libc::F_SETFL, libc::O_NONBLOCK) };
+        stdin.iter().try_for_each(os::never_block)?;
         let (lines, stderr_tail) = (LineBuffer::new(), Vec::new());
-        Ok(Self { name, child, guard, stdin, stdout, stderr, lines, stderr_tail })
+        Ok(Self { name, child, group, stdin, stdout, stderr, lines, stderr_tail })
     }
 
     /// Sends `text`, which ends in a newline, and passes each line of output to `hear` until that
@@ -202,10 +201,7 @@ impl Process {
 
     fn crash(&mut self, wait: Wait) -> Failure {
         self.drain();
-        let closed = Instant::now();
-        while !self.has_exited() && closed.elapsed() < EXIT_GRACE {
-            std::thread::sleep(Duration::from_millis(1));
-        }
+        os::wait_until(EXIT_GRACE, || self.has_exited());
         // A batch system signals every process at once, and the program may be the first to go.
         if let Err(stopped) = wait.check_stop() {
             return stopped;
@@ -235,17 +231,10 @@ impl Process {
     /// Waits for output, or for room in the input if asked, and reads what has come.
     /// Tells whether stdout was ready.
     fn pump(&mut self, longest: Duration, wants_to_write: bool) -> bool {
-        let stdin = if wants_to_write { descriptor(&self.stdin) } else { -1 };
-        let mut watched = [
-            (descriptor(&self.stdout), libc::POLLIN),
-            (descriptor(&self.stderr), libc::POLLIN),
-            (stdin, libc::POLLOUT),
-        ]
-        .map(|(fd, events)| libc::pollfd { fd, events, revents: 0 });
-        let millis = longest.as_micros().div_ceil(1000) as libc::c_int;
-        // SAFETY: the pointer and the count describe `watched`; negative descriptors are ignored.
-        unsafe { libc::poll(watched.as_mut_ptr(), watched.len() as libc::nfds_t, millis) };
-        let [has_output, has_errors, _] = watched.map(|entry| entry.revents != 0);
+        let outputs =
+            [self.stdout.as_ref().map(AsFd::as_fd), self.stderr.as_ref().map(AsFd::as_fd)];
+        let input = self.stdin.as_ref().filter(|_| wants_to_write).map(AsFd::as_fd);
+        let [has_output, has_errors] = os::wait_for_pipes(outputs, input, longest);
         if has_output {
             let length = read_or_close(&mut self.stdout, self.lines.room());
             self.lines.filled(length, self.stdout.is_none());
@@ -264,17 +253,13 @@ impl Drop for Process {
     fn drop(&mut self) {
         // Not `quit`: some engines crash on it, and would dump core at every restart.
         let was_heard = self.stdout.is_some() || self.stderr.is_some();
-        self.guard.terminate();
+        self.group.terminate();
         let _ = self.child.kill();
         if was_heard && !self.drain() {
-            self.guard.sweep();
+            self.group.sweep();
         }
         let _ = self.child.wait();
     }
-}
-
-fn descriptor(pipe: &Option<impl AsRawFd>) -> libc::c_int {
-    pipe.as_ref().map_or(-1, AsRawFd::as_raw_fd)
 }
 
 fn read_or_close(pipe: &mut Option<impl Read>, room: &mut [u8]) -> usize {

@@ -1,10 +1,7 @@
 //! Finding the program that a `command` names, and telling whether two copies are the same.
 
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
-
-use sha2::{Digest, Sha256};
 
 use crate::base::error::{Error, Result, refuse};
 
@@ -32,14 +29,13 @@ impl Program<'_> {
             refuse!("`command` is empty; write command = [\"program\", \"argument\"]");
         };
         let nearby = self.file(program);
-        let mut places = vec![nearby.clone()];
-        if !program.contains('/') {
-            let path = std::env::var_os("PATH").unwrap_or_default();
-            let folders = std::env::split_paths(&path).chain([GAMES_DIRECTORY.into()]);
-            places.extend(folders.map(|folder| folder.join(program)));
-        }
-        if let Some(found) = places.iter().find(|place| is_executable(place)) {
-            return absolute(found);
+        let path = std::env::var_os("PATH").unwrap_or_default();
+        let here = std::path::absolute(self.file(".")).map_err(Error::input)?;
+        let folders = std::env::split_paths(&path).chain([GAMES_DIRECTORY.into()]);
+        let found = which::which_in(here.join(program), None::<&str>, &here)
+            .or_else(|_| which::which_in(program, std::env::join_paths(folders).ok(), &here));
+        if let Ok(found) = found {
+            return std::path::absolute(found).map_err(Error::input);
         }
         let remedy = if nearby.is_file() {
             "it is not executable; use chmod +x, or put its interpreter first in `command`".into()
@@ -59,11 +55,7 @@ impl Program<'_> {
         let arguments = self.command[1..].iter().map(|argument| self.file(argument));
         let named = arguments.chain(words.map(|word| self.file(word)));
         files.extend(named.filter(|path| path.is_file()));
-        let mut hasher = Sha256::new();
-        for path in files {
-            hash_file(&path, &mut hasher).map_err(|cause| Error::input(cause).in_file(&path))?;
-        }
-        Ok(hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect())
+        crate::base::digest::sha256_of_files(&files)
     }
 
     fn file(&self, word: &str) -> PathBuf {
@@ -87,27 +79,6 @@ pub fn timeout(seconds: Option<f64>) -> Result<Option<Duration>> {
             "`timeout` is {seconds}; give seconds, above 0 and at most {LONGEST_TIMEOUT_SECONDS}"
         ),
         _ => Ok(seconds.map(Duration::from_secs_f64)),
-    }
-}
-
-fn absolute(path: &Path) -> Result<PathBuf> {
-    std::path::absolute(path).map_err(|cause| Error::input(cause).in_file(path))
-}
-
-fn is_executable(path: &Path) -> bool {
-    path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
-}
-
-fn hash_file(path: &Path, hasher: &mut Sha256) -> std::io::Result<()> {
-    use std::io::Read;
-    let mut file = std::fs::File::open(path)?;
-    hasher.update(file.metadata()?.len().to_le_bytes());
-    let mut block = vec![0; 1 << 16];
-    loop {
-        match file.read(&mut block)? {
-            0 => return Ok(()),
-            length => hasher.update(&block[..length]),
-        }
     }
 }
 

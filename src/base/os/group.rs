@@ -1,6 +1,6 @@
 //! Making sure that a program and its descendants end, even if evoply is killed outright.
 //!
-//! Each program joins the process group of a guard: a tiny fixed script that waits on a pipe from
+//! Each program joins the process group of a leader: a tiny fixed script that waits on a pipe from
 //! evoply and kills the group when the pipe closes. Unlike a parent-death signal, this reaches
 //! grandchildren, does not depend on the spawning thread, and works on any Unix. The separate
 //! group also keeps the terminal's Ctrl-C from the program. Nothing of the user's enters the script.
@@ -9,14 +9,19 @@ use std::io;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, SystemTime};
+
+use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, waitid};
+
+use super::wait_until;
 
 /// Descendants inherit this variable, by which those that leave the group are found in /proc.
 const MARK: &str = "EVOPLY_GUARD";
 
 const SCRIPT: &str = r#"trap '' HUP INT TERM
 read -r _
-kill -s TERM 0
+kill -s "$2" 0
+[ "$3" = 0 ] || sleep "$3"
 for file in $(grep -lsF "$1" /proc/[0-9]*/environ); do
     file=${file#/proc/}
     kill -s KILL "${file%/*}"
@@ -25,14 +30,16 @@ kill -s KILL 0"#;
 
 const LONGEST_SWEEP: Duration = Duration::from_secs(5);
 
-/// The leader of one program's process group. Dropping it kills the group.
-pub struct Guard {
+/// One program's process group. Dropping it kills the group.
+pub struct ProcessGroup {
     shell: Child,
     mark: String,
+    signal: Signal,
 }
 
-impl Guard {
-    pub fn start() -> io::Result<Self> {
+impl ProcessGroup {
+    /// Should evoply die, the group gets `signal`, and is killed `grace` later.
+    pub fn start(signal: Signal, grace: Duration) -> io::Result<Self> {
         static STARTED: AtomicU64 = AtomicU64::new(0);
         // The time tells apart evoplys with one process id in different containers.
         let time = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos();
@@ -40,57 +47,49 @@ impl Guard {
         let mark = format!("{}.{count}.{time}.", std::process::id());
         let shell = Command::new("/bin/sh")
             .args(["-c", SCRIPT, "evoply-guard", &format!("{MARK}={mark}")])
+            .args([
+                if signal == Signal::HUP { "HUP" } else { "TERM" },
+                &grace.as_secs().to_string(),
+            ])
             .stdin(Stdio::piped())
             .stdout(Stdio::null())
             .stderr(Stdio::null())
             .process_group(0)
             .spawn()?;
-        Ok(Self { shell, mark })
+        Ok(Self { shell, mark, signal })
     }
 
-    /// Makes `command` start under this guard.
+    /// Makes `command` start under this leader.
     pub fn adopt(&self, command: &mut Command) {
-        command.process_group(self.group()).env(MARK, &self.mark);
+        command.process_group(self.shell.id() as i32).env(MARK, &self.mark);
     }
 
-    /// Asks the group, but not the guard, to end.
+    /// Asks the group, but not the leader, to end.
     pub fn terminate(&self) {
-        self.signal(libc::SIGTERM);
+        self.send(self.signal);
     }
 
-    /// Has the guard hunt down the descendants that left its group, which is slower than a drop.
+    /// Has the leader hunt down the descendants that left its group, which is slower than a drop.
     pub fn sweep(&mut self) {
         self.shell.stdin = None;
-        let started = Instant::now();
-        while !self.has_exited() && started.elapsed() < LONGEST_SWEEP {
-            std::thread::sleep(Duration::from_millis(2));
-        }
+        wait_until(LONGEST_SWEEP, || self.has_exited());
     }
 
-    /// Does not reap the guard, so that no other process can be given the group's number.
+    /// Does not reap the leader, so that no other process can be given the group's number.
     fn has_exited(&self) -> bool {
-        let flags = libc::WEXITED | libc::WNOHANG | libc::WNOWAIT;
-        // SAFETY: all zeroes is a valid siginfo_t, and waitid only writes to it.
-        unsafe {
-            let mut info: libc::siginfo_t = std::mem::zeroed();
-            libc::waitid(libc::P_PID, self.shell.id() as libc::id_t, &mut info, flags) != 0
-                || info.si_signo != 0
-        }
+        let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
+        !matches!(waitid(WaitId::Pid(Pid::from_child(&self.shell)), options), Ok(None))
     }
 
-    fn group(&self) -> libc::pid_t {
-        self.shell.id() as libc::pid_t
-    }
-
-    fn signal(&self, signal: libc::c_int) {
-        // SAFETY: killpg takes no pointers, and the group is ours until its leader is reaped.
-        unsafe { libc::killpg(self.group(), signal) };
+    /// The group is ours until its leader is reaped.
+    fn send(&self, signal: Signal) {
+        let _ = kill_process_group(Pid::from_child(&self.shell), signal);
     }
 }
 
-impl Drop for Guard {
+impl Drop for ProcessGroup {
     fn drop(&mut self) {
-        self.signal(libc::SIGKILL);
+        self.send(Signal::KILL);
         let _ = self.shell.wait();
     }
 }
