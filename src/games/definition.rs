@@ -46,7 +46,7 @@ pub struct Definition {
     pub scores: fn(&dyn Game) -> Option<[u32; 2]>,
     /// Finds a move that needs no space after it at the start of PGN's text.
     pub leading_move: pgn::LeadingMove,
-    pub replay_pgn: Option<fn(pgn::Games, Box<dyn Game>) -> Readings>,
+    pub replay_pgn: Option<PgnReading>,
     pub text_formats: &'static [OwnFormat<str, TextReading>],
     pub binary_formats: &'static [OwnFormat<[u8], BinaryReading>],
     pub usual_format: Format,
@@ -109,6 +109,8 @@ pub struct OwnFormat<Start: ?Sized, Reader> {
     pub read: Reader,
 }
 
+pub type PlayGames = Box<dyn FnMut(u64)>;
+pub type PgnReading = fn(pgn::Games, Box<dyn Game>) -> Readings;
 pub type TextReading = fn(Lines, Box<dyn Game>) -> Result<Readings>;
 pub type BinaryReading = fn(&mut dyn Read, &dyn Game, Option<TextEncoding>) -> Result<Reading>;
 
@@ -126,7 +128,7 @@ pub struct Page {
 
 pub enum Work {
     /// Prepares a function that plays so many random games.
-    Playouts(fn() -> Result<Box<dyn FnMut(u64)>>),
+    Playouts(fn() -> Result<PlayGames>),
     /// UCT from the start, where playouts are longest.
     Simulations,
     /// This player against itself.

@@ -142,6 +142,7 @@ mod tests {
     #[test]
     fn damaged_comparisons_are_refused_or_drawn() {
         let read = text_mutations(SAMPLE, 500).filter_map(|text| Comparison::parse(&text).ok());
-        assert!(read.map(|comparison| comparison.chart().svg().unwrap()).count() > 0);
+        let drawn: Vec<_> = read.map(|comparison| comparison.chart().svg().is_ok()).collect();
+        assert!(drawn.contains(&true) && !drawn.contains(&false));
     }
 }

@@ -185,17 +185,7 @@ fn several_runs(runs: &[Run]) -> Page {
         title: format!("{} runs", runs.len()),
         headline,
         remarks,
-        columns: vec![
-            "Run",
-            "Game",
-            "Optimiser",
-            "Seed",
-            "Games",
-            "Verdict",
-            "Elo",
-            "95% interval",
-            "At",
-        ],
+        columns: "Run,Game,Optimiser,Seed,Games,Verdict,Elo,95% interval,At".split(',').collect(),
         rows: runs.iter().map(row).collect(),
         ..Page::default()
     }

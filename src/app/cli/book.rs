@@ -5,18 +5,19 @@ use std::path::{Path, PathBuf};
 use indicatif::ProgressBar;
 use serde_json::json;
 
+use super::compute::Threads;
 use super::output::Output;
 use super::records::ReadingArgs;
-use crate::base::error::{Error, Result, refuse};
+use crate::base::error::{Result, refuse};
 use crate::base::files;
 use crate::base::seed::Seed;
 use crate::base::words::{aligned, counted};
 use crate::games::records::MAX_PLIES;
+use crate::play::arena::Arena;
 use crate::play::book::{Book, Builder, SelfPlay};
 use crate::play::player::{GameType, PlayerSpec};
 
 const MAX_GAMES: u64 = 100_000_000;
-const MAX_THREADS: i64 = 4096;
 
 /// Build an opening book, or look a position up in one
 #[derive(clap::Args)]
@@ -64,9 +65,8 @@ struct BuildArgs {
     /// The same seed gives the same games
     #[arg(long, value_name = "N", default_value_t = 1, requires = "self_play")]
     seed: u64,
-    /// Games played at once [default: one for each core]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=MAX_THREADS))]
-    threads: Option<u16>,
+    #[command(flatten)]
+    local: Threads,
 }
 
 /// List a book's moves for a position
@@ -137,11 +137,9 @@ fn add_self_play(
     let player = PlayerSpec::parse(&args.player, game_type, Path::new(""))?;
     let self_play =
         SelfPlay { game_type, player: &player, seed: Seed(args.seed).purpose("self-play") };
-    let threads = args.threads.map_or(0, usize::from);
-    let pool =
-        rayon::ThreadPoolBuilder::new().num_threads(threads).build().map_err(Error::failed)?;
+    let arena = Arena::local(args.local.threads)?;
     let progress = ProgressBar::new(games);
-    let played = pool.install(|| {
+    let played = arena.pool().install(|| {
         self_play.play(games, |record| {
             progress.inc(1);
             builder.add(&record)

@@ -42,55 +42,40 @@ struct Cli {
     json: bool,
 }
 
-#[derive(Subcommand)]
-enum Command {
-    Init(init::Args),
-    Check(check::Args),
-    Tune(tune::Args),
-    Resume(resume::Args),
-    Export(export::Args),
-    Plot(plot::Args),
-    Report(report::Args),
-    Compare(compare::Args),
-    Experiment(experiment::Args),
-    Match(play_match::Args),
-    Stats(stats::Args),
-    Analyse(analyse::Args),
-    Perft(perft::Args),
-    Records(records::Args),
-    Book(book::Args),
-    Engine(engine::Args),
-    Play(play::Args),
-    Bench(bench::Args),
-    Completions(completions::Args),
-    Worker(worker::Args),
+macro_rules! commands {
+    ($($name:ident: $file:ident,)*) => {
+        #[derive(Subcommand)]
+        enum Command { $($name($file::Args)),* }
+
+        impl Command {
+            fn run(self, output: Output) -> Result<()> {
+                match self { $(Self::$name(args) => $file::run(args, output)),* }
+            }
+        }
+    };
 }
 
-impl Command {
-    fn run(self, output: Output) -> Result<()> {
-        match self {
-            Self::Init(args) => init::run(args, output),
-            Self::Check(args) => check::run(args, output),
-            Self::Tune(args) => tune::run(args, output),
-            Self::Resume(args) => resume::run(args, output),
-            Self::Export(args) => export::run(args, output),
-            Self::Plot(args) => plot::run(args, output),
-            Self::Report(args) => report::run(args, output),
-            Self::Compare(args) => compare::run(args, output),
-            Self::Experiment(args) => experiment::run(args, output),
-            Self::Match(args) => play_match::run(args, output),
-            Self::Stats(args) => stats::run(args, output),
-            Self::Analyse(args) => analyse::run(args, output),
-            Self::Perft(args) => perft::run(args, output),
-            Self::Records(args) => records::run(args, output),
-            Self::Book(args) => book::run(args, output),
-            Self::Engine(args) => engine::run(args, output),
-            Self::Play(args) => play::run(args, output),
-            Self::Bench(args) => bench::run(args, output),
-            Self::Completions(args) => completions::run(args, output),
-            Self::Worker(args) => worker::run(args, output),
-        }
-    }
+commands! {
+    Init: init,
+    Check: check,
+    Tune: tune,
+    Resume: resume,
+    Export: export,
+    Plot: plot,
+    Report: report,
+    Compare: compare,
+    Experiment: experiment,
+    Match: play_match,
+    Stats: stats,
+    Analyse: analyse,
+    Perft: perft,
+    Records: records,
+    Book: book,
+    Engine: engine,
+    Play: play,
+    Bench: bench,
+    Completions: completions,
+    Worker: worker,
 }
 
 /// Runs the `evoply` command with this process's arguments.

@@ -17,9 +17,9 @@ use crate::games::record_files;
 use crate::games::records::{self, Record};
 use crate::games::{History, Outcome, result_text};
 use crate::play::arena::{
-    Adjudication, Entrant, FaultLimits, FaultWatch, Match, Openings, Pool, Setup, Transcript,
+    Adjudication, FaultLimits, FaultWatch, Match, Openings, Setup, Transcript,
 };
-use crate::play::player::{GameType, PlayerKind, PlayerSpec, outside};
+use crate::play::player::{GameType, PlayerSpec};
 
 const DEFAULT_PAIRS: u64 = 100;
 const MOST_PAIRS: u64 = 100_000_000;
@@ -100,16 +100,9 @@ pub fn run(args: Args, output: Output) -> Result<()> {
         &mut output::warn,
     )?;
     for player in &mut players {
-        if let PlayerKind::Outside(engine) = &mut player.kind {
-            outside::preflight(engine, &*game_type.start(), &[], player.limit)?
-                .warnings
-                .into_iter()
-                .for_each(output::warn);
-        }
+        game_type.try_engine(player, &[], player.limit, &mut output::warn)?;
     }
-    let entrants =
-        [0, 1].map(|player| Entrant { player, limit: players[player].limit, weights: None });
-    let repeatable = entrants.iter().all(|entrant| entrant.limit.is_repeatable());
+    let repeatable = players.iter().all(|player| player.limit.is_repeatable());
     let adjudication = Adjudication {
         resign_score: args.resign_score,
         draw_score: args.draw_score,
@@ -118,16 +111,9 @@ pub fn run(args: Args, output: Output) -> Result<()> {
     let mut recorder =
         args.record.as_deref().map(|path| Recorder::create(path, &game_type, &args)).transpose()?;
     let pairs = args.pairs.unwrap_or(if sprt.is_some() { MOST_PAIRS } else { DEFAULT_PAIRS });
-    let terms = Match {
-        setup: &Setup::board(game_type.clone(), players, adjudication, Vec::new()),
-        entrants,
-        openings: &openings,
-        pool: Pool::All,
-        pairs,
-        seed,
-        sprt,
-        keep_moves: recorder.is_some(),
-    };
+    let setup = Setup::board(game_type.clone(), players, adjudication, Vec::new());
+    let keep_moves = recorder.is_some();
+    let terms = Match { sprt, keep_moves, ..Match::between(&setup, &openings, pairs, seed) };
 
     let mut arena = args.compute.arena(&Default::default())?;
     let mut progress = Progress::new("match", 0, 2 * pairs);

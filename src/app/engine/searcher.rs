@@ -1,14 +1,13 @@
 //! The player behind a protocol, with the weights and the book that it has been given.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use crate::base::error::{Error, Result};
 use crate::base::seed::Seed;
 use crate::games::History;
-use crate::play::book;
-use crate::play::player::{
-    Choice, Fault, FaultKind, GameType, MoveRequest, Player, PlayerKind, PlayerSpec,
-};
+use crate::play::book::{self, Book};
+use crate::play::player::{GameType, MoveRequest, Player, PlayerKind, PlayerSpec};
 use crate::search::{Budget, Report, Request};
 use crate::weights::starts;
 
@@ -22,19 +21,19 @@ pub struct Searcher {
     pub is_stale: bool,
     player: Box<dyn Player>,
     /// Kept apart from the player, so that a banned book move can be passed over.
-    book: Box<dyn Player>,
+    book: Option<Arc<Book>>,
 }
 
 impl Searcher {
     pub fn new(game_type: GameType, spec: PlayerSpec, seed: Seed) -> Result<Self> {
         let weights = spec.weights.clone().unwrap_or_else(|| starts(&game_type.parameters()));
         let player = game_type.player(&spec, &[])?;
-        let book = book::attach(Box::new(OutOfBook), spec.book.as_deref(), &*game_type.start())?;
+        let book = book::open(spec.book.as_deref(), &*game_type.start())?;
         Ok(Self { game_type, spec, weights, seed, uses_book: true, is_stale: true, player, book })
     }
 
     pub fn set_book(&mut self, path: Option<&Path>) -> Result<()> {
-        self.book = book::attach(Box::new(OutOfBook), path, &*self.game_type.start())?;
+        self.book = book::open(path, &*self.game_type.start())?;
         self.spec.book = path.map(Path::to_owned);
         self.is_stale = true;
         Ok(())
@@ -65,30 +64,16 @@ impl Searcher {
     /// A move in a position that has one. A thorough request goes past the book.
     pub fn think(&mut self, history: &History, request: &mut Request) -> Result<Report> {
         if std::mem::take(&mut self.is_stale) {
-            self.book.new_game(None, self.seed)?;
             self.player.new_game(Some(&self.weights), self.seed)?;
         }
         let asked = MoveRequest::after(history, self.spec.limit, request.stop);
         if self.uses_book
             && !request.thorough
-            && let Ok(choice) = self.book.choose(&asked)
-            && !request.excluded.contains(&choice.mv)
+            && let Some(mv) = self.book.as_ref().and_then(|book| book.pick(&asked, self.seed))
+            && !request.excluded.contains(&mv)
         {
-            return Ok(Report::of(choice.mv));
+            return Ok(Report::of(mv));
         }
         self.player.analyse(&asked, request).map_err(Error::from)
-    }
-}
-
-/// Stands behind the book, and is asked only when the book has no move.
-struct OutOfBook;
-
-impl Player for OutOfBook {
-    fn new_game(&mut self, _weights: Option<&[f64]>, _seed: Seed) -> Result<(), Fault> {
-        Ok(())
-    }
-
-    fn choose(&mut self, _asked: &MoveRequest) -> Result<Choice, Fault> {
-        Err(Fault { kind: FaultKind::Unusable, detail: "out of book".into() })
     }
 }

@@ -148,7 +148,7 @@ impl Cell {
         let Some((key, value)) = self.setting else { return Ok(()) };
         let (text, player) = (&mut self.texts[index], &mut self.players[index]);
         if let PlayerKind::Outside(_) = player.kind {
-            player.limit = crate::play::player::parse_limit(key, value)?;
+            player.limit = crate::play::player::Limit::counted(key, value)?;
         } else {
             let separator = if text.contains(':') { ',' } else { ':' };
             let with_setting = format!("{text}{separator}{key}={value}");

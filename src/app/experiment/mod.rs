@@ -13,9 +13,8 @@ use crate::base::files::{csv_rows, csv_text, write_atomically};
 use crate::base::progress::Progress;
 use crate::base::seed::Seed;
 use crate::play::arena::{
-    Adjudication, Arena, Entrant, FaultLimits, FaultWatch, Match, Openings, Pool, Setup, Tally,
+    Adjudication, Arena, FaultLimits, FaultWatch, Match, Openings, Setup, Tally,
 };
-use crate::play::player::{PlayerKind, outside};
 use crate::tuning::run::Lock;
 use config::Cell;
 
@@ -114,22 +113,13 @@ impl Experiment {
 
     /// Tries the outside engines and reads the openings, so that no fault waits for a late cell.
     fn prepare(&mut self, warn: &mut dyn FnMut(String)) -> Result<Openings> {
-        let (start, mut players) = (self.game_type.start(), Vec::new());
+        let mut players = Vec::new();
         for player in self.cells.iter_mut().flat_map(|cell| &mut cell.players) {
-            if let PlayerKind::Outside(engine) = &mut player.kind {
-                let trial = outside::preflight(engine, &*start, &[], player.limit)?;
-                trial.warnings.into_iter().for_each(&mut *warn);
-            }
+            self.game_type.try_engine(player, &[], player.limit, warn)?;
             players.push(player.clone());
         }
-        Openings::choose(
-            self.openings.as_deref(),
-            &self.game_type,
-            &players,
-            None,
-            self.seed(),
-            warn,
-        )
+        let file = self.openings.as_deref();
+        Openings::choose(file, &self.game_type, &players, None, self.seed(), warn)
     }
 
     /// All cells share it, and so their openings, which makes them easier to compare.
@@ -144,26 +134,9 @@ impl Experiment {
         arena: &mut Arena,
         progress: &mut Progress,
     ) -> Result<Tally> {
-        let players = cell.players.to_vec();
-        let terms = Match {
-            setup: &Setup::board(
-                self.game_type.clone(),
-                players,
-                Adjudication::default(),
-                Vec::new(),
-            ),
-            entrants: [0, 1].map(|player| Entrant {
-                player,
-                limit: cell.players[player].limit,
-                weights: None,
-            }),
-            openings,
-            pool: Pool::All,
-            pairs: self.pairs,
-            seed: self.seed(),
-            sprt: None,
-            keep_moves: false,
-        };
+        let (game_type, players) = (self.game_type.clone(), cell.players.to_vec());
+        let setup = Setup::board(game_type, players, Adjudication::default(), Vec::new());
+        let terms = Match::between(&setup, openings, self.pairs, self.seed());
         let mut watch = FaultWatch::default();
         terms.play(arena, &mut |result, _| {
             for fault in &result.faults {

@@ -6,24 +6,8 @@ use crate::base::seed::Seed;
 
 /// `count` copies of `sample`, each with a few seeded edits.
 pub fn mutations(sample: &[u8], count: u64) -> impl Iterator<Item = Vec<u8>> {
-    const AWKWARD: [&str; 16] = [
-        "\"",
-        "'",
-        "\n",
-        "\r",
-        ",",
-        ";",
-        "-",
-        "[",
-        "{",
-        "=",
-        "\\",
-        "\0",
-        "车",
-        "1e999",
-        ".",
-        "99999999999999999999",
-    ];
+    let awkward: Vec<&str> =
+        "\" ' \n \r , ; - [ { = \\ \0 车 1e999 . 99999999999999999999".split(' ').collect();
     (0..count).map(move |index| {
         let mut rng = Seed(index).purpose("fuzz").rng();
         let mut bytes = sample.to_vec();
@@ -38,7 +22,7 @@ pub fn mutations(sample: &[u8], count: u64) -> impl Iterator<Item = Vec<u8>> {
                 1 | 2 => vec![rng.random()],
                 3 => bytes[start..end].repeat(3),
                 4 => Vec::new(),
-                _ => AWKWARD[rng.random_range(0..AWKWARD.len())].into(),
+                _ => awkward[rng.random_range(0..awkward.len())].into(),
             };
             bytes.splice(start..end, replacement);
         }

@@ -92,7 +92,7 @@ fn check(text: &str, game: &dyn Game) -> Result<Reading> {
     for (piece, number) in pieces(&record)?.iter().zip(1..) {
         play(&mut replay, piece, number)?;
     }
-    let scores = Snapshot::of(&*replay.position).map_or([0; 2], |snapshot| snapshot.scores);
+    let scores = Snapshot::of(&*replay.game.position).map_or([0; 2], |snapshot| snapshot.scores);
     for ((key, side), boxes) in ["RScore", "BScore"].into_iter().zip(SIDES).zip(scores) {
         if let Some(stated) =
             text_of(&record, key).filter(|text| text.parse() != Ok(f64::from(boxes)))
@@ -143,14 +143,17 @@ fn play(replay: &mut Replay, piece: &str, number: usize) -> Result<()> {
         Some(("b", edge)) => (Side::Second, edge),
         _ => refuse!("move {number}: `{}` is not a move such as `r(a2,h)`", excerpt(piece)),
     };
-    let mover = replay.position.to_move();
+    let mover = replay.game.position.to_move();
     if side != mover {
         let (piece, mover) = (excerpt(piece), SIDES[mover.index()]);
         refuse!("move {number} is out of turn: it reads `{piece}`, but {mover} is to move");
     }
-    let mv =
-        replay.position.parse_move(&excerpt(edge)).map_err(|e| e.at(format!("move {number}")))?;
-    replay.play(mv);
+    let mv = replay
+        .game
+        .position
+        .parse_move(&excerpt(edge))
+        .map_err(|e| e.at(format!("move {number}")))?;
+    replay.game.play(mv);
     Ok(())
 }
 

@@ -91,8 +91,9 @@ fn read_entry(line: &str, game: &dyn Game) -> Result<Reading> {
         refuse!("more than {MAX_PLIES} moves");
     }
     for (word, number) in moves.iter().take_while(|word| stated_result(word).is_none()).zip(1..) {
-        let mv = replay.position.parse_move(word).map_err(|e| e.at(format!("move {number}")))?;
-        replay.play(mv);
+        let mv =
+            replay.game.position.parse_move(word).map_err(|e| e.at(format!("move {number}")))?;
+        replay.game.play(mv);
     }
     Ok(replay.finish(stated_result(line), Vec::new()))
 }

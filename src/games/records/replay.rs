@@ -5,59 +5,48 @@ use super::{Reading, Readings, Record, Tags, is_absorbed, result_named, tag};
 use crate::base::error::{Result, refuse};
 use crate::base::files::excerpt;
 
-use crate::games::{Game, Move, result_text};
+use crate::games::{Game, History, Move, result_text};
 
 /// A game that is being replayed.
 pub struct Replay {
-    start: Box<dyn Game>,
-    pub position: Box<dyn Game>,
-    pub moves: Vec<Move>,
+    pub game: History,
     pub warnings: Vec<String>,
 }
 
 impl Replay {
-    pub fn new(start: Box<dyn Game>) -> Self {
-        Self { position: start.clone(), start, moves: Vec::new(), warnings: Vec::new() }
-    }
-
     /// Starts from a written position, or from the usual one.
     pub fn from_position(game: &dyn Game, position: Option<&str>) -> Result<Self> {
         let mut start = dyn_clone::clone_box(game);
         if let Some(text) = position.map(str::trim).filter(|text| !text.is_empty()) {
             start.set_position(text)?;
         }
-        Ok(Self::new(start))
-    }
-
-    pub fn play(&mut self, mv: Move) {
-        self.position.play(mv);
-        self.moves.push(mv);
+        Ok(Self { game: History::new(start), warnings: Vec::new() })
     }
 
     /// Names the next move for a message, as its record counts it.
     pub fn next_move_name(&self, first: &str) -> String {
-        let ply = self.moves.len();
-        let number = (ply + self.start.to_move().index()) / 2 + 1;
+        let ply = self.game.moves.len();
+        let number = (ply + self.game.start.to_move().index()) / 2 + 1;
 
-        let side = [first, "Black"][self.position.to_move().index()];
+        let side = [first, "Black"][self.game.position.to_move().index()];
         format!("move {number} of {side} (ply {})", ply + 1)
     }
 
     /// Settles the result. A count of boxes overrules the record. Any other stated result stands,
     /// since arbiters judge by more than the board, but one that contradicts a mate is reported.
     pub fn finish(mut self, stated: Option<&'static str>, mut tags: Tags) -> Reading {
-        let replayed = result_text(self.position.outcome());
+        let replayed = result_text(self.game.position.outcome());
         let mut result = stated.unwrap_or(replayed);
-        if result != replayed && result != "*" && self.position.moves().is_empty() {
+        if result != replayed && result != "*" && self.game.position.moves().is_empty() {
             self.warnings.push(format!(
                 "the record names the wrong winner: it says {result}, but its moves end {replayed}"
             ));
-            if self.position.margin().is_some() {
+            if self.game.position.margin().is_some() {
                 result = replayed;
             }
         }
         tags.retain(|(name, value)| !value.is_empty() && !is_absorbed(name));
-        let record = Record { start: self.start, moves: self.moves, result, tags };
+        let record = Record { start: self.game.start, moves: self.game.moves, result, tags };
         Reading { record, warnings: self.warnings }
     }
 }
@@ -127,8 +116,8 @@ pub fn plainly(
         let mut replay = Replay::from_position(game, fen)?;
         for written in &draft.moves {
             let place = || format!("{} on line {}", replay.next_move_name(first), written.line);
-            replay
-                .play(parse(&*replay.position, &written.text).map_err(|error| error.at(place()))?);
+            let mv = parse(&*replay.game.position, &written.text).map_err(|e| e.at(place()))?;
+            replay.game.play(mv);
         }
         Ok(replay)
     })

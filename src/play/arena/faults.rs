@@ -6,7 +6,8 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::base::error::{Error, Result};
-use crate::games::{Game, Move};
+use crate::games::History;
+use crate::games::records::Record;
 use crate::play::player::{Fault, FaultKind};
 use crate::weights::Parameter;
 
@@ -28,26 +29,16 @@ impl FaultReport {
         entrant: usize,
         parameters: &[Parameter],
         weights: &[f64],
-        start: &dyn Game,
-        moves: &[Move],
+        game: &History,
     ) -> Self {
-        let mut game = dyn_clone::clone_box(start);
-        let played = |&mv: &Move| {
-            let text = game.move_text(mv);
-            game.play(mv);
-            text
-        };
+        let names = parameters.iter().map(|parameter| parameter.name.clone());
         Self {
             kind: fault.kind,
             detail: fault.detail,
             entrant,
-            weights: parameters
-                .iter()
-                .zip(weights)
-                .map(|(p, &value)| (p.name.clone(), value))
-                .collect(),
-            position: start.position_text(),
-            moves: moves.iter().map(played).collect(),
+            weights: names.zip(weights.iter().copied()).collect(),
+            position: game.start.position_text(),
+            moves: Record::from(game.clone()).written_moves(|at, mv| at.move_text(mv)),
         }
     }
 

@@ -85,7 +85,24 @@ impl Tally {
     }
 }
 
-impl Match<'_> {
+impl<'a> Match<'a> {
+    /// The setup's two players as they are, on any of the openings, to the last pair.
+    pub fn between(setup: &'a Arc<Setup>, openings: &'a Openings, pairs: u64, seed: Seed) -> Self {
+        let entrant =
+            |player: usize| Entrant { player, limit: setup.players()[player].limit, weights: None };
+        let entrants = [0, 1].map(entrant);
+        Self {
+            setup,
+            entrants,
+            openings,
+            pool: Pool::All,
+            pairs,
+            seed,
+            sprt: None,
+            keep_moves: false,
+        }
+    }
+
     /// Plays the match. `watch` sees each pair in order, with the tally that includes it.
     pub fn play(
         &self,

@@ -74,14 +74,9 @@ impl BoardReferee {
                     let entrant = usize::from(side != side_of_a);
                     let reason = FaultReport::label(fault.kind);
                     let weights = weights[entrant].as_deref().unwrap_or_default();
-                    result.faults.push(FaultReport::new(
-                        fault,
-                        entrant,
-                        &setup.parameters,
-                        weights,
-                        &*history.start,
-                        &history.moves,
-                    ));
+                    let report =
+                        FaultReport::new(fault, entrant, &setup.parameters, weights, &history);
+                    result.faults.push(report);
                     Outcome { winner: Some(side.other()), reason }
                 }
             };

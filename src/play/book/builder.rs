@@ -12,6 +12,7 @@ use crate::games::records::Record;
 const MAX_ENTRIES: usize = 50_000_000;
 
 /// A book in the making.
+#[derive(Default)]
 pub struct Builder {
     game: String,
     plies: usize,
@@ -24,14 +25,7 @@ pub struct Builder {
 impl Builder {
     /// Takes the first `plies` moves of each game.
     pub fn new(game: String, plies: usize) -> Self {
-        Self {
-            game,
-            plies,
-            seen: HashSet::new(),
-            results: BTreeMap::new(),
-            games: 0,
-            duplicates: 0,
-        }
+        Self { game, plies, ..Self::default() }
     }
 
     pub fn add(&mut self, record: &Record) -> Result<()> {

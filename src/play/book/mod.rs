@@ -10,7 +10,7 @@ mod tests;
 
 pub use builder::Builder;
 pub use file::BUILTIN;
-pub use player::attach;
+pub use player::{attach, open};
 pub use self_play::SelfPlay;
 
 use crate::base::error::{Result, refuse};

@@ -19,20 +19,20 @@ pub fn attach(
     path: Option<&Path>,
     game: &dyn Game,
 ) -> Result<Box<dyn Player>> {
-    let Some(path) = path else { return Ok(player) };
-    let book = shared(path)?;
-    book.require_game(&game.name()).map_err(|error| error.in_file(path))?;
+    let Some(book) = open(path, game)? else { return Ok(player) };
     Ok(Box::new(WithBook { player, book, seed: Seed(0) }))
 }
 
 /// Every thread's players share one copy of each book.
-fn shared(path: &Path) -> Result<Arc<Book>> {
+pub fn open(path: Option<&Path>, game: &dyn Game) -> Result<Option<Arc<Book>>> {
     static LOADED: Mutex<BTreeMap<PathBuf, Arc<Book>>> = Mutex::new(BTreeMap::new());
+    let Some(path) = path else { return Ok(None) };
     let mut loaded = LOADED.lock().unwrap_or_else(PoisonError::into_inner);
     if !loaded.contains_key(path) {
         loaded.insert(path.to_owned(), Arc::new(Book::read(path)?));
     }
-    Ok(loaded[path].clone())
+    loaded[path].require_game(&game.name()).map_err(|error| error.in_file(path))?;
+    Ok(Some(loaded[path].clone()))
 }
 
 struct WithBook {
@@ -41,15 +41,15 @@ struct WithBook {
     seed: Seed,
 }
 
-impl WithBook {
-    fn pick(&self, asked: &MoveRequest) -> Option<Move> {
-        let moves = self.book.probe(asked.position);
+impl Book {
+    pub fn pick(&self, asked: &MoveRequest, seed: Seed) -> Option<Move> {
+        let moves = self.probe(asked.position);
         let total: u64 = moves.iter().map(|known| known.weight).sum();
         // A book that goes round in a circle could lose by perpetual check.
         if total == 0 || is_repetition(asked) {
             return None;
         }
-        let ticket = self.seed.index(asked.position.key()).rng().random_range(0..total);
+        let ticket = seed.purpose("book").index(asked.position.key()).rng().random_range(0..total);
         let mut passed = 0;
         let drawn = moves.iter().find(|known| {
             passed += known.weight;
@@ -70,19 +70,19 @@ fn is_repetition(asked: &MoveRequest) -> bool {
 
 impl Player for WithBook {
     fn new_game(&mut self, weights: Option<&[f64]>, seed: Seed) -> Result<(), Fault> {
-        self.seed = seed.purpose("book");
+        self.seed = seed;
         self.player.new_game(weights, seed)
     }
 
     fn choose(&mut self, asked: &MoveRequest) -> Result<Choice, Fault> {
-        match self.pick(asked) {
+        match self.book.pick(asked, self.seed) {
             Some(mv) => Ok(Choice { mv, score: None, nodes: 0, depth: 0 }),
             None => self.player.choose(asked),
         }
     }
 
     fn analyse(&mut self, asked: &MoveRequest, request: &mut Request) -> Result<Report, Fault> {
-        match self.pick(asked) {
+        match self.book.pick(asked, self.seed) {
             Some(mv) => Ok(Report::of(mv)),
             None => self.player.analyse(asked, request),
         }

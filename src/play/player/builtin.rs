@@ -100,13 +100,7 @@ impl<G: Searchable> Player for Builtin<G> {
 
     fn choose(&mut self, asked: &MoveRequest) -> Result<Choice, Fault> {
         let budget = self.spec.budget(asked, concrete::<G>(asked.position).moves_left());
-        let report = self.analyse(asked, &mut Request::new(budget, asked.stop))?;
-        Ok(Choice {
-            mv: report.best,
-            score: report.score,
-            nodes: report.nodes,
-            depth: report.depth,
-        })
+        self.analyse(asked, &mut Request::new(budget, asked.stop)).map(Choice::from)
     }
 
     fn analyse(&mut self, asked: &MoveRequest, request: &mut Request) -> Result<Report, Fault> {
@@ -171,9 +165,7 @@ impl Player for RandomMover {
     }
 
     fn choose(&mut self, asked: &MoveRequest) -> Result<Choice, Fault> {
-        let report =
-            random_move(asked, &Request::new(Budget::default(), asked.stop), Seed(self.seed));
-        Ok(Choice { mv: report.best, score: None, nodes: 0, depth: 0 })
+        Ok(random_move(asked, &Request::new(Budget::default(), asked.stop), Seed(self.seed)).into())
     }
 }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::builtin::{Builtin, concrete};
-use super::{Player, PlayerKind, PlayerSpec, outside};
+use super::{Limit, Player, PlayerKind, PlayerSpec, outside};
 use crate::base::error::{Error, Result, refuse};
 use crate::games::definition::{Definition, FromGame};
 use crate::games::registry;
@@ -113,6 +113,19 @@ impl GameType {
             (PlayerKind::Random, None) => Ok(Box::new(super::builtin::RandomMover::default())),
             (_, None) => Err(self.no_searches()),
         }
+    }
+
+    /// Tries a player before a run, if it is an outside engine; see [`outside::preflight`].
+    pub fn try_engine(
+        &self,
+        spec: &mut PlayerSpec,
+        parameters: &[Parameter],
+        limit: Limit,
+        warn: &mut dyn FnMut(String),
+    ) -> Result<()> {
+        let PlayerKind::Outside(engine) = &mut spec.kind else { return Ok(()) };
+        outside::preflight(engine, &*self.start, parameters, limit)?.into_iter().for_each(warn);
+        Ok(())
     }
 
     pub(super) fn no_searches(&self) -> Error {

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::options::{Options, number};
 use super::outside::EngineConfig;
 use super::{GameType, Limit, MOST_MS, MOST_NODES, PlayerKind, PlayerSpec, solver};
-use crate::base::error::{Error, Result, refuse, suggestion};
+use crate::base::error::{Result, refuse, suggestion};
 use crate::base::files::excerpt;
 use crate::search::{
     AlphaBetaOptions, FinalChoice, MAX_DEPTH, Playout, Selectivity, UctOptions, Variable,
@@ -104,13 +104,6 @@ fn limit(options: &mut Options, counts: &[&'static str]) -> Result<Option<Limit>
         [(_, limit)] => Ok(Some(limit)),
         [(one, _), (other, _), ..] => refuse!("`{one}` and `{other}` are both limits; give one"),
     }
-}
-
-/// An outside engine's limit, from the option that names it.
-pub(crate) fn parse_limit(key: &str, value: u64) -> Result<Limit> {
-    let text = format!("{key}={value}");
-    limit(&mut Options::parse(&text)?, &["depth", "nodes"])?
-        .ok_or_else(|| Error::input(format!("an engine has no `{key}`; use depth, nodes or ms")))
 }
 
 fn variable(options: &mut Options) -> Result<Variable> {

@@ -47,6 +47,20 @@ impl Limit {
         }
     }
 
+    /// An outside engine's limit, from the key that names it.
+    pub fn counted(key: &str, count: u64) -> Result<Self, Error> {
+        let (limit, most) = match key {
+            "depth" => (Self::Depth(count as u32), crate::games::MAX_PLY as u64),
+            "nodes" => (Self::Nodes(count), MOST_NODES),
+            "ms" => (Self::Millis(count), MOST_MS),
+            _ => refuse!("an engine has no `{key}`; use depth, nodes or ms"),
+        };
+        if !(1..=most).contains(&count) {
+            refuse!("`{key}` must be from 1 to {most}");
+        }
+        Ok(limit)
+    }
+
     /// Whether games under this limit repeat bit for bit.
     pub fn is_repeatable(self) -> bool {
         matches!(self, Self::Depth(_) | Self::Nodes(_))
@@ -142,6 +156,12 @@ pub struct Choice {
     pub nodes: u64,
     /// How far the player looked.
     pub depth: u32,
+}
+
+impl From<Report> for Choice {
+    fn from(Report { best, score, nodes, depth, .. }: Report) -> Self {
+        Self { mv: best, score, nodes, depth }
+    }
 }
 
 /// The ways in which a player can fail.

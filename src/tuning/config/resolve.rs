@@ -11,7 +11,7 @@ use crate::games::registry;
 use crate::games::surface::Surface;
 use crate::optimise::{Method, Scale};
 use crate::play::arena::{Openings, Pool, Setup};
-use crate::play::player::{GameType, Limit, PlayerKind, PlayerSpec, outside};
+use crate::play::player::{GameType, Limit, PlayerKind, PlayerSpec};
 use crate::tuning::Plan;
 use crate::weights::Parameter;
 
@@ -256,14 +256,9 @@ impl Config {
     ) -> Result<()> {
         let roles = [(&["engine"][..], parameters), (&["sparring", "player"], &[])];
         for ((player, (key, parameters)), limit) in players.iter_mut().zip(roles).zip(limits) {
-            if let (PlayerKind::Outside(engine), Some(limit)) = (&mut player.kind, limit) {
-                let found = outside::preflight(engine, &*game_type.start(), parameters, limit);
-                found
-                    .map_err(|error| self.source.place(key, error))?
-                    .warnings
-                    .into_iter()
-                    .for_each(&mut *warn);
-            }
+            let Some(limit) = limit else { continue };
+            let tried = game_type.try_engine(player, parameters, limit, warn);
+            tried.map_err(|error| self.source.place(key, error))?;
         }
         if let PlayerKind::Outside(tried) = &players[0].kind {
             self.engine = Some(tried.clone());

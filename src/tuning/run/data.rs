@@ -52,12 +52,9 @@ impl RunData {
         let first = vec![Budget { games, set_after: 0 }];
         let budgets = Checkpoint::read(folder).map_or(first, |checkpoint| checkpoint.budgets);
         let verdict = load(folder, VERDICT, read_verdict)?;
-        let with_weights =
-            |(row, weights): (GenerationRow, Vec<f64>)| GenerationRow { weights, ..row };
-        let with_name = |(row, _): (InsightRow, _)| InsightRow {
-            name: files::text_from_csv(&row.name).into(),
-            ..row
-        };
+        let with_weights = |row, weights| GenerationRow { weights, ..row };
+        let with_name =
+            |row: InsightRow, _| InsightRow { name: files::text_from_csv(&row.name).into(), ..row };
         Ok(Self {
             folder: folder.into(),
             game: config.game,
@@ -65,18 +62,9 @@ impl RunData {
             seed: config.seed,
             games,
             parameters,
-            generations: load(folder, GENERATIONS, |text| rows(text, tuned))?
-                .into_iter()
-                .map(with_weights)
-                .collect(),
-            timings: load(folder, TIMINGS, |text| rows(text, 0))?
-                .into_iter()
-                .map(|(row, _)| row)
-                .collect(),
-            insights: load(folder, INSIGHTS, |text| rows(text, 0))?
-                .into_iter()
-                .map(with_name)
-                .collect(),
+            generations: load(folder, GENERATIONS, |text| rows(text, tuned, with_weights))?,
+            timings: load(folder, TIMINGS, |text| rows(text, 0, |row, _| row))?,
+            insights: load(folder, INSIGHTS, |text| rows(text, 0, with_name))?,
             faults: load(folder, FAULTS, |text| {
                 text.lines().map(|line| serde_json::from_str(line).map_err(damaged)).collect()
             })?,
@@ -109,7 +97,11 @@ fn read_verdict(text: &str) -> Result<Option<Verdict>> {
 }
 
 /// Each row with its weight columns, of which there must be `weights`.
-fn rows<T: DeserializeOwned>(text: &str, weights: usize) -> Result<Vec<(T, Vec<f64>)>> {
+fn rows<T: DeserializeOwned>(
+    text: &str,
+    weights: usize,
+    join: fn(T, Vec<f64>) -> T,
+) -> Result<Vec<T>> {
     let mut reader = csv::Reader::from_reader(text.as_bytes());
     let header = reader.headers().map_err(damaged)?.clone();
     let row = |record: csv::Result<csv::StringRecord>| {
@@ -123,7 +115,7 @@ fn rows<T: DeserializeOwned>(text: &str, weights: usize) -> Result<Vec<(T, Vec<f
                 record.position().map_or(0, csv::Position::line)
             )));
         }
-        Ok((record.deserialize(Some(&header)).map_err(damaged)?, values))
+        Ok(join(record.deserialize(Some(&header)).map_err(damaged)?, values))
     };
     reader.records().map(row).collect()
 }

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use super::words::{self, LeadingMove, Word};
 use super::{Draft, WrittenMove, tags};
 use crate::base::error::Result;
-use crate::games::records::{Lines, MAX_PLIES, MAX_TAG_BYTES, MAX_TAGS, tag};
+use crate::games::records::{Lines, MAX_PLIES, MAX_TAG_BYTES, MAX_TAGS, starts_with_board, tag};
 
 /// Tags that a game has once, so that a second one starts the next game.
 const LEADING_TAGS: [&str; 3] = ["Event", "Game", "FEN"];
@@ -123,7 +123,7 @@ impl Games {
         let named = |name: &str| name.trim().eq_ignore_ascii_case("fen");
         let fen = text.split_once([':', ' ', '=']).filter(|(name, _)| named(name));
         let fen = fen.map_or(text, |(_, fen)| fen.trim());
-        if crate::games::records::starts_with_board(fen) {
+        if starts_with_board(fen) {
             self.add_tag("FEN", fen.to_owned());
         } else if words::starts_with_first_move(text, self.leading)
             || text

@@ -127,7 +127,7 @@ impl MoveReader {
         // else the first move is impossible.
         let numerals = moves.first().and_then(|(first, _)| first.numerals());
         let is_doubtful = match &as_stated {
-            Ok(replay) => replay.moves.len() > 1 && !replay.warnings.is_empty(),
+            Ok(replay) => replay.game.moves.len() > 1 && !replay.warnings.is_empty(),
             Err((played, _)) => {
                 fen.is_some() && !moves.is_empty() && (*played == 0 || numerals.is_some())
             }
@@ -193,7 +193,7 @@ fn replay_with(
         let place = format_args!("on line {}", written.line);
         if numerals_tell_sides
             && replay.warnings.is_empty()
-            && notation.numerals() == Some(replay.position.to_move().other())
+            && notation.numerals() == Some(replay.game.position.to_move().other())
         {
             replay.warnings.push(format!(
                 "{} {place}: `{}` has the other side's numerals; is a move missing?",
@@ -201,13 +201,13 @@ fn replay_with(
                 written.text
             ));
         }
-        match notation.resolve(&written.text, &*replay.position, first_rank) {
-            Ok(mv) => replay.play(mv),
+        match notation.resolve(&written.text, &*replay.game.position, first_rank) {
+            Ok(mv) => replay.game.play(mv),
             Err(error) => {
                 let error = error.at(format!("{} {place}", replay.next_move_name("Red")));
                 let clue = replay.warnings.first().map(|clue| format!(" ({clue})"));
                 let error = Error::input(format!("{error}{}", clue.unwrap_or_default()));
-                return Err((replay.moves.len(), error));
+                return Err((replay.game.moves.len(), error));
             }
         }
     }

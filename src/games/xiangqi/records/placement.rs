@@ -41,8 +41,8 @@ pub fn replay_from(game: &dyn Game, fen: &str, line: &[[Option<Square>; 2]]) -> 
         let [Some(from), Some(to)] = points else {
             refuse!("{}: it leaves the board", replay.next_move_name("Red"));
         };
-        let mv = replay.position.parse_move(&format!("{from}{to}"));
-        replay.play(mv.map_err(|error| error.at(replay.next_move_name("Red")))?);
+        let mv = replay.game.position.parse_move(&format!("{from}{to}"));
+        replay.game.play(mv.map_err(|error| error.at(replay.next_move_name("Red")))?);
     }
     Ok(replay)
 }

@@ -10,11 +10,11 @@ use serde::{Deserialize, Serialize};
 use super::program::{self, Program};
 use crate::base::error::{Error, Result, refuse};
 use crate::base::files;
+use crate::games::Game;
 use crate::games::protocol::Protocol;
 use crate::games::protocol::{PieceLetters, Ranks};
 use crate::games::registry;
-use crate::games::{Game, MAX_PLY};
-use crate::play::player::{Limit, MOST_MS, MOST_NODES};
+use crate::play::player::Limit;
 use crate::weights::Parameter;
 
 /// Championship engines think for about half a minute.
@@ -88,7 +88,11 @@ impl EngineConfig {
 
     fn parse_player(text: &str) -> Result<(Self, Limit)> {
         let file: PlayerFile = files::parse_toml(text)?;
-        let limits = file.limits()?;
+        let counts = [("depth", file.depth), ("nodes", file.nodes), ("ms", file.ms)];
+        let counted =
+            counts.into_iter().filter_map(|(key, count)| Some(Limit::counted(key, count?)));
+        let clock = file.clock.as_deref().map(Limit::parse_clock);
+        let limits: Vec<Limit> = counted.chain(clock).collect::<Result<_>>()?;
         let PlayerFile {
             command,
             protocol,
@@ -168,24 +172,6 @@ struct PlayerFile {
     nodes: Option<u64>,
     ms: Option<u64>,
     clock: Option<String>,
-}
-
-impl PlayerFile {
-    fn limits(&self) -> Result<Vec<Limit>> {
-        let counted = |key, count: Option<u64>, most: u64| match count {
-            Some(count) if count == 0 || count > most => {
-                refuse!("`{key}` must be from 1 to {most}")
-            }
-            _ => Ok(count),
-        };
-        let limits = [
-            counted("depth", self.depth, MAX_PLY as u64)?.map(|depth| Limit::Depth(depth as u32)),
-            counted("nodes", self.nodes, MOST_NODES)?.map(Limit::Nodes),
-            counted("ms", self.ms, MOST_MS)?.map(Limit::Millis),
-            self.clock.as_deref().map(Limit::parse_clock).transpose()?,
-        ];
-        Ok(limits.into_iter().flatten().collect())
-    }
 }
 
 #[cfg(test)]

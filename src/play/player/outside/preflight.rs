@@ -21,22 +21,17 @@ const TIME_FOR_WEIGHTS: Duration = Duration::from_secs(30);
 /// Searches on a clock never repeat, so comparisons use this limit in their place.
 const STAND_IN: Limit = Limit::Depth(4);
 
-/// What trying an engine showed.
-#[derive(Clone, Debug, Default)]
-pub struct Preflight {
-    pub warnings: Vec<String>,
-}
-
 /// Tries the engine before a run, and records in `engine` what it needs, such as restarts.
+/// Returns warnings.
 pub fn preflight(
     engine: &mut EngineConfig,
     start: &dyn Game,
     parameters: &[Parameter],
     limit: Limit,
-) -> Result<Preflight> {
+) -> Result<Vec<String>> {
     engine.check_suits(start, parameters)?;
     if engine.protocol == Protocol::Sau {
-        return sau::check_greeting(engine).map(|()| Preflight::default());
+        return sau::check_greeting(engine).map(|()| Vec::new());
     }
     let name = format!("`{}`", engine.program().name());
     let declared = declared_options(engine)?;
@@ -65,7 +60,7 @@ pub fn preflight(
     if *engine.restart.get_or_insert(needs_restart.unwrap_or(true)) {
         warnings.extend(large_hash_warning(engine, &declared, &name));
     }
-    Ok(Preflight { warnings })
+    Ok(warnings)
 }
 
 fn large_hash_warning(engine: &EngineConfig, declared: &[Declared], name: &str) -> Option<String> {

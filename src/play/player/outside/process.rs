@@ -273,6 +273,7 @@ fn read_or_close(pipe: &mut Option<impl Read>, room: &mut [u8]) -> usize {
 }
 
 /// Splits a stream into lines within a buffer of fixed size.
+#[derive(Default)]
 struct LineBuffer {
     bytes: Vec<u8>,
     start: usize,
@@ -284,13 +285,7 @@ struct LineBuffer {
 
 impl LineBuffer {
     fn new() -> Self {
-        Self {
-            bytes: vec![0; LONGEST_LINE],
-            start: 0,
-            end: 0,
-            is_skipping: false,
-            is_closed: false,
-        }
+        Self { bytes: vec![0; LONGEST_LINE], ..Self::default() }
     }
 
     fn unread(&self) -> &[u8] {
