@@ -7,6 +7,8 @@ use std::path::Path;
 
 use crate::base::error::{Error, Result};
 
+const DRAFT: &str = ".evoply-draft-";
+
 /// Replaces a file so that a reader, or a crash, sees either the old or the new content.
 pub fn write_atomically(path: &Path, content: &[u8]) -> Result<()> {
     let written = match fs::metadata(path) {
@@ -31,7 +33,8 @@ pub fn write_error(path: &Path, cause: &io::Error) -> Error {
 fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
     let folder = path.parent().filter(|p| !p.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let ordinary = fs::Permissions::from_mode(0o666);
-    let mut draft = tempfile::Builder::new().permissions(ordinary).tempfile_in(folder)?;
+    let mut draft =
+        tempfile::Builder::new().prefix(DRAFT).permissions(ordinary).tempfile_in(folder)?;
     draft.write_all(content)?;
     if let Ok(old) = fs::metadata(path) {
         // Some file systems have no permissions to keep.
@@ -42,15 +45,25 @@ fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
     File::open(folder)?.sync_all()
 }
 
+/// Clears away the drafts that a crash left in a folder.
+pub fn remove_drafts(folder: &Path) {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    for draft in entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(DRAFT)) {
+        let _ = fs::remove_file(draft.path());
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
-    fn a_write_leaves_no_draft_and_has_ordinary_permissions() {
+    fn drafts_are_cleared_away_and_files_have_ordinary_permissions() {
         let folder = tempfile::tempdir().unwrap();
         let (path, plain) = (folder.path().join("a"), folder.path().join("b"));
 
+        fs::write(folder.path().join(format!("{DRAFT}1")), "half of something").unwrap();
+        remove_drafts(folder.path());
         write_atomically(&path, b"new").unwrap();
         assert_eq!(fs::read(&path).unwrap(), b"new");
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);

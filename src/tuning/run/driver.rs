@@ -9,7 +9,7 @@ use super::folder::{self, CHECKPOINT, CONFIG, GENERATIONS, Lock, VERDICT, WEIGHT
 use super::logs::{self, Lengths, Logs};
 use super::rows::FaultRow;
 use crate::base::error::{Error, Result};
-use crate::base::files::{write_atomically, write_error};
+use crate::base::files::{remove_drafts, write_atomically, write_error};
 use crate::base::progress::Progress;
 use crate::play::arena::{Arena, PairResult};
 use crate::play::player::GameType;
@@ -58,6 +58,7 @@ impl Run {
     ) -> Result<Self> {
         folder::require_run(folder)?;
         let lock = Lock::on(folder)?;
+        remove_drafts(folder);
         let mut config = Config { own_game, ..Config::read(&folder.join(CONFIG))? };
         let began = [CHECKPOINT, GENERATIONS].iter().any(|name| folder.join(name).exists());
         let saved = began.then(|| Checkpoint::read(folder)).transpose()?;
