@@ -15,7 +15,7 @@ mod tests;
 
 pub use game_type::GameType;
 pub(crate) use options::number;
-pub(crate) use parse::MOST_MEGABYTES;
+pub(crate) use parse::{MOST_MEGABYTES, anchored};
 pub use request::{Choice, Clocks, Fault, FaultKind, Limit, MoveRequest, Player};
 use request::{MOST_MS, MOST_NODES};
 pub use signature::signature;

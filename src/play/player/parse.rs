@@ -85,6 +85,25 @@ impl PlayerSpec {
     }
 }
 
+/// A player's text with its file names made absolute.
+pub(crate) fn anchored(spec: &str, folder: &Path) -> String {
+    let absolute = |name: &str| {
+        Some(folder.join(name.trim()))
+            .filter(|path| path.exists())
+            .map(|path| path.display().to_string())
+    };
+    if let Some(path) = spec.strip_prefix('@').and_then(absolute) {
+        return format!("@{path}");
+    }
+    let option = |option: &str| match option.split_once('=') {
+        Some((key, name)) if key.ends_with("weights") || key.ends_with("book") => {
+            format!("{key}={}", absolute(name).as_deref().unwrap_or(name))
+        }
+        _ => option.into(),
+    };
+    spec.split(',').map(option).collect::<Vec<_>>().join(",")
+}
+
 /// The limit, if one is given: a time, or one of the player's own `counts`.
 fn limit(options: &mut Options, counts: &[&'static str]) -> Result<Option<Limit>> {
     let mut given = Vec::new();

@@ -1,7 +1,5 @@
 //! Checking a config and turning it into a plan.
 
-use std::path::Path;
-
 use super::Config;
 use super::defaults::{self, Defaults};
 use super::parameters::{self, ParameterEntry};
@@ -11,7 +9,7 @@ use crate::games::registry;
 use crate::games::surface::Surface;
 use crate::optimise::{Method, Scale};
 use crate::play::arena::{Openings, Pool, Setup};
-use crate::play::player::{GameType, Limit, PlayerKind, PlayerSpec};
+use crate::play::player::{GameType, Limit, PlayerKind, PlayerSpec, anchored};
 use crate::tuning::Plan;
 use crate::weights::Parameter;
 
@@ -279,25 +277,6 @@ impl Config {
         .into_iter()
         .flatten()
     }
-}
-
-/// A player's text with its file names made absolute.
-fn anchored(spec: &str, folder: &Path) -> String {
-    let absolute = |name: &str| {
-        Some(folder.join(name.trim()))
-            .filter(|path| path.exists())
-            .map(|path| path.display().to_string())
-    };
-    if let Some(path) = spec.strip_prefix('@').and_then(absolute) {
-        return format!("@{path}");
-    }
-    let option = |option: &str| match option.split_once('=') {
-        Some((key, name)) if key.ends_with("weights") || key.ends_with("book") => {
-            format!("{key}={}", absolute(name).as_deref().unwrap_or(name))
-        }
-        _ => option.into(),
-    };
-    spec.split(',').map(option).collect::<Vec<_>>().join(",")
 }
 
 #[cfg(test)]
