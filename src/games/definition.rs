@@ -27,6 +27,8 @@ pub struct Definition {
     pub names: &'static [&'static str],
     /// The default budget in games: a few minutes on two cores.
     pub budget: u64,
+    /// What a run with a learner tunes, if that is more than the weights that are not frozen.
+    pub learned_groups: Option<&'static [&'static str]>,
     /// The most usual first.
     pub protocols: &'static [Protocol],
     /// Where engines differ in ranks and piece letters, a position that shows which letters one reads.
@@ -64,6 +66,7 @@ impl Definition {
     pub const PLAIN: Self = Self {
         names: &[],
         budget: 20_000,
+        learned_groups: None,
         protocols: &[Protocol::Uci],
         letters_probe: None,
         sau_text: |position, mv| position.move_text(mv),

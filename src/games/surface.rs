@@ -186,6 +186,11 @@ impl Surface {
         self.start.iter().enumerate().map(parameter).collect()
     }
 
+    #[cfg(test)]
+    pub fn optimum(&self) -> &[f64] {
+        &self.peaks[0].0
+    }
+
     /// The true strength of these weights: 0 at the optimum, negative elsewhere.
     pub fn elo(&self, weights: &[f64]) -> f64 {
         self.peaks

@@ -2,6 +2,7 @@
 
 mod cmaes;
 mod ga;
+mod learner;
 mod protocol;
 mod round;
 mod settings;
@@ -15,46 +16,31 @@ mod texel;
 use serde::{Deserialize, Serialize};
 
 pub use cmaes::CmaesSettings;
-pub use ga::{GaSettings, Scale};
+pub use ga::GaSettings;
 pub use protocol::*;
 pub use settings::{CONFIG_TEMPLATE, Method, Settings};
 pub use spsa::SpsaSettings;
 pub use texel::TexelSettings;
 
 use self::cmaes::Cmaes;
-use self::ga::{Classic, Mirrored, Opponents};
-use self::settings::MOST_PER_ROUND;
+use self::ga::{Classic, Opponents, Population, Retired, Scale, Size};
 use self::space::Space;
 use self::spsa::Spsa;
 use self::texel::Texel;
-use crate::base::error::{Result, check_range, refuse};
+use crate::base::error::{Result, refuse};
 use crate::base::seed::Seed;
 use crate::weights::Parameter;
 
-/// The generations, for logs and checkpoints, into which a run's rounds are gathered.
+/// The generations, for logs and checkpoints, into which a baseline's rounds are gathered.
 const GENERATIONS: u64 = 60;
-/// A generation's log shows at most this many of its last round's candidates.
-const MOST_LOGGED: usize = 64;
-
-/// One way of choosing games and learning from them.
-trait Strategy {
-    fn ask(&mut self, stage: Stage) -> Round;
-
-    /// Learns from the round last asked for, and returns its candidates for the log.
-    fn tell(&mut self, stage: Stage, round: &Round, scores: &[PairScore]) -> Vec<Individual>;
-
-    /// Hears, before its first round, of weights that may be a better start.
-    fn consider(&mut self, _weights: &[f64]) {}
-
-    fn recommendation(&self) -> Vec<f64>;
-
-    fn insights(&self) -> Vec<Insight>;
-}
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 enum AnyStrategy {
-    Mirrored(Box<Mirrored>),
+    Population(Box<Population>),
+    /// Only until [`Optimiser::upgrade`].
+    #[serde(rename = "mirrored")]
+    Retired(Box<Retired>),
     Classic(Box<Classic>),
     Spsa(Box<Spsa>),
     Cmaes(Box<Cmaes>),
@@ -64,7 +50,8 @@ enum AnyStrategy {
 impl AnyStrategy {
     fn get(&self) -> &dyn Strategy {
         match self {
-            Self::Mirrored(strategy) => &**strategy,
+            Self::Population(strategy) => &**strategy,
+            Self::Retired(_) => unreachable!("a stored optimiser is upgraded before use"),
             Self::Classic(strategy) => &**strategy,
             Self::Spsa(strategy) => &**strategy,
             Self::Cmaes(strategy) => &**strategy,
@@ -74,7 +61,8 @@ impl AnyStrategy {
 
     fn get_mut(&mut self) -> &mut dyn Strategy {
         match self {
-            Self::Mirrored(strategy) => &mut **strategy,
+            Self::Population(strategy) => &mut **strategy,
+            Self::Retired(_) => unreachable!("a stored optimiser is upgraded before use"),
             Self::Classic(strategy) => &mut **strategy,
             Self::Spsa(strategy) => &mut **strategy,
             Self::Cmaes(strategy) => &mut **strategy,
@@ -118,15 +106,18 @@ impl Optimiser {
         }
         let space = Space::new(parameters);
         let texel = || Texel::new(&settings.texel, space.clone(), seed.purpose("texel").rng());
-        let by_ratio = settings.ga_plan().is_some() && settings.ga.scale == Some(Scale::Ratio);
-        let own = if by_ratio { Space::by_ratio(parameters) } else { space.clone() };
-        let rng = seed.rng();
-        let strategy = match (settings.ga_plan(), settings.method) {
-            (Some(plan), _) if plan.opponents == Opponents::Mirror => {
-                AnyStrategy::Mirrored(Mirrored::new(plan, own, stage, probes, rng)?.into())
+        let (own, rng) = (space.clone(), seed.rng());
+        let strategy = match (settings.ga_preset(), settings.method) {
+            (Some(preset), _) if preset.opponents == Opponents::Mirror => {
+                let start = space.start.clone();
+                AnyStrategy::Population(
+                    Population::new(preset, own, start, stage, probes, rng)?.into(),
+                )
             }
-            (Some(plan), _) => {
-                AnyStrategy::Classic(Classic::new(plan, own, stage, probes, rng)?.into())
+            (Some(preset), _) => {
+                let by_ratio = settings.ga.scale == Some(Scale::Ratio);
+                let own = if by_ratio { Space::by_ratio(parameters) } else { own };
+                AnyStrategy::Classic(Classic::new(preset, own, stage, probes, rng)?.into())
             }
             (None, Method::Spsa) => {
                 AnyStrategy::Spsa(Spsa::new(&settings.spsa, parameters, rng).into())
@@ -141,6 +132,18 @@ impl Optimiser {
             Prelude { texel: texel(), until: stage.pairs_played + pairs.max(1) }
         });
         Ok(Self { space, prelude, strategy, logged_at: stage.pairs_played })
+    }
+
+    /// Makes a stored optimiser fit for use. A format-1 `ga` becomes a population around its answer.
+    pub fn upgrade(&mut self, settings: &Settings, stage: Stage, seed: Seed) -> Result<()> {
+        if let (AnyStrategy::Retired(retired), Some(preset)) =
+            (&self.strategy, settings.ga_preset())
+        {
+            let (space, answer) = (self.space.clone(), self.space.point(&retired.answer()));
+            let population = Population::new(preset, space, answer, stage, None, seed.rng())?;
+            self.strategy = AnyStrategy::Population(population.into());
+        }
+        Ok(())
     }
 
     /// The next games to play.
@@ -158,16 +161,16 @@ impl Optimiser {
         scores: &[PairScore],
     ) -> Option<Generation> {
         let (strategy, own_stage) = self.active(stage);
-        let mut individuals = strategy.tell(own_stage, round, scores);
+        let individuals = strategy.tell(own_stage, round, scores);
+        let is_generation = strategy.has_generations() || stage.is_over();
         if let Some(prelude) = self.prelude.take_if(|_| own_stage.is_over()) {
             self.strategy.get_mut().consider(&prelude.texel.recommendation());
         }
         let mark = |pairs: u64| pairs * GENERATIONS / stage.pairs_budget.max(1);
-        if mark(stage.pairs_played) == mark(self.logged_at) && !stage.is_over() {
+        if mark(stage.pairs_played) == mark(self.logged_at) && !is_generation {
             return None;
         }
         self.logged_at = stage.pairs_played;
-        individuals.truncate(MOST_LOGGED);
         let diversity = self.space.diversity(individuals.iter().map(|one| one.weights.as_slice()));
         Some(Generation { individuals, diversity })
     }
@@ -202,13 +205,23 @@ impl Optimiser {
         self.strategy.get().insights()
     }
 
+    /// About the most members that a whole run logs.
+    pub fn logged_members(settings: &Settings, weights: usize, pairs_budget: u64) -> u64 {
+        match settings.ga_preset() {
+            Some(preset) => 2 * pairs_budget.div_ceil(preset.pairs_per_member as u64),
+            None => 2 * GENERATIONS * Self::round_size(settings, weights, pairs_budget) as u64,
+        }
+    }
+
     /// The pairs in a typical round, which bounds the cores that a run can keep busy.
-    pub fn round_size(settings: &Settings, pairs_budget: u64) -> usize {
-        match (settings.ga_plan(), settings.method) {
-            (Some(plan), _) if plan.opponents == Opponents::Mirror => {
-                Mirrored::round_size(&plan, pairs_budget)
+    pub fn round_size(settings: &Settings, weights: usize, pairs_budget: u64) -> usize {
+        match (settings.ga_preset(), settings.method) {
+            (Some(preset), _) if preset.opponents == Opponents::Mirror => {
+                let midway =
+                    Stage { pairs_played: pairs_budget / 2, pairs_budget, rung: 0, rungs: 1 };
+                Size::of(&preset, weights, midway).pairs()
             }
-            (Some(plan), _) => Classic::round_size(&plan, pairs_budget),
+            (Some(preset), _) => Classic::round_size(&preset, pairs_budget),
             (None, Method::Spsa) => settings.spsa.round_size(pairs_budget),
             (None, Method::Cmaes) => settings.cmaes.round_size(pairs_budget),
             (None, _) => settings.texel.round_size(pairs_budget),

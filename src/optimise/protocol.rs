@@ -2,6 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+/// The largest population, which bounds a round's memory.
+pub const MOST_PER_ROUND: usize = 8192;
+
 /// Where a run stands when the optimiser is asked or told something.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Stage {
@@ -42,6 +45,8 @@ pub struct Round {
     pub pairings: Vec<Pairing>,
     /// Whether the results should carry [`Sample`]s.
     pub wants_samples: bool,
+    /// If the results should carry [`Trace`]s, the weights that settle which positions are quiet.
+    pub traced_with: Option<Vec<f64>>,
 }
 
 /// The result of a [`Pairing`], for its candidate.
@@ -52,17 +57,35 @@ pub struct PairScore {
     /// The mean lead from -1 to 1, in games that are won by a count.
     pub margin: Option<f64>,
     pub samples: Vec<Sample>,
+    /// One for each distinct game.
+    pub traces: Vec<Trace>,
 }
 
-/// A quiet position from a game, seen by the side to move.
+/// A game as the learner reads it, all from one side's view.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Trace {
+    /// For each move in order, the quiet end of the line that its player expected.
+    pub samples: Vec<Sample>,
+    /// The final lead in the evaluation's units, in games that are won by a count.
+    pub lead: Option<f32>,
+}
+
+/// A quiet position from a game, seen by one side.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Sample {
-    /// The non-zero features of the tuned weights, by index.
+    /// The non-zero features of the tuned weights, by rising index.
     pub features: Vec<(u32, f32)>,
-    /// What the frozen weights add to the evaluation.
+    /// What all else adds to the evaluation.
     pub offset: f32,
     /// How the game ended: 0, 0.5 or 1.
     pub result: f32,
+}
+
+impl Sample {
+    pub(super) fn evaluation(&self, weights: &[f64]) -> f64 {
+        let terms = self.features.iter().map(|&(i, value)| weights[i as usize] * f64::from(value));
+        f64::from(self.offset) + terms.sum::<f64>()
+    }
 }
 
 /// Test positions with known good moves, for Additional-Greedy seeding.
@@ -79,6 +102,8 @@ pub struct Individual {
     /// The mean result of its games, from 0 to 1.
     pub score: f64,
     pub fitness: f64,
+    /// Their places in the generation before, if it was bred.
+    pub parents: Option<[usize; 2]>,
 }
 
 /// A finished generation: the unit of logs and checkpoints.
@@ -92,12 +117,28 @@ pub struct Generation {
 /// What the games say about one weight.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Insight {
-    /// A 95% interval for the weight's best value, where the optimiser can tell.
-    pub interval: Option<(f64, f64)>,
-    /// The estimated Elo lost by moving this weight alone a quarter of its range from its best.
-    pub importance: Option<f64>,
     /// Whether the games show an effect beyond chance.
     pub mattered: Option<bool>,
     /// The best Multi-Ochiai value of moving this weight, from seeding.
     pub ochiai: Option<f64>,
+}
+
+/// One way of choosing games and learning from them.
+pub(super) trait Strategy {
+    fn ask(&mut self, stage: Stage) -> Round;
+
+    /// Learns from the round last asked for, and returns its candidates for the log.
+    fn tell(&mut self, stage: Stage, round: &Round, scores: &[PairScore]) -> Vec<Individual>;
+
+    /// Whether each round is a generation. Otherwise rounds are gathered for the log.
+    fn has_generations(&self) -> bool {
+        false
+    }
+
+    /// Hears, before its first round, of weights that may be a better start.
+    fn consider(&mut self, _weights: &[f64]) {}
+
+    fn recommendation(&self) -> Vec<f64>;
+
+    fn insights(&self) -> Vec<Insight>;
 }

@@ -1,6 +1,6 @@
 //! Building rounds and reading their results.
 
-use super::{Individual, Opponent, PairScore, Pairing, Round, Stage};
+use super::protocol::{Individual, Opponent, PairScore, Pairing, Round, Stage};
 
 impl Stage {
     pub(super) fn is_over(self) -> bool {
@@ -25,22 +25,12 @@ impl Stage {
 impl Round {
     /// Adds two candidates who play each other on fresh openings.
     pub(super) fn add_duel(&mut self, (first, second): (Vec<f64>, Vec<f64>), pairs: usize) {
-        self.add_candidate(first, Opponent::Candidate(self.candidates.len() + 1), pairs);
-        self.candidates.push(second);
-    }
-
-    /// Adds a candidate who plays the sparring engine on fresh openings.
-    pub(super) fn add_sparring(&mut self, weights: Vec<f64>, pairs: usize) {
-        self.add_candidate(weights, Opponent::Sparring, pairs);
-    }
-
-    fn add_candidate(&mut self, weights: Vec<f64>, opponent: Opponent, pairs: usize) {
         let candidate = self.candidates.len();
-        self.candidates.push(weights);
+        self.candidates.extend([first, second]);
         for _ in 0..pairs {
             self.pairings.push(Pairing {
                 candidate,
-                opponent,
+                opponent: Opponent::Candidate(candidate + 1),
                 opening: self.pairings.len() as u32,
             });
         }
@@ -71,6 +61,7 @@ impl Round {
                 games: 2 * pairs,
                 score: 0.5 + points / pairs.max(1) as f64,
                 fitness: leads / pairs.max(1) as f64,
+                parents: None,
             };
         self.candidates.iter().zip(totals).map(individual).collect()
     }

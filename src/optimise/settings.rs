@@ -2,25 +2,23 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::ga::{Plan, Seeding};
-use super::{CmaesSettings, GaSettings, SpsaSettings, TexelSettings};
+use super::cmaes::CmaesSettings;
+use super::ga::{GaSettings, Preset, Seeding, Selection};
+use super::spsa::SpsaSettings;
+use super::texel::TexelSettings;
 use crate::base::error::Result;
 
 /// The optimisers' tables, as comments for a new config.
-pub const CONFIG_TEMPLATE: &str = r#"# The GA needs no settings. Keys left out come from the preset, `ga` or `ga-textbook`.
+pub const CONFIG_TEMPLATE: &str = r#"# The GA needs no settings. These are the keys of `ga`; the manual has those of `ga-textbook`.
 # [ga]
-# population = 64         # children a round; raise it to keep more cores busy
-# opponents = "mirror"    # or "sparring", "self-play"
-# encoding = "real"       # or "binary"
+# learn = true            # learn from every move, where the evaluation shows its features
+# population = 128        # grows with the run unless given; raise it to keep more cores busy
+# games_per_member = 2
 # seeding = "greedy"      # or "farthest", "uniform"
-# selection = "tournament" # or "rank"
-# elitism = 1
+# selection = "tournament" # or "none", the control
 # crossover_rate = 0.9
-# mutation_rate = 0.5
-# slope = 0.2             # the share of fitness that is gain over the parent per distance
-# spread = 0.2            # the farthest that children may stray, as a share of each range
-# scale = "linear"        # or "ratio", the default for an outside engine
-# texel_share = 0.0       # the share of the budget spent first on Texel tuning (built-in games)
+# mutation_rate = 0.5     # for each weight
+# spread = 0.2            # how far a mutation goes at first, as a share of each range
 
 # [spsa]
 # c_end = 0.05            # as a share of each range
@@ -34,9 +32,6 @@ pub const CONFIG_TEMPLATE: &str = r#"# The GA needs no settings. Keys left out c
 # fits = 30
 "#;
 
-/// The largest population, which bounds a round's memory.
-pub(super) const MOST_PER_ROUND: usize = 8192;
-
 /// Which optimiser runs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "kebab-case")]
@@ -46,6 +41,8 @@ pub enum Method {
     Ga,
     /// The genetic algorithm as published.
     GaTextbook,
+    /// The learner alone: `ga` without selection.
+    Td,
     /// SPSA as fishtest runs it.
     Spsa,
     /// CMA-ES.
@@ -58,6 +55,8 @@ pub enum Method {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Settings {
     pub method: Method,
+    /// Whether the games can give traces.
+    pub has_features: bool,
     pub ga: GaSettings,
     pub spsa: SpsaSettings,
     pub cmaes: CmaesSettings,
@@ -75,7 +74,7 @@ impl Settings {
 
     /// Whether [`super::Optimiser::new`] would use probes.
     pub fn wants_probes(&self) -> bool {
-        self.ga_plan().is_some_and(|plan| plan.seeding == Seeding::Greedy)
+        self.ga_preset().is_some_and(|preset| preset.seeding == Seeding::Greedy)
     }
 
     /// Whether rounds will ask for samples, which only a built-in evaluation can give.
@@ -83,13 +82,32 @@ impl Settings {
         self.method == Method::Texel || self.texel_share() > 0.0
     }
 
-    pub(super) fn ga_plan(&self) -> Option<Plan> {
-        let textbook = self.method == Method::GaTextbook;
-        (textbook || self.method == Method::Ga).then(|| self.ga.plan(textbook))
+    /// Whether rounds will ask for traces.
+    pub fn learns(&self) -> bool {
+        self.ga_preset().is_some_and(|preset| preset.learn)
+    }
+
+    /// Removes the keys of `[ga]` that its preset has no use for, and returns their names.
+    pub fn take_idle_keys(&mut self) -> Vec<&'static str> {
+        self.ga_preset().map_or(Vec::new(), |preset| self.ga.take_idle(&preset))
+    }
+
+    pub(super) fn ga_preset(&self) -> Option<Preset> {
+        let alone = GaSettings {
+            selection: Some(Selection::None),
+            seeding: Some(Seeding::Uniform),
+            ..GaSettings::default()
+        };
+        match self.method {
+            Method::Ga => Some(self.ga.preset(false, self.has_features)),
+            Method::GaTextbook => Some(self.ga.preset(true, self.has_features)),
+            Method::Td => Some(alone.preset(false, self.has_features)),
+            Method::Spsa | Method::Cmaes | Method::Texel => None,
+        }
     }
 
     /// The share of the budget in which Texel tuning finds the GA a starting point.
     pub(super) fn texel_share(&self) -> f64 {
-        self.ga_plan().and(self.ga.texel_share).unwrap_or(0.0)
+        self.ga_preset().and(self.ga.texel_share).unwrap_or(0.0)
     }
 }

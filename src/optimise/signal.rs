@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::space::square;
-use super::{Insight, PairScore};
+use super::protocol::{Insight, PairScore};
+use crate::base::maths::square;
 use crate::stats::Z_95;
 
 /// Scales results to a lead of variance about 1, however drawish the game is.
@@ -36,9 +36,10 @@ impl Leads {
         by_score + self.margin_share * (by_margin - by_score)
     }
 
-    /// The Elo that a small lead of 1 stands for.
-    pub fn elo_per_lead(&self) -> f64 {
-        (self.score_squares / self.pairs).sqrt() * 1600.0 / std::f64::consts::LN_10
+    /// The result from 0 to 1, stretched as if three games in ten were drawn, so that selection is
+    /// as strong in a drawish game.
+    pub fn score(&self, result: &PairScore) -> f64 {
+        (0.5 + 0.3 * self.lead(result)).clamp(0.0, 1.0)
     }
 }
 

@@ -3,7 +3,7 @@
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
-pub use crate::base::maths::{random_sign, square};
+use crate::base::maths::square;
 use crate::base::seed::Rng;
 use crate::weights::{Parameter, Steps};
 
@@ -52,6 +52,11 @@ impl Axis {
         self.growth.map_or(unit, |growth| libm::expm1(unit * growth) / libm::expm1(growth))
     }
 
+    /// The value at a point, off the grid.
+    pub fn exact(&self, unit: f64) -> f64 {
+        self.steps.min + self.share(unit) * self.span()
+    }
+
     pub fn value(&self, unit: f64) -> f64 {
         self.dithered(self.share(unit), 0.5)
     }
@@ -62,16 +67,12 @@ impl Axis {
     }
 
     /// The values at `centre + offset` and `centre - offset`, clipped, and at least a step apart.
+    /// For a linear scale only.
     pub fn straddle(&self, centre: f64, offset: f64, rng: &mut Rng) -> (f64, f64) {
-        let (mut middle, mut reach) = (centre, offset.abs());
-        if self.growth.is_some() {
-            let (low, high) = (self.share(centre - reach), self.share(centre + reach));
-            (middle, reach) = (low.midpoint(high), (high - low) / 2.0);
-        }
         let grain = self.grain();
-        let reach = reach.max(grain / 2.0);
-        let low = (middle - reach).min(1.0 - grain).max(0.0);
-        let high = (middle + reach).max(grain).min(1.0);
+        let reach = offset.abs().max(grain / 2.0);
+        let low = (centre - reach).min(1.0 - grain).max(0.0);
+        let high = (centre + reach).max(grain).min(1.0);
         // Kept off 0 and 1, where a rounding error could make the sides meet.
         let dither = 0.001 + 0.998 * rng.random::<f64>();
         let (low, high) = (self.dithered(low, dither), self.dithered(high, dither));
@@ -181,6 +182,7 @@ impl Average {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::base::maths::random_sign;
     use crate::base::seed::Seed;
 
     #[test]
@@ -190,9 +192,8 @@ mod tests {
             [(0.0, 1.0, 1.0), (-7.0, 9.0, 3.0), (0.1, 0.95, 0.1), (0.0, 1.0, 1e-4)]
         {
             let parameter = Parameter { step, ..Parameter::new("w", min, min, max) };
-            for draw in 0..4000 {
+            for _ in 0..2000 {
                 let axis = Axis::new(&parameter);
-                let axis = if draw % 2 == 0 { axis } else { axis.by_ratio() };
                 let centre = (rng.random::<f64>() * 1.4 - 0.2).clamp(0.0, 1.0);
                 let offset = random_sign(&mut rng) * square(square(rng.random())).max(1e-9);
                 let (plus, minus) = axis.straddle(centre, offset, &mut rng);
@@ -208,6 +209,5 @@ mod tests {
         let ranges = [(100.0, 1600.0), (-100.0, 1600.0)];
         let space = Space::by_ratio(&ranges.map(|(min, max)| Parameter::new("w", min, min, max)));
         assert_eq!(space.values(&[0.5, 0.5]), [400.0, 750.0]);
-        assert_eq!(space.axes[0].straddle(0.5, 0.25, &mut Seed(1).rng()), (800.0, 200.0));
     }
 }

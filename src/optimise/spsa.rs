@@ -3,10 +3,13 @@
 use serde::{Deserialize, Serialize};
 
 use super::signal::Trend;
-use super::space::{Space, random_sign, square};
-use super::{Individual, Insight, MOST_PER_ROUND, PairScore, Round, Stage, Strategy, check_range};
-use crate::base::error::Result;
+use super::space::Space;
+use crate::base::error::{Result, check_range};
+use crate::base::maths::{random_sign, square};
 use crate::base::seed::Rng;
+use crate::optimise::protocol::{
+    Individual, Insight, MOST_PER_ROUND, PairScore, Round, Stage, Strategy,
+};
 use crate::weights::Parameter;
 
 /// The `[spsa]` table. docs/method.md explains each key.

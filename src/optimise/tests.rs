@@ -1,6 +1,9 @@
 //! Whole runs on simulated surfaces.
 
 use super::*;
+use rand::RngExt;
+
+use crate::base::seed::Rng;
 use crate::games::surface::{Preset, Surface, SurfaceSettings};
 use crate::weights::starts;
 
@@ -17,12 +20,29 @@ fn ga(table: &str) -> Settings {
 }
 
 fn every_kind() -> Vec<Settings> {
-    let methods = [Method::Ga, Method::GaTextbook, Method::Spsa, Method::Cmaes, Method::Texel];
+    let methods =
+        [Method::Ga, Method::Td, Method::GaTextbook, Method::Spsa, Method::Cmaes, Method::Texel];
     let tables = [
         "opponents = 'self-play'\npopulation = 7\nselection = 'rank'\ntexel_share = 0.1",
-        "encoding = 'binary'\nseeding = 'uniform'\nanswer = 'best'\ntexel_share = 0.3",
+        "games_per_member = 6\nseeding = 'uniform'\nanswer = 'best'\ntexel_share = 0.3",
     ];
-    methods.map(method).into_iter().chain(tables.map(ga)).collect()
+    methods.map(method).into_iter().chain(tables.map(ga)).map(learning).collect()
+}
+
+fn learning(settings: Settings) -> Settings {
+    Settings { has_features: true, ..settings }
+}
+
+/// Positions whose results follow the `teacher`'s evaluation, beside a frozen weight.
+fn traces(teacher: &[f64], rng: &mut Rng) -> Vec<Trace> {
+    let trace = |_| {
+        let features =
+            (0..teacher.len() as u32).map(|i| (i, rng.random_range(-1.0..1.0))).collect();
+        let mut sample = Sample { features, offset: rng.random_range(-2e3..2e3), result: 0.0 };
+        sample.result = (0.5 + libm::tanh(sample.evaluation(teacher) / 2e3) / 2.0) as f32;
+        Trace { samples: vec![sample], lead: None }
+    };
+    (0..10).map(trace).collect()
 }
 
 /// Runs to the end, checking the protocol. `between` sees the state after each generation.
@@ -33,15 +53,30 @@ fn run(
     seed: u64,
     mut between: impl FnMut(&mut Optimiser),
 ) -> Optimiser {
-    let (parameters, mut rng) = (surface.parameters(), Seed(seed).purpose("games").rng());
-    let start = starts(&parameters);
+    let (parameters, teacher) = (surface.parameters(), |_| surface.optimum().to_vec());
+    run_taught(settings, surface, &parameters, (pairs, seed), &teacher, &mut |state, _| {
+        between(state)
+    })
+}
+
+/// The same from any start, with a teacher for each share of the budget.
+fn run_taught(
+    settings: &Settings,
+    surface: &Surface,
+    parameters: &[Parameter],
+    (pairs, seed): (u64, u64),
+    teacher: &dyn Fn(f64) -> Vec<f64>,
+    between: &mut dyn FnMut(&mut Optimiser, Generation),
+) -> Optimiser {
+    let mut rng = Seed(seed).purpose("games").rng();
+    let start = starts(parameters);
     let mut stage = Stage { pairs_played: 0, pairs_budget: pairs, rung: 0, rungs: 1 };
-    let mut optimiser = Optimiser::new(settings, &parameters, stage, None, Seed(seed)).unwrap();
+    let mut optimiser = Optimiser::new(settings, parameters, stage, None, Seed(seed)).unwrap();
     while !stage.is_over() {
         let round = optimiser.ask(stage);
         assert!((1..=stage.pairs_left()).contains(&round.pairings.len()));
         assert!(
-            round.candidates[0].iter().zip(&parameters).all(|(&value, p)| p.snap(value) == value)
+            round.candidates[0].iter().zip(parameters).all(|(&value, p)| p.snap(value) == value)
         );
         let play = |pairing: &Pairing| {
             let opponent = match pairing.opponent {
@@ -50,14 +85,19 @@ fn run(
             };
             let [first, second] =
                 surface.play_pair(&round.candidates[pairing.candidate], opponent, &mut rng);
-            PairScore { score: f64::from(first + second) / 4.0, ..PairScore::default() }
+            let teacher = round
+                .traced_with
+                .as_ref()
+                .map(|_| teacher(stage.pairs_played as f64 / pairs as f64));
+            let traces = teacher.map_or(Vec::new(), |teacher| traces(&teacher, &mut rng));
+            PairScore { score: f64::from(first + second) / 4.0, traces, ..PairScore::default() }
         };
         let scores: Vec<PairScore> = round.pairings.iter().map(play).collect();
         stage.pairs_played += scores.len() as u64;
         match optimiser.tell(stage, &round, &scores) {
             Some(generation) => {
                 assert!(generation.diversity.is_finite() && !generation.individuals.is_empty());
-                between(&mut optimiser);
+                between(&mut optimiser, generation);
             }
             None => assert!(!stage.is_over()),
         }
@@ -88,8 +128,8 @@ fn saving_and_restoring_between_generations_changes_nothing() {
 }
 
 #[test]
-fn the_number_of_generations_hardly_depends_on_the_budget() {
-    for settings in every_kind() {
+fn a_baselines_generations_hardly_depend_on_the_budget() {
+    for settings in [Method::Spsa, Method::Cmaes, Method::Texel].map(method) {
         let mut generations = 0;
         run(&settings, &surface(Preset::Bowl, 2), 20_000, 1, |_| generations += 1);
         assert!((25..=60).contains(&generations), "{generations} for {settings:?}");
@@ -112,12 +152,107 @@ fn every_optimiser_climbs_and_ga_climbs_highest() {
 }
 
 #[test]
-fn adapting_removes_most_of_the_bias_on_a_skewed_surface() {
-    let surface = surface(Preset::Skewed, 6);
-    assert!(
-        3.0 * elo_left(&ga(""), &surface, 20_000)
-            < elo_left(&ga("adapt = false"), &surface, 20_000)
+fn without_selection_nothing_moves() {
+    let surface = surface(Preset::Bowl, 8);
+    let answer = run(&ga("selection = 'none'"), &surface, 1000, 1, |_| ()).recommendation();
+    assert_eq!(answer, starts(&surface.parameters()));
+}
+
+#[test]
+fn results_alone_recover_from_a_start_on_either_bound() {
+    let surface = surface(Preset::Small, 5);
+    for bound in [0.0, 1000.0] {
+        let mut parameters = surface.parameters();
+        parameters.iter_mut().for_each(|parameter| parameter.start = bound);
+        let tuned =
+            run_taught(&ga(""), &surface, &parameters, (3000, 1), &|_| vec![], &mut |_, _| ());
+        let [before, after] =
+            [starts(&parameters), tuned.recommendation()].map(|w| surface.elo(&w));
+        assert!(before < -300.0 && after > -15.0, "from {before} to {after}");
+    }
+}
+
+#[test]
+fn children_come_from_their_parents_and_fitness_rises() {
+    let (surface, mut generations) = (surface(Preset::Bowl, 6), Vec::new());
+    let mut keep =
+        |_: &mut Optimiser, generation: Generation| generations.push(generation.individuals);
+    run_taught(
+        &ga("mutation_rate = 0.0"),
+        &surface,
+        &surface.parameters(),
+        (500, 1),
+        &|_| vec![],
+        &mut keep,
     );
+    for child in generations[1].iter().step_by(2) {
+        let [head, tail] = child.parents.unwrap().map(|place| &generations[0][place].weights);
+        let is_spliced = |cut: usize| {
+            let spliced = head[..cut].iter().chain(&tail[cut..]);
+            spliced.zip(&child.weights).all(|(a, b)| (a - b).abs() <= 1.0)
+        };
+        assert!((1..=6).any(is_spliced), "{child:?} from {head:?} and {tail:?}");
+    }
+
+    generations.clear();
+    let mut keep =
+        |_: &mut Optimiser, generation: Generation| generations.push(generation.individuals);
+    run_taught(&ga(""), &surface, &surface.parameters(), (6000, 1), &|_| vec![], &mut keep);
+    let mean = |members: &Vec<Individual>| {
+        members.iter().map(|one| one.fitness).sum::<f64>() / members.len() as f64
+    };
+    let means: Vec<f64> = generations.iter().map(mean).collect();
+    let [early, late] =
+        [&means[..40], &means[means.len() - 40..]].map(|part| part.iter().sum::<f64>() / 40.0);
+    assert!(late > early + 100.0 && late > 0.0, "{means:?}");
+}
+
+#[test]
+fn a_true_learner_is_followed_and_a_false_one_is_overruled() {
+    let surface = surface(Preset::Ridge, 30);
+    let (parameters, best) = (surface.parameters(), surface.optimum());
+    let away = |(p, best): (&Parameter, &f64)| (2.0 * p.start - best).clamp(0.0, 1000.0);
+    let wrong: Vec<f64> = parameters.iter().zip(best).map(away).collect();
+    let left = |settings: Settings, turns_false_at: f64| {
+        let teacher = |share| if share < turns_false_at { best.to_vec() } else { wrong.clone() };
+        let left = |seed| {
+            let tuned = run_taught(
+                &settings,
+                &surface,
+                &parameters,
+                (1500, seed),
+                &teacher,
+                &mut |_, _| (),
+            );
+            -surface.elo(&tuned.recommendation())
+        };
+        (0..4).map(left).sum::<f64>() / 4.0
+    };
+    let by_results = left(ga(""), 0.0);
+    let found = [1.0, 0.0, 0.3].map(|turn| left(learning(ga("")), turn));
+    assert!(found[0] < by_results / 2.0, "{found:?} against {by_results}");
+    assert!(found[1].max(found[2]) < by_results + 10.0, "{found:?} against {by_results}");
+    assert!(left(learning(method(Method::Td)), 0.0) > 300.0);
+}
+
+#[test]
+fn the_learner_copes_with_the_most_weights_allowed() {
+    let parameters: Vec<_> =
+        (0..10_000).map(|i| Parameter::new(format!("w{i}"), 0.0, -100.0, 100.0)).collect();
+    let mut stage = Stage { pairs_played: 0, pairs_budget: 100, rung: 0, rungs: 1 };
+    let mut optimiser =
+        Optimiser::new(&learning(method(Method::Td)), &parameters, stage, None, Seed(1)).unwrap();
+    let round = optimiser.ask(stage);
+    let won_with = |i| Trace {
+        samples: vec![Sample { features: vec![(i, 1.0)], offset: 0.0, result: 1.0 }],
+        lead: None,
+    };
+    let score = PairScore { traces: vec![won_with(9999)], ..PairScore::default() };
+    stage.pairs_played = round.pairings.len() as u64;
+    optimiser.tell(stage, &round, &vec![score; round.pairings.len()]);
+    let answer = optimiser.recommendation();
+    assert!(answer[9999] > 0.0 && answer[..9999].iter().all(|&value| value == 0.0));
+    assert!(serde_json::to_vec(&optimiser).unwrap().len() < 10 << 20);
 }
 
 #[test]
@@ -155,6 +290,9 @@ fn the_template_holds_valid_keys_and_bad_values_name_theirs() {
     let lines: Vec<&str> =
         CONFIG_TEMPLATE.lines().skip(1).map(|line| line.trim_start_matches("# ")).collect();
     let Tables { ga: table, spsa, cmaes, texel } = toml::from_str(&lines.join("\n")).unwrap();
-    assert_eq!(Settings { method: Method::Ga, ga: table, spsa, cmaes, texel }.validate(), Ok(()));
+    assert_eq!(
+        Settings { ga: table, spsa, cmaes, texel, ..Settings::default() }.validate(),
+        Ok(())
+    );
     assert!(ga("slope = nan").validate().unwrap_err().to_string().starts_with("ga.slope: "));
 }

@@ -108,8 +108,8 @@ fn fitness(runs: &[Run]) -> Chart {
         );
         panels.push(Panel { baseline: Some(50.0), ..panel });
     }
-    let note = "Opponents change during a run, so fitness ranks the members of one generation and \
-                does not measure progress. Where they play each other, its mean is zero.";
+    let note = "Under a GA, fitness is in Elo against the sparring engine, and its mean is the \
+                members' level. A baseline's candidates play each other, so their mean is zero.";
     Chart::new("Fitness", note, panels)
 }
 

@@ -2,6 +2,7 @@
 
 mod alphabeta;
 mod budget;
+mod leaves;
 mod quiescence;
 mod uct;
 mod variable;
@@ -12,6 +13,7 @@ use arrayvec::ArrayVec;
 
 pub use alphabeta::{AlphaBeta, AlphaBetaOptions, Selectivity};
 pub use budget::{Allowance, Budget};
+pub use leaves::{Played, leaves};
 pub use quiescence::quiet_score;
 pub use uct::{FinalChoice, Playout, Uct, UctOptions};
 pub use variable::Variable;
@@ -30,7 +32,7 @@ const MATE_BOUND: Score = WIN - 2 * MAX_PLY as Score;
 const INFINITY: Score = WIN + 1;
 
 /// The start of the expected continuation.
-pub type Line = ArrayVec<Move, 32>;
+pub type Variation = ArrayVec<Move, 32>;
 
 /// What one search may spend and must avoid, and who is listening.
 pub struct Request<'a> {
@@ -97,7 +99,7 @@ pub struct Report {
     /// UCT's simulations.
     pub playouts: u64,
     /// Starts with `best`.
-    pub line: Line,
+    pub line: Variation,
     /// Every line that matters was followed to the end of the game.
     pub exact: bool,
 }

@@ -3,7 +3,7 @@
 use std::sync::atomic::AtomicBool;
 
 use super::budget::{Budget, Meter};
-use super::{INFINITY, is_decided};
+use super::{INFINITY, Variation, is_decided};
 use crate::games::{Cursor, MAX_EVALUATION, MAX_PLY, Ranked, RankedList, Score};
 
 /// A cursor, and the account of a search that moves it.
@@ -18,14 +18,47 @@ pub(super) struct Walk<'a, C> {
     pub by_rule: bool,
 }
 
+/// Contrived positions have more capture sequences than anyone would wait for.
+const MOST_NODES: u64 = 1 << 20;
+
+fn unhurried<C: Cursor>(cursor: C) -> Walk<'static, C> {
+    static NEVER: AtomicBool = AtomicBool::new(false);
+    let budget = Budget { nodes: Some(MOST_NODES), ..Budget::default() };
+    Walk::new(cursor, Meter::new(&budget, &NEVER), true)
+}
+
 /// The evaluation once the noisy moves have been played out.
 pub fn quiet_score<C: Cursor>(cursor: C) -> Score {
-    // Contrived positions have more capture sequences than anyone would wait for.
-    let budget = Budget { nodes: Some(1 << 20), ..Budget::default() };
-    let stop = AtomicBool::new(false);
-    let mut walk = Walk::new(cursor, Meter::new(&budget, &stop), true);
+    let mut walk = unhurried(cursor);
     let score = walk.quiesce(0, -INFINITY, INFINITY);
     if walk.meter.spent { walk.cursor.evaluate() } else { score }
+}
+
+/// The best noisy moves up to a quiet position, and the evaluation for its mover. `None` if they
+/// run into a check or the end of the game.
+pub(super) fn quiet_line<C: Cursor>(cursor: C) -> Option<(Variation, Score)> {
+    let (mut walk, mut line) = (unhurried(cursor), Variation::new());
+    while walk.finished(line.len()).is_none() && !walk.cursor.in_check() && !walk.meter.spent {
+        let (mover, standing) = (walk.cursor.to_move(), walk.cursor.evaluate());
+        let (mut moves, mut best) = (RankedList::new(), (standing, None));
+        walk.cursor.noisy_moves(&mut moves);
+        while let Some(Ranked { mv, rank: 0.. }) = take_best(&mut moves) {
+            if walk.cursor.loses_exchange(mv) || !walk.cursor.make(mv) {
+                continue;
+            }
+            let score = if walk.cursor.to_move() == mover {
+                walk.quiesce(line.len() + 1, best.0, INFINITY)
+            } else {
+                -walk.quiesce(line.len() + 1, -INFINITY, -best.0)
+            };
+            walk.cursor.unmake(mv);
+            best = if score > best.0 { (score, Some(mv)) } else { best };
+        }
+        let Some(mv) = best.1 else { return Some((line, standing)) };
+        line.try_push(mv).ok()?;
+        walk.cursor.make(mv);
+    }
+    None
 }
 
 impl<'a, C: Cursor> Walk<'a, C> {

@@ -69,7 +69,8 @@ impl Estimate {
     }
 }
 
-fn score_to_elo(score: f64) -> f64 {
+/// The Elo lead that gives this expected score.
+pub fn score_to_elo(score: f64) -> f64 {
     let score = score.clamp(0.0, 1.0);
     (400.0 * libm::log10(score / (1.0 - score))).clamp(-UNBOUNDED_ELO, UNBOUNDED_ELO)
 }

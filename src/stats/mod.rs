@@ -7,7 +7,7 @@ mod sprt;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use estimate::Z_95;
-pub use estimate::{Estimate, UNBOUNDED_ELO};
+pub use estimate::{Estimate, UNBOUNDED_ELO, score_to_elo};
 pub use mean::Mean;
 pub use sprt::{Decision, Model, Sprt};
 

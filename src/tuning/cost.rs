@@ -39,7 +39,8 @@ impl Cost {
             rungs.iter().map(|&rung| pair_cost(plan, arena, rung)).collect::<Result<Vec<_>>>()?;
         let (lower, top) = costs.split_at(costs.len() - 1);
         // Promotion usually comes early, which leaves each lower rung half of its share.
-        let lower_share = 0.5 / rungs.len() as f64;
+        let lower_share =
+            0.5 * plan.climbing_pairs() as f64 / plan.pairs as f64 / rungs.len() as f64;
         let mean = lower.iter().sum::<f64>() * lower_share
             + top[0] * (1.0 - lower_share * lower.len() as f64);
         let cpu_seconds = mean * plan.pairs as f64
@@ -47,7 +48,7 @@ impl Cost {
             + pair_cost(plan, arena, plan.ladder.deeper)? * plan.verdict_pairs as f64;
         let weights = plan.setup.tuned().len();
         let usable_cores =
-            Optimiser::round_size(&plan.optimiser, plan.pairs).div_ceil(PAIRS_A_CORE);
+            Optimiser::round_size(&plan.optimiser, weights, plan.pairs).div_ceil(PAIRS_A_CORE);
         let threads = arena.pool().current_num_threads();
         Ok(Self {
             game: plan.game.clone(),

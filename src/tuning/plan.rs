@@ -9,6 +9,9 @@ use crate::optimise::Settings;
 use crate::play::arena::{Entrant, FaultLimits, Openings, Setup};
 use crate::weights::starts;
 
+/// A learner needs few games on a lower rung, and what it learns there misleads it higher up.
+const LEARNERS_HASTE: u64 = 8;
+
 /// A run's fixed terms. The setup's player 0 is tuned; player 1, if there is one, spars.
 #[derive(Clone)]
 pub struct Plan {
@@ -24,6 +27,8 @@ pub struct Plan {
     pub curve_points: u64,
     pub curve_pairs: u64,
     pub verdict_pairs: u64,
+    /// The most members of a generation that are logged.
+    pub logged_members: usize,
     pub fault_limits: FaultLimits,
     /// Game collections for Texel tuning to study.
     pub records: Vec<PathBuf>,
@@ -45,6 +50,17 @@ impl Plan {
             Some(limit) => Entrant { player: 1, limit, weights: None },
             None => self.baseline(rung),
         }
+    }
+
+    /// The pairs that the ladder's schedule shares out among the rungs. The top one has the rest too.
+    pub fn climbing_pairs(&self) -> u64 {
+        self.pairs.div_ceil(if self.optimiser.learns() { LEARNERS_HASTE } else { 1 })
+    }
+
+    /// How many points of the learning curve are due after `pairs`. They crowd at the start, where
+    /// the gain is: half of them lie in the first eighth.
+    pub fn curve_marks(&self, pairs: u64) -> u64 {
+        (self.curve_points as f64 * libm::cbrt(pairs as f64 / self.pairs as f64)) as u64
     }
 
     /// Whether the same seed gives the same games.

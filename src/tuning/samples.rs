@@ -127,7 +127,7 @@ impl<'a> Sampler<'a> {
         at_rest == resolved && at_rest.abs() < crate::games::MAX_EVALUATION
     }
 
-    fn describe(&self, position: &dyn Game, result: f32) -> Sample {
+    pub fn describe(&self, position: &dyn Game, result: f32) -> Sample {
         let mut values = vec![0.0; self.tuned_index.len()];
         self.game_type.features(position, &mut |index, value| values[index] += value);
         let mut sample = Sample { features: Vec::new(), offset: 0.0, result };

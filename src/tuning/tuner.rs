@@ -3,41 +3,22 @@
 use std::time::Instant;
 
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
-use super::ladder::Climb;
 use super::probes::{PROBE_PAIRS, ProbeSet};
 use super::samples::Sampler;
+use super::state::{Ledger, State};
+use super::traces::trace;
 use super::{CurvePoint, GenerationReport, Judgement, Observer, Phase, Plan, Rung, Verdict};
 use crate::base::error::Result;
+use crate::base::os::process_cpu_time;
 use crate::optimise::{Opponent, Optimiser, PairScore, Pairing, Probes, Round, Stage};
-use crate::play::arena::{
-    Arena, FaultWatch, Flow, Job, Match, PairResult, Pool, Tally, thread_cpu_time,
-};
+use crate::play::arena::{Arena, FaultWatch, Flow, Job, Match, PairResult, Pool, Tally};
 use crate::play::player::PlayerKind;
 use crate::stats::{Estimate, Pentanomial};
 use crate::weights::starts;
 
 /// Probe games take at most one pair in this many of the budget.
 const PROBE_SHARE: u64 = 20;
-
-/// What the run has played so far.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Ledger {
-    pub generations: u64,
-    pub pairs: u64,
-    pub curve_games: u64,
-    pub faults: FaultWatch,
-    pub climb: Climb,
-    openings_used: u64,
-}
-
-/// All that changes during a run.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct State {
-    pub ledger: Ledger,
-    pub optimiser: Optimiser,
-}
 
 /// Runs a plan in an arena.
 pub struct Tuner<'a> {
@@ -84,6 +65,7 @@ impl<'a> Tuner<'a> {
                 candidates: vec![starts(&tuned)],
                 pairings: pairings.collect(),
                 wants_samples: true,
+                traced_with: None,
             };
             // A pair between equals is the same game twice.
             games.extend(
@@ -114,6 +96,8 @@ impl<'a> Tuner<'a> {
 
     /// Plays generations until the budget is spent.
     pub fn evolve(&mut self, state: &mut State) -> Result<()> {
+        let seed = self.plan.seed.purpose("optimiser");
+        state.optimiser.upgrade(&self.plan.optimiser, self.stage(&state.ledger), seed)?;
         while state.ledger.pairs < self.plan.pairs {
             let report = self.generation(state)?;
             self.observer.generation(state, &report)?;
@@ -184,13 +168,14 @@ impl<'a> Tuner<'a> {
                 sparring.add(result.total());
                 ledger.climb.count_sparring(result.total());
             }
-            let (stage, scores) = (self.stage(ledger), self.scores(&round, &results)?);
+            let (stage, scores) =
+                (self.stage(ledger), self.timed(|| scores(plan, &round, &results))?);
             if let Some(generation) = self.timed(|| optimiser.tell(stage, &round, &scores)) {
                 break generation;
             }
         };
         ledger.generations += 1;
-        ledger.climb.review(&plan.ladder, ledger.pairs, plan.pairs);
+        ledger.climb.review(&plan.ladder, ledger.pairs, plan.climbing_pairs());
         let recommendation = self.timed(|| optimiser.recommendation());
         let curve = self.curve_point(ledger, pairs_before, &recommendation)?;
         Ok(GenerationReport {
@@ -205,10 +190,11 @@ impl<'a> Tuner<'a> {
         })
     }
 
-    fn timed<T>(&mut self, work: impl FnOnce() -> T) -> T {
-        let before = thread_cpu_time();
-        let done = work();
-        self.optimiser_seconds += (thread_cpu_time() - before).as_secs_f64();
+    /// Does the optimiser's work on the arena's threads, while no game is being played.
+    fn timed<T: Send>(&mut self, work: impl FnOnce() -> T + Send) -> T {
+        let before = process_cpu_time();
+        let done = self.arena.pool().install(work);
+        self.optimiser_seconds += (process_cpu_time() - before).as_secs_f64();
         done
     }
 
@@ -239,7 +225,7 @@ impl<'a> Tuner<'a> {
                     first_opening + u64::from(pairing.opening),
                 ),
                 seeds: [seed.index(first_pair + number as u64); 2],
-                keep_moves: round.wants_samples,
+                keep_moves: round.wants_samples || round.traced_with.is_some(),
             }
         };
         let mut results = Vec::with_capacity(round.pairings.len());
@@ -256,35 +242,7 @@ impl<'a> Tuner<'a> {
         Ok(results)
     }
 
-    fn scores(&mut self, round: &Round, results: &[PairResult]) -> Result<Vec<PairScore>> {
-        let bare = |result: &PairResult| PairScore {
-            score: f64::from(result.total()) / 4.0,
-            margin: result.margin,
-            samples: Vec::new(),
-        };
-        let Some(sampler) = round.wants_samples.then(|| Sampler::new(&self.plan.setup)).flatten()
-        else {
-            return Ok(results.iter().map(bare).collect());
-        };
-        let with_samples = |result: &PairResult| {
-            let before = thread_cpu_time();
-            let distinct = if result.signatures.is_some_and(|[first, second]| first == second) {
-                1
-            } else {
-                2
-            };
-            let games = result.transcripts.iter().take(distinct).map(|game| sampler.played(game));
-            let samples = games.collect::<Result<Vec<_>>>()?.concat();
-            Ok((PairScore { samples, ..bare(result) }, (thread_cpu_time() - before).as_secs_f64()))
-        };
-        let scored: Result<(_, Vec<f64>)> =
-            self.arena.pool().install(|| results.par_iter().map(with_samples).collect());
-        let (scores, seconds) = scored?;
-        self.optimiser_seconds += seconds.iter().sum::<f64>();
-        Ok(scores)
-    }
-
-    /// Measures the recommendation if this generation passed one of the curve's evenly spaced marks.
+    /// Measures the recommendation if this generation passed one of the curve's marks.
     fn curve_point(
         &mut self,
         ledger: &mut Ledger,
@@ -297,8 +255,10 @@ impl<'a> Tuner<'a> {
                 - surface.elo(&starts(&plan.setup.parameters));
             return Ok(Some(CurvePoint { estimate: Estimate::exact(gain), games: 0 }));
         }
-        let mark = |pairs: u64| pairs * plan.curve_points / plan.pairs;
-        if mark(ledger.pairs) == mark(pairs_before) {
+        let [before, now] = [pairs_before, ledger.pairs].map(|pairs| plan.curve_marks(pairs));
+        let is_last = ledger.pairs >= plan.pairs && plan.curve_points > 0;
+        // Marks that come faster than generations wait their turn.
+        if before.min(ledger.generations - 1) == now.min(ledger.generations) && !is_last {
             return Ok(None);
         }
         let tally =
@@ -339,4 +299,23 @@ impl<'a> Tuner<'a> {
             faults.count_pair(&result.faults, plan.fault_limits)
         })
     }
+}
+
+/// The results as the optimiser asked for them.
+fn scores(plan: &Plan, round: &Round, results: &[PairResult]) -> Result<Vec<PairScore>> {
+    let sampler = Sampler::new(&plan.setup);
+    let score = |result: &PairResult| {
+        let score = f64::from(result.total()) / 4.0;
+        let mut pair = PairScore { score, margin: result.margin, ..PairScore::default() };
+        let Some(sampler) = &sampler else { return Ok(pair) };
+        let is_repeated = result.signatures.is_some_and(|[first, second]| first == second);
+        for game in &result.transcripts[usize::from(is_repeated).min(result.transcripts.len())..] {
+            match &round.traced_with {
+                Some(weights) => pair.traces.push(trace(&plan.setup, sampler, game, weights)?),
+                None => pair.samples.extend(sampler.played(game)?),
+            }
+        }
+        Ok(pair)
+    };
+    results.par_iter().map(score).collect()
 }

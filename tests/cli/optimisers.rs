@@ -43,6 +43,35 @@ fn compare_plays_variants_of_a_real_game() {
 }
 
 #[test]
+fn every_member_is_logged_with_its_parents_unless_the_config_samples() {
+    let scratch = Scratch::new();
+    scratch.write("all.toml", format!("{SURFACE}[ga]\npopulation = 100\n"));
+    scratch.write("some.toml", format!("{SURFACE}[ga]\npopulation = 100\n[logs]\nmembers = 6\n"));
+    for (name, members) in [("all", 100), ("some", 6)] {
+        scratch.stdout(&["tune", &format!("{name}.toml"), "--out", name]);
+        let log = scratch.read(&format!("{name}/individuals.csv"));
+        assert!(log.starts_with("generation,individual,games,score,fitness,parent_a,parent_b,"));
+        let second: Vec<_> = log.lines().filter(|row| row.starts_with("2,")).collect();
+        assert_eq!(second.len(), members);
+        let parent = |row: &str| row.split(',').nth(6).unwrap().parse::<usize>().unwrap();
+        assert!(second.into_iter().all(|row| parent(row) < 100));
+    }
+}
+
+#[test]
+fn the_learner_needs_features_and_tunes_every_xiangqi_weight() {
+    let scratch = Scratch::new();
+    scratch.write("s.toml", format!("{SURFACE}[ga]\nlearn = true\n"));
+    scratch.refuses(&["check", "s.toml"], &["line 6", "features"]);
+    scratch.refuses(&["tune", "s.toml", "--optimiser", "td"], &["features"]);
+    for (learn, weights) in [(true, 432), (false, 44)] {
+        scratch
+            .write("x.toml", format!("game = 'xiangqi'\nsparring.depth = 1\nga.learn = {learn}"));
+        assert_eq!(scratch.json(&["check", "x.toml"])["weights"], weights);
+    }
+}
+
+#[test]
 fn compare_refuses_bad_variants_before_playing() {
     let scratch = Scratch::new();
     let cases: [(&str, &[&str]); 6] = [

@@ -17,9 +17,6 @@ const LAYERS: [&[&str]; 8] = [
     &["app"],
 ];
 
-/// TEMPORARY: modules whose circles go with the rewrite of the genetic algorithm.
-const CIRCLES_ALLOWED: [&str; 2] = ["optimise::", "tuning::events"];
-
 /// The code of each module under `src`, without comments and tests.
 struct Crate(BTreeMap<String, String>);
 
@@ -130,9 +127,7 @@ fn folders_import_only_from_lower_layers() {
 
 #[test]
 fn imports_form_no_circle() {
-    let mut imports = Crate::read().imports();
-    imports.retain(|[from, _]| !CIRCLES_ALLOWED.iter().any(|allowed| from.starts_with(allowed)));
-    assert_eq!(circles(imports), BTreeSet::new());
+    assert_eq!(circles(Crate::read().imports()), BTreeSet::new());
 }
 
 #[test]

@@ -6,8 +6,8 @@ use rand::RngExt;
 use rand_distr::StandardNormal;
 use serde::{Deserialize, Serialize};
 
+use crate::base::maths::square;
 use crate::base::seed::Rng;
-use crate::optimise::space::square;
 
 /// A normal distribution with the paths that adapt it.
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -7,13 +7,13 @@ use serde::{Deserialize, Serialize};
 
 use self::distribution::{Distribution, Shape};
 use super::signal::{Leads, Trend};
-use super::space::{Average, Space, random_sign, square};
-use super::{
-    Individual, Insight, MOST_PER_ROUND, Opponent, PairScore, Pairing, Round, Stage, Strategy,
-    check_range,
-};
-use crate::base::error::Result;
+use super::space::{Average, Space};
+use crate::base::error::{Result, check_range};
+use crate::base::maths::{random_sign, square};
 use crate::base::seed::Rng;
+use crate::optimise::protocol::{
+    Individual, Insight, MOST_PER_ROUND, Opponent, PairScore, Pairing, Round, Stage, Strategy,
+};
 
 /// Beyond this many weights only the covariance's diagonal is learnt; the rest would cost more than the games.
 const MOST_FOR_FULL_MATRIX: usize = 100;
@@ -134,7 +134,7 @@ impl Strategy for Cmaes {
         let mut candidates: Vec<_> = points.iter().map(|point| self.space.values(point)).collect();
         self.set_apart(&mut points, &mut candidates);
         self.playing = Some((shape, points));
-        Round { candidates, pairings: (0..size).map(pairing).collect(), wants_samples: false }
+        Round { candidates, pairings: (0..size).map(pairing).collect(), ..Round::default() }
     }
 
     fn tell(&mut self, stage: Stage, round: &Round, scores: &[PairScore]) -> Vec<Individual> {

@@ -4,9 +4,10 @@ use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
 use super::genome::Operators;
-use super::settings::{Plan, Selection};
+use super::settings::{Preset, Selection};
+use crate::base::maths::square;
 use crate::base::seed::Rng;
-use crate::optimise::space::{distance, square};
+use crate::optimise::space::distance;
 
 /// One of a population.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -17,11 +18,13 @@ pub struct Member {
     pub fitness: f64,
     /// The nearer parent's score and distance.
     parent: Option<(f64, f64)>,
+    /// Their places in the generation before.
+    pub parents: Option<[usize; 2]>,
 }
 
 impl Member {
     pub fn founder(genes: Vec<f64>) -> Self {
-        Self { genes, score: 0.5, fitness: 0.0, parent: None }
+        Self { genes, score: 0.5, fitness: 0.0, parent: None, parents: None }
     }
 
     /// The score gained over the parent per unit of distance.
@@ -41,50 +44,59 @@ pub fn assess(members: &mut [Member], slope_share: f64) {
     }
 }
 
-fn normalised(values: Vec<f64>) -> Vec<f64> {
+/// The mean and the standard deviation.
+pub fn moments(values: &[f64]) -> (f64, f64) {
     let count = values.len() as f64;
     let mean = values.iter().sum::<f64>() / count;
-    let deviation = (values.iter().map(|value| square(value - mean)).sum::<f64>() / count).sqrt();
+    (mean, (values.iter().map(|value| square(value - mean)).sum::<f64>() / count).sqrt())
+}
+
+fn normalised(values: Vec<f64>) -> Vec<f64> {
+    let (mean, deviation) = moments(&values);
     values.iter().map(|v| if deviation > 1e-12 { (v - mean) / deviation } else { 0.0 }).collect()
 }
 
-pub fn sort_fittest_first(members: &mut [Member]) {
-    members.sort_by(|a, b| b.fitness.total_cmp(&a.fitness));
-}
-
-/// The elite of `ranked` (fittest first), then children until there are `count`.
+/// The elite of `members`, then children until there are `count`.
 pub fn breed(
-    ranked: &[Member],
+    members: &[Member],
     count: usize,
-    plan: &Plan,
+    preset: &Preset,
     operators: &Operators,
     rng: &mut Rng,
 ) -> Vec<Member> {
-    let elite = ranked.iter().take(plan.elitism.min(count / 2));
-    let mut next: Vec<Member> = elite.map(|member| Member::founder(member.genes.clone())).collect();
+    let mut ranked: Vec<usize> = (0..members.len()).collect();
+    ranked.sort_by(|&a, &b| members[b].fitness.total_cmp(&members[a].fitness));
+    let survivor = |&place: &usize| Member {
+        parents: Some([place; 2]),
+        ..Member::founder(members[place].genes.clone())
+    };
+    let mut next: Vec<Member> =
+        ranked.iter().take(preset.elitism.min(count / 2)).map(survivor).collect();
     while next.len() < count {
-        let head = &ranked[select(ranked.len(), plan, rng)];
-        let (mut genes, tail) = if rng.random::<f64>() < plan.crossover_rate {
-            let tail = &ranked[select(ranked.len(), plan, rng)];
-            (operators.cross(&head.genes, &tail.genes, rng), tail)
+        let head = ranked[select(ranked.len(), preset, rng)];
+        let (mut genes, tail) = if rng.random::<f64>() < preset.crossover_rate {
+            let tail = ranked[select(ranked.len(), preset, rng)];
+            (operators.cross(&members[head].genes, &members[tail].genes, rng), tail)
         } else {
-            (head.genes.clone(), head)
+            (members[head].genes.clone(), head)
         };
         operators.mutate(&mut genes, rng);
-        let [head, tail] =
-            [head, tail].map(|parent| (parent.score, distance(&parent.genes, &genes)));
+        let parents = Some([head, tail]);
+        let [head, tail] = [head, tail]
+            .map(|place| (members[place].score, distance(&members[place].genes, &genes)));
         let parent = Some(if head.1 <= tail.1 { head } else { tail });
-        next.push(Member { parent, ..Member::founder(genes) });
+        next.push(Member { parent, parents, ..Member::founder(genes) });
     }
     next
 }
 
 /// The rank of a parent, 0 being the fittest of `count`.
-fn select(count: usize, plan: &Plan, rng: &mut Rng) -> usize {
-    match plan.selection {
+fn select(count: usize, preset: &Preset, rng: &mut Rng) -> usize {
+    match preset.selection {
         Selection::Tournament => {
-            (0..plan.tournament_size).map(|_| rng.random_range(0..count)).min().unwrap_or(0)
+            (0..preset.tournament_size).map(|_| rng.random_range(0..count)).min().unwrap_or(0)
         }
+        Selection::None => rng.random_range(0..count),
         // Linear ranking: rank r holds `count - r` tickets.
         Selection::Rank => loop {
             let rank = rng.random_range(0..count);
@@ -99,7 +111,7 @@ fn select(count: usize, plan: &Plan, rng: &mut Rng) -> usize {
 mod tests {
     use super::*;
     use crate::base::seed::Seed;
-    use crate::optimise::GaSettings;
+    use crate::optimise::ga::GaSettings;
 
     #[test]
     fn the_slope_favours_a_gain_made_in_a_short_step() {
@@ -119,9 +131,13 @@ mod tests {
             (Selection::Tournament, [7.0, 5.0, 3.0, 1.0]),
         ];
         for (selection, tickets) in cases {
-            let plan = Plan { selection, tournament_size: 2, ..GaSettings::default().plan(true) };
+            let preset = Preset {
+                selection,
+                tournament_size: 2,
+                ..GaSettings::default().preset(true, false)
+            };
             let (mut rng, mut counts) = (Seed(1).rng(), [0.0; 4]);
-            (0..10_000).for_each(|_| counts[select(4, &plan, &mut rng)] += 1e-4);
+            (0..10_000).for_each(|_| counts[select(4, &preset, &mut rng)] += 1e-4);
             for (count, ticket) in counts.iter().zip(tickets) {
                 assert!((count - ticket / tickets.iter().sum::<f64>()).abs() < 0.02, "{counts:?}");
             }

@@ -3,25 +3,29 @@
 use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
 
-use super::SHALLOW_DISCOUNT;
-use super::breeding::{Member, assess, breed, sort_fittest_first};
+use super::breeding::{Member, assess, breed, moments};
 use super::genome::Operators;
 use super::seeding::{found, mutated_copy};
-use super::settings::{Answer, Opponents, Plan};
+use super::settings::{Answer, Opponents, Preset};
 use crate::base::error::Result;
+use crate::base::maths::square;
 use crate::base::seed::Rng;
-use crate::optimise::signal::Leads;
-use crate::optimise::space::{Average, Space, centroid, square};
-use crate::optimise::{
+use crate::optimise::protocol::{
     Individual, Insight, Opponent, PairScore, Pairing, Probes, Round, Stage, Strategy,
 };
+use crate::optimise::signal::Leads;
+use crate::optimise::space::{Average, Space, centroid};
+use crate::stats::score_to_elo;
 
 /// In self-play, one pair in this many is against the sparring engine, to earn promotion.
 const SPARRING_INTERVAL: usize = 16;
+/// What the populations of a shallower rung count for in the answer after a promotion.
+const SHALLOW_DISCOUNT: f64 = 0.5;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Classic {
-    plan: Plan,
+    #[serde(rename = "plan")]
+    preset: Preset,
     space: Space,
     operators: Operators,
     rng: Rng,
@@ -36,48 +40,48 @@ pub struct Classic {
 
 impl Classic {
     pub fn new(
-        plan: Plan,
+        preset: Preset,
         space: Space,
         stage: Stage,
         probes: Option<&dyn Probes>,
         mut rng: Rng,
     ) -> Result<Self> {
-        let count = Self::population(&plan, stage.pairs_budget);
-        let founders = found(plan.seeding, &space, count, probes, &mut rng)?;
+        let count = Self::population(&preset, stage.pairs_budget);
+        let founders = found(preset.seeding, &space, count, probes, &mut rng)?;
         Ok(Self {
-            operators: Operators::new(&plan, &space),
+            operators: Operators::new(&preset, &space),
             members: founders.points.into_iter().map(Member::founder).collect(),
-            leads: Leads::new(plan.margin),
+            leads: Leads::new(preset.margin),
             best: space.start.clone(),
             mean: Average::new(space.start.clone()),
             rung: stage.rung,
             ochiai: founders.ochiai,
-            plan,
+            preset,
             space,
             rng,
         })
     }
 
     /// 64 members, or fewer if the budget would otherwise end within a dozen generations.
-    fn population(plan: &Plan, pairs_budget: u64) -> usize {
-        let affordable = pairs_budget as usize / (12 * plan.pairs_per_member);
-        plan.population.unwrap_or(affordable.clamp(4, 64))
+    fn population(preset: &Preset, pairs_budget: u64) -> usize {
+        let affordable = pairs_budget as usize / (12 * preset.pairs_per_member);
+        preset.population.unwrap_or(affordable.clamp(4, 64))
     }
 
-    pub fn round_size(plan: &Plan, pairs_budget: u64) -> usize {
-        Self::pairs_for(plan, Self::population(plan, pairs_budget))
+    pub fn round_size(preset: &Preset, pairs_budget: u64) -> usize {
+        Self::pairs_for(preset, Self::population(preset, pairs_budget))
     }
 
-    fn pairs_for(plan: &Plan, members: usize) -> usize {
-        let seats = members * plan.pairs_per_member;
-        if plan.opponents == Opponents::SelfPlay { seats.div_ceil(2) } else { seats }
+    fn pairs_for(preset: &Preset, members: usize) -> usize {
+        let seats = members * preset.pairs_per_member;
+        if preset.opponents == Opponents::SelfPlay { seats.div_ceil(2) } else { seats }
     }
 
     /// Every member plays once, on one opening.
     fn add_lap(&mut self, opening: u32, pairings: &mut Vec<Pairing>) {
         let mut order: Vec<usize> = (0..self.members.len()).collect();
         let spar = |candidate| Pairing { candidate, opponent: Opponent::Sparring, opening };
-        if self.plan.opponents != Opponents::SelfPlay {
+        if self.preset.opponents != Opponents::SelfPlay {
             return pairings.extend(order.into_iter().map(spar));
         }
         order.shuffle(&mut self.rng);
@@ -112,7 +116,7 @@ impl Classic {
 
 impl Strategy for Classic {
     fn ask(&mut self, stage: Stage) -> Round {
-        let size = stage.whole_round(Self::pairs_for(&self.plan, self.members.len()));
+        let size = stage.whole_round(Self::pairs_for(&self.preset, self.members.len()));
         let mut pairings = Vec::new();
         let mut opening = 0;
         while pairings.len() < size {
@@ -122,7 +126,7 @@ impl Strategy for Classic {
         pairings.truncate(size);
         let candidates =
             self.members.iter().map(|member| self.space.values(&member.genes)).collect();
-        Round { candidates, pairings, wants_samples: false }
+        Round { candidates, pairings, ..Round::default() }
     }
 
     fn tell(&mut self, stage: Stage, round: &Round, scores: &[PairScore]) -> Vec<Individual> {
@@ -131,15 +135,24 @@ impl Strategy for Classic {
         for (member, individual) in self.members.iter_mut().zip(&individuals) {
             member.score = individual.fitness;
         }
-        assess(&mut self.members, self.plan.slope);
+        assess(&mut self.members, self.preset.slope);
+        // The log puts fitness back on the scale of the scores, as Elo.
+        let (mean, deviation) =
+            moments(&individuals.iter().map(|one| one.score).collect::<Vec<_>>());
+        let edge = 0.25 / (self.preset.pairs_per_member + 1) as f64;
         for (member, individual) in self.members.iter().zip(&mut individuals) {
-            individual.fitness = member.fitness;
+            let score = mean + deviation * member.fitness;
+            individual.fitness = score_to_elo(score.clamp(edge, 1.0 - edge));
+            individual.parents = member.parents;
         }
         self.update_answers(stage, &individuals);
-        sort_fittest_first(&mut self.members);
-        let count = Self::population(&self.plan, stage.pairs_budget);
-        self.members = breed(&self.members, count, &self.plan, &self.operators, &mut self.rng);
+        let count = Self::population(&self.preset, stage.pairs_budget);
+        self.members = breed(&self.members, count, &self.preset, &self.operators, &mut self.rng);
         individuals
+    }
+
+    fn has_generations(&self) -> bool {
+        true
     }
 
     /// Half of the population makes way for the weights and their mutated copies.
@@ -153,7 +166,7 @@ impl Strategy for Classic {
     }
 
     fn recommendation(&self) -> Vec<f64> {
-        self.space.values(if self.plan.answer == Answer::Best {
+        self.space.values(if self.preset.answer == Answer::Best {
             &self.best
         } else {
             &self.mean.point

@@ -5,7 +5,7 @@ use rand::RngExt;
 use rand_distr::StandardNormal;
 use serde::{Deserialize, Serialize};
 
-use super::settings::{Encoding, Plan};
+use super::settings::{Encoding, Preset};
 use crate::base::seed::Rng;
 use crate::optimise::space::Space;
 
@@ -22,13 +22,13 @@ pub struct Operators {
 }
 
 impl Operators {
-    pub fn new(plan: &Plan, space: &Space) -> Self {
+    pub fn new(preset: &Preset, space: &Space) -> Self {
         let length = |grain: f64| (libm::log2(1.0 / grain + 1.0).ceil() as u32).clamp(1, MOST_BITS);
-        let bits: Option<Vec<u32>> = (plan.encoding == Encoding::Binary)
+        let bits: Option<Vec<u32>> = (preset.encoding == Encoding::Binary)
             .then(|| space.axes.iter().map(|axis| length(axis.grain())).collect());
         let places = bits.as_ref().map_or(space.len(), |bits| bits.iter().sum::<u32>() as usize);
-        let mutation_chance = plan.mutation_rate.unwrap_or(1.0 / places.max(2) as f64);
-        Self { bits, mutation_chance, mutation_size: plan.mutation_size }
+        let mutation_chance = preset.mutation_rate.unwrap_or(1.0 / places.max(2) as f64);
+        Self { bits, mutation_chance, mutation_size: preset.mutation_size }
     }
 
     /// Single-point crossover: `head` up to a random cut and `tail` after it. A binary genome is

@@ -1,16 +1,17 @@
-//! The genetic algorithm. Two loops share the operators: one whose members are sets of weights,
-//! and one whose members are offsets from a centre and play their own reflections.
+//! The genetic algorithms: one built for noisy results, and the published one.
 
+mod advice;
 mod breeding;
 mod classic;
 mod genome;
-mod mirrored;
+mod population;
+mod retired;
+mod schedule;
 mod seeding;
 mod settings;
 
 pub use classic::Classic;
-pub use mirrored::Mirrored;
-pub use settings::{GaSettings, Opponents, Plan, Scale, Seeding};
-
-/// What games of a shallower rung count for after a promotion.
-const SHALLOW_DISCOUNT: f64 = 0.5;
+pub use population::Population;
+pub use retired::Retired;
+pub use schedule::Size;
+pub use settings::{GaSettings, Opponents, Preset, Scale, Seeding, Selection};

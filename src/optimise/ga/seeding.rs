@@ -7,7 +7,7 @@ use rand_distr::StandardNormal;
 use super::settings::Seeding;
 use crate::base::error::Result;
 use crate::base::seed::Rng;
-use crate::optimise::Probes;
+use crate::optimise::protocol::Probes;
 use crate::optimise::space::{Space, distance};
 
 /// How far a change moves its weight, as a share of the range.
@@ -24,6 +24,16 @@ pub struct Founders {
     pub proven: usize,
     /// Each weight's best Multi-Ochiai value, if it was probed.
     pub ochiai: Vec<Option<f64>>,
+}
+
+impl Founders {
+    /// Which way a founder leans in a weight, 1 or -1, unless that is left to chance. A proven one
+    /// leans as its changes do, and those past the last proven one are their copies.
+    pub fn side(&self, founder: usize, weight: usize, space: &Space) -> Option<f64> {
+        let start = *space.start.get(weight)?;
+        let at = self.points[founder.checked_rem(self.proven).unwrap_or(founder)][weight];
+        (at != start).then(|| (at - if self.proven > 0 { start } else { 0.5 }).signum())
+    }
 }
 
 pub fn found(

@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::error::Result;
-use crate::optimise::{MOST_PER_ROUND, check_range};
+use super::advice::MAIN_WEIGHTS;
+use crate::base::error::{Result, check_range};
+use crate::optimise::protocol::MOST_PER_ROUND;
 
 /// How a genome is cut and mutated.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -19,6 +20,8 @@ pub enum Encoding {
 pub enum Selection {
     Tournament,
     Rank,
+    /// The control: games decide nothing.
+    None,
 }
 
 /// Where the first population comes from.
@@ -35,7 +38,7 @@ pub enum Seeding {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Opponents {
-    /// Its reflection through the population's centre.
+    /// Its opposite through the population's mean.
     Mirror,
     Sparring,
     /// Other members.
@@ -66,6 +69,7 @@ pub enum Answer {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct GaSettings {
+    pub learn: Option<bool>,
     pub population: Option<usize>,
     pub opponents: Option<Opponents>,
     pub games_per_member: Option<usize>,
@@ -88,7 +92,9 @@ pub struct GaSettings {
 
 /// [`GaSettings`] with the preset filled in.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Plan {
+pub struct Preset {
+    #[serde(default)]
+    pub learn: bool,
     /// `None` follows the budget.
     pub population: Option<usize>,
     pub opponents: Opponents,
@@ -105,9 +111,15 @@ pub struct Plan {
     pub slope: f64,
     pub margin: f64,
     pub answer: Answer,
-    /// `None` follows the number of weights.
+    /// `None` follows the budget and the number of weights.
     pub spread: Option<f64>,
-    pub adapt: bool,
+}
+
+impl Preset {
+    /// How many of the weights selection works on.
+    pub(super) fn spread_weights(&self, weights: usize) -> usize {
+        if self.learn { weights.min(MAIN_WEIGHTS) } else { weights }
+    }
 }
 
 impl GaSettings {
@@ -126,31 +138,52 @@ impl GaSettings {
         check_range("ga.texel_share", self.texel_share, 0.0, 0.9)
     }
 
-    pub(in crate::optimise) fn plan(&self, textbook: bool) -> Plan {
+    /// Removes the keys that mean nothing to this preset, and returns their names.
+    pub(in crate::optimise) fn take_idle(&mut self, preset: &Preset) -> Vec<&'static str> {
+        let mut keys = vec![("adapt", self.adapt.take().is_some())];
+        if preset.opponents == Opponents::Mirror {
+            keys.extend([
+                ("encoding", self.encoding.take() == Some(Encoding::Binary)),
+                ("selection", self.selection.take_if(|it| *it == Selection::Rank).is_some()),
+                ("tournament_size", self.tournament_size.take().is_some()),
+                ("elitism", self.elitism.take().is_some()),
+                ("mutation_size", self.mutation_size.take().is_some()),
+                ("slope", self.slope.take().is_some()),
+                ("scale", self.scale.take() == Some(Scale::Ratio)),
+            ]);
+        } else {
+            keys.push(("spread", self.spread.take().is_some()));
+        }
+        keys.into_iter().filter(|(_, given)| *given).map(|(key, _)| key).collect()
+    }
+
+    pub(in crate::optimise) fn preset(&self, textbook: bool, has_features: bool) -> Preset {
         fn either<T>(condition: bool, yes: T, no: T) -> T {
             if condition { yes } else { no }
         }
         let opponents =
             self.opponents.unwrap_or(either(textbook, Opponents::Sparring, Opponents::Mirror));
-        // Mirrored genes are offsets from a moving centre, which must be renewed much faster.
         let mirror = opponents == Opponents::Mirror;
-        Plan {
+        let selection = self.selection.unwrap_or(Selection::Tournament);
+        let (elite, pair_games) =
+            (either(textbook, 2, 1), either(mirror, 2, either(textbook, 16, 4)));
+        Preset {
+            learn: mirror && has_features && self.learn.unwrap_or(true),
             population: self.population,
             opponents,
-            pairs_per_member: self.games_per_member.unwrap_or(either(textbook, 16, 4)).div_ceil(2),
+            pairs_per_member: self.games_per_member.unwrap_or(pair_games).div_ceil(2),
             encoding: self.encoding.unwrap_or(either(textbook, Encoding::Binary, Encoding::Real)),
             seeding: self.seeding.unwrap_or(Seeding::Greedy),
-            selection: self.selection.unwrap_or(Selection::Tournament),
+            selection,
             tournament_size: self.tournament_size.unwrap_or(either(textbook, 3, 2)),
-            elitism: self.elitism.unwrap_or(either(textbook, 2, 1)),
+            elitism: self.elitism.unwrap_or(either(selection == Selection::None, 0, elite)),
             crossover_rate: self.crossover_rate.unwrap_or(0.9),
             mutation_rate: self.mutation_rate.or(mirror.then_some(0.5)),
-            mutation_size: self.mutation_size.unwrap_or(either(mirror, 8.0, 0.1)),
+            mutation_size: self.mutation_size.unwrap_or(0.1),
             slope: self.slope.unwrap_or(0.2),
             margin: self.margin.unwrap_or(either(textbook, 0.0, 0.5)),
             answer: self.answer.unwrap_or(either(textbook, Answer::Best, Answer::Mean)),
             spread: self.spread,
-            adapt: self.adapt.unwrap_or(true),
         }
     }
 }

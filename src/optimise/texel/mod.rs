@@ -5,10 +5,11 @@ mod regression;
 use serde::{Deserialize, Serialize};
 
 use self::regression::{Lesson, Regression};
-use super::space::{Space, random_sign};
-use super::{Individual, Insight, PairScore, Round, Sample, Stage, Strategy, check_range};
-use crate::base::error::Result;
+use super::space::Space;
+use crate::base::error::{Result, check_range};
+use crate::base::maths::random_sign;
 use crate::base::seed::Rng;
+use crate::optimise::protocol::{Individual, Insight, PairScore, Round, Sample, Stage, Strategy};
 use crate::stats::Z_95;
 
 /// The positions of a recorded game share a result; about this many make one observation.
@@ -116,11 +117,7 @@ impl Strategy for Texel {
             let [low, high] = [-Z_95, Z_95].map(|z| self.space.axes[i].value(best + z * errors[i]));
             // A feature that never occurred keeps the prior's error, and shows no effect.
             let informed = self.regression.has_seen(i);
-            Insight {
-                interval: Some((low, high)),
-                mattered: Some(informed && low * high > 0.0),
-                ..Insight::default()
-            }
+            Insight { mattered: Some(informed && low * high > 0.0), ochiai: None }
         };
         self.playing.iter().enumerate().map(insight).collect()
     }

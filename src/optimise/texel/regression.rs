@@ -6,8 +6,9 @@
 use nalgebra::{DMatrix, DVector};
 use serde::{Deserialize, Serialize};
 
-use crate::optimise::Sample;
-use crate::optimise::space::{Space, square};
+use crate::base::maths::square;
+use crate::optimise::protocol::Sample;
+use crate::optimise::space::Space;
 
 /// The prior standard deviation of a weight's change, as a share of its range.
 const PRIOR_CHANGE: f64 = 0.25;
@@ -48,7 +49,7 @@ impl Regression {
             square(PRIOR_CHANGE * space.axes[i as usize].span() * f64::from(value))
         };
         let squares = |(sample, _): &Lesson| {
-            square(evaluation(sample, start)) + sample.features.iter().map(reach).sum::<f64>()
+            square(sample.evaluation(start)) + sample.features.iter().map(reach).sum::<f64>()
         };
         let total: f64 = lessons.iter().map(squares).sum();
         if total > 0.0 {
@@ -69,7 +70,7 @@ impl Regression {
             row.clear();
             row.extend(sample.features.iter().map(scaled));
             row.sort_by_key(|&(i, _)| i);
-            row.push((space.len(), evaluation(sample, start) / self.unit));
+            row.push((space.len(), sample.evaluation(start) / self.unit));
             let logit: f64 = row.iter().map(|&(i, value)| value * self.coefficients[i]).sum();
             let expected = 1.0 / (1.0 + libm::exp(-logit));
             // The floor keeps an upset in a lopsided position from pulling without limit.
@@ -147,11 +148,6 @@ impl Regression {
                 .collect(),
         )
     }
-}
-
-fn evaluation(sample: &Sample, weights: &[f64]) -> f64 {
-    let terms = sample.features.iter().map(|&(i, value)| weights[i as usize] * f64::from(value));
-    f64::from(sample.offset) + terms.sum::<f64>()
 }
 
 #[cfg(test)]

@@ -40,6 +40,8 @@ pub struct Transcript {
     pub moves: Vec<Move>,
     /// How many of the moves are the opening's.
     pub opening_plies: usize,
+    /// For each later move, the line that its player expected.
+    pub lines: Vec<Vec<Move>>,
     pub winner: Option<Side>,
     pub reason: String,
 }

@@ -13,7 +13,6 @@ mod threads;
 
 use std::sync::Arc;
 
-pub use crate::base::os::thread_cpu_time;
 pub use adjudication::Adjudication;
 pub use cluster::{ClusterConfig, hold_allocation, require_slurm, serve};
 pub use faults::{FaultLimits, FaultReport, FaultWatch};

@@ -12,7 +12,7 @@ use crate::base::interrupt;
 use crate::base::seed::{Seed, mix};
 use crate::games::{History, Outcome, Side};
 use crate::play::book;
-use crate::play::player::{Clocks, Fault, FaultKind, GameType, Limit, MoveRequest, Player};
+use crate::play::player::{Choice, Clocks, Fault, FaultKind, GameType, Limit, MoveRequest, Player};
 
 const SIDES: [Side; 2] = [Side::First, Side::Second];
 
@@ -62,7 +62,11 @@ impl BoardReferee {
             });
             seats.rotate_left(side_of_a.index());
             let mut history = opening.clone();
-            let ending = play_out(&mut history, &mut seats, job.seeds[game], self.adjudication);
+            let mut lines = Vec::new();
+            let hear =
+                &mut |choice: &Choice| lines.extend(job.keep_moves.then(|| choice.line.to_vec()));
+            let ending =
+                play_out(&mut history, &mut seats, job.seeds[game], self.adjudication, hear);
             // A stop cuts searches short and may look like a fault, so the pair is void.
             interrupt::check()?;
             let outcome = match ending {
@@ -96,6 +100,7 @@ impl BoardReferee {
                     position: job.opening.position().map(String::from),
                     moves: history.moves,
                     opening_plies: opening.moves.len(),
+                    lines,
                     winner: outcome.winner,
                     reason: outcome.reason.into(),
                 });
@@ -128,6 +133,7 @@ fn play_out(
     seats: &mut [Seat; 2],
     seed: Seed,
     adjudication: Adjudication,
+    hear: &mut dyn FnMut(&Choice),
 ) -> Result<Outcome, (Side, Fault)> {
     let mut remaining = [Duration::ZERO; 2];
     let mut increment_ms = [0; 2];
@@ -171,6 +177,7 @@ fn play_out(
             *clock =
                 clock.saturating_sub(spent) + Duration::from_millis(increment_ms[side.index()]);
         }
+        hear(&choice);
         adjudicator.hear(side, choice.score);
         history.play(choice.mv);
     }

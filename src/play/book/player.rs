@@ -76,7 +76,7 @@ impl Player for WithBook {
 
     fn choose(&mut self, asked: &MoveRequest) -> Result<Choice, Fault> {
         match self.book.pick(asked, self.seed) {
-            Some(mv) => Ok(Choice { mv, score: None, nodes: 0, depth: 0 }),
+            Some(mv) => Ok(Choice::of(mv)),
             None => self.player.choose(asked),
         }
     }

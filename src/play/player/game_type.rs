@@ -8,7 +8,7 @@ use crate::base::error::{Error, Result, refuse};
 use crate::games::definition::{Definition, FromGame};
 use crate::games::registry;
 use crate::games::{Cursor, Game, Score, Searchable};
-use crate::search::quiet_score;
+use crate::search::{Played, leaves, quiet_score};
 use crate::weights::{Parameter, starts};
 
 /// A game together with its built-in players, if it has any. Cheap to clone.
@@ -97,6 +97,17 @@ impl GameType {
         self.searches.as_ref().map_or((0, 0), |searches| searches.evaluate(position, weights))
     }
 
+    /// See [`leaves`].
+    pub fn leaves(
+        &self,
+        start: &dyn Game,
+        played: Played,
+        weights: &[f64],
+        emit: &mut dyn FnMut(&dyn Game, Score),
+    ) -> Option<Score> {
+        self.searches.as_ref()?.leaves(start, played, weights, emit)
+    }
+
     /// Builds a player, without its book. `parameters` name the weights that an outside engine
     /// will be given in [`Player::new_game`].
     pub fn player(&self, spec: &PlayerSpec, parameters: &[Parameter]) -> Result<Box<dyn Player>> {
@@ -141,6 +152,13 @@ trait Searches: Send + Sync {
     fn moves_left_in(&self, position: &dyn Game) -> Option<u32>;
     fn features_of(&self, position: &dyn Game, emit: &mut dyn FnMut(usize, f64));
     fn evaluate(&self, position: &dyn Game, weights: &[f64]) -> (Score, Score);
+    fn leaves(
+        &self,
+        start: &dyn Game,
+        played: Played,
+        weights: &[f64],
+        emit: &mut dyn FnMut(&dyn Game, Score),
+    ) -> Option<Score>;
     fn player(&self, spec: &PlayerSpec, weights: Vec<f64>) -> Box<dyn Player>;
 }
 
@@ -157,6 +175,16 @@ impl<G: Searchable> Searches for G {
         let evaluator = self.evaluator(weights);
         let mut cursor = concrete::<G>(position).cursor(&evaluator);
         (cursor.evaluate(), quiet_score(cursor))
+    }
+
+    fn leaves(
+        &self,
+        start: &dyn Game,
+        played: Played,
+        weights: &[f64],
+        emit: &mut dyn FnMut(&dyn Game, Score),
+    ) -> Option<Score> {
+        leaves(concrete::<G>(start), played, weights, emit)
     }
 
     fn player(&self, spec: &PlayerSpec, weights: Vec<f64>) -> Box<dyn Player> {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::base::error::{Error, refuse};
 use crate::base::seed::Seed;
 use crate::games::{Game, History, Move, Score};
-use crate::search::{Report, Request};
+use crate::search::{Report, Request, Variation};
 
 pub(crate) const MOST_NODES: u64 = 1_000_000_000_000;
 /// A day.
@@ -146,7 +146,7 @@ impl<'a> MoveRequest<'a> {
 }
 
 /// A player's move, and what it learned on the way.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Choice {
     /// Always legal.
     pub mv: Move,
@@ -156,11 +156,21 @@ pub struct Choice {
     pub nodes: u64,
     /// How far the player looked.
     pub depth: u32,
+    /// The continuation that the score rests on, from `mv` on; empty if it is not known.
+    pub line: Variation,
+}
+
+impl Choice {
+    /// A move chosen without search.
+    pub fn of(mv: Move) -> Self {
+        Self { mv, score: None, nodes: 0, depth: 0, line: Variation::new() }
+    }
 }
 
 impl From<Report> for Choice {
-    fn from(Report { best, score, nodes, depth, .. }: Report) -> Self {
-        Self { mv: best, score, nodes, depth }
+    fn from(Report { best, score, nodes, depth, line, .. }: Report) -> Self {
+        let line = if score.is_some() { line } else { Variation::new() };
+        Self { mv: best, score, nodes, depth, line }
     }
 }
 
@@ -213,7 +223,7 @@ pub trait Player: Send {
     /// Chooses a move and says more about it. A built-in player follows `request` in place of the
     /// turn's limit; any other just chooses.
     fn analyse(&mut self, asked: &MoveRequest, _request: &mut Request) -> Result<Report, Fault> {
-        let Choice { mv, score, nodes, depth } = self.choose(asked)?;
+        let Choice { mv, score, nodes, depth, .. } = self.choose(asked)?;
         Ok(Report { score, nodes, depth, ..Report::of(mv) })
     }
 

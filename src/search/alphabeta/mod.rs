@@ -18,13 +18,13 @@ pub use selectivity::Selectivity;
 use super::budget::Meter;
 use super::quiescence::Walk;
 use super::{
-    Budget, INFINITY, Line, MAX_DEPTH, Report, Request, Variable, is_decided, plies_to_mate,
+    Budget, INFINITY, MAX_DEPTH, Report, Request, Variable, Variation, is_decided, plies_to_mate,
 };
 use crate::base::seed::Seed;
 use crate::games::{Cursor, MAX_PLY, Move, Ranked, Score, Searchable};
 use node::{Frame, Search, Window};
 use ordering::History;
-use table::Table;
+use table::TranspositionTable;
 
 /// How alpha-beta searches.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -56,11 +56,11 @@ impl Default for AlphaBetaOptions {
 /// A searcher, with what it remembers from move to move of one game.
 pub struct AlphaBeta {
     options: AlphaBetaOptions,
-    table: Table,
+    table: TranspositionTable,
     history: History,
     frames: [Frame; MAX_PLY + 1],
     /// The best line from each ply.
-    lines: [Line; MAX_PLY + 1],
+    lines: [Variation; MAX_PLY + 1],
     /// The game's seed, which breaks ties.
     salt: u64,
 }
@@ -69,10 +69,10 @@ impl AlphaBeta {
     pub fn new(options: AlphaBetaOptions) -> Self {
         Self {
             options,
-            table: Table::new(),
+            table: TranspositionTable::new(),
             history: History::new(),
             frames: [Frame::default(); MAX_PLY + 1],
-            lines: [const { Line::new_const() }; MAX_PLY + 1],
+            lines: [const { Variation::new_const() }; MAX_PLY + 1],
             salt: 0,
         }
     }

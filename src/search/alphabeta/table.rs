@@ -69,7 +69,7 @@ const EMPTY: Bucket = Bucket(
 /// Every game has this many stamps to itself, however many were used before it.
 const STAMPS_A_GAME: u16 = u16::MAX / 2;
 
-pub struct Table {
+pub struct TranspositionTable {
     buckets: Vec<Bucket>,
     /// Selects the buckets that this game uses; an earlier game may have needed more.
     mask: usize,
@@ -78,7 +78,7 @@ pub struct Table {
     stamp: u16,
 }
 
-impl Table {
+impl TranspositionTable {
     pub fn new() -> Self {
         Self { buckets: vec![EMPTY], mask: 0, first_stamp: 1, stamp: 1 }
     }
@@ -175,14 +175,14 @@ mod tests {
 
     #[test]
     fn a_mate_is_as_far_as_the_path_to_it() {
-        let mut table = Table::new();
+        let mut table = TranspositionTable::new();
         table.store(99, 4, MATE);
         assert_eq!(table.probe(99, 2).unwrap().score, WIN - 5);
     }
 
     #[test]
     fn nothing_survives_a_game_even_when_the_stamps_wrap() {
-        let mut table = Table::new();
+        let mut table = TranspositionTable::new();
         for game in 0..70_000_u64 {
             table.new_game();
             table.new_search(16, 1);

@@ -23,7 +23,7 @@ use sparring::Sparring;
 use crate::base::error::{Error, Result};
 use crate::base::files;
 use crate::games::surface::SurfaceSettings;
-use crate::optimise::{CmaesSettings, GaSettings, Method, Settings, SpsaSettings, TexelSettings};
+use crate::optimise::{CmaesSettings, GaSettings, Method, SpsaSettings, TexelSettings};
 use crate::play::arena::{Adjudication, ClusterConfig, FaultLimits};
 use crate::play::player::GameType;
 use crate::play::player::outside::{EngineConfig, RefereeConfig};
@@ -54,6 +54,8 @@ pub struct Config {
     pub(crate) curve: Curve,
     #[serde(default)]
     pub(crate) verdict: VerdictSize,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) logs: LogSize,
     #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) ga: GaSettings,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -89,6 +91,14 @@ pub struct Curve {
     pub points: Option<u16>,
     /// For each point.
     pub games: Option<u64>,
+}
+
+/// The `[logs]` table.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct LogSize {
+    /// Of each generation.
+    pub members: Option<usize>,
 }
 
 /// The `[verdict]` table.
@@ -141,15 +151,5 @@ impl Config {
 
     pub(crate) fn to_toml(&self) -> Result<String> {
         toml::to_string(self).map_err(|cause| Error::input(cause).in_file(&self.source.path))
-    }
-
-    pub(crate) fn optimiser_settings(&self) -> Settings {
-        Settings {
-            method: self.optimiser,
-            ga: self.ga.clone(),
-            spsa: self.spsa.clone(),
-            cmaes: self.cmaes.clone(),
-            texel: self.texel.clone(),
-        }
     }
 }

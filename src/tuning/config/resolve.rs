@@ -3,17 +3,19 @@
 use super::Config;
 use super::defaults::{self, Defaults};
 use super::parameters::{self, ParameterEntry};
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::base::seed::Seed;
 use crate::games::registry;
 use crate::games::surface::Surface;
-use crate::optimise::{Method, Scale};
+use crate::optimise::{Method, Optimiser, Settings};
 use crate::play::arena::{Openings, Pool, Setup};
 use crate::play::player::{GameType, Limit, PlayerKind, PlayerSpec, anchored};
 use crate::tuning::Plan;
 use crate::weights::Parameter;
 
 const MOST_GAMES: u64 = 10_000_000_000;
+/// Members times weights in a whole run.
+const MOST_LOGGED_VALUES: f64 = 5e7;
 
 impl Config {
     /// Checks everything, tries any outside program, and fills in what was left out, so that the
@@ -29,26 +31,11 @@ impl Config {
         let defaults =
             if self.engine.is_some() { Defaults::ENGINE } else { Defaults::of(&self.game) };
         let [pairs, curve_pairs, verdict_pairs] = self.sizes(defaults)?;
-        if self.engine.is_some() && self.optimiser == Method::Ga {
-            // An engine's options are mostly factors and piece values, of which ratios count.
-            self.ga.scale.get_or_insert(Scale::Ratio);
-        }
-        let optimiser = self.optimiser_settings();
-        optimiser.validate().map_err(|error| {
-            let key = error.to_string();
-            self.source
-                .place(&key.split(':').next().unwrap_or("").split('.').collect::<Vec<_>>(), error)
-        })?;
         let built_in = game_type.is_some() && self.engine.is_none();
-        if optimiser.wants_samples() && !built_in {
-            let why = "Texel tuning reads the evaluation's features, which only the built-in games show; use `ga`";
-            return self.source.refuse(&["optimiser"], why);
-        }
-        if !self.records.is_empty() && !optimiser.wants_samples() {
-            return self.source.refuse(
-                &["records"],
-                "only Texel tuning studies records; choose it, or remove the key",
-            );
+        let optimiser = self.optimiser_settings(built_in, warn)?;
+        if optimiser.learns() && self.weights.tune.is_none() {
+            let groups = registry::definition(&self.game).learned_groups;
+            self.weights.tune = groups.map(|names| names.iter().map(|&name| name.into()).collect());
         }
 
         let declared = match &game_type {
@@ -89,7 +76,9 @@ impl Config {
             (None, Some(referee)) => Setup::referee(referee.clone(), parameters),
             (None, None) => Setup::surface(self.surface.clone().unwrap_or_default(), parameters),
         };
+        let logged_members = self.logged_members(&optimiser, setup.tuned().len(), pairs, warn);
         let plan = Plan {
+            logged_members,
             game: self.game.clone(),
             setup,
             optimiser,
@@ -105,6 +94,68 @@ impl Config {
         };
         self.cautions(&plan).for_each(warn);
         Ok(plan)
+    }
+
+    fn optimiser_settings(
+        &mut self,
+        has_features: bool,
+        warn: &mut dyn FnMut(String),
+    ) -> Result<Settings> {
+        let mut settings = Settings {
+            method: self.optimiser,
+            has_features,
+            ga: self.ga.clone(),
+            spsa: self.spsa.clone(),
+            cmaes: self.cmaes.clone(),
+            texel: self.texel.clone(),
+        };
+        settings.validate().map_err(|error| {
+            let key = error.to_string();
+            self.source
+                .place(&key.split(':').next().unwrap_or("").split('.').collect::<Vec<_>>(), error)
+        })?;
+        for key in settings.take_idle_keys() {
+            let notice = Error::input(format!(
+                "`ga.{key}` means nothing to this GA and is ignored; remove it"
+            ));
+            warn(self.source.place(&["ga", key], notice).to_string());
+        }
+        self.ga = settings.ga.clone();
+        if !has_features && (settings.wants_samples() || self.optimiser == Method::Td) {
+            let why = "this optimiser reads the evaluation's features, which only the built-in games show; use `ga`";
+            return self.source.refuse(&["optimiser"], why);
+        }
+        if self.optimiser == Method::Ga && self.ga.learn == Some(true) && !settings.learns() {
+            let why = "the learner needs mirrored opponents, and an evaluation that shows its features; remove `learn`";
+            return self.source.refuse(&["ga", "learn"], why);
+        }
+        if !self.records.is_empty() && !settings.wants_samples() {
+            let why = "only Texel tuning studies records; choose it, or remove the key";
+            return self.source.refuse(&["records"], why);
+        }
+        Ok(settings)
+    }
+
+    /// All members, unless the config says otherwise or their log would be too large.
+    fn logged_members(
+        &mut self,
+        optimiser: &Settings,
+        weights: usize,
+        pairs: u64,
+        warn: &mut dyn FnMut(String),
+    ) -> usize {
+        let share = MOST_LOGGED_VALUES
+            / Optimiser::logged_members(optimiser, weights, pairs) as f64
+            / weights as f64;
+        if self.logs.members.is_none() && share < 1.0 {
+            let members = 2
+                * (share * Optimiser::round_size(optimiser, weights, pairs) as f64).ceil() as usize;
+            self.logs.members = Some(members);
+            warn(format!(
+                "to stay near 200 MB, individuals.csv takes {members} members of each generation; `members` under [logs] changes that"
+            ));
+        }
+        self.logs.members.unwrap_or(usize::MAX)
     }
 
     fn game_type(&self) -> Result<Option<GameType>> {
@@ -285,7 +336,7 @@ mod tests {
 
     use super::*;
     use crate::base::files::fuzz::text_mutations;
-    use crate::optimise::{Optimiser, Stage};
+    use crate::optimise::Stage;
 
     const CONFIG: &str = "game = 'dots:2x3'\ngames = 400\noptimiser = 'ga'\nseed = 3\n\
         [sparring]\nnodes = [10, 40]\nmargin = 5\nplayer = 'uct'\n[curve]\npoints = 2\n\

@@ -72,7 +72,7 @@ impl Template {
              game = \"{game}\"\n\
              games = {games:<15} # the budget; the learning curve and the verdict come on top\n\
              seed = 1\n\
-             # optimiser = \"ga\"      # or ga-textbook, spsa, cmaes, texel\n"
+             # optimiser = \"ga\"      # or td, ga-textbook, spsa, cmaes, texel\n"
         );
         if !self.declared.is_empty() {
             text += "# player = \"alphabeta\"  # the searcher whose weights are tuned\n";
@@ -99,8 +99,13 @@ impl Template {
             *size += 1;
             *tuned |= !parameter.frozen;
         }
+        let learned = registry::definition(&self.game).learned_groups;
+        let others = if learned.is_some() { "  tuned too when the learner is on" } else { "" };
         let line = |(name, (size, tuned)): (&str, (usize, bool))| {
-            format!("#   {name:<14}{size:>4}{}\n", if tuned { "  tuned by default" } else { "" })
+            format!(
+                "#   {name:<14}{size:>4}{}\n",
+                if tuned { "  tuned by default" } else { others }
+            )
         };
         let commented: String =
             parameter_table(example).lines().map(|line| format!("# {line}\n")).collect();

@@ -20,6 +20,9 @@ use crate::weights::WeightFile;
 /// How often the pictures and the report are redrawn during a run.
 const REDRAW: Duration = Duration::from_secs(120);
 
+/// Quick generations are saved only once in this many times what saving takes.
+const SAVE_INTERVAL: u32 = 50;
+
 /// Draws a run folder's pictures and report.
 pub type Draw = fn(&Path) -> Result<()>;
 
@@ -110,6 +113,7 @@ impl Run {
             progress: Progress::new("starting", 2 * played, 2 * plan.pairs),
             draw,
             drawn: None,
+            save_due: Instant::now(),
         };
         let mut tuner = Tuner::new(plan, arena, &mut recorder);
         let mut state = saved.map_or_else(|| tuner.start(), Ok)?;
@@ -160,6 +164,7 @@ struct Recorder<'a> {
     progress: Progress,
     draw: Draw,
     drawn: Option<Instant>,
+    save_due: Instant,
 }
 
 impl Recorder<'_> {
@@ -178,7 +183,7 @@ impl Recorder<'_> {
             logs::write_insights(self.folder, &setup.tuned(), &tuned, &state.optimiser.insights())?;
         }
         let checkpoint = Checkpoint {
-            logs: self.logs.lengths(),
+            logs: self.logs.sync()?,
             state: Some(Cow::Borrowed(state)),
             verdict: verdict.cloned(),
             ..self.checkpoint.clone()
@@ -205,8 +210,12 @@ impl Observer for Recorder<'_> {
 
     fn generation(&mut self, state: &State, report: &GenerationReport) -> Result<()> {
         let measured = report.curve.filter(|point| point.games > 0);
-        self.logs.generation(state, report)?;
-        self.save(state, measured.is_some(), None)?;
+        self.logs.generation(state, report, self.plan.logged_members)?;
+        let now = Instant::now();
+        if measured.is_some() || now >= self.save_due || state.ledger.pairs >= self.plan.pairs {
+            self.save(state, measured.is_some(), None)?;
+            self.save_due = now + now.elapsed() * SAVE_INTERVAL;
+        }
         if let Some(point) = measured {
             self.progress.note(&format!(
                 "generation {}, {}, {} games: {}",

@@ -1,7 +1,7 @@
 //! The run's append-only logs, which a resumed run cuts back to its checkpoint.
 
 use std::fs::File;
-use std::io::Write;
+use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -16,6 +16,7 @@ use crate::weights::Parameter;
 
 const GENERATION_COLUMNS: &str = "generation,games,depth,limit,best_fitness,mean_fitness,best_score,sparring_score,diversity,elo,elo_low,elo_high,curve_games,faults";
 const INDIVIDUAL_COLUMNS: &str = "generation,individual,games,score,fitness";
+const PARENT_COLUMNS: &str = ",parent_a,parent_b";
 const TIMING_COLUMNS: &str = "generation,seconds,game_cpu_seconds,optimiser_cpu_seconds";
 const INSIGHT_COLUMNS: &str = "name,start,tuned,low,high,importance,mattered,ochiai";
 
@@ -38,8 +39,7 @@ struct Log {
 impl Log {
     fn append(&mut self, bytes: &[u8]) -> Result<()> {
         self.length += bytes.len() as u64;
-        let written = self.file.write_all(bytes).and_then(|()| self.file.sync_data());
-        written.map_err(|cause| write_error(&self.path, &cause))
+        self.file.write_all(bytes).map_err(|cause| write_error(&self.path, &cause))
     }
 }
 
@@ -49,6 +49,8 @@ pub struct Logs {
     faults: Log,
     timings: Log,
     timing_lines: usize,
+    /// A log begun by format 1's first release has no columns for them.
+    has_parents: bool,
 }
 
 impl Logs {
@@ -81,7 +83,12 @@ impl Logs {
                 length,
             })
         });
+        let mut header = Vec::new();
+        let _ = File::open(folder.join(INDIVIDUALS))
+            .and_then(|file| BufReader::new(file).read_until(b'\n', &mut header));
+        let individual_columns = format!("{INDIVIDUAL_COLUMNS}{PARENT_COLUMNS}");
         let mut logs = Self {
+            has_parents: header.is_empty() || header.starts_with(individual_columns.as_bytes()),
             generations: generations?,
             individuals: individuals?,
             faults: faults?,
@@ -90,7 +97,7 @@ impl Logs {
         };
         let headers = [
             (&mut logs.generations, GENERATION_COLUMNS, tuned),
-            (&mut logs.individuals, INDIVIDUAL_COLUMNS, tuned),
+            (&mut logs.individuals, &individual_columns, tuned),
             (&mut logs.timings, TIMING_COLUMNS, &[]),
         ];
         for (log, columns, weights) in headers.into_iter().filter(|(log, ..)| log.length == 0) {
@@ -101,13 +108,17 @@ impl Logs {
         Ok(logs)
     }
 
-    pub fn lengths(&self) -> Lengths {
-        Lengths {
+    /// Puts the logs on disk, so that a checkpoint can vouch for their lengths.
+    pub fn sync(&self) -> Result<Lengths> {
+        for log in [&self.generations, &self.individuals, &self.faults, &self.timings] {
+            log.file.sync_data().map_err(|cause| write_error(&log.path, &cause))?;
+        }
+        Ok(Lengths {
             generations: self.generations.length,
             individuals: self.individuals.length,
             faults: self.faults.length,
             timing_lines: self.timing_lines,
-        }
+        })
     }
 
     pub fn fault(&mut self, row: &FaultRow) -> Result<()> {
@@ -115,7 +126,12 @@ impl Logs {
             .append(format!("{}\n", serde_json::to_string(row).map_err(Error::failed)?).as_bytes())
     }
 
-    pub fn generation(&mut self, state: &State, report: &GenerationReport) -> Result<()> {
+    pub fn generation(
+        &mut self,
+        state: &State,
+        report: &GenerationReport,
+        most_members: usize,
+    ) -> Result<()> {
         let (generation, members) = (state.ledger.generations, &report.generation.individuals);
         let best = |of: fn(&crate::optimise::Individual) -> f64| {
             members.iter().map(of).reduce(f64::max).map(rounded)
@@ -148,10 +164,16 @@ impl Logs {
                 member.games,
                 rounded(member.score),
                 rounded(member.fitness),
+                [0, 1]
+                    .into_iter()
+                    .filter(|_| self.has_parents)
+                    .map(|side| member.parents.map(|both| both[side]))
+                    .collect::<Vec<_>>(),
                 cells(&member.weights),
             )
         };
-        self.individuals.append(&csv_rows(false, members.iter().enumerate().map(individual))?)?;
+        let rows = csv_rows(false, members.iter().take(most_members).enumerate().map(individual))?;
+        self.individuals.append(&rows)?;
         let timing = TimingRow {
             generation,
             seconds: rounded(report.seconds),
@@ -175,9 +197,9 @@ pub fn write_insights(
             name: csv_text(&parameter.name),
             start: parameter.start,
             tuned: value,
-            low: insight.interval.map(|(low, _)| rounded(low)),
-            high: insight.interval.map(|(_, high)| rounded(high)),
-            importance: insight.importance.map(rounded),
+            low: None,
+            high: None,
+            importance: None,
             mattered: insight.mattered,
             ochiai: insight.ochiai.map(rounded),
         });

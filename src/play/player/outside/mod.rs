@@ -67,7 +67,7 @@ impl Failure {
     /// What [`Player::choose`] answers.
     fn at_turn(self, asked: &MoveRequest) -> Result<Choice, Fault> {
         self.at_new_game()?;
-        Ok(Choice { mv: asked.position.moves()[0], score: None, nodes: 0, depth: 0 })
+        Ok(Choice::of(asked.position.moves()[0]))
     }
 }
 

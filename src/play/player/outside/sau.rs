@@ -116,7 +116,7 @@ impl Player for SauPlayer {
     fn choose(&mut self, asked: &MoveRequest) -> Result<Choice, Fault> {
         loop {
             if let Some(mv) = self.planned.pop_front() {
-                return Ok(Choice { mv, score: None, nodes: 0, depth: 0 });
+                return Ok(Choice::of(mv));
             }
             if let Err(failure) = self.plan_turn(asked) {
                 return failure.at_turn(asked);

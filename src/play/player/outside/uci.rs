@@ -110,7 +110,12 @@ impl UciPlayer {
         };
         self.session = Some(session);
         let info = &self.info;
-        Ok(Choice { mv, score: info.score(), nodes: info.nodes(), depth: info.depth() })
+        Ok(Choice {
+            score: info.score(),
+            nodes: info.nodes(),
+            depth: info.depth(),
+            ..Choice::of(mv)
+        })
     }
 
     fn launch(&mut self) -> Result<Session, Failure> {

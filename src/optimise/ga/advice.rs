@@ -1,0 +1,83 @@
+//! The trial of the learner's advice. Each member has a gene for how much of the pending advice it
+//! takes, so the games decide that as they decide every other gene.
+
+use serde::{Deserialize, Serialize};
+
+use crate::optimise::learner::Learner;
+use crate::optimise::protocol::Trace;
+use crate::optimise::space::Space;
+
+/// How far the trust gene mutates.
+pub const TRUST_SPREAD: f64 = 0.3;
+/// Below 0, trust undoes advice that was taken before the games could object.
+pub const LEAST_TRUST: f64 = -0.25;
+/// Trusted advice passes into the weights' genes within about this share of the budget.
+const PROBATION: f64 = 0.3;
+/// Selection refines only so many of the weights that the learner sees: spreading hundreds of
+/// small ones adds more noise than it removes bias.
+pub const MAIN_WEIGHTS: usize = 48;
+/// What is left of a main weight's spread while the learner is trusted.
+const NARROWING: f64 = 0.12;
+/// Below this trust, the spread widens again for results to do the work.
+const DOUBTED: f64 = 0.3;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Advice {
+    learner: Option<Learner>,
+    /// The change that is advised and not yet in the genes, in unit coordinates.
+    pub pending: Vec<f64>,
+}
+
+impl Advice {
+    pub fn new(learns: bool, start: &[f64]) -> Self {
+        Self {
+            learner: learns.then(|| Learner::new(start.into())),
+            pending: vec![0.0; start.len()],
+        }
+    }
+
+    pub fn learns(&self) -> bool {
+        self.learner.is_some()
+    }
+
+    /// Advises going from one point to another, from which the learner then goes on.
+    pub fn propose(&mut self, from: &[f64], to: &[f64]) {
+        self.pending = to.iter().zip(from).map(|(to, from)| to - from).collect();
+        self.learner.iter_mut().for_each(|learner| learner.model = to.into());
+    }
+
+    /// Adds the change that these games make to the learner's model.
+    pub fn learn(&mut self, space: &Space, traces: &[&Trace], memory: f64) {
+        let Some(learner) = &mut self.learner else { return };
+        let before = learner.model.clone();
+        learner.learn(space, traces, memory);
+        for ((pending, now), before) in self.pending.iter_mut().zip(&learner.model).zip(before) {
+            *pending += now - before;
+        }
+    }
+
+    /// Hands over the part that has stood `share` of the budget at this trust.
+    pub fn adopt(&mut self, trust: f64, share: f64) -> Vec<f64> {
+        let part = trust * (share / PROBATION).min(1.0);
+        let adopted = self.pending.iter().map(|pending| part * pending).collect();
+        self.pending.iter_mut().for_each(|pending| *pending *= 1.0 - part);
+        adopted
+    }
+
+    /// The share of its usual spread that each weight keeps. It keeps all if the learner cannot
+    /// see it, or has lost the population's trust.
+    pub fn narrowing(&self, trust: f64) -> Vec<f64> {
+        let Some(learner) = &self.learner else { return vec![1.0; self.pending.len()] };
+        let information = learner.information().unwrap_or(vec![1.0; self.pending.len()]);
+        let mut ranked = information.clone();
+        ranked.sort_by(|a, b| b.total_cmp(a));
+        let least_main = ranked[MAIN_WEIGHTS.min(ranked.len()) - 1];
+        let doubt = (1.0 - trust / DOUBTED).clamp(0.0, 1.0);
+        let share = |information: f64| match information {
+            0.0 => 1.0,
+            _ if information < least_main => doubt,
+            _ => doubt.max(NARROWING),
+        };
+        information.into_iter().map(share).collect()
+    }
+}

@@ -1,0 +1,25 @@
+//! What a checkpoint keeps of a run.
+
+use serde::{Deserialize, Serialize};
+
+use super::ladder::Climb;
+use crate::optimise::Optimiser;
+use crate::play::arena::FaultWatch;
+
+/// What the run has played so far.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Ledger {
+    pub generations: u64,
+    pub pairs: u64,
+    pub curve_games: u64,
+    pub faults: FaultWatch,
+    pub climb: Climb,
+    pub(super) openings_used: u64,
+}
+
+/// All that changes during a run.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct State {
+    pub ledger: Ledger,
+    pub optimiser: Optimiser,
+}
