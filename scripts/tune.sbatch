@@ -6,6 +6,7 @@
 #SBATCH --ntasks-per-node=1
 #SBATCH --time=04:00:00
 #SBATCH --requeue
+#SBATCH --open-mode=append
 set -euo pipefail
 
 if [ -f "$2/config.toml" ]; then

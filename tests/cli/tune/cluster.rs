@@ -1,7 +1,7 @@
 //! The cluster executor against a scripted `srun`. `scripts/test-slurm` uses the real one.
 
 use std::os::unix::fs::PermissionsExt;
-use std::process::Output;
+use std::process::{Command, Output};
 
 use super::with_config;
 use crate::support::Scratch;
@@ -12,10 +12,16 @@ const MATCH: [&str; 8] =
 /// Runs evoply in an allocation of nodes `a` and `b`. `step` is shell text that sees the node as
 /// `$node` and the worker's command as `"$@"`.
 fn on_cluster(scratch: &Scratch, step: &str, args: &[&str]) -> Output {
+    in_allocation(scratch, step, args).output().unwrap()
+}
+
+fn in_allocation(scratch: &Scratch, step: &str, args: &[&str]) -> Command {
     let srun = format!(
-        "#!/bin/sh\nwhile :; do case $1 in --nodelist=*) node=${{1#*=}};; --*) ;; *) break;; esac; shift; done\n{step}\n"
+        "#!/bin/sh\nflags=$*\nwhile :; do case $1 in --nodelist=*) node=${{1#*=}};; --*) ;; *) break;; esac; shift; done\n{step}\n"
     );
-    for (name, script) in [("srun", srun.as_str()), ("scontrol", "#!/bin/sh\necho a; echo b\n")] {
+    for (name, script) in
+        [("srun", srun.as_str()), ("scontrol", "#!/bin/sh\necho $3 | tr , '\\n'\n")]
+    {
         scratch.write(name, script);
         std::fs::set_permissions(scratch.path(name), PermissionsExt::from_mode(0o755)).unwrap();
     }
@@ -24,7 +30,9 @@ fn on_cluster(scratch: &Scratch, step: &str, args: &[&str]) -> Output {
     let job =
         [("SLURM_JOB_ID", "1"), ("SLURM_JOB_NODELIST", "a,b"), ("SLURM_JOB_CPUS_PER_NODE", "2,1")];
     let args = [args, &["--cluster", "slurm", "--cluster-config", "cluster.toml"]].concat();
-    scratch.command(&args).env("PATH", path).envs(job).output().unwrap()
+    let mut command = scratch.command(&args);
+    command.env("PATH", path).envs(job);
+    command
 }
 
 fn stderr(output: &Output) -> String {
@@ -52,6 +60,25 @@ fn lost_silent_and_stuttering_workers_change_no_result() {
         let output = on_cluster(&Scratch::new(), &step, &MATCH);
         assert_eq!(String::from_utf8_lossy(&output.stdout), local, "{}", stderr(&output));
         assert!(stderr(&output).contains(warning), "{}", stderr(&output));
+    }
+}
+
+#[test]
+fn every_component_gets_steps_that_keep_their_streams_and_share_memory() {
+    let scratch = Scratch::new();
+    let step =
+        "echo \"$flags$SLURM_LABELIO$SRUN_OUTPUT$SLURM_NTASKS_HET_GROUP_1\" >$node; exec \"$@\"";
+    let mut command = in_allocation(&scratch, step, &MATCH);
+    for (index, node) in ["a", "c"].into_iter().enumerate() {
+        command.env(format!("SLURM_JOB_NODELIST_HET_GROUP_{index}"), node);
+        command.env(format!("SLURM_JOB_CPUS_PER_NODE_HET_GROUP_{index}"), "1");
+    }
+    command
+        .envs(["SLURM_LABELIO", "SRUN_OUTPUT", "SLURM_NTASKS_HET_GROUP_1"].map(|name| (name, "!")));
+    assert!(command.output().unwrap().status.success());
+    for (node, flags) in [("a", "--mem=0 --het-group=0"), ("c", "--mem=0 --het-group=1")] {
+        let heard = scratch.read(node);
+        assert!(heard.contains(flags) && !heard.contains('!'), "{heard}");
     }
 }
 

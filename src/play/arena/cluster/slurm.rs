@@ -1,7 +1,6 @@
 //! Slurm's own commands: finding or asking for an allocation, and starting steps in it.
 
 use std::io::BufReader;
-
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
@@ -14,29 +13,54 @@ use crate::base::os::{self, ProcessGroup, Signal};
 
 /// How long a command has to give up its step or its allocation.
 const GRACE: Duration = Duration::from_secs(3);
-/// Settings of the enclosing job that would contradict a step of one task.
-const INHERITED_LAYOUT: [&str; 6] = [
-    "SLURM_NTASKS",
-    "SLURM_NPROCS",
-    "SLURM_NTASKS_PER_NODE",
-    "SLURM_CPUS_PER_TASK",
-    "SLURM_TRES_PER_TASK",
-    "SLURM_CPU_BIND",
-];
+/// Inherited settings that would contradict a step of one task, or take its streams from us.
+const INHERITED: &str = "SLURM_NTASKS SLURM_NPROCS SLURM_NTASKS_PER_NODE SLURM_CPUS_PER_TASK \
+    SLURM_TRES_PER_TASK SLURM_CPU_BIND SLURM_MEM_PER_CPU SLURM_MEM_PER_GPU SLURM_MEM_PER_NODE \
+    SLURM_LABELIO SLURM_UNBUFFEREDIO SLURM_STDINMODE SLURM_STDOUTMODE SLURM_STDERRMODE \
+    SRUN_INPUT SRUN_OUTPUT SRUN_ERROR";
+/// In a heterogeneous job, a component's variables end in this and its number.
+const COMPONENT: &str = "_HET_GROUP_";
 
 /// A job, as Slurm describes it to the programs inside it.
 #[derive(Serialize, Deserialize)]
 struct JobDescription {
     id: String,
-    nodes: String,
-    cpus: String,
+    /// The nodes and their CPUs, for each component of a heterogeneous job, or else for the job.
+    components: Vec<(String, String)>,
 }
 
 impl JobDescription {
     fn from_environment() -> Option<Self> {
-        let [id, nodes, cpus] = ["SLURM_JOB_ID", "SLURM_JOB_NODELIST", "SLURM_JOB_CPUS_PER_NODE"]
-            .map(|name| std::env::var(name).ok());
-        Some(Self { id: id?, nodes: nodes?, cpus: cpus? })
+        let component = |suffix: &str| {
+            let read = |name| std::env::var(format!("{name}{suffix}")).ok();
+            read("SLURM_JOB_NODELIST").zip(read("SLURM_JOB_CPUS_PER_NODE"))
+        };
+        let mut components: Vec<_> =
+            (0..).map_while(|index| component(&format!("{COMPONENT}{index}"))).collect();
+        if components.is_empty() {
+            components.push(component("")?);
+        }
+        Some(Self { id: std::env::var("SLURM_JOB_ID").ok()?, components })
+    }
+
+    fn nodes(&self) -> Result<Vec<Node>> {
+        let mut nodes = Vec::new();
+        for (index, (list, cpus)) in self.components.iter().enumerate() {
+            let mut scontrol = Command::new("scontrol");
+            let listed =
+                scontrol.args(["show", "hostnames", list]).stderr(Stdio::inherit()).output();
+            let names =
+                listed.map_err(|cause| Error::failed(format!("cannot run scontrol: {cause}")))?;
+            let names = String::from_utf8_lossy(&names.stdout);
+            let counts = cpus_of_nodes(cpus).filter(|cpus| cpus.len() == names.lines().count());
+            let counts = counts.ok_or_else(|| {
+                Error::failed(format!("cannot match Slurm's CPUs `{cpus}` to its nodes `{list}`"))
+            })?;
+            let component = (self.components.len() > 1).then_some(index);
+            let node = |(name, cpus): (&str, _)| Node { name: name.into(), cpus, component };
+            nodes.extend(names.lines().zip(counts).map(node));
+        }
+        Ok(nodes)
     }
 }
 
@@ -44,6 +68,7 @@ impl JobDescription {
 pub struct Node {
     pub name: String,
     pub cpus: usize,
+    component: Option<usize>,
 }
 
 pub struct Allocation {
@@ -123,25 +148,9 @@ impl Allocation {
             Some(job) => (job, None),
             None => request(config, &own).map(|(job, holder)| (job, Some(holder)))?,
         };
-        let listed = Command::new("scontrol")
-            .args(["show", "hostnames", &job.nodes])
-            .stderr(Stdio::inherit())
-            .output();
-        let names =
-            listed.map_err(|cause| Error::failed(format!("cannot run scontrol: {cause}")))?.stdout;
-        let names = String::from_utf8_lossy(&names);
-        let cpus = cpus_of_nodes(&job.cpus).filter(|cpus| cpus.len() == names.lines().count());
-        let cpus = cpus.ok_or_else(|| {
-            Error::failed(format!(
-                "cannot match Slurm's CPUs `{}` to its nodes `{}`",
-                job.cpus, job.nodes
-            ))
-        })?;
-        let nodes =
-            names.lines().zip(cpus).map(|(name, cpus)| Node { name: name.into(), cpus }).collect();
         Ok(Self {
+            nodes: job.nodes()?,
             job: job.id,
-            nodes,
             program: config.program.as_ref().map_or(own, Into::into),
             _holder: holder,
         })
@@ -150,7 +159,10 @@ impl Allocation {
     pub fn start_worker(&self, node: &Node) -> Result<Client> {
         let mut srun = Command::new("srun");
         // Overlapping, so that a new step need not wait for a frozen one to be cleared away.
+        // Before Slurm 22.05 that shares no memory; `--mem=0` may use the job's, but reserves none.
         srun.args(["--nodes=1", "--ntasks=1", "--overlap", "--quiet", "--job-name=evoply-worker"])
+            .arg("--mem=0")
+            .args(node.component.map(|index| format!("--het-group={index}")))
             .args([
                 format!("--jobid={}", self.job),
                 format!("--nodelist={}", node.name),
@@ -158,8 +170,11 @@ impl Allocation {
             ])
             .arg(&self.program)
             .args(["worker", &format!("--threads={}", node.cpus)]);
-        for name in INHERITED_LAYOUT {
-            srun.env_remove(name);
+        for (name, _) in std::env::vars_os() {
+            let text = name.to_string_lossy();
+            if INHERITED.split(' ').any(|own| text.split(COMPONENT).next() == Some(own)) {
+                srun.env_remove(&name);
+            }
         }
         Client::spawn(&mut srun, Signal::TERM)
     }
