@@ -35,10 +35,34 @@ pub fn duration(seconds: f64) -> String {
     }
 }
 
+/// The first of `commands` in a line, and the line from there on: UCI skips unknown words.
+pub fn from_command<'a>(mut line: &'a str, commands: &[&str]) -> Option<(&'a str, &'a str)> {
+    loop {
+        line = line.trim_start();
+        let word = line.split_whitespace().next()?;
+        if commands.contains(&word) {
+            return Some((word, line));
+        }
+        line = &line[word.len()..];
+    }
+}
+
 /// A path as one word of a shell command.
 pub fn shell_word(path: &std::path::Path) -> String {
     let text = path.to_string_lossy();
     shlex::try_quote(&text).unwrap_or_default().into_owned()
+}
+
+/// Users' text for one line or table cell of Markdown, where it must not become markup.
+pub fn markdown_text(text: &str) -> String {
+    let escaped = |sign: char| match sign {
+        '<' => "&lt;".into(),
+        '&' => "&amp;".into(),
+        '\\' | '|' | '`' | '*' | '[' => format!("\\{sign}"),
+        _ if sign.is_control() => " ".into(),
+        _ => sign.to_string(),
+    };
+    text.chars().map(escaped).collect()
 }
 
 /// Lines whose cells end in tabs, with their columns lined up.
@@ -57,7 +81,7 @@ mod tests {
     fn numbers_read_naturally() {
         assert_eq!(counted(1_002_030, "game"), "1,002,030 games");
         assert_eq!([decimal(100.0, 2), decimal(-0.001, 2), signed(0.5, 3)], ["100", "0", "+0.5"]);
-
+        assert_eq!(markdown_text("\\<b>|[a]\n"), r"\\&lt;b>\|\[a] ");
         assert_eq!([duration(125.0), duration(7260.0)], ["2 min 5 s", "2 h 1 min"]);
     }
 }

@@ -1,10 +1,10 @@
 //! Weights in the forms that engines, spreadsheets and other tuners take.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Parameter, WeightFile};
 use crate::base::error::{Error, Result, refuse};
-use crate::base::files::{FORMAT, csv_text, excerpt};
+use crate::base::files::{FORMAT, Names, csv_text, excerpt};
 
 /// A form that weights can be written in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, clap::ValueEnum)]
@@ -30,9 +30,24 @@ pub enum ExportFormat {
     Openbench,
 }
 
-/// One weight, with what is known of its range.
+/// What an engine's option takes.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum OptionType {
+    Number,
+    /// `true` or `false`, for a weight of 1 or 0.
+    Check,
+}
+
+/// The options that are tuned, under the engine's own names.
+pub type OptionTypes = BTreeMap<String, OptionType>;
+
+/// One weight, with what is known of it.
 struct Entry<'a> {
     name: &'a str,
+    /// The name as the engine spells it.
+    option: &'a str,
+    takes: OptionType,
     value: f64,
     parameter: Option<&'a Parameter>,
 }
@@ -43,13 +58,27 @@ impl Entry<'_> {
         self.value.fract() == 0.0 && self.parameter.is_none_or(|p| p.step.fract() == 0.0)
     }
 
+    /// The value as `setoption` takes it.
+    fn setting(&self) -> String {
+        match self.takes {
+            OptionType::Number => self.value.to_string(),
+            OptionType::Check => (self.value != 0.0).to_string(),
+        }
+    }
+
     fn literal(&self, whole: bool) -> String {
         if whole { self.value.to_string() } else { format!("{:?}", self.value) }
     }
 }
 
-/// Writes `file` out. `parameters` give ranges and steps, and may be empty if none are known.
-pub fn export(file: &WeightFile, parameters: &[Parameter], format: ExportFormat) -> Result<String> {
+/// Writes `file` out. `parameters` give ranges and steps; they and `options` may be empty.
+pub fn export(
+    file: &WeightFile,
+    parameters: &[Parameter],
+    options: &OptionTypes,
+    format: ExportFormat,
+) -> Result<String> {
+    let (names, options) = (Names::new(options.keys()), Vec::from_iter(options));
     let game = file.game.as_deref();
     let indices = match parameters {
         [] => Vec::new(),
@@ -58,18 +87,24 @@ pub fn export(file: &WeightFile, parameters: &[Parameter], format: ExportFormat)
     let mut entries = Vec::new();
     for (place, (name, value)) in file.weights.iter().enumerate() {
         let parameter = indices.get(place).map(|&index| &parameters[index]);
+        let own = parameter.map_or(name, |parameter| &parameter.name);
+        let (option, &takes) =
+            names.find(own).map_or((own, &OptionType::Number), |index| options[index]);
         // Adding zero turns -0 into 0.
-        entries.push(Entry { name, value: value + 0.0, parameter });
+        entries.push(Entry { name, option, takes, value: value + 0.0, parameter });
     }
-    let lines = |line: fn(&Entry) -> Result<String>| entries.iter().map(line).collect();
+    let lines = |line: fn(&Entry) -> Result<String>| {
+        entries.iter().map(line).collect::<Result<Vec<_>>>().map(|lines| lines.join("\n"))
+    };
     match format {
         ExportFormat::Json => Ok(file.to_json()),
         ExportFormat::Toml => Ok(toml(game, &entries)),
         ExportFormat::Csv => Ok(csv(&entries)),
         ExportFormat::Rust => Ok(rust(&entries)),
         ExportFormat::C => Ok(c(&entries)),
-        ExportFormat::Uci => lines(uci_line),
-        ExportFormat::Ucci => lines(ucci_line),
+        ExportFormat::Uci => Ok(lines(uci_line)? + "\n"),
+        ExportFormat::Ucci => Ok(lines(ucci_line)? + "\n"),
+        // It takes a final newline for an empty row, and refuses the list.
         ExportFormat::Openbench => lines(openbench_line),
     }
 }
@@ -169,28 +204,28 @@ fn c_string(text: &str) -> String {
 
 /// The name for a format that has lines and no way to quote.
 fn one_line<'a>(entry: &Entry<'a>) -> Result<&'a str> {
-    if entry.name.contains(|c: char| c.is_control() || c == '\u{2028}' || c == '\u{2029}') {
+    if entry.option.contains(|c: char| c.is_control() || c == '\u{2028}' || c == '\u{2029}') {
         return Err(unwritable(entry, "a line break or control character"));
     }
-    Ok(entry.name)
+    Ok(entry.option)
 }
 
 fn unwritable(entry: &Entry, what: &str) -> Error {
-    let name = excerpt(entry.name);
+    let name = excerpt(entry.option);
     Error::input(format!("`{name}` holds {what}, which this format cannot quote; rename it"))
 }
 
 fn uci_line(entry: &Entry) -> Result<String> {
-    if entry.name.split_whitespace().any(|word| word == "value") {
+    if entry.option.split_whitespace().any(|word| word == "value") {
         return Err(unwritable(entry, "the word `value`"));
     }
-    Ok(format!("setoption name {} value {}\n", one_line(entry)?, entry.value))
+    Ok(format!("setoption name {} value {}", one_line(entry)?, entry.setting()))
 }
 
 /// UCCI names are single words; engines that also speak UCI put underscores for spaces.
 fn ucci_line(entry: &Entry) -> Result<String> {
     let name = one_line(entry)?.replace(char::is_whitespace, "_");
-    Ok(format!("setoption {name} {}\n", entry.value))
+    Ok(format!("setoption {name} {}", entry.setting()))
 }
 
 fn openbench_line(entry: &Entry) -> Result<String> {
@@ -198,8 +233,10 @@ fn openbench_line(entry: &Entry) -> Result<String> {
     const PERTURBATIONS_IN_RANGE: f64 = 20.0;
     const FINAL_RATE: f64 = 0.002;
     let (name, value) = (one_line(entry)?, entry.value);
-    if name.contains(',') {
-        return Err(unwritable(entry, "a comma"));
+    // Its server splits a row at commas, and its worker a list of `name=value` at spaces.
+    if let Some(sign) = name.chars().find(|&c| c.is_whitespace() || ",=\"'".contains(c)) {
+        let what = if sign.is_whitespace() { "a space".into() } else { format!("`{sign}`") };
+        return Err(unwritable(entry, &what));
     }
     let Some(parameter) = entry.parameter else {
         refuse!(
@@ -212,7 +249,7 @@ fn openbench_line(entry: &Entry) -> Result<String> {
     let usual = ((max - min) / PERTURBATIONS_IN_RANGE).max(parameter.step / 2.0);
     let (c_end, r_end) = (parameter.c_end.unwrap_or(usual), parameter.r_end.unwrap_or(FINAL_RATE));
     let kind = if entry.is_whole() { "int" } else { "float" };
-    Ok(format!("{name}, {kind}, {value}, {min}, {max}, {c_end}, {r_end}\n"))
+    Ok(format!("{name}, {kind}, {value}, {min}, {max}, {c_end}, {r_end}"))
 }
 
 #[cfg(test)]
@@ -230,7 +267,7 @@ mod tests {
             ["=1+1", "a;=b", "a,\"b\"", "车\\", "#x", "two\nlines", "a.b\u{7f}", "'-", "[x]"];
         let original = file(&names);
         for format in [ExportFormat::Json, ExportFormat::Toml, ExportFormat::Csv] {
-            let text = export(&original, &[], format).unwrap();
+            let text = export(&original, &[], &[].into(), format).unwrap();
             assert_eq!(WeightFile::from_text(&text).as_ref(), Ok(&original), "{text}");
         }
     }
@@ -241,9 +278,11 @@ mod tests {
             ("a\nquit", ExportFormat::Uci),
             ("Hash value 9", ExportFormat::Uci),
             ("a\rquit", ExportFormat::Ucci),
-            ("a, int", ExportFormat::Openbench),
+            ("a,int", ExportFormat::Openbench),
+            ("King Safety", ExportFormat::Openbench),
+            ("a=b", ExportFormat::Openbench),
         ] {
-            let error = export(&file(&[name]), &[], format).unwrap_err();
+            let error = export(&file(&[name]), &[], &[].into(), format).unwrap_err();
             assert!(error.to_string().contains("cannot quote"), "{error}");
         }
     }
@@ -251,10 +290,10 @@ mod tests {
     #[test]
     fn ranges_and_steps_reach_openbench_and_source_code() {
         let real = Parameter { step: 0.01, c_end: Some(0.2), ..Parameter::new("x", 0.0, 0.0, 2.0) };
-        let parameters = [Parameter::new("King Safety", 100.0, 0.0, 400.0), real];
+        let parameters = [Parameter::new("King_Safety", 100.0, 0.0, 400.0), real];
         let file = WeightFile::new("chess", &parameters, &[120.0, 1.0]);
-        let text = |format| export(&file, &parameters, format).unwrap();
-        let openbench = "King Safety, int, 120, 0, 400, 20, 0.002\nx, float, 1, 0, 2, 0.2, 0.002\n";
+        let text = |format| export(&file, &parameters, &[].into(), format).unwrap();
+        let openbench = "King_Safety, int, 120, 0, 400, 20, 0.002\nx, float, 1, 0, 2, 0.2, 0.002";
         assert_eq!(text(ExportFormat::Openbench), openbench);
         assert_eq!(text(ExportFormat::Ucci), "setoption King_Safety 120\nsetoption x 1\n");
         let constants = "pub const KING_SAFETY: i32 = 120;\npub const X: f64 = 1.0;";

@@ -1,15 +1,16 @@
 //! Weight files.
 
-use std::collections::BTreeMap;
-
 use serde_json::{Map, Value, json};
 
 use super::Parameter;
 use crate::base::error::{Result, refuse, suggestion};
-use crate::base::files::{self, excerpt, fold_key};
+use crate::base::files::{self, Names, excerpt};
 
 /// The most weights that a file may hold.
 pub const MAX_WEIGHTS: usize = 100_000;
+
+/// The most weights that a config may list.
+pub const MAX_LISTED: usize = 10_000;
 
 /// No weight is further from zero, so that every whole one fits 32 bits.
 pub const MAX_MAGNITUDE: f64 = i32::MAX as f64;
@@ -50,20 +51,13 @@ impl WeightFile {
         Ok(())
     }
 
-    /// Which parameter each weight names: exactly, or else in other letter case if only one fits.
+    /// Which parameter each weight names.
     pub(super) fn indices(&self, game: &str, parameters: &[Parameter]) -> Result<Vec<usize>> {
-        let mut alike = BTreeMap::<String, Vec<usize>>::new();
-        for (index, parameter) in parameters.iter().enumerate() {
-            alike.entry(fold_key(&parameter.name)).or_default().push(index);
-        }
+        let names = Names::new(parameters.iter().map(|parameter| &parameter.name));
         let mut named = vec![false; parameters.len()];
         let mut indices = Vec::new();
         for (name, _) in &self.weights {
-            let found = match alike.get(&fold_key(name)).map_or(&[][..], Vec::as_slice) {
-                [only] => Some(only),
-                several => several.iter().find(|&&index| parameters[index].name == *name),
-            };
-            let Some(&index) = found else {
+            let Some(index) = names.find(name) else {
                 let name = excerpt(name);
                 let remedy = suggestion(&name, parameters.iter().map(|p| p.name.as_str()));
                 refuse!("{game} has no weight `{name}`; {remedy}");

@@ -7,7 +7,7 @@ use std::path::Path;
 use serde::de::{self, Deserialize, Deserializer, IgnoredAny, MapAccess, Visitor};
 
 use super::{MAX_MAGNITUDE, MAX_WEIGHTS, WeightFile, same_game};
-use crate::base::error::{Error, Result, refuse, suggestion};
+use crate::base::error::{Result, refuse, suggestion};
 use crate::base::files::table::{Row, Table};
 use crate::base::files::{
     self, check_format, excerpt, fold_key, parse_toml_as_written, refuse_pasted_framing,
@@ -72,31 +72,17 @@ fn is_toml(first_line: &str) -> bool {
 }
 
 fn from_json(text: &str) -> Result<WeightFile> {
-    let placed = |error: serde_json::Error| {
-        let message = error.to_string();
-        let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
-        let line = text.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
-        let hint = match error.is_data() {
-            true => "",
-            false if cause == "trailing comma" => "; remove it",
-            false if line.contains(['“', '”']) => {
-                "; type straight quotes, not typographic ones"
-            }
-            false if error.is_eof() => "; the file is cut short",
-            false => "; JSON has quoted names, plain numbers with a decimal point, and no comments",
-        };
-        Error::input(format!("line {}, column {}: {cause}{hint}", error.line(), error.column()))
-    };
     // The version comes first, since a newer format may have any shape.
-    let outline: serde_json::Map<_, _> = serde_json::from_str(text).map_err(placed)?;
-    let entry = |name| outline.iter().find(|(key, _)| fold_key(key) == name).map(|entry| entry.1);
+    let outline = files::parse_json(text)?;
+    let entries = || outline.as_object().into_iter().flatten();
+    let entry = |name| entries().find(|(key, _)| fold_key(key) == name).map(|entry| entry.1);
     if let Some(format) = entry("format").and_then(serde_json::Value::as_u64) {
         check_format(format)?;
     }
     if entry("weights").is_none() {
         refuse!("{FOREIGN}");
     }
-    Ok(serde_json::from_str::<Document>(text).map_err(placed)?.0)
+    Ok(serde_json::from_str::<Document>(text).map_err(|error| files::json_error(text, &error))?.0)
 }
 
 fn from_csv(text: &str) -> Result<WeightFile> {
@@ -114,8 +100,11 @@ fn from_csv(text: &str) -> Result<WeightFile> {
     let games = column(&["game"]);
     let (mut game, mut weights) = (None::<String>, Weights::default());
     for row in &table.rows {
-        let added = weights.add(row.cell(names).into(), table.number(row, values)?);
-        added.map_err(|cause| row.error(cause))?;
+        let (name, value) = (row.cell(names), table.number(row, values)?);
+        if names_a_total(name) && is_sum(value, weights.list.iter().map(|weight| weight.1)) {
+            return Err(row.error("this row is the total of those above, not a weight; remove it"));
+        }
+        weights.add(name.into(), value).map_err(|cause| row.error(cause))?;
         let Some(own) = games.map(|column| row.cell(column)).filter(|own| !own.is_empty()) else {
             continue;
         };
@@ -123,19 +112,17 @@ fn from_csv(text: &str) -> Result<WeightFile> {
             return Err(row.error(format!("`{}` is not the game of the rows above", excerpt(own))));
         }
     }
-    match table.rows.last() {
-        Some(row) if ends_in_total(&weights.list) => {
-            Err(row.error("this row is the total of those above, not a weight; remove it"))
-        }
-        _ => Ok(WeightFile { game, weights: weights.list }),
-    }
+    Ok(WeightFile { game, weights: weights.list })
 }
 
-fn ends_in_total(weights: &[(String, f64)]) -> bool {
-    let [above @ .., (name, total)] = weights else { return false };
-    let sum: f64 = above.iter().map(|(_, value)| value).sum();
-    let is_titled = ["total", "sum", "合计", "总计"].contains(&&*fold_key(name));
-    above.len() > 1 && is_titled && (sum - total).abs() < 0.01
+/// Whether a name is what spreadsheets call a row of sums.
+pub(super) fn names_a_total(name: &str) -> bool {
+    let titles = ["total", "totals", "grand_total", "subtotal", "sum", "合计", "总计"];
+    titles.contains(&fold_key(name).trim_end_matches([':', '：']))
+}
+
+pub(super) fn is_sum(total: f64, above: impl ExactSizeIterator<Item = f64>) -> bool {
+    above.len() > 0 && (above.sum::<f64>() - total).abs() < 0.01
 }
 
 /// Weights that are checked as they are added, so that an error has a place.

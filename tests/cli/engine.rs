@@ -84,7 +84,7 @@ fn speaks_uci() {
     assert_eq!(engine.best("position startpos\ngo nodes 500 searchmoves a0a1"), "a0a1");
     let reply = engine.best("position startpos moves h2e2\ngo wtime 9999999 btime -5");
     assert!(reply.as_bytes()[1] >= b'6', "{reply}");
-    assert_eq!(engine.best("position fen R3k4/R8/9/9/9/9/9/9/9/3K5 b\ngo"), "(none)");
+    assert_eq!(engine.best("position fen R3k4/R8/9/9/9/9/9/9/9/3K5 b\ngo"), "0000");
     engine.send("quit");
     assert_eq!(engine.finish(), "");
 }
@@ -93,12 +93,39 @@ fn speaks_uci() {
 fn speaks_ucci() {
     let mut engine = Engine::start("xiangqi", &[]);
     assert!(engine.ask("ucci", "ucciok").contains("option usemillisec type check"));
+    assert_eq!(engine.ask("stop", "nobestmove"), "nobestmove\n");
+    // Seconds, so there is time to see this far.
+    engine.ask(&format!("{MATE_IN_TWO}\ngo time 1 movestogo 1"), "info depth 3");
+    engine.best("setoption usemillisec true");
     let free_rook = "position fen 4k4/9/9/9/r8/9/9/9/9/R2K5 w";
     assert_eq!(engine.best(&format!("{free_rook}\ngo time 500 increment 0")), "a0a5");
     assert_ne!(engine.best("banmoves a0a5\ngo depth 3"), "a0a5");
     assert_eq!(engine.best(&format!("{free_rook}\ngo depth 3")), "a0a5");
     engine.ask("position fen R3k4/R8/9/9/9/9/9/9/9/3K5 b\ngo depth 1", "nobestmove");
     engine.ask("quit", "bye");
+}
+
+#[test]
+fn skips_unknown_words_and_knows_the_null_move() {
+    let mut engine = Engine::start("xiangqi", &[]);
+    assert!(engine.ask("joho isready", "readyok").contains("ignored `joho`"));
+    let reply = engine.best("a b position startpos moves 0000\njoho go depth 1");
+    assert!(reply.as_bytes()[1] >= b'6', "{reply}");
+    let settings = "setoption name BookFile value <empty>\nsetoption name Rook-MG value 900";
+    assert_eq!(engine.ask(&format!("{settings}\nisready"), "readyok"), "readyok\n");
+}
+
+#[test]
+fn an_sau_engine_moves_again_after_error_and_keeps_off_stderr() {
+    let scratch = Scratch::new();
+    scratch.write("heard", "move 1 AAA\nnew black\nerror\nnonsense\nerror\nmove 1 ZZZ\nquit\n");
+    let mut command = scratch.command(&["engine", "--game", "dots", "--player", "greedy"]);
+    let heard = std::fs::File::open(scratch.path("heard")).unwrap();
+    let output = command.stdin(heard).output().unwrap();
+    let said = String::from_utf8(output.stdout).unwrap();
+    let turns = std::collections::BTreeSet::from_iter(said.lines());
+    assert!(turns.len() == 3 && turns.iter().all(|turn| turn.starts_with("move 1 ")), "{said}");
+    assert_eq!(output.stderr, b"");
 }
 
 #[test]
@@ -136,8 +163,8 @@ fn survives_nonsense_and_never_moves_in_a_refused_position() {
     engine.send("x".repeat(3 << 20));
     let heard = engine.ask("setoption name rook_eg value NaN\nisready", "readyok");
     assert_eq!(heard.matches("info string error").count(), 6, "{heard}");
-    assert_eq!(engine.best("position startpos moves h2h8\ngo depth 1"), "(none)");
-    assert_ne!(engine.best("position startpos\r\ngo depth x nodes 100"), "(none)");
+    assert_eq!(engine.best("position startpos moves h2h8\ngo depth 1"), "0000");
+    assert_ne!(engine.best("position startpos\r\ngo depth x nodes 100"), "0000");
 }
 
 #[test]

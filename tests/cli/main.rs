@@ -4,6 +4,8 @@ mod book;
 mod compatibility;
 mod engine;
 mod export;
+mod init;
+mod limits;
 mod matches;
 mod optimisers;
 mod outside;

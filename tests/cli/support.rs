@@ -1,5 +1,6 @@
 //! Running the binary in a scratch folder.
 
+use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::Command;
 
@@ -27,6 +28,14 @@ impl Scratch {
     pub fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(EVOPLY);
         command.args(args).current_dir(self.0.path());
+        // Tests that run in the background would hand down an ignored SIGINT.
+        // SAFETY: `signal` is async-signal-safe and touches no memory.
+        unsafe {
+            command.pre_exec(|| {
+                libc::signal(libc::SIGINT, libc::SIG_DFL);
+                Ok(())
+            });
+        }
         command
     }
 

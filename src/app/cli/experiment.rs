@@ -7,7 +7,7 @@ use super::output::{self, Output};
 use crate::app::experiment::{Experiment, Row, pairs_for};
 use crate::base::error::Result;
 use crate::base::files::{read_text, write_atomically};
-use crate::base::words::aligned;
+use crate::base::words::{aligned, markdown_text};
 use crate::report::chart::{Chart, Panel, Point, Series};
 use crate::tuning::run::unused_folder;
 
@@ -46,7 +46,7 @@ pub fn run(args: Args, output: Output) -> Result<()> {
         2 * experiment.pairs,
         experiment.seed
     );
-    let text = format!("{}\n\n{terms}\n\n{}", experiment.title, table(&rows));
+    let text = format!("{}\n\n{terms}\n\n{}", markdown_text(&experiment.title), table(&rows));
     write_atomically(&folder.join("experiment.md"), text.as_bytes())?;
     let note = format!("{terms} Thin lines are b's.");
     Chart::new(&experiment.title, note, panels(&rows)).write(&folder, "experiment")?;
@@ -60,7 +60,7 @@ fn table(rows: &[Row]) -> String {
     let mut lines = vec![header.map(String::from).collect(), vec!["---".into(); 10]];
     lines.extend(rows.iter().map(|row| {
         vec![
-            row.name.replace(char::is_control, " ").replace('|', "\\|").replace('<', "\\<"),
+            markdown_text(&row.name),
             row.varies.zip(row.value).map_or(String::new(), |(key, n)| format!("{key} {n}")),
             row.wins.to_string(),
             row.draws.to_string(),

@@ -7,9 +7,11 @@ use clap::ValueEnum;
 use super::output::{self, Output};
 use crate::base::error::{Result, refuse};
 use crate::base::files::write_atomically;
+use crate::games::protocol::Protocol;
 use crate::play::player::GameType;
-use crate::tuning::run::RunData;
-use crate::weights::{ExportFormat, Parameter, WeightFile, export};
+use crate::play::player::outside::{EngineConfig, declared_options, option_types};
+use crate::tuning::config::Config;
+use crate::weights::{ExportFormat, OptionTypes, Parameter, WeightFile, export};
 
 /// Write tuned weights for an engine, a spreadsheet or another tuner
 #[derive(clap::Args)]
@@ -34,8 +36,12 @@ pub fn run(args: Args, output: Output) -> Result<()> {
     let suggested = extension.and_then(|end| ExportFormat::from_str(end, true).ok());
     let format = args.format.or(suggested).unwrap_or(ExportFormat::Json);
     let mut file = WeightFile::read(&args.source)?;
-    let parameters = parameters(&args, &mut file)?;
-    let text = export(&file, &parameters, format).map_err(|error| error.in_file(&args.source))?;
+    let config = config_of_run(&args.source)?;
+    let parameters = parameters(&args, config.as_ref(), &mut file)?;
+    let engine = config.and_then(|config| config.engine);
+    let options = engine.map(|engine| options(engine, &parameters, format)).unwrap_or_default();
+    let text = export(&file, &parameters, &options, format);
+    let text = text.map_err(|error| error.in_file(&args.source))?;
     match &args.out {
         Some(out) => {
             refuse_overwriting(&args.source, out)?;
@@ -49,19 +55,51 @@ pub fn run(args: Args, output: Output) -> Result<()> {
     }
 }
 
+/// The config of the run that the weights come from, if they do.
+fn config_of_run(source: &Path) -> Result<Option<Config>> {
+    let run = source.parent().filter(|_| source.ends_with("weights.json")).unwrap_or(source);
+    run.join("checkpoint.json").exists().then(|| Config::read(&run.join("config.toml"))).transpose()
+}
+
+/// The tuned options as the run recorded them. The engine is asked if the run is too old for that,
+/// or spoke another protocol.
+fn options(
+    mut engine: EngineConfig,
+    parameters: &[Parameter],
+    format: ExportFormat,
+) -> OptionTypes {
+    let protocol = match format {
+        ExportFormat::Uci | ExportFormat::Openbench => Protocol::Uci,
+        ExportFormat::Ucci => Protocol::Ucci,
+        _ => return OptionTypes::new(),
+    };
+    let recorded = std::mem::take(&mut engine.tuned_options);
+    if engine.protocol != protocol {
+        // Engines ignore a greeting that they do not know.
+        (engine.protocol, engine.timeout) = (protocol, Some(3.0));
+    } else if !recorded.is_empty() {
+        return recorded;
+    }
+    let asked = declared_options(&engine).and_then(|declared| option_types(&declared, parameters));
+    asked.unwrap_or_else(|error| {
+        output::warn(format!(
+            "compare these names and values with the engine's options, since it could not be asked \
+             how it writes them: {error}"
+        ));
+        recorded
+    })
+}
+
 /// The ranges of the run that the weights come from, or else of a built-in game that has them all.
-fn parameters(args: &Args, file: &mut WeightFile) -> Result<Vec<Parameter>> {
+fn parameters(args: &Args, run: Option<&Config>, file: &mut WeightFile) -> Result<Vec<Parameter>> {
     if let Some(game) = &args.game {
         let game = if game == "referee" { game.clone() } else { GameType::named(game)?.name() };
         file.check_game(&game).map_err(|error| error.in_file(&args.source))?;
         file.game = Some(game);
     }
-    let run = match args.source.parent() {
-        Some(folder) if args.source.ends_with("weights.json") => folder,
-        _ => &args.source,
-    };
-    if run.join("checkpoint.json").exists() {
-        return Ok(RunData::read(run)?.parameters);
+    if let Some(config) = run {
+        let listed: Result<_> = config.parameter.iter().map(|entry| entry.to_new()).collect();
+        return listed.map_err(|error| config.source.place(&["parameter"], error));
     }
     let Some(game_type) = file.game.as_deref().and_then(|game| GameType::named(game).ok()) else {
         return Ok(Vec::new());

@@ -39,24 +39,23 @@ pub fn run(args: Args, output: Output) -> Result<()> {
         .transpose()?;
     let game =
         game_type.as_ref().map(GameType::name).filter(|_| name.contains(':')).unwrap_or(name);
-    let mut template = Template { game, declared: Vec::new(), engine: None, listed: Vec::new() };
-    match (&game_type, args.engine.is_empty()) {
+    let warn = &mut output::warn;
+    let imported = args.import.as_ref().map(|file| import::parameters_from_file(file, warn));
+    let imported = imported.transpose()?;
+    let template = match (&game_type, args.engine.is_empty()) {
         (Some(game_type), false) => {
             let command = [args.engine, args.engine_flags].concat();
-            let (engine, options) = from_engine(&command, args.protocol, &*game_type.start())?;
-            if options.is_empty() && args.import.is_none() {
-                output::warn(
-                    "the engine lists no numeric option worth tuning; fill in [[parameter]] yourself",
-                );
-            }
-            (template.engine, template.listed) = (Some(engine), options);
+            from_engine(&command, args.protocol, &*game_type.start(), imported, warn)?
         }
         (None, false) => refuse!("--engine needs a board game: {}", registry::listed(|_| true)),
-        (_, true) => template.declared = game_type.iter().flat_map(GameType::parameters).collect(),
-    }
-    if let Some(file) = &args.import {
-        template.listed = import::parameters_from_file(file)?;
-    }
+        (_, true) => Template {
+            declared: game_type.iter().flat_map(GameType::parameters).collect(),
+            listed: imported.unwrap_or_default(),
+            ..Template::default()
+        },
+    };
+    let template = Template { game, ..template };
+    args.import.iter().try_for_each(|file| template.check_listed(file))?;
     let text = template.render()?;
     output.result(&text, &text)
 }

@@ -2,8 +2,7 @@
 
 use crate::base::error::{Error, Result, refuse};
 use crate::base::files::excerpt;
-use crate::games::History;
-use crate::games::{Game, Move};
+use crate::games::{Game, History, Move};
 use crate::play::player::{Clocks, GameType, Limit};
 use crate::search::MAX_DEPTH;
 
@@ -19,7 +18,16 @@ pub fn position(game_type: &GameType, words: &[&str]) -> Result<History> {
         _ => refuse!("write `position startpos` or `position fen FEN`, and then any `moves`"),
     });
     for text in moves {
-        history.play(history.position.parse_move(text)?);
+        if *text == "0000" {
+            // The null move, which only hands over the turn.
+            let fen = history.position.position_text();
+            let sides = [" w ", " b "];
+            let mover = history.position.to_move().index();
+            let passed = fen.replacen(sides[mover], sides[1 - mover], 1);
+            history = History::new(game_type.position(Some(&passed))?);
+        } else {
+            history.play(history.position.parse_move(text)?);
+        }
     }
     Ok(history)
 }

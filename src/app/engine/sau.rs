@@ -1,6 +1,6 @@
 //! The SAU game platform's protocol, in which one message carries a whole turn.
 
-use std::io::{Read, Write};
+use std::io::{IsTerminal, Read, Write};
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
@@ -8,9 +8,9 @@ use super::lines::{self, LineWriter};
 use super::searcher::Searcher;
 use crate::base::error::{Error, Result, refuse};
 use crate::base::files::excerpt;
-use crate::games::History;
+use crate::base::progress::warn;
 use crate::games::definition::Definition;
-use crate::games::{Game, Side};
+use crate::games::{Game, History, Move, MoveList, Side};
 use crate::play::player::{Clocks, MoveRequest};
 use crate::search::{Allowance, Request};
 
@@ -29,10 +29,9 @@ pub fn serve(
         match line.and_then(|line| session.answer(&line)) {
             Ok(Some(answer)) => output.say(answer),
             Ok(None) => {}
-            // The protocol has no way to complain, and the platform reads only standard output.
-            Err(Error::Input(cause)) => {
-                LineWriter::new(std::io::stderr()).say(format!("warning: {cause}"))
-            }
+            // The platform would take a complaint for an answer, so only a person gets one.
+            Err(Error::Input(cause)) if std::io::stderr().is_terminal() => warn(cause),
+            Err(Error::Input(_)) => {}
             Err(error) => return Err(error),
         }
         if output.is_unheard {
@@ -53,6 +52,10 @@ struct GameInPlay {
     our_side: Side,
     /// The platform sends no times, so a player on a clock keeps its own.
     clocks: Option<Clocks>,
+    /// The game before our last turn, until the opponent's answer shows that the turn stands.
+    before_turn: Option<History>,
+    /// The edges of the tries at this turn that the platform has rejected.
+    rejected: Vec<Move>,
 }
 
 impl Session {
@@ -65,7 +68,7 @@ impl Session {
             ["new", "white"] => self.new_game(Side::Second),
             ["move", count, ref edges @ ..] => self.hear_turn(count, &edges.concat())?,
             ["end", ..] => self.game = None,
-            ["error"] => refuse!("the platform rejected a move; is its board the size of --game?"),
+            ["error"] => self.take_back()?,
             _ => refuse!("ignored `{}`, which is not an SAU command", excerpt(&line)),
         }
         self.play_turn()
@@ -76,8 +79,20 @@ impl Session {
         self.searcher.seed = self.searcher.seed.purpose("next game");
         self.searcher.is_stale = true;
         let history = History::new(self.searcher.game_type.start());
-        self.game =
-            Some(GameInPlay { history, our_side, clocks: self.searcher.spec.limit.clocks() });
+        let (clocks, rejected) = (self.searcher.spec.limit.clocks(), Vec::new());
+        self.game = Some(GameInPlay { history, our_side, clocks, before_turn: None, rejected });
+    }
+
+    /// After `error`, the platform waits for another turn in place of the last.
+    fn take_back(&mut self) -> Result<()> {
+        let Some((before, game)) =
+            self.game.as_mut().and_then(|game| Some((game.before_turn.take()?, game)))
+        else {
+            refuse!("ignored `error`, which follows no turn of ours");
+        };
+        game.rejected.extend(&game.history.moves[before.moves.len()..]);
+        game.history = before;
+        Ok(())
     }
 
     /// Plays the opponent's edges: all of them, or none if one is wrong.
@@ -100,13 +115,14 @@ impl Session {
                 Some(mv) => history.play(mv),
             }
         }
-        game.history = history;
+        (game.history, game.before_turn, game.rejected) = (history, None, Vec::new());
         Ok(())
     }
 
     /// Our whole turn, if it is ours. A time limit covers the turn, not each edge.
     fn play_turn(&mut self) -> Result<Option<String>> {
-        let Some(GameInPlay { history, our_side, clocks }) = &mut self.game else {
+        let Some(GameInPlay { history, our_side, clocks, before_turn, rejected }) = &mut self.game
+        else {
             return Ok(None);
         };
         let (began, stop) = (Instant::now(), AtomicBool::new(false));
@@ -115,20 +131,28 @@ impl Session {
             ..MoveRequest::at(&*history.position, self.searcher.spec.limit, &stop)
         };
         let whole_budget = self.searcher.budget(&asked);
-        let mut edges = Vec::new();
+        let (before, mut edges) = (history.clone(), Vec::new());
         while history.position.to_move() == *our_side && !history.position.moves().is_empty() {
             let mut budget = whole_budget;
             budget.time = budget.time.map(|time| time.less(began.elapsed()));
             if may_keep_turn(&*history.position) {
                 budget.time = budget.time.map(Allowance::halved);
             }
-            let mv = self.searcher.think(history, &mut Request::new(budget, &stop))?.best;
+            let legal = history.position.moves();
+            let mut excluded: MoveList =
+                legal.iter().copied().filter(|mv| rejected.contains(mv)).collect();
+            if excluded.len() == legal.len() {
+                excluded.clear();
+            }
+            let mut request = Request { excluded: &excluded, ..Request::new(budget, &stop) };
+            let mv = self.searcher.think(history, &mut request)?.best;
             edges.push((self.definition.sau_text)(&*history.position, mv));
             history.play(mv);
         }
         if edges.is_empty() {
             return Ok(None);
         }
+        *before_turn = Some(before);
         if let Some(clocks) = clocks {
             let (side, spent) = (our_side.index(), began.elapsed().as_millis() as u64 + 1);
             clocks.remaining_ms[side] =

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::searcher::Searcher;
 use crate::base::error::{Result, refuse, suggestion};
-use crate::base::files::excerpt;
+use crate::base::files::{Names, excerpt};
 use crate::base::seed::Seed;
 use crate::play::player::{MOST_MEGABYTES, number};
 use crate::weights::{MAX_MAGNITUDE, Parameter};
@@ -23,7 +23,7 @@ pub fn declarations(searcher: &mut Searcher, is_ucci: bool) -> Vec<String> {
         false => format!("spin default {default} min {min} max {max}"),
     };
     if is_ucci {
-        declare(["", "usemillisec"], "check default true".into());
+        declare(["", "usemillisec"], "check default false".into());
     }
     declare(["Clear Hash", "newgame"], "button".into());
     declare(["Ponder", "ponder"], "check default false".into());
@@ -55,7 +55,8 @@ pub fn name_and_value(words: &[&str]) -> (String, String) {
         },
         _ => words.split_at(words.len().min(1)),
     };
-    (name.join(" ").to_lowercase(), value.join(" "))
+    let value = if value == ["<empty>"] { String::new() } else { value.join(" ") };
+    (name.join(" ").to_lowercase(), value)
 }
 
 pub fn switch(name: &str, value: &str) -> Result<bool> {
@@ -78,15 +79,14 @@ pub fn set(searcher: &mut Searcher, name: &str, value: &str) -> Result<()> {
         "hash" | "hashsize" => searcher.set_megabytes(number(name, value, 1..=MOST_MEGABYTES)?)?,
         "ownbook" | "usebook" => searcher.uses_book = switch(name, value)?,
         "bookfile" | "bookfiles" => {
-            searcher.set_book((!["", "<empty>"].contains(&value)).then(|| Path::new(value)))?;
+            searcher.set_book((!value.is_empty()).then(|| Path::new(value)))?;
         }
         "seed" => {
             (searcher.seed, searcher.is_stale) = (Seed(number(name, value, 0..=u64::MAX)?), true)
         }
         _ => {
             let parameters = searcher.game_type.parameters();
-            let Some(index) = parameters.iter().position(|p| p.name.eq_ignore_ascii_case(name))
-            else {
+            let Some(index) = Names::new(parameters.iter().map(|p| &p.name)).find(name) else {
                 let remedy = suggestion(name, parameters.iter().map(|p| p.name.as_str()));
                 refuse!("there is no option `{}`; {remedy}", excerpt(name));
             };

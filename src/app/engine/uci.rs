@@ -14,8 +14,8 @@ use super::searcher::Searcher;
 use super::settings;
 use crate::base::error::{Error, Result, refuse};
 use crate::base::files::excerpt;
-use crate::games::History;
-use crate::games::{Game, Move, MoveList};
+use crate::base::words::from_command;
+use crate::games::{Game, History, Move, MoveList};
 use crate::play::player::MoveRequest;
 use crate::search::{Budget, Report, Request, plies_to_mate};
 
@@ -24,6 +24,22 @@ const GRACE: Duration = Duration::from_secs(2);
 
 /// The most commands that may wait for a search to end.
 const MOST_WAITING: usize = 10_000;
+
+const COMMANDS: [&str; 13] = [
+    "uci",
+    "ucci",
+    "debug",
+    "register",
+    "isready",
+    "setoption",
+    "ucinewgame",
+    "position",
+    "banmoves",
+    "go",
+    "stop",
+    "ponderhit",
+    "quit",
+];
 
 enum Event {
     Line(Result<String>),
@@ -58,6 +74,7 @@ struct Session<W> {
     output: LineWriter<W>,
     events: SyncSender<Event>,
     is_ucci: bool,
+    /// UCCI counts seconds until `usemillisec` is set.
     time_unit_ms: u64,
     /// Exactly one of `searcher` and `search` is present.
     searcher: Option<Searcher>,
@@ -68,6 +85,7 @@ struct Session<W> {
     waiting: VecDeque<String>,
     /// Set when the input has ended or said `quit`: searches must end by then.
     closing_time: Option<Instant>,
+    has_quit: bool,
 }
 
 pub fn serve(
@@ -87,32 +105,29 @@ pub fn serve(
         output: LineWriter::new(output),
         events,
         is_ucci,
-        time_unit_ms: 1,
+        time_unit_ms: 1000,
         history: Some(History::new(searcher.game_type.start())),
         searcher: Some(searcher),
         search: None,
         banned: Vec::new(),
         waiting: VecDeque::new(),
         closing_time: None,
+        has_quit: false,
     };
     session.run(&inbox)
 }
 
 impl<W: Write> Session<W> {
     fn run(mut self, inbox: &Receiver<Event>) -> Result<()> {
-        let mut has_quit = false;
         while self.search.is_some() || self.closing_time.is_none() {
             let event = match self.search.as_ref().and_then(|search| search.deadline) {
                 Some(deadline) => inbox.recv_timeout(deadline - Instant::now()).ok(),
                 None => inbox.recv().ok(),
             };
             match event {
-                Some(Event::Line(_)) if has_quit => {}
-                Some(Event::Line(Ok(line))) if line == "quit" => {
-                    (has_quit, self.closing_time) = (true, Some(Instant::now()));
-                }
+                Some(Event::Line(_)) if self.has_quit => {}
                 Some(Event::Line(line)) => {
-                    let heard = line.and_then(|line| self.hear(line));
+                    let heard = line.and_then(|line| self.hear(&line));
                     self.complain(heard.err());
                 }
                 Some(Event::InputEnded) => {
@@ -127,7 +142,7 @@ impl<W: Write> Session<W> {
             }
             self.move_on()?;
         }
-        if has_quit && self.is_ucci {
+        if self.has_quit && self.is_ucci {
             self.output.say("bye");
         }
         Ok(())
@@ -168,20 +183,27 @@ impl<W: Write> Session<W> {
         }
     }
 
-    fn hear(&mut self, line: String) -> Result<()> {
-        match line.split_whitespace().next() {
-            None | Some("debug" | "register") => {}
-            Some("isready") => self.output.say("readyok"),
-            Some("stop") => {
+    fn hear(&mut self, whole: &str) -> Result<()> {
+        let (command, line) = from_command(whole, &COMMANDS).unwrap_or_default();
+        let skipped = excerpt(whole[..whole.len() - line.len()].trim());
+        if !skipped.is_empty() {
+            self.complain([Error::input(format!("ignored `{skipped}`, which is not a command"))]);
+        }
+        match command {
+            "" | "debug" | "register" => {}
+            "quit" => (self.has_quit, self.closing_time) = (true, Some(Instant::now())),
+            "isready" => self.output.say("readyok"),
+            "stop" if self.is_ucci && self.search.is_none() => self.give_no_move(),
+            "stop" => {
                 self.search.iter_mut().for_each(Search::stop);
                 // It is also meant for any `go` that has yet to start.
                 self.waiting.push_back("stop".into());
             }
-            Some("ponderhit") => self.waiting.push_back("ponderhit".into()),
+            "ponderhit" => self.waiting.push_back("ponderhit".into()),
             _ if self.waiting.len() >= MOST_WAITING => {
                 refuse!("ignored a command, since {MOST_WAITING} already wait for the search")
             }
-            _ => self.waiting.push_back(line),
+            _ => self.waiting.push_back(line.into()),
         }
         Ok(())
     }
@@ -197,7 +219,7 @@ impl<W: Write> Session<W> {
     fn obey(&mut self, line: &str) -> Result<()> {
         let searcher = self.searcher.as_mut().expect("no search is running");
         match line.split_whitespace().collect::<Vec<_>>()[..] {
-            [greeting @ ("uci" | "ucci")] => {
+            [greeting @ ("uci" | "ucci"), ..] => {
                 self.is_ucci = greeting == "ucci";
                 self.output.say(concat!("id name evoply ", env!("CARGO_PKG_VERSION")));
                 self.output.say("id author the evoply project");
@@ -206,7 +228,7 @@ impl<W: Write> Session<W> {
                 }
                 self.output.say(format!("{greeting}ok"));
             }
-            ["ucinewgame"] => searcher.is_stale = true,
+            ["ucinewgame", ..] => searcher.is_stale = true,
             ["setoption", ref words @ ..] => match settings::name_and_value(words) {
                 (name, value) if name == "usemillisec" => {
                     self.time_unit_ms = if settings::switch(&name, &value)? { 1 } else { 1000 };
@@ -223,8 +245,8 @@ impl<W: Write> Session<W> {
                     words.iter().filter_map(|text| position.parse_move(text).ok()).collect();
             }
             ["go", ref words @ ..] => self.go(words),
-            ["stop" | "ponderhit"] => {}
-            _ => refuse!("ignored `{}`, which is not a command", excerpt(line)),
+            // There is no search for `stop` or `ponderhit` to act on.
+            _ => {}
         }
         Ok(())
     }
@@ -308,7 +330,7 @@ impl<W: Write> Session<W> {
     }
 
     fn give_no_move(&mut self) {
-        self.output.say(if self.is_ucci { "nobestmove" } else { "bestmove (none)" });
+        self.output.say(if self.is_ucci { "nobestmove" } else { "bestmove 0000" });
     }
 }
 

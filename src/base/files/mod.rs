@@ -3,17 +3,21 @@
 mod encoding;
 #[cfg(test)]
 pub mod fuzz;
+mod json;
 pub mod table;
 mod text;
 mod toml_text;
-
+mod tree;
 mod write;
 
 pub use encoding::TextEncoding;
+pub use json::{json_error, parse_json};
 pub use table::{csv_rows, csv_text, text_from_csv};
 pub use text::{TextReader, decode_text, open, read_bytes, read_error, read_text};
 pub use toml_text::{from_tree, parse_toml, parse_toml_as_written, read_toml, toml_line};
 pub use write::{remove_drafts, write_atomically, write_error};
+
+use std::collections::BTreeMap;
 
 use crate::base::error::{Result, refuse};
 
@@ -34,6 +38,34 @@ pub fn check_format(format: u64) -> Result<()> {
 /// A key as people mean it: letter case, outer spaces and the kind of word separator do not count.
 pub fn fold_key(key: &str) -> String {
     key.trim().to_lowercase().replace(|c: char| c == '-' || c.is_whitespace(), "_")
+}
+
+/// Finds a name in a list: as it is written, or else by [`fold_key`] if only one fits.
+pub struct Names(BTreeMap<String, Vec<(String, usize)>>);
+
+impl Names {
+    pub fn new<'a>(names: impl IntoIterator<Item = &'a String>) -> Self {
+        let mut alike = BTreeMap::<_, Vec<_>>::new();
+        for (index, name) in names.into_iter().enumerate() {
+            alike.entry(fold_key(name)).or_default().push((name.clone(), index));
+        }
+        Self(alike)
+    }
+
+    pub fn find(&self, name: &str) -> Option<usize> {
+        let alike = self.0.get(&fold_key(name))?;
+        alike.iter().find(|(own, _)| alike.len() == 1 || own == name).map(|&(_, index)| index)
+    }
+}
+
+/// Refuses text with too many of the `marks` that start a value. Parsed, a value takes hundreds of
+/// bytes, so the size of the file does not bound the memory.
+fn refuse_crowded(text: &str, marks: &[u8]) -> Result<()> {
+    const MOST_VALUES: usize = 1_000_000;
+    if text.bytes().filter(|byte| marks.contains(byte)).nth(MOST_VALUES).is_some() {
+        refuse!("more than the limit of {MOST_VALUES} values in one file");
+    }
+    Ok(())
 }
 
 /// The start of some input, short and plain enough to quote in a message.

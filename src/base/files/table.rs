@@ -1,5 +1,7 @@
 //! Delimited text, as spreadsheets save it and people type it.
 
+use std::borrow::Cow;
+
 use super::{excerpt, fold_key};
 use crate::base::error::{Error, Result, refuse};
 
@@ -45,12 +47,17 @@ pub struct Table {
 impl Table {
     /// Finds the delimiter: a comma, a semicolon, a tab, or what a `sep=` line says.
     pub fn parse(text: &str) -> Result<Self> {
+        // Comments go first, since a quote in one would open a cell.
+        let is_comment = |line: &str| line.trim_start().starts_with('#');
+        let lines = text.split_inclusive('\n');
+        let text: &str = &String::from_iter(lines.map(|l| if is_comment(l) { "\n" } else { l }));
         let first_line = text.lines().next().unwrap_or_default();
         let stated = first_line.trim_matches(['"', ' ']).to_ascii_lowercase();
-        let (delimiter, rows) = match stated.strip_prefix("sep=").map(str::as_bytes) {
-            Some(&[delimiter, ..]) => (delimiter, split(&text[first_line.len()..], delimiter)?),
-            _ => split_by_likeliest(text)?,
+        let (delimiter, text) = match stated.strip_prefix("sep=").map(str::as_bytes) {
+            Some(&[delimiter, ..]) => (delimiter, &text[first_line.len()..]),
+            _ => (likeliest_delimiter(text), text),
         };
+        let rows = split(text, delimiter)?;
         let mut marks = rows.iter().flat_map(|row| &row.cells).filter_map(|c| evident_mark(c));
         let decimal_mark = marks.next().filter(|&first| marks.all(|mark| mark == first));
         Ok(Self { rows, delimiter, decimal_mark })
@@ -62,10 +69,18 @@ impl Table {
         let is_header = |row: &Row| required.iter().all(|names| row.column(names).is_some());
         let Some(index) = self.rows.iter().position(is_header) else { return Ok(None) };
         let header = self.rows[index].clone();
+        let columns: Vec<usize> =
+            required.iter().filter_map(|names| header.column(names)).collect();
+        let is_data = |row: &&Row| {
+            columns.len() > 1 && columns[1..].iter().all(|&at| self.number(row, at).is_ok())
+        };
+        if let Some(row) = self.rows[..index].iter().find(is_data) {
+            return Err(row.error("this row of numbers is above the header; move it, or remove it"));
+        }
         self.rows.drain(..=index);
         self.rows.retain(|row| row.cells != header.cells);
-        for names in required {
-            let title = fold_key(header.cell(header.column(names).unwrap_or_default()));
+        for column in columns {
+            let title = fold_key(header.cell(column));
             if header.cells.iter().filter(|cell| fold_key(cell) == title).count() > 1 {
                 return Err(header.error(format!("two columns are titled `{title}`; remove one")));
             }
@@ -113,31 +128,34 @@ impl Table {
     }
 }
 
-fn split_by_likeliest(text: &str) -> Result<(u8, Vec<Row>)> {
-    let divided = |rows: &[Row]| rows.iter().filter(|row| row.cells.len() > 1).count();
-    let by_comma = split(text, b',')?;
-    for delimiter in [b'\t', b';'] {
-        // Commas also occur in titles and numbers, so the others need only half as many rows.
-        if text.contains(char::from(delimiter)) {
-            let rows = split(text, delimiter)?;
-            if 2 * divided(&rows) > divided(&by_comma) {
-                return Ok((delimiter, rows));
-            }
-        }
-    }
-    Ok((b',', by_comma))
+fn likeliest_delimiter(text: &str) -> u8 {
+    let divided = |delimiter| {
+        let records = reader(text, delimiter).into_byte_records().flatten().take(MAX_ROWS);
+        let is_filled = |cell: &[u8]| !cell.trim_ascii().is_empty();
+        records.filter(|record| record.iter().skip(1).any(is_filled)).count()
+    };
+    // Commas also occur in titles and numbers, so the others need only half as many rows.
+    let wins = |&other: &u8| text.contains(char::from(other)) && 2 * divided(other) > divided(b',');
+    [b'\t', b';'].into_iter().find(wins).unwrap_or(b',')
+}
+
+fn reader(text: &str, delimiter: u8) -> csv::Reader<&[u8]> {
+    let mut builder = csv::ReaderBuilder::new();
+    builder.delimiter(delimiter).has_headers(false).flexible(true);
+    builder.terminator(csv::Terminator::Any(b'\n')).from_reader(text.as_bytes())
 }
 
 fn split(text: &str, delimiter: u8) -> Result<Vec<Row>> {
-    let mut builder = csv::ReaderBuilder::new();
-    builder.delimiter(delimiter).has_headers(false).flexible(true);
-    builder.terminator(csv::Terminator::Any(b'\n'));
+    let (mut reader, mut record) = (reader(text, delimiter), csv::StringRecord::new());
     let (mut rows, mut cell_count) = (Vec::new(), 0);
-    for record in builder.from_reader(text.as_bytes()).records() {
-        let record = record.map_err(Error::input)?;
+    while reader.read_record(&mut record).map_err(Error::input)? {
         let Some(start) = record.position() else { continue };
-        let blank_lines = text.bytes().skip(start.byte() as usize).take_while(|&b| b == b'\n');
-        let line = start.line() as usize + blank_lines.count();
+        let written = &text.as_bytes()[start.byte() as usize..reader.position().byte() as usize];
+        let line = start.line() as usize + written.iter().take_while(|&&b| b == b'\n').count();
+        let quotes = written.iter().filter(|&&byte| byte == b'"').count();
+        if quotes % 2 == 1 && record.as_slice().trim_end().contains('\n') {
+            refuse!("line {line}: a quote is never closed, and takes in the rows below; remove it");
+        }
         cell_count += record.len();
         if rows.len() >= MAX_ROWS || cell_count > 10 * MAX_ROWS {
             refuse!("line {line}: past the limit of {MAX_ROWS} rows or {} cells", 10 * MAX_ROWS);
@@ -195,20 +213,35 @@ fn evident_mark(cell: &str) -> Option<char> {
     }
 }
 
-/// Whether a spreadsheet would take the text for a formula, or [`Table`] for a comment.
-fn needs_apostrophe(text: &str) -> bool {
+/// After these, a spreadsheet that expects another delimiter starts a cell, in quotes or not.
+const CELL_BREAKS: [char; 4] = [';', '\t', '\n', '\r'];
+
+/// Whether a spreadsheet would take the text for a formula, or [`Table`] would drop or trim it.
+fn needs_apostrophe(text: &str, is_first: bool) -> bool {
     let bare = text.trim_start_matches('\'');
-    bare.starts_with(|c: char| c.is_whitespace() || "=+-@#＝＋－＠".contains(c))
+    (is_first && bare.starts_with(char::is_whitespace))
+        || bare.trim_start_matches([' ', '"']).starts_with(|c| "=+-@#＝＋－＠".contains(c))
 }
 
 /// Makes users' text safe in a CSV cell that a spreadsheet may open. Quoting is the writer's job.
 pub fn csv_text(text: &str) -> String {
-    if needs_apostrophe(text) { format!("'{text}") } else { text.to_owned() }
+    let parts = text.split_inclusive(CELL_BREAKS).enumerate();
+    parts
+        .flat_map(|(at, part)| [if needs_apostrophe(part, at == 0) { "'" } else { "" }, part])
+        .collect()
 }
 
 /// The inverse of [`csv_text`].
-pub fn text_from_csv(cell: &str) -> &str {
-    cell.strip_prefix('\'').filter(|text| needs_apostrophe(text)).unwrap_or(cell)
+pub fn text_from_csv(cell: &str) -> Cow<'_, str> {
+    if !cell.contains('\'') {
+        return cell.into();
+    }
+    let parts = cell.split_inclusive(CELL_BREAKS).enumerate();
+    parts
+        .map(|(at, part)| {
+            part.strip_prefix('\'').filter(|bare| needs_apostrophe(bare, at == 0)).unwrap_or(part)
+        })
+        .collect()
 }
 
 /// Rows as CSV; `with_header` puts their field names above them.
@@ -240,6 +273,7 @@ mod tests {
             "name,value\na,1.5\nb,-1234\n",
             "Weights, tuned;;\n;;\nNAME;Value;\na;1,5;\n\nb;-1.234;\n",
             "sep=|\nname|value\na|1,5\nb|−1 234\n",
+            "a,1.5\n # old,\"values\nb,-1234\n",
             "name\tvalue\n# note\na\t15E-1\nb\t-1,234.00\n",
             "name, value\n\"a;b\",\"1,5\"\nname, value\nb, -1234\n",
         ] {
@@ -256,6 +290,8 @@ mod tests {
             ("sep=;\na;1.234\n", "line 2: `1.234` is ambiguous"),
             ("name,value\n\"a\nb\",1\nc,1,5\n", "line 4: 3 cells for 2 columns"),
             ("name,value,Value\n", "line 1: two columns"),
+            ("a,1\nname,value\nb,2\n", "line 1: this row of numbers is above the header"),
+            ("name,value,note\na,1,\"old\nb,2\n", "line 2: a quote is never closed"),
             ("a,NaN\n", "line 1: `NaN` is not a number"),
             ("a,1.2.3\n", "line 1: `1.2.3` is not a number"),
             ("a,1\nb,\n", "line 2: column 2 is empty"),
@@ -267,9 +303,25 @@ mod tests {
 
     #[test]
     fn escaped_text_is_no_formula_and_comes_back() {
-        for text in ["=1+1", "+a", "-a", "@a", "\t=a", "'=a", "''-", "#a", "'a", "plain", ""] {
+        for text in [
+            "=1+1",
+            "+a",
+            "-a",
+            "@a",
+            "\t=a",
+            "'=a",
+            "''-",
+            "#a",
+            "'a",
+            "plain",
+            "",
+            "x;=2+2",
+            "x; \"@a;'-",
+            "x\n+1",
+        ] {
             let cell = csv_text(text);
-            assert!(!cell.starts_with(['=', '+', '-', '@', '\t']));
+            let mut parts = cell.split(CELL_BREAKS).map(|part| part.trim_matches([' ', '"']));
+            assert!(!parts.any(|part| part.starts_with(['=', '+', '-', '@'])), "{cell}");
             assert_eq!(text_from_csv(&cell), text);
         }
     }

@@ -6,7 +6,8 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use toml::de::{DeTable, DeValue};
 
-use super::{check_format, excerpt, fold_key, line_at, read_text};
+use super::tree::Tree;
+use super::{check_format, excerpt, fold_key, line_at, read_text, refuse_crowded};
 use crate::base::error::{Error, Result, refuse, suggestion};
 
 const MAX_TOML_BYTES: usize = 8 << 20;
@@ -29,13 +30,8 @@ pub fn parse_toml_as_written<T: DeserializeOwned>(text: &str) -> Result<T> {
 }
 
 /// Reads a `T` from values that `text`, if not empty, gives the lines of.
-pub fn from_tree<T: DeserializeOwned>(mut tree: Value, text: &str) -> Result<T> {
-    loop {
-        match serde_path_to_error::deserialize(&tree) {
-            Ok(value) => return Ok(value),
-            Err(error) => respell_or_explain(&mut tree, text, &error)?,
-        }
-    }
+pub fn from_tree<T: DeserializeOwned>(tree: Value, text: &str) -> Result<T> {
+    serde_path_to_error::deserialize(Tree(&tree)).map_err(|error| explained(text, &error))
 }
 
 /// The values, with keys folded if they are ours and `1e5` as a whole number.
@@ -86,8 +82,8 @@ fn tree(text: &str, value: &DeValue, is_ours: bool) -> Result<Value> {
                     ))));
                 }
                 // An engine's options keep the engine's spelling.
-                let value =
-                    tree(text, value.get_ref(), is_ours && key != "options").map_err(placed)?;
+                let is_ours = is_ours && !key.ends_with("options");
+                let value = tree(text, value.get_ref(), is_ours).map_err(placed)?;
                 map.insert(key, value);
             }
             map.into()
@@ -120,6 +116,7 @@ fn document(text: &str) -> Result<DeValue<'_>> {
     if text.len() > MAX_TOML_BYTES {
         refuse!("larger than the limit of {} MB for a TOML file", MAX_TOML_BYTES >> 20);
     }
+    refuse_crowded(text, b",[{.")?;
     let table = DeTable::parse(text).map_err(|error| syntax_error(text, &error))?;
     let document = DeValue::Table(table.into_inner());
     if nesting(&document) > MAX_NESTING {
@@ -142,39 +139,25 @@ fn nesting(value: &DeValue) -> usize {
     deepest.map_or(0, |depth| depth + 1)
 }
 
-/// Mends a choice that differs only in spelling, or else puts serde's message in a user's words.
-fn respell_or_explain(
-    tree: &mut Value,
-    text: &str,
-    error: &serde_path_to_error::Error<serde_json::Error>,
-) -> Result<()> {
+/// Serde's message in a user's words.
+fn explained(text: &str, error: &serde_path_to_error::Error<serde_json::Error>) -> Error {
     let message = error.inner().to_string();
     let (found, expected) = message.rsplit_once(", expected ").unwrap_or((&message, ""));
     let (kind, name) = found.split_once('`').map_or((found, ""), |(kind, rest)| {
         (kind, rest.rsplit_once('`').map_or(rest, |(name, _)| name))
     });
-    let mut known = expected.split('`').skip(1).step_by(2);
-    let (shown, remedy) = (excerpt(name), suggestion(name, known.clone()));
+    let known = expected.split('`').skip(1).step_by(2);
+    let (shown, remedy) = (excerpt(name), suggestion(name, known));
     let mut path: Vec<String> =
         error.path().iter().map(|step| step.to_string().trim_matches(['[', ']']).into()).collect();
     let cause = match kind {
-        "unknown variant " => {
-            let written =
-                tree.pointer_mut(&format!("/{}", path.join("/"))).filter(|value| value.is_string());
-            if let Some((written, meant)) =
-                written.zip(known.find(|own| *own != name && fold_key(own) == fold_key(name)))
-            {
-                *written = meant.into();
-                return Ok(());
-            }
-            format!("unknown value `{shown}`; {remedy}")
-        }
+        "unknown variant " => format!("unknown value `{shown}`; {remedy}"),
         "unknown field " => {
             path.pop();
             format!("unknown key `{shown}`; {remedy}")
         }
         "missing field " => format!("the key `{shown}` is missing; add it"),
-        _ if expected.starts_with("fewer") => "the list has too many items".into(),
+        _ if expected.ends_with(" in sequence") => "the list has too many items".into(),
         _ if kind.starts_with("invalid ") => {
             let found = found.split_once(": ").map_or(found, |(_, found)| found);
             format!(
@@ -189,7 +172,7 @@ fn respell_or_explain(
     let line = toml_line(text, &steps).map(|line| format!("line {line}: "));
     path.retain(|step| step.parse::<usize>().is_err());
     let keys = (!path.is_empty()).then(|| format!("in `{}`: ", excerpt(&path.join("."))));
-    refuse!("{}{}{cause}", line.unwrap_or_default(), keys.unwrap_or_default())
+    Error::input(format!("{}{}{cause}", line.unwrap_or_default(), keys.unwrap_or_default()))
 }
 
 /// Serde's name for a type, as a user would say it.
@@ -314,6 +297,8 @@ mod tests {
             ("mutation_rate = nan", "not a finite number"),
             ("depth = [1，2]", "full-width"),
             ("depth = [1, 2, 3]", "too many"),
+            ("child = [[7, 0.5]]", "line 1: in `child`: expected a table, found a list"),
+            ("options = []", "expected a table, found a list"),
             ("games: 3", "key = value"),
             ("novelty = 1\nformat = 2", "format 2 is newer"),
             (&format!("a = {}{}", "[".repeat(20), "]".repeat(20)), "limit of 16"),

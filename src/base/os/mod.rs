@@ -63,6 +63,26 @@ pub fn is_bad_executable(cause: &io::Error) -> bool {
     matches!(Errno::from_io_error(cause), Some(Errno::NOENT | Errno::NOEXEC))
 }
 
+/// Makes room for `more` items if the system has it to spare, and else warns, once.
+pub fn try_grow<T>(items: &mut Vec<T>, more: usize) -> bool {
+    /// Left for the small allocations, whose failure would abort the program.
+    const SPARE: usize = 128 << 20;
+    static WARNING: std::sync::Once = std::sync::Once::new();
+    let bytes = (items.len() + more) * size_of::<T>();
+    let is_spare =
+        || std::hint::black_box(&mut Vec::<u8>::new()).try_reserve(bytes + SPARE).is_ok();
+    let has_grown = (bytes < SPARE / 16 || is_spare()) && items.try_reserve_exact(more).is_ok();
+    if !has_grown {
+        WARNING.call_once(|| {
+            super::progress::warn(
+                "memory is short, so a search has less than its `memory` and may not repeat; \
+                 lower `memory` or the number of threads",
+            )
+        });
+    }
+    has_grown
+}
+
 /// With small pages, nearly every probe of a large table also misses the cache of addresses.
 pub fn prefer_huge_pages<T>(_untouched: &mut [T]) {
     #[cfg(target_os = "linux")]

@@ -2,10 +2,37 @@
 
 use std::fmt::Display;
 use std::ops::RangeInclusive;
+use std::path::Path;
 use std::str::FromStr;
 
 use crate::base::error::{Result, refuse, suggestion};
-use crate::base::files::excerpt;
+use crate::base::files::{excerpt, fold_key};
+
+const MOST: usize = 64;
+
+/// The options of a list, each with whether it names a file. A file's name goes on past a comma
+/// if `folder` has such a file, or if no `=` follows.
+pub fn split<'a>(text: &'a str, folder: &Path) -> impl Iterator<Item = (&'a str, bool)> {
+    let mut rest = Some(text);
+    std::iter::from_fn(move || {
+        let text = rest?;
+        let ends = || text.match_indices(',').map(|(at, _)| at).chain([text.len()]).take(MOST);
+        let mut end = ends().next()?;
+        let key = text[..end].split_once('=').map(|(key, _)| key);
+        let file = key.filter(|key| ["weights", "book"].contains(&&*fold_key(key)));
+        if let Some(start) = file.map(|key| key.len() + 1) {
+            let exists = |&end: &usize| folder.join(text[start..end].trim()).exists();
+            let is_bare = |&next: &usize| next == end || !text[end..next].contains('=');
+            let is_closed = |&next: &usize| !text[..next].trim_end().ends_with(',');
+            let longest = ends().filter(exists).last();
+            end =
+                longest.or_else(|| ends().filter(is_bare).filter(is_closed).last()).unwrap_or(end);
+        }
+        rest = text.get(end + 1..);
+        Some((text[..end].trim(), file.is_some()))
+    })
+    .filter(|(option, _)| !option.is_empty())
+}
 
 /// Options are taken out as they are understood, so that whatever remains is a mistake.
 pub struct Options<'a> {
@@ -14,14 +41,13 @@ pub struct Options<'a> {
 }
 
 impl<'a> Options<'a> {
-    pub fn parse(text: &'a str) -> Result<Self> {
-        const MOST: usize = 64;
+    pub fn parse(text: &'a str, folder: &Path) -> Result<Self> {
         let mut given: Vec<(String, &str)> = Vec::new();
-        for option in text.split(',').map(str::trim).filter(|option| !option.is_empty()) {
+        for (option, _) in split(text, folder) {
             let Some((key, value)) = option.split_once('=') else {
                 refuse!("`{}` is not an option; write key=value, as in depth=4", excerpt(option));
             };
-            let key = key.trim().to_lowercase().replace('-', "_");
+            let key = fold_key(key);
             if given.iter().any(|(earlier, _)| *earlier == key) {
                 refuse!("`{}` is given twice", excerpt(&key));
             }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::options::{Options, number};
+use super::options::{self, Options, number};
 use super::outside::EngineConfig;
 use super::{GameType, Limit, MOST_MS, MOST_NODES, PlayerKind, PlayerSpec, solver};
 use crate::base::error::{Result, refuse, suggestion};
@@ -32,7 +32,7 @@ impl PlayerSpec {
     fn parse_built_in(text: &str, game_type: &GameType, folder: &Path) -> Result<Self> {
         let (name, options) = text.split_once(':').unwrap_or((text, ""));
         let name = name.trim().to_lowercase();
-        let mut given = Options::parse(options)?;
+        let mut given = Options::parse(options, folder)?;
         let options = &mut given;
         let mut spec = match name.as_str() {
             "random" => Self::new(PlayerKind::Random, Limit::Depth(1)),
@@ -95,13 +95,14 @@ pub(crate) fn anchored(spec: &str, folder: &Path) -> String {
     if let Some(path) = spec.strip_prefix('@').and_then(absolute) {
         return format!("@{path}");
     }
-    let option = |option: &str| match option.split_once('=') {
-        Some((key, name)) if key.ends_with("weights") || key.ends_with("book") => {
-            format!("{key}={}", absolute(name).as_deref().unwrap_or(name))
+    let Some((name, list)) = spec.split_once(':') else { return spec.into() };
+    let option = |(option, is_file): (&str, bool)| match option.split_once('=') {
+        Some((key, file)) if is_file => {
+            format!("{key}={}", absolute(file).as_deref().unwrap_or(file))
         }
         _ => option.into(),
     };
-    spec.split(',').map(option).collect::<Vec<_>>().join(",")
+    format!("{name}:{}", Vec::from_iter(options::split(list, folder).map(option)).join(","))
 }
 
 /// The limit, if one is given: a time, or one of the player's own `counts`.

@@ -132,6 +132,19 @@ fn mistakes_are_explained() {
 }
 
 #[test]
+fn a_path_may_hold_commas() {
+    let (scratch, game_type) = (tempfile::tempdir().unwrap(), GameType::named("dots").unwrap());
+    let folder = scratch.path().join("a, b,depth=9");
+    std::fs::create_dir(&folder).unwrap();
+    std::fs::write(folder.join("w,1.csv"), "majority,77").unwrap();
+    let text = anchored("alphabeta:Weights=w,1.csv,depth=2", &folder);
+    let spec = PlayerSpec::parse(&text, &game_type, Path::new("")).unwrap();
+    assert!(spec.limit == Limit::Depth(2) && spec.weights.unwrap().contains(&77.0));
+    let missing = parse("dots", "alphabeta:weights=a,b/w.csv,depth=2").unwrap_err().to_string();
+    assert!(missing.contains(": a,b/w.csv: no such file"), "{missing}");
+}
+
+#[test]
 fn mutated_specs_never_panic() {
     let game_type = GameType::named("dots:2x2").unwrap();
     for text in ["uct:playouts=10,variable=true,exploration=0.5", "best:clock=1+0.1,endgame=9"] {

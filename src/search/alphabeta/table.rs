@@ -1,6 +1,6 @@
 //! The transposition table. Entries carry a stamp, so that a new game clears nothing.
 
-use crate::base::os::prefer_huge_pages;
+use crate::base::os::{prefer_huge_pages, try_grow};
 use crate::games::{Move, Score};
 use crate::search::MATE_BOUND;
 
@@ -99,10 +99,13 @@ impl TranspositionTable {
             self.stamp += 1;
         }
         let most = 1 << ((u64::from(megabytes.max(1)) << 20) / size_of::<Bucket>() as u64).ilog2();
-        let buckets = (entries / 4).min(most).next_power_of_two() as usize;
+        let mut buckets = (entries / 4).min(most).next_power_of_two() as usize;
+        let held = self.buckets.len();
+        while held < buckets && !try_grow(&mut self.buckets, buckets - held) {
+            buckets /= 2;
+        }
         self.mask = self.mask.max(buckets - 1);
-        if self.buckets.len() < buckets {
-            self.buckets.reserve_exact(buckets - self.buckets.len());
+        if held < buckets {
             prefer_huge_pages(self.buckets.spare_capacity_mut());
             self.buckets.resize(buckets, EMPTY);
         }

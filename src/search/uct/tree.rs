@@ -1,6 +1,7 @@
 //! UCT's tree: flat arrays in which siblings lie side by side, the visited ones first.
 
 use super::FinalChoice;
+use crate::base::os::try_grow;
 use crate::games::{MAX_MOVES, Move, Ranked};
 
 pub const ROOT: usize = 0;
@@ -75,6 +76,14 @@ impl Tree {
         self.nodes[node] = Node { first_child, children, favourite, ..self.nodes[node] };
         self.nodes.extend(moves.iter().map(|ranked| Node::leaf(ranked.mv)));
         self.pad();
+        let length = self.nodes.len();
+        if self.nodes.capacity() < length + MAX_MOVES + LANES {
+            let more = length.min(self.most_nodes.saturating_sub(length)) + MAX_MOVES + LANES;
+            let Self { nodes, means, doubts, .. } = self;
+            if !(try_grow(means, more) && try_grow(doubts, more) && try_grow(nodes, more)) {
+                self.most_nodes = length;
+            }
+        }
     }
 
     #[inline]

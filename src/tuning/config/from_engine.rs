@@ -1,31 +1,119 @@
 //! A config's `[engine]` table and parameters, from the options that the engine lists.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
-use crate::base::error::{Error, Result};
+use super::Template;
+use super::parameters::validate;
+use crate::base::error::{Error, Result, refuse};
+use crate::base::files::{Names, excerpt, fold_key};
 use crate::games::Game;
 use crate::games::protocol::Protocol;
 use crate::games::registry;
-use crate::play::player::Limit;
 use crate::play::player::outside::{
-    Declared, EngineConfig, OptionKind, OptionValue, declared_options, preflight,
+    Declared, EngineConfig, OptionKind, OptionValue, declared_options,
 };
-use crate::weights::{Parameter, import};
+use crate::weights::{MAX_LISTED, Parameter, import};
 
 /// Megabytes; shallow games need no more, and it is cleared for every game.
 const SMALL_HASH: f64 = 4.0;
 
-/// Options with one of these in their name concern the machine, the clock or a handicap.
-const NOT_WEIGHTS: &str = "hash thread cpus cache memory multipv overhead nodestime thinkingtime \
-    searchtime movetime slowmover skill syzygy bitbase tablebase nalimov gaviota book random \
-    searchdepth splitdepth debug";
+/// Options that concern the machine, the clock or a handicap have a word that starts or ends so,
+const SETTING_STEMS: &str = "hash thread threads cpus cache memory multipv overhead time timeout \
+    clock slow slowness slowmover emergency latency delay ponder skill handicap blunder syzygy \
+    bitbase tablebase nalimov gaviota egtb book random debug";
+/// or one of these words,
+const SETTING_WORDS: &str = "uci elo rating nps tm tc mtg lag ms seed cores cpu";
+/// or a name that ends so, with its words run together,
+const SETTING_ENDS: &str = "multipv searchdepth splitdepth movehorizon movestogo nodelimit \
+    nodeslimit depthlimit limitstrength playingstrength strengthlevel persecond movebuffer";
+/// or just this name.
+const SETTING_NAMES: &str = "strength level difficulty speed nodes depth maxnodes maxdepth ucielo";
 
-/// Asks an engine for its options. Without a `protocol`, those of the game are tried in turn.
+/// Asks an engine for its options, and lists those that are weights, or else the `imported` ones
+/// as far as the engine can take them. Warns of all that is left out or changed.
 pub fn from_engine(
     command: &[String],
     protocol: Option<Protocol>,
     game: &dyn Game,
-) -> Result<(EngineConfig, Vec<Parameter>)> {
+    imported: Option<Vec<Parameter>>,
+    warn: &mut dyn FnMut(String),
+) -> Result<Template> {
+    let (mut engine, declared) = ask(command, protocol, game)?;
+    let mut template = Template::default();
+    let (names, mut taken) = (Names::new(declared.iter().map(|o| &o.name)), BTreeSet::new());
+    let mut admit = |name: &str, weight: Result<Parameter>| {
+        let admitted = weight.and_then(|weight| {
+            validate(&weight)?;
+            names.find(&weight.name).map_or(Ok(()), |at| declared[at].check_tunable(&weight))?;
+            if taken.len() == MAX_LISTED {
+                refuse!("a config holds at most {MAX_LISTED} weights");
+            }
+            if !taken.insert(fold_key(&weight.name)) {
+                refuse!("another option has that name");
+            }
+            template.listed.push(weight);
+            Ok(())
+        });
+        admitted.err().map(|why| format!("left out `{}`: {why}", excerpt(name)))
+    };
+    if let Some(imported) = imported {
+        for wish in imported {
+            let option = names.find(&wish.name).map(|index| &declared[index]);
+            let option = option.ok_or_else(|| Error::input("the engine has no such option"));
+            let weight = option.and_then(|option| fitted(&wish, option, warn));
+            admit(&wish.name, weight).into_iter().for_each(&mut *warn);
+        }
+    } else {
+        let mut others = Vec::new();
+        for option in &declared {
+            let start = option.default.parse().ok().filter(|start: &f64| start.is_finite());
+            let weight = match (&option.kind, start) {
+                (OptionKind::Spin { .. }, _) | (OptionKind::Text, Some(_))
+                    if is_setting(&option.name) =>
+                {
+                    Err(Error::input("it concerns the machine, the clock or a handicap"))
+                }
+                (&OptionKind::Spin { min, max, is_whole }, Some(start))
+                    if (max - min).is_finite() =>
+                {
+                    let weight = import::parameter(&option.name, [start, min, max], is_whole);
+                    weight.map(|weight| Parameter { frozen: false, ..weight })
+                }
+                (OptionKind::Spin { .. } | OptionKind::Text, Some(start)) => {
+                    template.offered.push((option.name.clone(), start));
+                    Err(Error::input(
+                        "it needs a range, for which the config has a commented table",
+                    ))
+                }
+                _ => {
+                    others.push(format!("`{}`", excerpt(&option.name)));
+                    continue;
+                }
+            };
+            admit(&option.name, weight).into_iter().for_each(&mut *warn);
+        }
+        if !others.is_empty() {
+            warn(format!("left out, since they hold no number: {}", others.join(", ")));
+        }
+    }
+    if template.listed.iter().all(|weight| weight.frozen) {
+        refuse!(
+            "none of the engine's options is left to tune; list yours for --import, in rows like \
+             `name, float, start, min, max`"
+        );
+    }
+    let fixed = declared.iter().filter_map(fixed_value);
+    engine.options.extend(fixed.filter(|(name, _)| taken.insert(fold_key(name))));
+    Ok(Template { engine: Some(engine), ..template })
+}
+
+/// Without a `protocol`, those of the game are tried in turn.
+fn ask(
+    command: &[String],
+    protocol: Option<Protocol>,
+    game: &dyn Game,
+) -> Result<(EngineConfig, Vec<Declared>)> {
     let protocols = protocol
         .as_ref()
         .map_or(registry::definition(&game.name()).protocols, std::slice::from_ref);
@@ -34,70 +122,69 @@ pub fn from_engine(
     let mut listing = Ok(Vec::new());
     for (index, &protocol) in protocols.iter().enumerate() {
         engine.protocol = protocol;
+        engine.check_suits(game, true)?;
         // Engines ignore a greeting that they do not know, so only the last one gets much time.
         let timeout = (index + 1 < protocols.len()).then_some(3.0);
-        listing = list_options(EngineConfig { timeout, ..engine.clone() }, game);
+        listing = declared_options(&EngineConfig { timeout, ..engine.clone() });
         if !matches!(listing, Err(Error::Input(_))) {
             break;
         }
     }
-    let declared = listing?;
-    engine.options.extend(declared.iter().filter_map(fixed_value));
-    Ok((engine, declared.iter().filter_map(weight).collect()))
+    Ok((engine, listing?))
 }
 
-fn list_options(mut engine: EngineConfig, game: &dyn Game) -> Result<Vec<Declared>> {
-    engine.check_suits(game, &[])?;
-    if engine.protocol == Protocol::Sau {
-        return preflight(&mut engine, game, &[], Limit::Depth(1)).map(|_| Vec::new());
+fn is_setting(name: &str) -> bool {
+    let mut spaced = String::new();
+    for (before, sign) in " ".chars().chain(name.chars()).zip(name.chars()) {
+        spaced.extend((before.is_lowercase() && sign.is_uppercase()).then_some(' '));
+        spaced.push(if sign.is_alphabetic() { sign.to_ascii_lowercase() } else { ' ' });
     }
-    declared_options(&engine)
-}
-
-fn plain_name(option: &Declared) -> String {
-    option.name.to_lowercase().replace([' ', '_'], "")
+    let joined = spaced.replace(' ', "");
+    let tells = |word: &str| {
+        SETTING_STEMS.split(' ').any(|stem| word.starts_with(stem) || word.ends_with(stem))
+            || SETTING_WORDS.split(' ').any(|own| own == word)
+    };
+    spaced.split(' ').any(tells)
+        || SETTING_ENDS.split(' ').any(|end| joined.ends_with(end))
+        || SETTING_NAMES.split(' ').any(|own| own == joined)
 }
 
 fn fixed_value(option: &Declared) -> Option<(String, OptionValue)> {
-    let value = match (plain_name(option).as_str(), &option.kind) {
+    let value = match (fold_key(&option.name).replace('_', "").as_str(), &option.kind) {
         ("hash" | "hashsize", &OptionKind::Spin { min, max, .. }) => {
-            OptionValue::Integer(SMALL_HASH.max(min).min(max) as i64)
+            option.accept(&SMALL_HASH.max(min).min(max).to_string()).ok()?
         }
-        _ => match option.fair_value()? {
-            switch @ ("true" | "false") => OptionValue::Switch(switch == "true"),
-            number => OptionValue::Integer(number.parse().ok()?),
-        },
+        _ => option.fair_value()?.into(),
     };
-    Some((option.name.clone(), value))
+    let switch = value.parse().map(OptionValue::Switch).ok();
+    Some((option.name.clone(), switch.or(value.parse().map(OptionValue::Integer).ok())?))
 }
 
-fn weight(option: &Declared) -> Option<Parameter> {
-    let OptionKind::Spin { min, max, is_whole } = option.kind else { return None };
-    let name = plain_name(option);
-    let is_setting = NOT_WEIGHTS.split(' ').any(|word| name.contains(word));
-    if min >= max || is_setting || option.name.starts_with("UCI_") {
-        return None;
-    }
-    import::parameter(&option.name, [option.default.parse().ok()?, min, max], Some(is_whole)).ok()
+/// An imported weight under the option's name, and within the values that the option takes.
+fn fitted(wish: &Parameter, option: &Declared, warn: &mut dyn FnMut(String)) -> Result<Parameter> {
+    let named = Parameter { name: option.name.clone(), ..wish.clone() };
+    let (Err(why), &OptionKind::Spin { min, max, is_whole }) =
+        (option.check_tunable(&named), &option.kind)
+    else {
+        return Ok(named);
+    };
+    let numbers = [wish.start, wish.min, wish.max].map(|number| number.max(min).min(max));
+    let fit = import::parameter(&option.name, numbers, is_whole || wish.step.fract() == 0.0)?;
+    warn(format!("{why}; it now starts at {} and goes from {} to {}", fit.start, fit.min, fit.max));
+    Ok(Parameter { frozen: fit.frozen || wish.frozen, c_end: wish.c_end, r_end: wish.r_end, ..fit })
 }
 
 #[cfg(test)]
 mod tests {
-    use super::*;
-    use crate::games::chess::Chess;
+    use super::is_setting;
 
     #[test]
-    fn an_engines_weights_are_told_from_its_settings() {
-        let script = "echo 'option name Hash type spin default 128 min 8 max 1024
-        option name Threads type spin default 2 min 1 max 8
-        option name OwnBook type check default true
-        option name Move Overhead type spin default 30 min 0 max 5000
-        option name King Safety type spin default 100 min 0 max 400
-        uciok'";
-        let command = ["sh", "-c", script].map(String::from);
-        let (engine, parameters) = from_engine(&command, None, &Chess::default()).unwrap();
-        assert_eq!(parameters, [Parameter::new("King Safety", 100.0, 0.0, 400.0)]);
-        let options = serde_json::to_string(&engine.options).unwrap();
-        assert_eq!(options, r#"{"Hash":8,"OwnBook":false,"Threads":1}"#);
+    fn settings_are_told_from_weights() {
+        let settings = "Elo|UCI_Elo|Emergency Base Time|Move Slowness|nodestime|MoveOverhead|\
+                        Skill_Level|MultiPV|Strength|hashsize|Minimum Split Depth|TmNodeBase";
+        let weights = "King Safety|ShelterStrength|PawnsLow|Development|Threat Depth|Tempo|\
+                       Check Extension (PV nodes)|KingsKiller|FlagBonus";
+        assert_eq!(settings.split('|').find(|name| !is_setting(name)), None);
+        assert_eq!(weights.split('|').find(|name| is_setting(name)), None);
     }
 }

@@ -7,10 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{Source, is_default};
 use crate::base::error::{Error, Result, refuse, suggestion};
-use crate::base::files::excerpt;
-use crate::weights::{MAX_MAGNITUDE, Parameter, Steps, WeightFile};
+use crate::base::files::{Names, excerpt, fold_key};
+use crate::weights::{MAX_LISTED, MAX_MAGNITUDE, Parameter, Steps, WeightFile, import};
 
-const MOST_WEIGHTS: usize = 10_000;
 const LONGEST_NAME: usize = 200;
 
 /// Steps finer than this share of the range vanish in rounding.
@@ -109,28 +108,20 @@ pub fn resolve(
     choice: &WeightChoice,
     entries: &[ParameterEntry],
     source: &Source,
+    warn: &mut dyn FnMut(String),
 ) -> Result<Vec<Parameter>> {
     let at = |key: &'static str| move |error| source.place(&["weights", key], error);
     let own = declared.is_empty();
     let mut parameters = declared;
     if let Some(file) = &choice.import {
-        let imported = crate::weights::import::parameters_from_file(&source.folder().join(file))
+        let imported = import::parameters_from_file(&source.folder().join(file), warn)
             .map_err(at("import"))?;
-        for parameter in &imported {
-            amend(&mut parameters, &parameter.into(), own).map_err(|error| error.in_file(file))?;
-        }
+        let entries: Vec<_> = imported.iter().map(ParameterEntry::from).collect();
+        amend(&mut parameters, &entries, own, warn).map_err(|(_, error)| error.in_file(file))?;
     }
-    let amend_all = |parameters: &mut Vec<Parameter>| {
-        entries.iter().enumerate().try_for_each(|(index, entry)| {
-            let outcome = if entries[..index].iter().any(|earlier| earlier.name == entry.name) {
-                Err(Error::input(format!(
-                    "weight `{}` is listed twice; remove one",
-                    excerpt(&entry.name)
-                )))
-            } else {
-                amend(parameters, entry, own)
-            };
-            outcome.map_err(|error| source.place(&["parameter", &index.to_string(), "name"], error))
+    let mut amend_all = |parameters: &mut Vec<Parameter>| {
+        amend(parameters, entries, own, warn).map_err(|(index, error)| {
+            source.place(&["parameter", &index.to_string(), "name"], error)
         })
     };
     if own {
@@ -157,35 +148,52 @@ pub fn resolve(
     Ok(parameters)
 }
 
-fn amend(parameters: &mut Vec<Parameter>, entry: &ParameterEntry, may_add: bool) -> Result<()> {
-    if parameters.len() > MOST_WEIGHTS {
-        refuse!("there are more than {MOST_WEIGHTS} weights; tune fewer at a time");
-    }
-    match parameters.iter_mut().find(|p| p.name == entry.name) {
-        Some(parameter) => {
+/// Applies `entries` in turn. An error comes with the index of its entry.
+fn amend(
+    parameters: &mut Vec<Parameter>,
+    entries: &[ParameterEntry],
+    may_add: bool,
+    warn: &mut dyn FnMut(String),
+) -> Result<(), (usize, Error)> {
+    let (known, mut seen) = (Names::new(parameters.iter().map(|p| &p.name)), BTreeSet::new());
+    let mut amend_one = |entry: &ParameterEntry| {
+        let (found, shown) = (known.find(&entry.name), excerpt(&entry.name));
+        if !seen.insert(found.map_or(&entry.name, |index| &parameters[index].name).clone()) {
+            refuse!("weight `{shown}` is listed twice; remove one");
+        }
+        if let Some(index) = found {
+            let parameter = &mut parameters[index];
             let whole = parameter.step.fract() == 0.0 && !may_add;
             entry.apply(parameter);
             validate(parameter)?;
             if whole && [parameter.min, parameter.step].iter().any(|value| value.fract() != 0.0) {
-                refuse!(
-                    "weight `{}` takes whole numbers; give a whole `min` and `step`",
-                    entry.name
-                );
+                refuse!("weight `{shown}` takes whole numbers; give a whole `min` and `step`");
             }
+            return Ok(());
         }
-        None if may_add => {
-            let parameter = entry
-                .to_new()
-                .map_err(|error| error.at(format!("weight `{}`", excerpt(&entry.name))))?;
-            validate(&parameter)?;
-            parameters.push(parameter);
-        }
-        None => {
+        if !may_add {
             let remedy = suggestion(&entry.name, parameters.iter().map(|p| p.name.as_str()));
-            refuse!("this game has no weight `{}`; {remedy}", excerpt(&entry.name));
+            refuse!("this game has no weight `{shown}`; {remedy}");
         }
-    }
-    Ok(())
+        if parameters.len() == MAX_LISTED {
+            refuse!("there are more than {MAX_LISTED} weights; tune fewer at a time");
+        }
+        let new = entry.to_new().map_err(|error| error.at(format!("weight `{shown}`")))?;
+        validate(&new)?;
+        if entry.step.is_none() && !new.frozen && new.range() == 1.0 {
+            warn(format!(
+                "weight `{shown}` takes only the integers {} and {}; give `step = 1` if that is \
+                 meant, or else a fractional step",
+                new.min, new.max
+            ));
+        }
+        parameters.push(new);
+        Ok(())
+    };
+    entries
+        .iter()
+        .enumerate()
+        .try_for_each(|(index, entry)| amend_one(entry).map_err(|e| (index, e)))
 }
 
 /// Tells the weights that are frozen to fix the evaluation's scale from groups that are just off.
@@ -200,14 +208,19 @@ fn anchor_test(parameters: &[Parameter]) -> impl Fn(&Parameter) -> bool + use<> 
 fn select(parameters: &[Parameter], names: &[String]) -> Result<Vec<bool>> {
     let is_anchor = anchor_test(parameters);
     let mut chosen = vec![false; parameters.len()];
+    let folded: Vec<_> =
+        parameters.iter().map(|p| [fold_key(&p.name), fold_key(&p.group)]).collect();
+    let weights = Names::new(parameters.iter().map(|p| &p.name));
     for name in names {
-        let named = |p: &Parameter| match name.as_str() {
-            _ if p.name.eq_ignore_ascii_case(name) => true,
-            "default" => !p.frozen,
-            "all" => !is_anchor(p),
-            _ => p.group.eq_ignore_ascii_case(name) && !is_anchor(p),
+        let (key, found) = (fold_key(name), weights.find(name));
+        let named = |&index: &usize| match (&parameters[index], key.as_str()) {
+            _ if found.map_or(folded[index][0] == key, |found| found == index) => true,
+            (p, "default") => !p.frozen,
+            (p, "all") => !is_anchor(p),
+            (p, _) => folded[index][1] == key && !is_anchor(p),
         };
-        if !parameters.iter().any(named) {
+        let named: Vec<usize> = (0..parameters.len()).filter(named).collect();
+        if named.is_empty() {
             let mut known: Vec<&str> = parameters
                 .iter()
                 .map(|p| p.group.as_str())
@@ -220,7 +233,7 @@ fn select(parameters: &[Parameter], names: &[String]) -> Result<Vec<bool>> {
             );
             refuse!("there is no group or weight `{}`; {}", excerpt(name), suggestion(name, known));
         }
-        chosen.iter_mut().zip(parameters).for_each(|(chosen, p)| *chosen |= named(p));
+        named.into_iter().for_each(|index| chosen[index] = true);
     }
     Ok(chosen)
 }
@@ -232,8 +245,8 @@ fn restart(
     folder: &Path,
     keep_ranges: bool,
 ) -> Result<()> {
-    let values = match start.to_lowercase().as_str() {
-        "hand-set" => return Ok(()),
+    let values = match fold_key(start).as_str() {
+        "hand_set" => return Ok(()),
         "zero" => parameters.iter().map(|p| if p.frozen { p.start } else { 0.0 }).collect(),
         _ => {
             let path = folder.join(start);
@@ -255,7 +268,7 @@ fn restart(
     Ok(())
 }
 
-fn validate(p: &Parameter) -> Result<()> {
+pub fn validate(p: &Parameter) -> Result<()> {
     let Parameter { start, min, max, step, .. } = *p;
     let numbers = [start, min, max, step].into_iter().chain(p.c_end).chain(p.r_end);
     let fault = if p.name.trim().is_empty()

@@ -52,6 +52,7 @@ impl Config {
             &std::mem::take(&mut self.weights),
             &self.parameter,
             &self.source,
+            warn,
         )?;
         // The list below says which are tuned, even if a later version's default choice is wider.
         self.weights.tune = built_in.then(Vec::new);

@@ -1,8 +1,11 @@
 //! The commented config that `evoply init` prints.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use super::defaults::{self, Defaults};
+use super::parameters::{self, ParameterEntry};
+use super::source::Source;
 use crate::base::error::{Error, Result};
 use crate::games::registry;
 use crate::optimise::CONFIG_TEMPLATE;
@@ -30,6 +33,7 @@ max = 100               # step = 1 unless given; a fractional step makes the wei
 "#;
 
 /// What a new config is made from.
+#[derive(Default)]
 pub struct Template {
     pub game: String,
     /// The game's own weights; none if an outside program has them.
@@ -37,9 +41,19 @@ pub struct Template {
     pub engine: Option<EngineConfig>,
     /// Weights to write out as `[[parameter]]` tables.
     pub listed: Vec<Parameter>,
+    /// Real options for which the engine gives no range, and their values.
+    pub offered: Vec<(String, f64)>,
 }
 
 impl Template {
+    /// Refuses now what `check` would refuse of the weights, which came from `origin`.
+    pub fn check_listed(&self, origin: &Path) -> Result<()> {
+        let entries: Vec<_> = self.listed.iter().map(ParameterEntry::from).collect();
+        let source = Source { path: origin.into(), ..Source::default() };
+        let (declared, choice) = (self.declared.clone(), Default::default());
+        parameters::resolve(&self.game, declared, &choice, &entries, &source, &mut drop).map(drop)
+    }
+
     pub fn render(&self) -> Result<String> {
         let mut sections = vec![self.basics()];
         let needs_weights = self.declared.is_empty() && self.game != "surface";
@@ -52,6 +66,13 @@ impl Template {
             (None, _) => sections.extend(self.weight_choices()),
         }
         sections.extend(self.listed.iter().map(parameter_table));
+        sections.extend(self.offered.iter().map(|(name, start)| {
+            let name = toml::Value::from(name.as_str());
+            format!(
+                "# To tune this as a real weight, give it a range and remove the # signs.\n\
+                 # [[parameter]]\n# name = {name}\n# start = {start}\n# min =\n# max =\n# step = 0.001\n"
+            )
+        }));
         if needs_weights && self.listed.is_empty() {
             sections.push(PARAMETER_EXAMPLE.into());
         }
@@ -126,7 +147,7 @@ fn parameter_table(p: &Parameter) -> String {
         ("start", Some(p.start)),
         ("min", Some(p.min)),
         ("max", Some(p.max)),
-        ("step", Some(p.step).filter(|&step| step != 1.0)),
+        ("step", Some(p.step).filter(|&step| step != 1.0 || p.range() == 1.0)),
         ("c_end", p.c_end),
         ("r_end", p.r_end),
     ];

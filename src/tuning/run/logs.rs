@@ -102,7 +102,7 @@ impl Logs {
         ];
         for (log, columns, weights) in headers.into_iter().filter(|(log, ..)| log.length == 0) {
             let weights: Vec<_> =
-                weights.iter().map(|p| format!("{WEIGHT_COLUMN}{}", p.name)).collect();
+                weights.iter().map(|p| csv_text(&format!("{WEIGHT_COLUMN}{}", p.name))).collect();
             log.append(&csv_rows(false, [(columns.split(',').collect::<Vec<_>>(), weights)])?)?;
         }
         Ok(logs)

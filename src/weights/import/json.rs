@@ -1,107 +1,96 @@
 //! The JSON of weather-factory and of chess-tuning-tools.
 
-use std::collections::BTreeSet;
-use std::fmt;
+use serde_json::Value;
 
-use serde::de::{Deserializer, MapAccess, Visitor};
-use serde_json::value::RawValue;
-use serde_json::{Map, Value};
-
-use super::{parameter, spsa_setting};
+use super::{Kind, Listed, note_unused, parameter};
 use crate::base::error::{Error, Result, refuse};
-use crate::base::files::{excerpt, fold_key};
+use crate::base::files::{excerpt, fold_key, parse_json};
 use crate::weights::Parameter;
 
-pub fn parse(text: &str) -> Result<Vec<Parameter>> {
-    let file: Map<String, Value> = serde_json::from_str(text)
-        .map_err(|cause| Error::input(format!("this is not valid JSON: {cause}")))?;
-    refuse_repeats(text)?;
-    match field(&file, "parameter_ranges") {
+const RANGES: &str = "parameter_ranges";
+const FIELDS: [&str; 4] = ["value", "min_value", "max_value", "step"];
+
+pub fn parse(text: &str, notes: &mut Vec<String>) -> Result<Vec<Parameter>> {
+    let file = parse_json(text)?;
+    match field(&file, RANGES)? {
         Some(Value::Object(ranges)) => {
-            ranges.iter().map(|(name, range)| ranged(name, range)).collect()
+            note_unused("settings", keys_but(&file, &[RANGES]), notes);
+            ranges.iter().map(|(name, range)| ranged(name, range, notes)).collect()
         }
-        Some(_) => refuse!("`parameter_ranges` must map names to ranges like \"Integer(1, 9)\""),
-        None => file.iter().map(|(name, fields)| described(name, fields)).collect(),
+        Some(_) => refuse!("`{RANGES}` must map names to ranges like \"Integer(1, 9)\""),
+        None => {
+            let unused = entries(&file).flat_map(|(_, fields)| keys_but(fields, &FIELDS));
+            note_unused("keys", unused, notes);
+            entries(&file).map(|(name, fields)| described(name, fields, notes)).collect()
+        }
     }
 }
 
-/// A parsed object keeps only the last of two equal keys, which would drop a parameter unseen.
-fn refuse_repeats(text: &str) -> Result<()> {
-    struct Members;
-
-    impl<'de> Visitor<'de> for Members {
-        type Value = Vec<(String, &'de RawValue)>;
-
-        fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-            formatter.write_str("an object")
-        }
-
-        fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
-            std::iter::from_fn(|| map.next_entry().transpose()).collect()
-        }
-    }
-
-    let members = serde_json::Deserializer::from_str(text).deserialize_map(Members);
-    let mut seen = BTreeSet::new();
-    for (key, value) in members.unwrap_or_default() {
-        if let Some(key) = seen.replace(key) {
-            refuse!("`{}` is given twice; remove one", excerpt(&key));
-        }
-        refuse_repeats(value.get())?;
-    }
-    Ok(())
+fn entries(object: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    object.as_object().into_iter().flatten()
 }
 
-fn field<'a>(object: &'a Map<String, Value>, key: &str) -> Option<&'a Value> {
-    object.iter().find(|(written, _)| fold_key(written) == key).map(|(_, value)| value)
+fn keys_but<'a>(object: &'a Value, used: &'a [&str]) -> impl Iterator<Item = &'a String> {
+    entries(object).map(|(key, _)| key).filter(|key| !used.contains(&&*fold_key(key)))
+}
+
+fn field<'a>(object: &'a Value, key: &str) -> Result<Option<&'a Value>> {
+    let mut found = entries(object).filter(|(written, _)| fold_key(written) == key);
+    match (found.next(), found.next()) {
+        (first, None) => Ok(first.map(|(_, value)| value)),
+        _ => refuse!("`{key}` is given twice; remove one"),
+    }
 }
 
 /// weather-factory's `{"value": 100, "min_value": 50, "max_value": 150, "step": 10}`.
-fn described(name: &str, fields: &Value) -> Result<Parameter> {
-    let find = |key| field(fields.as_object()?, key);
-    let number = |key| {
-        let number = find(key).and_then(|value| value.as_f64().or_else(|| finite(value.as_str()?)));
-        number
-            .ok_or_else(|| Error::input(format!("`{}` needs a number for `{key}`", excerpt(name))))
+fn described(name: &str, fields: &Value, notes: &mut Vec<String>) -> Result<Parameter> {
+    let lacks = |key| Error::input(format!("`{}` needs a number for `{key}`", excerpt(name)));
+    let given = |key| {
+        let number = |value: &Value| value.as_f64().or_else(|| finite(value.as_str()?));
+        let value = field(fields, key).map_err(|error| error.at(format!("`{}`", excerpt(name))))?;
+        value.map(|value| number(value).ok_or_else(|| lacks(key))).transpose()
     };
-    let numbers = [number("value")?, number("min_value")?, number("max_value")?];
+    let needed = |key| given(key)?.ok_or_else(|| lacks(key));
+    let numbers = [needed("value")?, needed("min_value")?, needed("max_value")?];
     // Its `step` is how far SPSA perturbs the value, not a resolution.
-    let step = find("step").map_or(Ok(0.0), |_| number("step"))?;
-    let c_end = spsa_setting(&format!("the step of `{}`", excerpt(name)), step)?;
-    Ok(Parameter { c_end, ..parameter(name, numbers, None)? })
+    let c_end = given("step")?;
+    Listed { name, numbers, kind: Kind::Rounded, step: None, c_end, r_end: None }.read(notes)
 }
 
 /// chess-tuning-tools' `Integer(1, 9)` or `Real(0.0, 10.0)`, which start in the middle.
-fn ranged(name: &str, range: &Value) -> Result<Parameter> {
-    let Some((min, max, is_whole)) = range.as_str().and_then(read_range) else {
+fn ranged(name: &str, range: &Value, notes: &mut Vec<String>) -> Result<Parameter> {
+    let shown = excerpt(name);
+    let Some(([min, max], is_whole, rest)) = range.as_str().and_then(read_range) else {
         refuse!(
-            "`{}` has the range {}; only \"Integer(min, max)\" and \"Real(min, max)\" can be tuned",
-            excerpt(name),
+            "`{shown}` has the range {}; only \"Integer(min, max)\" and \"Real(min, max)\" can be tuned",
             excerpt(&range.to_string())
         );
     };
-    parameter(name, [min.midpoint(max), min, max], Some(is_whole))
+    if !rest.is_empty() {
+        notes.push(format!("of the range of `{shown}`, `{}` is not used", excerpt(rest)));
+    }
+    parameter(name, [min.midpoint(max), min, max], is_whole)
 }
 
-fn read_range(text: &str) -> Option<(f64, f64, bool)> {
-    let (kind, rest) = text.trim().strip_suffix(')')?.split_once('(')?;
-    let mut arguments = rest.split(',').map(str::trim);
-    let mut bound = |keyword: &str| {
-        let argument = arguments.next()?;
-        finite(argument.strip_prefix(keyword).unwrap_or(argument))
-    };
+/// The bounds, whether the values are whole, and any further arguments, such as a prior.
+fn read_range(text: &str) -> Option<([f64; 2], bool, &str)> {
+    let (kind, arguments) = text.trim().strip_suffix(')')?.split_once('(')?;
+    let mut arguments = arguments.splitn(3, ',').map(str::trim);
+    let mut bound = |keyword| arguments.next().map(|text| text.trim_start_matches(keyword));
     let (min, max) = (bound("low=")?, bound("high=")?);
-    // A prior may follow, but a third number means a list of choices or a decimal comma.
-    if arguments.next().and_then(finite).is_some() {
+    let rest = arguments.next().unwrap_or_default();
+    // A third number means a list of choices or a decimal comma.
+    if rest.split(',').next().and_then(finite).is_some() {
         return None;
     }
     let is_whole = match kind.trim().to_lowercase().as_str() {
         "integer" => true,
         "real" => false,
-        "" => !rest.contains('.'),
+        // As in Python, where `1e2` and `1.0` are not integers.
+        "" => [min, max].iter().all(|bound| bound.parse::<i64>().is_ok()),
         _ => return None,
     };
-    Some((min, max, is_whole))
+    Some(([finite(min)?, finite(max)?], is_whole, rest))
 }
 
 fn finite(text: &str) -> Option<f64> {

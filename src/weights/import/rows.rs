@@ -1,51 +1,91 @@
-//! The parameter rows of OpenBench and fishtest, which differ only in a column for the type.
+//! The parameter rows of OpenBench and fishtest, and tables with a header.
 
-use super::{parameter, spsa_setting};
+use super::{Kind, Listed, note_unused};
 use crate::base::error::Result;
 use crate::base::files::excerpt;
 use crate::base::files::table::{Row, Table};
 use crate::weights::Parameter;
+use crate::weights::read::{is_sum, names_a_total};
 
 const NAME: &[&str] = &["name", "parameter", "param", "option"];
-const START: &[&str] = &["start", "value", "default", "initial", "current"];
+/// A tune that is copied midway goes on from its current values.
+const START: &[&str] = &["curr", "current", "value", "start", "default", "initial"];
 const MIN: &[&str] = &["min", "minimum", "min_value"];
 const MAX: &[&str] = &["max", "maximum", "max_value"];
 
+#[derive(Clone, Copy)]
 struct Columns {
     name: usize,
     kind: Option<usize>,
     numbers: [usize; 3],
-    c_end: Option<usize>,
-    r_end: Option<usize>,
+    /// Step, c_end and r_end.
+    settings: [Option<usize>; 3],
+    /// OpenBench's digest has no types, but writes only a real weight's bounds with decimals.
+    is_digest: bool,
 }
 
-pub fn parse(text: &str) -> Result<Vec<Parameter>> {
+pub fn parse(text: &str, notes: &mut Vec<String>) -> Result<Vec<Parameter>> {
     let mut table = Table::parse(text)?;
-    let header = table.take_header(&[NAME, START, MIN, MAX])?;
-    // Titles, and headers in other words, are rows without a number that precede the data.
-    let is_title = |row: &&Row| (1..row.cells.len()).all(|at| !looks_numeric(row.cell(at)));
-    let titles = if header.is_some() { 0 } else { table.rows.iter().take_while(is_title).count() };
-    let read = |row: &Row| {
-        let columns =
-            header.as_ref().map_or_else(|| by_position(row), |titles| Ok(by_title(titles)));
-        read_row(&table, row, &columns?)
-    };
-    table.rows[titles..].iter().map(read).collect()
-}
-
-fn looks_numeric(cell: &str) -> bool {
-    cell.contains(char::is_numeric) && !cell.contains(char::is_alphabetic)
-}
-
-fn by_title(header: &Row) -> Columns {
-    let required = |names| header.column(names).unwrap_or_default();
-    Columns {
-        name: required(NAME),
-        kind: header.column(&["type", "kind"]),
-        numbers: [START, MIN, MAX].map(required),
-        c_end: header.column(&["c_end"]),
-        r_end: header.column(&["r_end"]),
+    let titled = table.take_header(&[NAME, START, MIN, MAX])?.map(|row| by_title(&row, notes));
+    let mut parameters: Vec<Parameter> = Vec::new();
+    for row in &table.rows {
+        let name = row.cell(titled.map_or(0, |columns| columns.name));
+        let mut skip = |what| {
+            let text = excerpt(&row.cells.join(", "));
+            notes.push(format!("line {} is skipped as {what}: `{text}`", row.line));
+        };
+        if titled.is_none() && parameters.is_empty() && is_title(row) {
+            skip("a title");
+        } else if names_a_total(name) && is_total(&table, row, &parameters) {
+            skip("a total");
+        } else {
+            let columns = titled.map_or_else(|| by_position(row), Ok)?;
+            let read = listed(&table, row, columns)?.read(notes);
+            parameters.push(read.map_err(|cause| row.error(cause))?);
+        }
     }
+    Ok(parameters)
+}
+
+/// A row with a type or two numbers is data, however badly it was typed.
+fn is_title(row: &Row) -> bool {
+    let is_numeric = |cell: &&String| {
+        cell.trim_start_matches(['-', '+', '−', '.']).starts_with(char::is_numeric)
+    };
+    is_whole(row.cell(1)).is_none() && row.cells[1..].iter().filter(is_numeric).count() < 2
+}
+
+/// Only a row with a type, whose numbers are no sums, is a weight that happens to be so named.
+fn is_total(table: &Table, row: &Row, above: &[Parameter]) -> bool {
+    let mut numbers = (0..row.cells.len()).filter_map(|at| table.number(row, at).ok());
+    !row.cells.iter().any(|cell| is_whole(cell).is_some())
+        || numbers.next().is_some_and(|first| is_sum(first, above.iter().map(|p| p.start)))
+}
+
+fn is_whole(kind: &str) -> Option<bool> {
+    match kind.to_lowercase().as_str() {
+        "int" | "integer" => Some(true),
+        "float" | "real" | "double" => Some(false),
+        _ => None,
+    }
+}
+
+fn by_title(header: &Row, notes: &mut Vec<String>) -> Columns {
+    let required = |names| header.column(names).unwrap_or_default();
+    let (name, numbers) = (required(NAME), [START, MIN, MAX].map(required));
+    let kind = header.column(&["type", "kind"]);
+    let mut settings = ["step", "c_end", "r_end"].map(|title| header.column(&[title]));
+    // Under weather-factory's titles, `step` has weather-factory's meaning.
+    if header.column(&["min_value"]).is_some() && settings[1].is_none() {
+        settings.swap(0, 1);
+    }
+    let is_used = |at| {
+        at == name || numbers.contains(&at) || kind == Some(at) || settings.contains(&Some(at))
+    };
+    let unused =
+        header.cells.iter().enumerate().filter(|&(at, title)| !is_used(at) && !title.is_empty());
+    note_unused("columns", unused.map(|(_, title)| title), notes);
+    Columns { name, kind, numbers, settings, is_digest: header.column(&["curr"]).is_some() }
 }
 
 fn by_position(row: &Row) -> Result<Columns> {
@@ -61,23 +101,27 @@ fn by_position(row: &Row) -> Result<Columns> {
         )));
     }
     let numbers = [start, start + 1, start + 2];
-    Ok(Columns { name: 0, kind, numbers, c_end: Some(start + 3), r_end: Some(start + 4) })
+    let settings = [None, Some(start + 3), Some(start + 4)];
+    Ok(Columns { name: 0, kind, numbers, settings, is_digest: false })
 }
 
-fn read_row(table: &Table, row: &Row, columns: &Columns) -> Result<Parameter> {
-    let is_whole = match columns.kind.map_or("", |at| row.cell(at)).to_lowercase().as_str() {
-        "" => None,
-        "int" | "integer" => Some(true),
-        "float" | "real" | "double" => Some(false),
-        other => return Err(row.error(format!("`{}` is neither int nor float", excerpt(other)))),
+fn listed<'a>(table: &Table, row: &'a Row, columns: Columns) -> Result<Listed<'a>> {
+    let filled = |column: Option<usize>| column.filter(|&at| !row.cell(at).is_empty());
+    let has_decimals = |&at: &usize| row.cell(at).contains(['.', ',']);
+    let kind = match filled(columns.kind).map(|at| row.cell(at)) {
+        Some(kind) => {
+            let unknown = || row.error(format!("`{}` is neither int nor float", excerpt(kind)));
+            Kind::Stated { is_whole: is_whole(kind).ok_or_else(unknown)? }
+        }
+        None if columns.is_digest && columns.numbers[1..].iter().any(has_decimals) => {
+            Kind::Stated { is_whole: false }
+        }
+        None if columns.is_digest || filled(columns.settings[1]).is_some() => Kind::Rounded,
+        None => Kind::Unstated,
     };
     let [start, min, max] = columns.numbers.map(|at| table.number(row, at));
-    let setting = |what, column: Option<usize>| match column.filter(|&at| !row.cell(at).is_empty())
-    {
-        Some(at) => spsa_setting(what, table.number(row, at)?).map_err(|cause| row.error(cause)),
-        None => Ok(None),
-    };
-    let (c_end, r_end) = (setting("c_end", columns.c_end)?, setting("r_end", columns.r_end)?);
-    let read = parameter(row.cell(columns.name), [start?, min?, max?], is_whole);
-    Ok(Parameter { c_end, r_end, ..read.map_err(|cause| row.error(cause))? })
+    let [step, c_end, r_end] =
+        columns.settings.map(|column| filled(column).map(|at| table.number(row, at)).transpose());
+    let (name, numbers) = (row.cell(columns.name), [start?, min?, max?]);
+    Ok(Listed { name, numbers, kind, step: step?, c_end: c_end?, r_end: r_end? })
 }

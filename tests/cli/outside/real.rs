@@ -1,8 +1,11 @@
 //! Real games with Debian's engines.
 
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Command, Stdio};
+
 use serde_json::{Value, json};
 
-use super::fake::assert_holds;
+use super::fake::{SMALL_RUN, TUNE, assert_holds};
 use crate::support::{EVOPLY, Scratch};
 
 const TOGA: &str = "command = ['toga2']\noptions.Hash = 4";
@@ -90,4 +93,60 @@ fn evoply_engine_gains_when_tuned_through_ucci() {
     scratch.write("ucci.toml", format!("curve.points = 0\n{config}"));
     let verdict = scratch.json(&["tune", "ucci.toml", "--games", "2000", "--out", "run"]);
     assert_eq!(verdict["verdict"], "gain", "{verdict}");
+}
+
+#[test]
+#[ignore = "needs sjaakii and fairy-stockfish"]
+fn ucci_engines_play_on_time() {
+    for engine in ["sjaakii", "fairy-stockfish"] {
+        let keys = format!("command = ['{engine}']\nprotocol = 'ucci'\nms = 20\noptions.Hash = 1");
+        play(&with_engine(&keys), "xiangqi", "random", &["--pairs", "1"]);
+    }
+}
+
+#[test]
+#[ignore = "needs stockfish"]
+fn stockfish_says_why_it_died() {
+    let scratch = with_engine("command = ['stockfish']\ndepth = 1\noptions.EvalFile = 'nope.nnue'");
+    let (_, stderr) = scratch.exits(1, &["match", "--game", "chess", "@a.toml", "random"]);
+    assert_holds(&stderr, &["info string ERROR", "nope.nnue was not loaded"]);
+}
+
+/// The nodes that an engine searches after `settings`.
+fn nodes_after(engine: &str, protocol: &str, settings: &str) -> String {
+    let mut command = Command::new(format!("/usr/games/{engine}"));
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let script = format!("{protocol}\n{settings}isready\nposition startpos\ngo depth 6\n");
+    child.stdin.as_mut().unwrap().write_all(script.as_bytes()).unwrap();
+    let lines = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
+    let counts = lines
+        .take_while(|line| !line.starts_with("bestmove"))
+        .filter_map(|line| Some(line.split(" nodes ").nth(1)?.split(' ').next()?.to_owned()));
+    let nodes = counts.last().unwrap();
+    child.kill().and_then(|()| child.wait()).unwrap();
+    nodes
+}
+
+#[test]
+#[ignore = "needs toga2 and fairy-stockfish"]
+fn real_engines_obey_an_export() {
+    for (game, engine, protocol, name, value, usual) in [
+        ("chess", "toga2", "uci", "piece_activity", 400, 100),
+        ("chess", "toga2", "uci", "futility-pruning", 1, 0),
+        ("xiangqi", "fairy-stockfish", "ucci", "skill level", 19, 20),
+    ] {
+        let (scratch, (min, max)) = (Scratch::new(), (value.min(usual), value.max(usual)));
+        let config = format!(
+            "game = '{game}'\n{SMALL_RUN}\nengine.command = ['{engine}']\n\
+             engine.protocol = '{protocol}'\nengine.options.Hash = 4\n\
+             parameter = [{{ name = '{name}', start = {usual}, min = {min}, max = {max} }}]"
+        );
+        scratch.write("tune.toml", config);
+        scratch.exits(0, &TUNE);
+        let nodes = [value, usual].map(|value| {
+            scratch.write("run/weights.json", format!("{name},{value}"));
+            nodes_after(engine, protocol, &scratch.stdout(&["export", "run", "--format", protocol]))
+        });
+        assert_ne!(nodes[0], nodes[1], "{name}");
+    }
 }

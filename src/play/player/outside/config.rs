@@ -6,16 +6,17 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 
 use super::program::{self, Program};
-use crate::base::error::{Error, Result, refuse};
+use crate::base::error::{Error, Result, refuse, suggestion};
 use crate::base::files;
 use crate::games::Game;
 use crate::games::protocol::Protocol;
 use crate::games::protocol::{PieceLetters, Ranks};
 use crate::games::registry;
 use crate::play::player::Limit;
-use crate::weights::Parameter;
+use crate::weights::OptionTypes;
 
 /// Championship engines think for about half a minute.
 pub const SAU_MOVE_TIMEOUT: Duration = Duration::from_secs(60);
@@ -63,8 +64,14 @@ pub struct EngineConfig {
     /// A Xiangqi engine's FEN letters for horse and elephant; found out if absent.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub letters: Option<PieceLetters>,
+    /// Whether a UCCI engine that has no `usemillisec` counts milliseconds all the same.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub milliseconds: Option<bool>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub options: BTreeMap<String, OptionValue>,
+    /// Recorded by the preflight, so that an export needs no engine.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub tuned_options: OptionTypes,
 }
 
 impl EngineConfig {
@@ -87,25 +94,22 @@ impl EngineConfig {
     }
 
     fn parse_player(text: &str) -> Result<(Self, Limit)> {
-        let file: PlayerFile = files::parse_toml(text)?;
-        let counts = [("depth", file.depth), ("nodes", file.nodes), ("ms", file.ms)];
+        let mut table: Map<String, Value> = files::parse_toml(text)?;
+        let limit_keys = LIMIT_KEYS.iter().filter_map(|key| table.remove_entry(*key));
+        let PlayerLimit { depth, nodes, ms, clock } =
+            files::from_tree(Value::Object(limit_keys.collect()), text)?;
+        let is_misspelt =
+            |key: &&String| LIMIT_KEYS.iter().any(|own| strsim::osa_distance(own, key) == 1);
+        if let Some(key) = table.keys().find(is_misspelt) {
+            let line = files::toml_line(text, &[key]).unwrap_or(1);
+            refuse!("line {line}: unknown key `{key}`; {}", suggestion(key, LIMIT_KEYS));
+        }
+        let engine: Self = files::from_tree(table.into(), text)?;
+        let counts = [("depth", depth), ("nodes", nodes), ("ms", ms)];
         let counted =
             counts.into_iter().filter_map(|(key, count)| Some(Limit::counted(key, count?)));
-        let clock = file.clock.as_deref().map(Limit::parse_clock);
+        let clock = clock.as_deref().map(Limit::parse_clock);
         let limits: Vec<Limit> = counted.chain(clock).collect::<Result<_>>()?;
-        let PlayerFile {
-            command,
-            protocol,
-            directory,
-            timeout,
-            restart,
-            ranks,
-            letters,
-            options,
-            ..
-        } = file;
-        let engine =
-            Self { command, protocol, directory, timeout, restart, ranks, letters, options };
         let limit = match limits[..] {
             [limit] => limit,
             // SAU cannot pass on a limit: the engine thinks for as long as it likes.
@@ -140,34 +144,25 @@ impl EngineConfig {
         program::timeout(self.timeout).ok().flatten().unwrap_or(default)
     }
 
-    /// Refuses a protocol that cannot play this game or set these parameters.
-    pub(crate) fn check_suits(&self, game: &dyn Game, parameters: &[Parameter]) -> Result<()> {
+    /// Refuses a protocol that cannot play this game or be tuned.
+    pub(crate) fn check_suits(&self, game: &dyn Game, is_tuned: bool) -> Result<()> {
         let (protocol, suitable) = (self.protocol, registry::definition(&game.name()).protocols);
         if !suitable.contains(&protocol) {
             let (game, usual) = (game.name(), suitable[0]);
             refuse!("{game} cannot be played through {protocol}; write protocol = \"{usual}\"");
         }
-        if protocol == Protocol::Sau && !(parameters.is_empty() && self.options.is_empty()) {
+        if protocol == Protocol::Sau && (is_tuned || !self.options.is_empty()) {
             refuse!("SAU cannot set options, so this engine can only be an opponent as it is");
         }
         Ok(())
     }
 }
 
-/// Spelt out, because flattening [`EngineConfig`] into it would lose the lines in messages.
+const LIMIT_KEYS: [&str; 4] = ["depth", "nodes", "ms", "clock"];
+
+/// What a player file holds beside an engine.
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct PlayerFile {
-    command: Vec<String>,
-    #[serde(default)]
-    protocol: Protocol,
-    directory: Option<PathBuf>,
-    timeout: Option<f64>,
-    restart: Option<bool>,
-    ranks: Option<Ranks>,
-    letters: Option<PieceLetters>,
-    #[serde(default)]
-    options: BTreeMap<String, OptionValue>,
+struct PlayerLimit {
     depth: Option<u64>,
     nodes: Option<u64>,
     ms: Option<u64>,

@@ -6,24 +6,32 @@ use crate::games::{MAX_EVALUATION, MAX_PLY, Score, WIN};
 #[derive(Default)]
 pub struct Info {
     scored: String,
+    /// The last score that was no mere bound.
+    exact: String,
     counted: String,
 }
 
 impl Info {
     pub fn clear(&mut self) {
         self.scored.clear();
+        self.exact.clear();
         self.counted.clear();
     }
 
     pub fn hear(&mut self, line: &str) {
-        if !line.starts_with("info ") || line.starts_with("info string") {
+        // Whatever follows `string` is free text.
+        let mut words = line.split_ascii_whitespace().take_while(|&word| word != "string");
+        if words.next() != Some("info") {
             return;
         }
-        let is_main_line = || !line.contains(" multipv ") || line.contains(" multipv 1 ");
-        if line.contains(" score ") && is_main_line() {
+        let has = |key| words.clone().any(|word| word == key);
+        if has("score") && number(line, "multipv").is_none_or(|rank: u32| rank <= 1) {
             line.clone_into(&mut self.scored);
+            if !line.contains("lowerbound") && !line.contains("upperbound") {
+                line.clone_into(&mut self.exact);
+            }
         }
-        if line.contains(" nodes ") {
+        if has("nodes") {
             line.clone_into(&mut self.counted);
         }
     }
@@ -36,15 +44,22 @@ impl Info {
         number(&self.counted, "nodes").unwrap_or(0)
     }
 
-    /// UCI writes `score cp 12` or `score mate 3`, and UCCI `score 12`.
+    /// The last exact score, unless a later bound has shown it to be wrong.
     pub fn score(&self) -> Option<Score> {
-        if let Some(moves) = number::<Score>(&self.scored, "mate") {
-            let moves = moves.clamp(-(MAX_PLY as Score) / 2, MAX_PLY as Score / 2);
-            return Some(if moves > 0 { WIN - (2 * moves - 1) } else { -WIN - 2 * moves });
-        }
-        let score: Score = number(&self.scored, "cp").or_else(|| number(&self.scored, "score"))?;
-        Some(score.clamp(-MAX_EVALUATION, MAX_EVALUATION))
+        let (exact, last) = (score(&self.exact)?, score(&self.scored)?);
+        let holds = if self.scored.contains("lowerbound") { exact >= last } else { exact <= last };
+        holds.then_some(exact)
     }
+}
+
+/// UCI writes `score cp 12` or `score mate 3`, and UCCI `score 12`.
+fn score(line: &str) -> Option<Score> {
+    if let Some(moves) = number::<Score>(line, "mate") {
+        let moves = moves.clamp(-(MAX_PLY as Score) / 2, MAX_PLY as Score / 2);
+        return Some(if moves > 0 { WIN - (2 * moves - 1) } else { -WIN - 2 * moves });
+    }
+    let score: Score = number(line, "cp").or_else(|| number(line, "score"))?;
+    Some(score.clamp(-MAX_EVALUATION, MAX_EVALUATION))
 }
 
 fn number<T: std::str::FromStr>(line: &str, key: &str) -> Option<T> {
@@ -70,6 +85,19 @@ mod tests {
         assert_eq!(heard(lines), (Some(20), 2, 119));
         assert_eq!(heard("info depth 3 score -14 pv h2e2"), (Some(-14), 3, 0));
         assert_eq!(heard("info depth x score cp nodes "), (None, 0, 0));
+    }
+
+    #[test]
+    fn a_bound_is_no_score() {
+        assert_eq!(heard("info score cp 900 lowerbound").0, None);
+        for (bound, score) in [
+            ("cp 900 upperbound", Some(20)),
+            ("cp -900 lowerbound", Some(20)),
+            ("cp 900 lowerbound", None),
+            ("upperbound mate -3", None),
+        ] {
+            assert_eq!(heard(&format!("info score cp 20\ninfo score {bound}")).0, score, "{bound}");
+        }
     }
 
     #[test]

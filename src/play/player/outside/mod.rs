@@ -1,7 +1,6 @@
 //! Other people's programs, run and supervised as child processes.
 
 mod config;
-
 mod info;
 mod options;
 mod preflight;
@@ -12,7 +11,7 @@ mod sau;
 mod uci;
 
 pub use config::{EngineConfig, OptionValue};
-pub use options::{Declared, OptionKind};
+pub use options::{Declared, OptionKind, option_types};
 pub use preflight::preflight;
 pub use referee::{Referee, RefereeConfig};
 pub use uci::declared_options;
@@ -32,7 +31,7 @@ pub fn player(
     start: &dyn Game,
     parameters: &[Parameter],
 ) -> Result<Box<dyn Player>> {
-    engine.check_suits(start, parameters)?;
+    engine.check_suits(start, !parameters.is_empty())?;
     Ok(match engine.protocol {
         Protocol::Sau => Box::new(sau::SauPlayer::new(engine, start)),
         _ => Box::new(uci::UciPlayer::new(engine, start, parameters)),

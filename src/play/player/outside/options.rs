@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use super::{EngineConfig, OptionValue, Protocol, excerpt};
 use crate::base::error::{Result, refuse, suggestion};
-use crate::weights::Parameter;
+use crate::base::files::{Names, fold_key};
+use crate::weights::{OptionType, OptionTypes, Parameter};
 
 /// Options that spoil or slow a match unless set like this. The config can still overrule them.
 const FAIR_PLAY: [(&str, &str); 9] = [
@@ -19,6 +20,9 @@ const FAIR_PLAY: [(&str, &str); 9] = [
     ("batch", "true"),
     ("MultiPV", "1"),
 ];
+
+/// How both protocols write an empty string.
+const EMPTY: &str = "<empty>";
 
 /// The values that an option takes.
 #[derive(Clone, Debug, PartialEq)]
@@ -72,7 +76,7 @@ impl Declared {
             "button" => OptionKind::Button,
             _ => OptionKind::Text,
         };
-        let default = fields("default").next().unwrap_or_default();
+        let default = fields("default").find(|text| text != EMPTY).unwrap_or_default();
         (!name.is_empty() && !name.contains(char::is_control)).then_some(Self {
             name,
             kind,
@@ -82,12 +86,15 @@ impl Declared {
 
     /// The value that this option should have in a fair match, if its default is another.
     pub fn fair_value(&self) -> Option<&'static str> {
-        let (_, value) = FAIR_PLAY.iter().find(|(name, _)| fold(name) == fold(&self.name))?;
-        (self.default != *value && self.accept(value).is_ok()).then_some(value)
+        let own = fold_key(&self.name);
+        let (_, value) = FAIR_PLAY.iter().find(|(name, _)| fold_key(name) == own)?;
+        // Engines count seconds until they are told otherwise, whatever default they declare.
+        let is_needed = self.default != *value || own == "usemillisec";
+        (is_needed && self.accept(value).is_ok()).then_some(value)
     }
 
     /// `value` as the engine spells it, if the option can take it.
-    fn accept(&self, value: &str) -> Result<String> {
+    pub fn accept(&self, value: &str) -> Result<String> {
         let name = &self.name;
         if value.contains(|sign: char| sign.is_control() || "\u{2028}\u{2029}".contains(sign)) {
             refuse!("the value of option `{name}` has a line break or another control character");
@@ -116,11 +123,13 @@ impl Declared {
             }
             OptionKind::Button if value == "true" => Ok(String::new()),
             OptionKind::Button => refuse!("option `{name}` is a button; write true to press it"),
+            OptionKind::Text if value.trim().is_empty() => Ok(EMPTY.into()),
             OptionKind::Text => Ok(value.into()),
         }
     }
 
-    fn check_tunable(&self, parameter: &Parameter) -> Result<()> {
+    /// Refuses a weight that reaches values which this option cannot take.
+    pub fn check_tunable(&self, parameter: &Parameter) -> Result<()> {
         if matches!(self.kind, OptionKind::Button) {
             refuse!("option `{}` is a button, which cannot be tuned", self.name);
         }
@@ -138,9 +147,26 @@ impl Declared {
     }
 }
 
-/// Engines ignore case in names, and UCCI writes a space as an underscore.
-fn fold(name: &str) -> String {
-    name.split_whitespace().collect::<Vec<_>>().join("_").to_lowercase()
+/// Finds the option that a config means by a name.
+fn finder<'a>(declared: &'a [Declared]) -> impl Fn(&str) -> Result<&'a Declared> {
+    let names = Names::new(declared.iter().map(|option| &option.name));
+    move |name| {
+        let Some(index) = names.find(&name.split_whitespace().collect::<Vec<_>>().join(" ")) else {
+            let remedy = suggestion(name, declared.iter().map(|option| option.name.as_str()));
+            refuse!("there is no option `{}`; {remedy}", excerpt(name));
+        };
+        Ok(&declared[index])
+    }
+}
+
+/// The options that `parameters` name.
+pub fn option_types(declared: &[Declared], parameters: &[Parameter]) -> Result<OptionTypes> {
+    let find = finder(declared);
+    let typed = |option: &Declared| match option.kind {
+        OptionKind::Check => (option.name.clone(), OptionType::Check),
+        _ => (option.name.clone(), OptionType::Number),
+    };
+    parameters.iter().map(|parameter| find(&parameter.name).map(typed)).collect()
 }
 
 /// A config's options and parameters, matched with what the engine declares. Only the engine's own
@@ -151,6 +177,8 @@ pub struct Settings {
     pub fixed: String,
     /// The lines that make the engine forget earlier games.
     pub new_game: &'static str,
+    /// The unit of the times in `go`.
+    pub time_unit_ms: u64,
     tuned: Vec<Declared>,
 }
 
@@ -161,16 +189,9 @@ impl Settings {
         game: &str,
         parameters: &[Parameter],
     ) -> Result<Self> {
-        let folded: BTreeMap<String, &Declared> =
-            declared.iter().map(|option| (fold(&option.name), option)).collect();
-        let exact: BTreeMap<&str, &Declared> =
-            declared.iter().map(|option| (option.name.as_str(), option)).collect();
-        let mut taken = BTreeMap::new();
+        let (find, mut taken) = (finder(declared), BTreeMap::new());
         let mut claim = |name: &str| {
-            let Some(&option) = exact.get(name).or_else(|| folded.get(&fold(name))) else {
-                let remedy = suggestion(name, declared.iter().map(|option| option.name.as_str()));
-                refuse!("there is no option `{}`; {remedy}", excerpt(name));
-            };
+            let option = find(name)?;
             if let Some(earlier) = taken.insert(&option.name, name.to_owned()) {
                 refuse!("`{earlier}` is set twice; keep it in `options` or as one parameter");
             }
@@ -189,20 +210,27 @@ impl Settings {
             tuned.push(option.clone());
         }
         let untouched = declared.iter().filter(|option| !taken.contains_key(&option.name));
-        let implied = untouched.filter_map(|option| match fold(&option.name).as_str() {
+        let implied = untouched.filter_map(|option| match fold_key(&option.name).as_str() {
             "uci_variant" if option.default != game => Some((option, option.accept(game).ok()?)),
             _ => Some((option, option.fair_value()?.into())),
         });
+        let fixed: Vec<_> = implied.chain(chosen).collect();
 
+        let has = |name| declared.iter().any(|option| fold_key(&option.name) == name);
+        let unit = fixed.iter().find(|(option, _)| fold_key(&option.name) == "usemillisec");
+        // Fairy-Stockfish 11, known by its option `Protocol`, counts milliseconds without asking.
+        let unasked = engine.milliseconds.unwrap_or_else(|| has("protocol"));
+        let counts_ms = unit.map_or(unasked, |(_, value)| value == "true");
+        let time_unit_ms = if counts_ms || engine.protocol != Protocol::Ucci { 1 } else { 1000 };
         let new_game = match engine.protocol {
-            Protocol::Ucci if folded.contains_key("newgame") => "setoption newgame\n",
+            Protocol::Ucci if has("newgame") => "setoption newgame\n",
             // Engines of UCI descent know only the second.
             Protocol::Ucci => "setoption newgame\nucinewgame\n",
             _ => "ucinewgame\n",
         };
-        let lines =
-            implied.chain(chosen).map(|(option, value)| line(engine.protocol, option, &value));
-        Ok(Self { protocol: engine.protocol, fixed: lines.collect(), new_game, tuned })
+        let fixed =
+            fixed.iter().map(|(option, value)| line(engine.protocol, option, value)).collect();
+        Ok(Self { protocol: engine.protocol, fixed, new_game, time_unit_ms, tuned })
     }
 
     /// The lines that set those of `weights` that differ from what the engine has.
@@ -259,6 +287,8 @@ mod tests {
         assert_eq!(uci.fixed, fixed);
         let changes = uci.changes(&[7.0, 0.25], &[8.0, 0.25]).unwrap();
         assert_eq!(changes, "setoption name Mobility (Middle Game) value 7\n");
+        let emptied = settings("options.piece-type-bonus = ''", &[]).unwrap();
+        assert!(emptied.fixed.ends_with("setoption name Piece type bonus value <empty>\n"));
         let ucci = settings("protocol = 'ucci'\noptions = { 'Skill Level' = 3 }", &[]).unwrap();
         assert!(ucci.fixed.ends_with("setoption Skill_Level 3\n"));
     }

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::options::Settings;
+use super::options::{Settings, option_types};
 use super::uci::{UciPlayer, declared_options};
 use super::{Declared, EngineConfig, Failure, Protocol, sau};
 use crate::base::error::{Error, Result, refuse};
@@ -29,13 +29,15 @@ pub fn preflight(
     parameters: &[Parameter],
     limit: Limit,
 ) -> Result<Vec<String>> {
-    engine.check_suits(start, parameters)?;
+    engine.check_suits(start, !parameters.is_empty())?;
     if engine.protocol == Protocol::Sau {
         return sau::check_greeting(engine).map(|()| Vec::new());
     }
     let name = format!("`{}`", engine.program().name());
     let declared = declared_options(engine)?;
-    Settings::new(engine, &declared, &start.name(), parameters).map_err(|error| error.at(&name))?;
+    let settings = Settings::new(engine, &declared, &start.name(), parameters);
+    let counts_seconds = settings.map_err(|error| error.at(&name))?.time_unit_ms > 1;
+    engine.tuned_options = option_types(&declared, parameters)?;
 
     let mut player = UciPlayer::new(engine, start, parameters);
     player.watches_limit = true;
@@ -52,6 +54,12 @@ pub fn preflight(
     };
     let Examination { player, name, mut warnings, .. } = examination;
     *engine = player.engine.clone();
+    if counts_seconds && !limit.is_repeatable() && engine.milliseconds.is_none() {
+        warnings.push(format!(
+            "{name} is told its time in whole seconds, as UCCI has it without `usemillisec`; \
+             write `milliseconds = true` if it counts those"
+        ));
+    }
     if needs_restart == Some(true) && engine.restart == Some(false) {
         warnings.push(format!(
             "{name} keeps old weights or remembers earlier games; remove `restart = false`"
@@ -101,7 +109,7 @@ impl Examination<'_> {
             Limit::Clock { base_ms, increment_ms } => {
                 Limit::Clock { base_ms: base_ms.min(1000), increment_ms: increment_ms.min(100) }
             }
-            Limit::Millis(millis) => Limit::Millis(millis.min(500)),
+            Limit::Millis(millis) => Limit::Millis(millis.min(1000)),
             fixed => fixed,
         };
         let weights = starts(self.parameters);

@@ -1,5 +1,6 @@
 //! Lines to and from a child process, in bounded time and memory, with no helper thread.
 
+use std::collections::VecDeque;
 use std::io::{self, ErrorKind, Read, Write};
 use std::os::fd::AsFd;
 use std::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command, Stdio};
@@ -15,6 +16,7 @@ use crate::play::player::FaultKind;
 /// The rest of a longer line is dropped.
 const LONGEST_LINE: usize = 1 << 16;
 const STDERR_KEPT: usize = 600;
+const LINES_KEPT: usize = 8;
 /// How often a wait looks at the stop flags.
 const TICK: Duration = Duration::from_millis(50);
 /// A talkative program is left alone between reads, since waking for each line is the main cost of
@@ -61,6 +63,8 @@ pub struct Process {
     stdout: Option<ChildStdout>,
     stderr: Option<ChildStderr>,
     lines: LineBuffer,
+    /// The last lines of output that may tell why the program ended.
+    remarks: VecDeque<String>,
     stderr_tail: Vec<u8>,
 }
 
@@ -91,8 +95,8 @@ impl Process {
         let (stdin, stdout, stderr) =
             (child.stdin.take(), child.stdout.take(), child.stderr.take());
         stdin.iter().try_for_each(os::never_block)?;
-        let (lines, stderr_tail) = (LineBuffer::new(), Vec::new());
-        Ok(Self { name, child, group, stdin, stdout, stderr, lines, stderr_tail })
+        let (lines, remarks, stderr_tail) = (LineBuffer::new(), VecDeque::new(), Vec::new());
+        Ok(Self { name, child, group, stdin, stdout, stderr, lines, remarks, stderr_tail })
     }
 
     /// Sends `text`, which ends in a newline, and passes each line of output to `hear` until that
@@ -107,11 +111,12 @@ impl Process {
         let (mut is_late, mut has_read) = (false, false);
         loop {
             while let Some(line) = self.lines.next_line() {
-                let answer = match str::from_utf8(line) {
-                    Ok(line) => hear(line.trim()),
-                    Err(_) => hear(String::from_utf8_lossy(line).trim()),
-                };
-                if let Some(answer) = answer {
+                let line = String::from_utf8_lossy(line);
+                if is_remark(&line) {
+                    self.remarks.push_back(excerpt(&line));
+                    self.remarks.drain(..self.remarks.len().saturating_sub(LINES_KEPT));
+                }
+                if let Some(answer) = hear(line.trim()) {
                     return Ok(answer);
                 }
             }
@@ -208,7 +213,11 @@ impl Process {
         }
         let status = self.child.try_wait().ok().flatten();
         let how = status.map_or("it closed its output".into(), |status| status.to_string());
-        self.fault(FaultKind::Crash, format!("ended ({how}) before it sent {}", wait.awaited))
+        let mut what = format!("ended ({how}) before it sent {}", wait.awaited);
+        if !self.remarks.is_empty() {
+            what += &format!("; its output ends: {}", self.remarks.make_contiguous().join(" | "));
+        }
+        self.fault(FaultKind::Crash, what)
     }
 
     fn has_exited(&mut self) -> bool {
@@ -259,6 +268,15 @@ impl Drop for Process {
             self.group.sweep();
         }
         let _ = self.child.wait();
+    }
+}
+
+/// Whether a line is more than a protocol's routine, which explains nothing and holds timings.
+fn is_remark(line: &str) -> bool {
+    match line.split_ascii_whitespace().next() {
+        Some("info") => line.contains("string") || line.contains("message"),
+        None | Some("id" | "option" | "uciok" | "ucciok" | "readyok" | "bestmove") => false,
+        Some(_) => true,
     }
 }
 

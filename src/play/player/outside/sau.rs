@@ -21,7 +21,7 @@ pub fn check_greeting(engine: &EngineConfig) -> Result<()> {
 
 fn greet(process: &mut Process, engine: &EngineConfig) -> Result<(), Failure> {
     let wait = Wait::new(engine.timeout_or(START_TIMEOUT), "its name");
-    process.ask("name?\n", wait, |line| after_word(line, "name").map(drop))
+    process.ask("name?\n", wait, |line| (line == "name" || line.contains("name ")).then_some(()))
 }
 
 /// An SAU engine as a player.
@@ -63,8 +63,7 @@ impl SauPlayer {
         };
         let wait =
             Wait::new(self.engine.timeout_or(SAU_MOVE_TIMEOUT), "a move").or_until(asked.stop);
-        let answer =
-            process.ask(&request, wait, |line| after_word(line, "move").map(String::from))?;
+        let answer = process.ask(&request, wait, |line| turn_in(line).map(String::from))?;
         self.planned = read_turn(self.definition, asked.position, &answer).map_err(|flaw| {
             let (answer, position) = (excerpt(&answer), asked.position.position_text());
             let what = format!("made an illegal move, `move {answer}`, in {position}: {flaw}");
@@ -145,9 +144,15 @@ fn colour(side: Side) -> &'static str {
     ["black", "white"][side.index()]
 }
 
-fn after_word<'a>(line: &'a str, word: &str) -> Option<&'a str> {
-    let rest = line.strip_prefix(word)?;
-    rest.chars().next().is_none_or(char::is_whitespace).then(|| rest.trim())
+/// What follows `move `, which the platform finds anywhere in a line. After other text it must
+/// look like a turn, so that chatter about moves costs no game.
+fn turn_in(line: &str) -> Option<&str> {
+    line.match_indices("move ").find_map(|(at, word)| {
+        let turn = line[at + word.len()..].trim_start();
+        let edges = turn.trim_start_matches(|sign: char| sign.is_ascii_digit());
+        let has_edge = edges.trim_start().bytes().take_while(u8::is_ascii_uppercase).count() >= 3;
+        (at == 0 || (edges != turn && has_edge)).then_some(turn)
+    })
 }
 
 /// The moves of `2 AAABAA`, which are never none.
@@ -189,6 +194,12 @@ fn read_turn(
 mod tests {
     use super::*;
     use crate::games::dots::{DEFINITION, SmallDots};
+
+    #[test]
+    fn a_move_is_found_anywhere_in_a_line() {
+        assert_eq!(turn_in("best move found...move 1 AAB"), Some("1 AAB"));
+        assert_eq!(turn_in("remove 3 edges"), None);
+    }
 
     #[test]
     fn a_turn_must_be_whole_and_legal() {

@@ -1,5 +1,6 @@
 //! Engines that speak UCI, or UCCI, its cousin for Xiangqi.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use super::info::Info;
@@ -8,6 +9,7 @@ use super::process::{Process, Wait};
 use super::{EngineConfig, Failure, Protocol, excerpt};
 use crate::base::error::{Error, Result};
 use crate::base::seed::Seed;
+use crate::base::words::from_command;
 use crate::games::protocol::{PieceLetters, Ranks};
 use crate::games::{Game, Move, registry};
 use crate::play::player::{Choice, Clocks, Fault, FaultKind, Limit, MoveRequest, Player};
@@ -17,6 +19,8 @@ pub const START_TIMEOUT: Duration = Duration::from_secs(20);
 /// How long after its time is up an engine is told to stop, and then how long it has to obey.
 const GRACE: Duration = Duration::from_secs(1);
 const MOST_OPTIONS: usize = 100_000;
+const ANSWERS: [&str; 8] =
+    ["info", "bestmove", "nobestmove", "readyok", "option", "id", "uciok", "ucciok"];
 
 /// Starts the engine just to read its list of options.
 pub fn declared_options(engine: &EngineConfig) -> Result<Vec<Declared>> {
@@ -30,12 +34,19 @@ fn greet(process: &mut Process, engine: &EngineConfig) -> Result<Vec<Declared>, 
     let (done, awaited) = (format!("{protocol}ok"), format!("`{protocol}ok`"));
     let wait = Wait::new(engine.timeout_or(START_TIMEOUT), &awaited);
     process.ask(&format!("{protocol}\n"), wait, |line| {
+        let (answer, line) = from_command(line, &ANSWERS)?;
         if declared.len() < MOST_OPTIONS {
             declared.extend(Declared::parse(line));
         }
-        (line == done).then_some(())
+        (answer == done).then_some(())
     })?;
+    let mut names = BTreeSet::new();
+    declared.retain(|option| names.insert(option.name.clone()));
     Ok(declared)
+}
+
+fn is_ready(line: &str) -> Option<()> {
+    (from_command(line, &ANSWERS)?.0 == "readyok").then_some(())
 }
 
 /// A started engine.
@@ -134,7 +145,6 @@ impl UciPlayer {
         session.weights.clone_from(&self.weights);
         // Some engines set themselves up at the first `isready`, and crash on a new game before it.
         for lines in [changes.as_str(), session.settings.new_game] {
-            let is_ready = |line: &str| (line == "readyok").then_some(());
             session.process.ask(&format!("{lines}isready\n"), self.wait_until_ready(), is_ready)?;
         }
         Ok(session)
@@ -151,16 +161,26 @@ impl UciPlayer {
     /// The line with which the engine ends its search.
     fn best_move(&mut self, asked: &MoveRequest) -> Result<(Session, String), Failure> {
         let mut session = self.session.take().map_or_else(|| self.launch(), Ok)?;
-        let go = go_line(self.engine.protocol, asked);
+        let unit = session.settings.time_unit_ms;
+        if !asked.limit.is_repeatable() && asked.limit.amount() < unit {
+            let what = "has no `usemillisec`, so it counts whole seconds; give it at least one, or \
+                        write `milliseconds = true` if it counts those";
+            return Err(session.process.fault(FaultKind::Unusable, what));
+        }
+        let go = go_line(self.engine.protocol, unit, asked);
         let request = format!("{}\n{go}\n", self.position_line(asked));
         let time = time_allowed(asked);
         let allowed =
             time.map_or_else(|| self.engine.timeout_or(watchdog(asked.limit)), |t| t + GRACE);
         let (info, watches_limit) = (&mut self.info, self.watches_limit);
         info.clear();
-        let mut hear = |line: &str| {
-            if line.starts_with("bestmove") || line.starts_with("nobestmove") {
-                return Some(Some(line.to_owned()));
+        let mut hear = |whole: &str| {
+            let (answer, line) = from_command(whole, &ANSWERS)?;
+            if answer.ends_with("bestmove") {
+                // After unknown words it may be chatter, which no move follows.
+                let fits = |&ranks: &Ranks| read_move(ranks, asked.position, line).is_some();
+                let is_meant = line == whole || [Ranks::Plain, Ranks::FromOne].iter().any(fits);
+                return is_meant.then(|| Some(line.to_owned()));
             }
             info.hear(line);
             (watches_limit && is_runaway(info, asked.limit)).then_some(None)
@@ -177,7 +197,12 @@ impl UciPlayer {
                 let what = format!("searches on far beyond `{go}`; choose another kind of limit");
                 return Err(process.fault(FaultKind::Unusable, what));
             }
-            Err(Failure::Stopped) => hurry(process, &mut hear).ok_or(Failure::Stopped)?,
+            Err(Failure::Stopped) => {
+                let answer = hurry(process, &mut hear).ok_or(Failure::Stopped)?;
+                // A `stop` that came too late gets a `nobestmove`, which is not the next answer.
+                let synced = process.ask("isready\n", Wait::new(GRACE, "`readyok`"), is_ready);
+                synced.map(|()| answer).map_err(|_| Failure::Stopped)?
+            }
             // An engine that still listens was only thinking for too long.
             Err(stall) if stall.is(FaultKind::Stall) && time.is_some() => {
                 hurry(process, &mut hear).ok_or(stall)?;
@@ -319,13 +344,13 @@ fn clocks(asked: &MoveRequest) -> Option<Clocks> {
     asked.limit.clocks().map(|full| asked.clocks.unwrap_or(full))
 }
 
-fn go_line(protocol: Protocol, asked: &MoveRequest) -> String {
+fn go_line(protocol: Protocol, unit_ms: u64, asked: &MoveRequest) -> String {
     let Some(Clocks { remaining_ms: time, increment_ms: more, moves_to_go }) = clocks(asked) else {
         let amount = asked.limit.amount();
         return match (asked.limit, protocol) {
             (Limit::Depth(_), _) => format!("go depth {amount}"),
             (Limit::Nodes(_), _) => format!("go nodes {amount}"),
-            (_, Protocol::Ucci) => format!("go time {amount} movestogo 1"),
+            (_, Protocol::Ucci) => format!("go time {} movestogo 1", amount / unit_ms),
             _ => format!("go movetime {amount}"),
         };
     };
@@ -337,6 +362,8 @@ fn go_line(protocol: Protocol, asked: &MoveRequest) -> String {
         );
     }
     let own = asked.position.to_move().index();
+    // Some engines take a time of 0 for no limit.
+    let (time, more) = (time.map(|ms| (ms / unit_ms).max(1)), more.map(|ms| ms / unit_ms));
     format!(
         "go time {}{period} increment {} opptime {} oppincrement {}",
         time[own],
