@@ -107,7 +107,10 @@ fn by_position(row: &Row) -> Result<Columns> {
 
 fn listed<'a>(table: &Table, row: &'a Row, columns: Columns) -> Result<Listed<'a>> {
     let filled = |column: Option<usize>| column.filter(|&at| !row.cell(at).is_empty());
-    let has_decimals = |&at: &usize| row.cell(at).contains(['.', ',']);
+    let has_decimals = |&at: &usize| {
+        // A single one is how other programs save any number.
+        row.cell(at).rsplit_once(['.', ',']).is_some_and(|(_, rest)| rest != "0")
+    };
     let kind = match filled(columns.kind).map(|at| row.cell(at)) {
         Some(kind) => {
             let unknown = || row.error(format!("`{}` is neither int nor float", excerpt(kind)));

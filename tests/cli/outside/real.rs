@@ -99,7 +99,7 @@ fn evoply_engine_gains_when_tuned_through_ucci() {
 #[ignore = "needs sjaakii and fairy-stockfish"]
 fn ucci_engines_play_on_time() {
     for engine in ["sjaakii", "fairy-stockfish"] {
-        let keys = format!("command = ['{engine}']\nprotocol = 'ucci'\nms = 20\noptions.Hash = 1");
+        let keys = format!("command = ['{engine}']\nprotocol = 'ucci'\nms = 20");
         play(&with_engine(&keys), "xiangqi", "random", &["--pairs", "1"]);
     }
 }
