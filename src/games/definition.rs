@@ -6,7 +6,8 @@ use arrayvec::ArrayVec;
 use serde_json::Value;
 
 use super::protocol::Protocol;
-use super::records::{Format, Lines, Reading, Readings, Record, pgn, replay};
+use super::records::replay::Notation;
+use super::records::{Format, Lines, Reading, Readings, Record};
 use super::{Game, Move, Searchable};
 use crate::base::error::Result;
 use crate::base::files::TextEncoding;
@@ -19,6 +20,16 @@ pub const MOST_SYMMETRIES: usize = 8;
 pub trait FromGame {
     fn searchable<G: Searchable>(start: G) -> Self;
     fn rules_only(start: impl Game) -> Self;
+}
+
+impl FromGame for Box<dyn Game> {
+    fn searchable<G: Searchable>(start: G) -> Self {
+        Box::new(start)
+    }
+
+    fn rules_only(start: impl Game) -> Self {
+        Box::new(start)
+    }
 }
 
 /// A game gives the fields in which it differs from [`Definition::PLAIN`].
@@ -46,9 +57,9 @@ pub struct Definition {
     pub shipped_book: Option<&'static [u8]>,
     /// Each side's count, in a game that is won by one.
     pub scores: fn(&dyn Game) -> Option<[u32; 2]>,
-    /// Finds a move that needs no space after it at the start of PGN's text.
-    pub leading_move: pgn::LeadingMove,
-    pub replay_pgn: Option<PgnReading>,
+    pub notation: Notation,
+    /// The full name of the game, if a text in one of its own formats gives a size.
+    pub name_in_text: fn(&str) -> Option<String>,
     pub text_formats: &'static [OwnFormat<str, TextReading>],
     pub binary_formats: &'static [OwnFormat<[u8], BinaryReading>],
     pub usual_format: Format,
@@ -77,10 +88,8 @@ impl Definition {
         shipped_uct: None,
         shipped_book: None,
         scores: |_| None,
-        leading_move: |_| None,
-        replay_pgn: Some(|games, game| {
-            replay::plainly(games, game, "Red", |position, text| position.parse_move(text))
-        }),
+        notation: Notation::PLAIN,
+        name_in_text: |_| None,
         text_formats: &[],
         binary_formats: &[],
         usual_format: Format::Fen,
@@ -113,7 +122,6 @@ pub struct OwnFormat<Start: ?Sized, Reader> {
 }
 
 pub type PlayGames = Box<dyn FnMut(u64)>;
-pub type PgnReading = fn(pgn::Games, Box<dyn Game>) -> Readings;
 pub type TextReading = fn(Lines, Box<dyn Game>) -> Result<Readings>;
 pub type BinaryReading = fn(&mut dyn Read, &dyn Game, Option<TextEncoding>) -> Result<Reading>;
 

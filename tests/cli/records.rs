@@ -62,6 +62,12 @@ fn the_game_is_told_from_the_file() {
     assert_eq!(scratch.json(&["records", "dots.txt"])[0]["score"], json!([0, 1]));
     scratch.write("chess.pgn", "1. f3 e5 2. g4 Qh4#");
     assert_eq!(scratch.json(&["records", "chess.pgn"])[0]["result"], "0-1");
+    scratch.write("short.pgn", "1. e4 c5");
+    scratch.refuses(&["records", "short.pgn"], &["short.pgn", "--game"]);
+    scratch.write("bad.pgn", "1. e4 e5 2. Nf3 Nf3");
+    scratch.refuses(&["records", "bad.pgn"], &["move 2 of Black", "RNBQKB1R"]);
+    scratch.write("latin.pgn", b"[White \"\xc1lvarez\"]\n[Black \"Smith\"]\n\n1. e4 e5 *");
+    assert_eq!(scratch.json(&["records", "latin.pgn"])[0]["tags"]["White"], "Álvarez");
 }
 
 #[test]

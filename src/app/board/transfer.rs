@@ -14,16 +14,19 @@ use super::game::{SentGame, playable};
 use super::{Answer, Shared, in_background};
 use crate::base::error::Error;
 use crate::base::files::decode_text;
-use crate::games::record_files;
+use crate::games::record_files::{self, Source};
 use crate::games::records::{self, Format, Reading};
+use crate::weights::WeightFile;
 
 /// How many of a collection's games the page offers.
 const MAX_GAMES: usize = 500;
 
+/// Reads records of whichever game they hold, and of `game` if they do not show it.
 pub async fn load(Path(game): Path<String>, content: Bytes) -> Answer {
     in_background(move || {
-        let start = playable(&game)?.start();
-        let mut readings = record_files::read_stream(Cursor::new(content), &*start, None)?;
+        let source = Source::new(Cursor::new(content), None)?;
+        let start = playable(&source.game(Some(&*playable(&game)?.start()))?)?.start();
+        let mut readings = source.read(&*start)?;
         let (mut games, mut errors) = (Vec::new(), Vec::new());
         for reading in readings.by_ref().take(MAX_GAMES) {
             match reading {
@@ -34,7 +37,8 @@ pub async fn load(Path(game): Path<String>, content: Bytes) -> Answer {
         if games.is_empty() {
             return Err(Error::input(errors.first().map_or("", String::as_str)));
         }
-        Ok(json!({"games": games, "errors": errors, "more": readings.next().is_some()}))
+        let more = readings.next().is_some();
+        Ok(json!({"game": start.name(), "games": games, "errors": errors, "more": more}))
     })
     .await
 }
@@ -70,7 +74,7 @@ pub async fn save(Json(saving): Json<Saving>) -> Answer {
     .await
 }
 
-/// Checks a weight file, and returns it as text for later requests to carry.
+/// Checks a weight file, and returns its game, and its text for later requests to carry.
 pub async fn weights(
     State(shared): State<Arc<Shared>>,
     Path(game): Path<String>,
@@ -78,8 +82,9 @@ pub async fn weights(
 ) -> Answer {
     in_background(move || {
         let text = decode_text(&content, None)?;
-        shared.catalog.values(&Weights::Text(text.clone()), &playable(&game)?)?;
-        Ok(json!({"text": text}))
+        let game_type = playable(&WeightFile::from_text(&text)?.game.unwrap_or(game))?;
+        shared.catalog.values(&Weights::Text(text.clone()), &game_type)?;
+        Ok(json!({"text": text, "game": game_type.name()}))
     })
     .await
 }

@@ -98,10 +98,10 @@ fn build(args: &BuildArgs, output: Output) -> Result<()> {
     if Book::would_destroy(&args.out) {
         refuse!("{out}: this file is not a book and would be lost; give --out another name");
     }
-    let game_type = args.reading.game_type(&args.files)?;
+    let mut input = args.reading.open(&args.files)?;
+    let game_type = input.game_type.clone();
     let mut builder = Builder::new(game_type.name(), args.plies.into());
-    let tally =
-        args.reading.read(&args.files, &*game_type.start(), |record| builder.add(&record))?;
+    let tally = args.reading.read(&mut input, |record| builder.add(&record))?;
     args.reading.judge(&tally)?;
     if let Some(games) = args.self_play {
         add_self_play(&mut builder, &game_type, games, args)?;

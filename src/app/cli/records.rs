@@ -1,6 +1,6 @@
 //! `evoply records`.
 
-use std::collections::HashSet;
+use std::collections::{HashSet, VecDeque};
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
@@ -9,8 +9,7 @@ use super::output::{self, Output};
 use crate::base::error::{Result, refuse};
 use crate::base::files::TextEncoding;
 use crate::base::words::counted;
-use crate::games::Game;
-use crate::games::record_files;
+use crate::games::record_files::{self, Source};
 use crate::games::records::{Format, Record};
 use crate::games::registry::{self, GAMES};
 use crate::play::player::GameType;
@@ -46,6 +45,13 @@ pub struct ReadingArgs {
     strict: bool,
 }
 
+/// Files of records, of which the first few may already be open.
+pub struct Input<'a> {
+    pub game_type: GameType,
+    files: &'a [PathBuf],
+    opened: VecDeque<Result<Source>>,
+}
+
 /// What became of the games in some files.
 #[derive(Default)]
 pub struct Tally {
@@ -54,28 +60,34 @@ pub struct Tally {
 }
 
 impl ReadingArgs {
-    pub fn game_type(&self, files: &[PathBuf]) -> Result<GameType> {
-        if let Some(name) = &self.game {
-            return GameType::named(name);
+    /// Settles the game, by the first file that shows it, unless `--game` names it.
+    pub fn open<'a>(&self, files: &'a [PathBuf]) -> Result<Input<'a>> {
+        let (mut name, mut opened) = (self.game.clone().map(Ok), VecDeque::new());
+        for file in files {
+            if let Some(Ok(_)) = name {
+                break;
+            }
+            let source = Source::open(file, self.encoding);
+            let told = source.as_ref().map_err(Clone::clone).and_then(|source| source.game(None));
+            name = name.filter(|_| told.is_err()).or(Some(told));
+            opened.push_back(source);
         }
-        let game_types: Vec<_> =
-            GAMES.iter().map(|game| GameType::named(game.names[0])).collect::<Result<_>>()?;
-        let starts: Vec<_> = game_types.iter().map(GameType::start).collect();
-        Ok(game_types[files.first().map_or(0, |file| record_files::likeliest_game(file, &starts))]
-            .clone())
+        let game_type = GameType::named(name.transpose()?.as_deref().unwrap_or(GAMES[0].names[0]))?;
+        Ok(Input { game_type, files, opened })
     }
 
     /// Hands over every good game, and reports the others on stderr.
     pub fn read(
         &self,
-        files: &[PathBuf],
-        game: &dyn Game,
+        input: &mut Input,
         mut take: impl FnMut(Record) -> Result<()>,
     ) -> Result<Tally> {
-        let mut tally = Tally::default();
+        let (mut tally, files, game) = (Tally::default(), input.files, input.game_type.start());
         for file in files {
             let mut has_game = false;
-            match record_files::read_checked(file, game, self.encoding) {
+            let source =
+                input.opened.pop_front().unwrap_or_else(|| Source::open(file, self.encoding));
+            match source.and_then(|source| source.read(&*game)) {
                 Err(error) if files.len() == 1 => return Err(error),
                 Err(error) => output::warn(error),
                 Ok(readings) => {
@@ -118,10 +130,10 @@ impl ReadingArgs {
 }
 
 pub fn run(args: Args, output: Output) -> Result<()> {
-    let game = args.reading.game_type(&args.files)?.start();
+    let mut input = args.reading.open(&args.files)?;
     let (mut games, mut plies, mut duplicates) = (0, 0, 0);
     let mut seen = HashSet::new();
-    let tally = args.reading.read(&args.files, &*game, |record| {
+    let tally = args.reading.read(&mut input, |record| {
         if args.unique && !seen.insert(record.fingerprint()) {
             duplicates += 1;
             return Ok(());

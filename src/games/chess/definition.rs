@@ -1,24 +1,31 @@
 //! What the rest of evoply knows of chess.
 
-use super::Chess;
+use super::{Chess, san};
 use crate::base::error::Result;
 use crate::games::Game;
 use crate::games::definition::{Definition, FromGame};
-use crate::games::records::pgn::{numbered, tag_text};
-use crate::games::records::{Format, Record, is_absorbed, replay};
+use crate::games::records::pgn::{numbered, tags_text};
+use crate::games::records::replay::{Notation, plainly};
+use crate::games::records::words::Spelling;
+use crate::games::records::{Format, Record};
 
 const LINE_WIDTH: usize = 79;
 const CHESS_ROSTER: [&str; 6] = ["Event", "Site", "Date", "Round", "White", "Black"];
 
 pub static DEFINITION: Definition = Definition {
     names: &["chess"],
-    replay_pgn: Some(|games, game| {
-        replay::plainly(games, game, "White", |position, text| {
-            position
-                .downcast()
-                .map_or_else(|| position.parse_move(text), |chess| Chess::parse_san(chess, text))
-        })
-    }),
+    notation: Notation {
+        first_side: "White",
+        variants: &[],
+        is_board: |board| board.matches('/').count() < 8 && board.contains('/'),
+        spelling: Spelling { is_move: Some(san::is_move), ..Spelling::PLAIN },
+        reader: || {
+            plainly("White", |position, text| match position.downcast() {
+                Some(chess) => Chess::parse_san(chess, text),
+                None => position.parse_move(text),
+            })
+        },
+    },
     usual_format: Format::Pgn,
     write_record: |record, format| (format == Format::Pgn).then(|| pgn_text(record)),
     ..Definition::PLAIN
@@ -29,27 +36,21 @@ pub fn start<T: FromGame>(_name: &str) -> Result<T> {
 }
 
 fn pgn_text(record: &Record) -> String {
-    let mut text = String::new();
-    for name in CHESS_ROSTER {
-        let unknown = if name == "Date" { "????.??.??" } else { "?" };
-        let red = record.tag("Red").filter(|_| name == "White");
-        text += &tag_text(name, record.tag(name).or(red).unwrap_or(unknown));
+    let mut record = record.clone();
+    if record.tag("White").is_none() {
+        record.tags.iter_mut().filter(|tag| tag.0 == "Red").for_each(|tag| tag.0 = "White".into());
     }
-    text += &tag_text("Result", record.result);
-    let is_written = |name: &str| {
-        name == "Red"
-            || is_absorbed(name)
-            || CHESS_ROSTER.iter().any(|r| r.eq_ignore_ascii_case(name))
-    };
-    for (name, value) in record.tags.iter().filter(|(name, _)| !is_written(name)) {
-        text += &tag_text(name, value);
+    let mut added = Vec::new();
+    for name in CHESS_ROSTER.into_iter().filter(|name| record.tag(name).is_none()) {
+        added.push((name, if name == "Date" { "????.??.??" } else { "?" }));
     }
     let start = record.start.position_text();
     if start != Chess::default().position_text() {
-        text += &(tag_text("SetUp", "1") + &tag_text("FEN", &start));
+        added.extend([("SetUp", "1"), ("FEN", &start)]);
     }
+    let mut text = tags_text(&record, &added);
     let mut width = LINE_WIDTH;
-    for item in numbered(record, Chess::san) {
+    for item in numbered(&record, Chess::san) {
         let fits = width + 1 + item.len() <= LINE_WIDTH;
         width = if fits { width + 1 + item.len() } else { item.len() };
         text.extend([if fits { " " } else { "\n" }, &item]);

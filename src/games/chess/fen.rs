@@ -3,13 +3,26 @@
 use cozy_chess::{Board, Color, FenParseError, File, Piece};
 
 use crate::base::error::{Error, Result};
+use crate::games::records::entry::{self, Entry};
+use crate::games::records::words::Spelling;
 
 /// The half-move clock at which the fifty-move rule ends the game.
 pub const DRAWN_CLOCK: u8 = 100;
 
 /// Reads a FEN, or an EPD line with or without operations.
 pub fn read(text: &str) -> Result<Board> {
-    parse(text).map_err(|cause| {
+    let has_operations = text.split_whitespace().skip(4).any(|word| word.parse::<u16>().is_err());
+    let fen = match (has_operations || text.contains(';'))
+        .then(|| entry::parse(text, &[], Spelling::PLAIN))
+    {
+        Some(Ok(Entry { position: Some(fen), moves, doubts, .. }))
+            if moves.is_empty() && doubts.is_empty() =>
+        {
+            fen
+        }
+        _ => text.to_owned(),
+    };
+    parse(&fen).map_err(|cause| {
         let shown: String = text.trim().chars().take(120).collect();
         Error::input(format!("`{shown}` is not a chess position: {cause}"))
     })
@@ -26,7 +39,7 @@ pub fn write(board: &Board) -> String {
 }
 
 fn parse(text: &str) -> Result<Board, &'static str> {
-    let words: Vec<&str> = text.split_whitespace().map(|word| word.trim_end_matches(';')).collect();
+    let words: Vec<&str> = text.split_whitespace().collect();
     let [men, side, castling, en_passant, rest @ ..] = words.as_slice() else {
         return Err("write at least the pieces, the side to move, castling and en passant");
     };
@@ -52,17 +65,15 @@ fn parse(text: &str) -> Result<Board, &'static str> {
 const CASTLING: &str = "castling rights must be `-` or from `KQkq`, with king and rook at home \
                         (Chess960 is not supported)";
 
-/// The two counters of a FEN, or EPD's `hmvc` and `fmvn` operations.
 fn counters(words: &[&str]) -> Result<(u8, u16), &'static str> {
-    let is_operation = |word: &&str| word.chars().next().is_none_or(char::is_alphabetic);
-    let bare = words.iter().position(is_operation).unwrap_or(words.len());
-    let counter = |index: usize, operation: &str| {
-        let named = words.windows(2).find(|pair| pair[0] == operation).map(|pair| &pair[1]);
-        let word = words[..bare].get(index).or(named);
-        word.map_or(Ok(0), |word| word.parse::<u16>())
-            .map_err(|_| "the move counters must be whole numbers from 0 to 65535")
+    let numbers: Result<Vec<u16>, _> = words.iter().map(|word| word.parse()).collect();
+    let (clock, number) = match numbers.as_deref() {
+        Ok([]) => (0, 1),
+        Ok(&[clock]) => (clock, 1),
+        Ok(&[clock, number]) => (clock, number),
+        _ => return Err("it must end with its two move counters, whole numbers from 0 to 65535"),
     };
-    Ok((counter(0, "hmvc")?.min(DRAWN_CLOCK.into()) as u8, counter(1, "fmvn")?.max(1)))
+    Ok((clock.min(DRAWN_CLOCK.into()) as u8, number.max(1)))
 }
 
 fn check_what_cozy_chess_allows(board: &Board) -> Result<(), &'static str> {

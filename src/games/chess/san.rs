@@ -34,6 +34,10 @@ impl Chess {
     }
 }
 
+pub fn is_move(text: &str) -> bool {
+    Pattern::read(text).is_some()
+}
+
 /// What a written move says, before it is compared with the position.
 enum Pattern {
     Castling {

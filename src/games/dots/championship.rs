@@ -7,9 +7,8 @@ use super::{Grid, Snapshot, parse_size};
 use crate::base::error::{Error, Result, refuse};
 use crate::base::files::excerpt;
 use crate::games::records::replay::{Replay, placed};
-use crate::games::records::{
-    Format, Lines, MAX_TAGS, Reading, Readings, Record, Tags, pgn, result_named,
-};
+use crate::games::records::words::fold_width;
+use crate::games::records::{Format, Lines, MAX_TAGS, Reading, Readings, Record, Tags};
 use crate::games::{Game, Side};
 
 const MAX_RECORD_BYTES: usize = 4 << 20;
@@ -23,6 +22,13 @@ const SIDES: [&str; 2] = ["red", "blue"];
 pub fn has_key(line: &str) -> bool {
     let line = line.to_ascii_lowercase();
     line.split_once("\"game\"").is_some_and(|(_, rest)| rest.trim_start().starts_with(':'))
+}
+
+/// The board that the first record names.
+pub fn game_name(text: &str) -> Option<String> {
+    let mut objects = Objects { lines: Box::new(std::iter::empty()), line: text.into(), used: 0 };
+    let record = serde_json::from_str(&objects.next()?.ok()?).ok()?;
+    Some(format!("dots:{}", text_of(&record, "Size")?))
 }
 
 pub fn read(lines: Lines, game: Box<dyn Game>) -> Readings {
@@ -101,7 +107,14 @@ fn check(text: &str, game: &dyn Game) -> Result<Reading> {
             replay.warnings.push(format!("{key} is {stated}, but the moves give {side} {boxes}"));
         }
     }
-    let winner = text_of(&record, "winner").and_then(|winner| result_for(&winner, &record));
+    let winner = text_of(&record, "winner").and_then(|winner| {
+        let is_player = |key| text_of(&record, key).is_some_and(|name| name == winner);
+        match [is_player("R"), is_player("B")] {
+            [true, false] if winner.len() > 1 => Some("1-0"),
+            [false, true] if winner.len() > 1 => Some("0-1"),
+            _ => replay.stated_result(&winner),
+        }
+    });
     Ok(replay.finish(winner, tags(&record)))
 }
 
@@ -124,12 +137,12 @@ fn plain_text(value: &Value) -> Option<String> {
 fn pieces(record: &Map<String, Value>) -> Result<Vec<String>> {
     let piece = |item: &Value| {
         let piece = item.as_object().and_then(|item| text_of(item, "piece"));
-        pgn::fold_width(&piece.or_else(|| plain_text(item)).unwrap_or_else(|| item.to_string()))
+        fold_width(&piece.or_else(|| plain_text(item)).unwrap_or_else(|| item.to_string()))
     };
     match value_of(record, "game") {
         Some(Value::Array(items)) => Ok(items.iter().map(piece).collect()),
         Some(Value::String(text)) => {
-            let text = pgn::fold_width(text);
+            let text = fold_width(text);
             Ok(text.split(';').map(str::trim).filter(|p| !p.is_empty()).map(String::from).collect())
         }
         _ => refuse!("it needs `game`: a list of pieces, or one string of moves"),
@@ -155,17 +168,6 @@ fn play(replay: &mut Replay, piece: &str, number: usize) -> Result<()> {
         .map_err(|e| e.at(format!("move {number}")))?;
     replay.game.play(mv);
     Ok(())
-}
-
-fn result_for(winner: &str, record: &Map<String, Value>) -> Option<&'static str> {
-    let is_player = |key| text_of(record, key).is_some_and(|name| name == winner);
-    match winner.to_lowercase().as_str() {
-        "r" | "red" => Some("1-0"),
-        "b" | "blue" => Some("0-1"),
-        "d" | "draw" | "tie" => Some("1/2-1/2"),
-        _ if is_player("R") != is_player("B") => Some(if is_player("R") { "1-0" } else { "0-1" }),
-        other => result_named(other),
-    }
 }
 
 fn tags(record: &Map<String, Value>) -> Tags {

@@ -9,7 +9,8 @@ use crate::base::error::Result;
 use crate::base::seed::{Seed, mix};
 use crate::games::definition::{Definition, FromGame, OwnFormat, Page, ShippedUct, Work};
 use crate::games::protocol::Protocol;
-use crate::games::records::{Format, Record};
+use crate::games::records::replay::Notation;
+use crate::games::records::{Format, Record, entry};
 use crate::games::{Cursor, Game, Move, Policy, Searchable};
 use crate::weights::starts;
 
@@ -36,7 +37,8 @@ pub static DEFINITION: Definition = Definition {
         expand_after: 3,
     }),
     scores: |position| Some(Snapshot::of(position)?.scores),
-    replay_pgn: None,
+    notation: Notation { is_board: entry::is_edges, ..Notation::PLAIN },
+    name_in_text: championship::game_name,
     text_formats: &[OwnFormat {
         name: "a championship record",
         is_shown_by: championship::has_key,

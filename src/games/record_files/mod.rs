@@ -1,13 +1,16 @@
-//! Telling which format a file is in, by its content, and handing it to the right reader.
+//! Telling a file's format and game by its content, and handing it to the right reader.
 
+mod evidence;
 #[cfg(test)]
 mod tests;
 
 use std::io::{BufRead, Cursor, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::definition::{Definition, OwnFormat, TextReading};
-use super::records::{Format, Lines, Readings, Record, pgn, positions};
+use super::definition::{BinaryReading, Definition, OwnFormat, TextReading};
+use super::records::pgn::{self, Drafts, Splitter};
+use super::records::replay::game_place;
+use super::records::{Format, Lines, Readings, Record, entry, positions};
 use super::registry::{self, GAMES};
 use crate::base::error::{Error, Result, refuse};
 use crate::base::files::{self, TextEncoding, TextReader, read_error};
@@ -16,6 +19,8 @@ use crate::games::Game;
 const MAX_LINE_BYTES: u64 = 64 << 20;
 /// How much of a text may be held back while looking for a line that shows its format.
 const LOOK_AHEAD_BYTES: usize = 1 << 20;
+/// How much of a text is enough to show its game.
+const SAMPLE_BYTES: usize = 16 << 10;
 const SIGNATURE_BYTES: u64 = 16;
 
 /// Streams the games or positions of a file in any supported format, FEN and EPD lists included.
@@ -23,60 +28,117 @@ const SIGNATURE_BYTES: u64 = 16;
 ///
 /// Real games may go on after a repetition at which the rules would end them.
 pub fn read(path: &Path, game: &dyn Game) -> Result<Box<dyn Iterator<Item = Result<Record>>>> {
-    let readings = read_checked(path, game, None)?;
+    let readings = Source::open(path, None)?.read(game)?;
     Ok(Box::new(readings.map(|reading| reading.map(|reading| reading.record))))
 }
 
-/// Like [`read`], with warnings and a choice of encoding.
-pub fn read_checked(
-    path: &Path,
-    game: &dyn Game,
-    encoding: Option<TextEncoding>,
-) -> Result<Readings> {
-    let readings = read_stream(files::open(path)?, game, encoding).map_err(|e| e.in_file(path))?;
-    let path = path.to_owned();
-    Ok(Box::new(readings.map(move |reading| {
-        let mut reading = reading.map_err(|error| error.in_file(&path))?;
-        for warning in &mut reading.warnings {
-            *warning = format!("{}: {warning}", path.display());
-        }
-        Ok(reading)
-    })))
+/// Records whose start has been looked at. Nothing is read twice, so a pipe will do.
+pub struct Source {
+    path: Option<PathBuf>,
+    content: Content,
 }
 
-/// The index of the game under whose rules the start of a file reads best; the first on a tie.
-pub fn likeliest_game(path: &Path, games: &[Box<dyn Game>]) -> usize {
-    const SAMPLE: usize = 8;
-    let readable = |index: usize| {
-        let records = read(path, &*games[index]);
-        records.map(|records| records.take(SAMPLE).flatten().count()).ok()
-    };
-    // A pipe can be read only once.
-    let candidates = if path.is_file() { games.len() } else { 0 };
-    (0..candidates).rev().max_by_key(|&index| readable(index)).unwrap_or(0)
+type Owned<Start, Reader> = (&'static Definition, &'static OwnFormat<Start, Reader>);
+
+enum Content {
+    Binary(Owned<[u8], BinaryReading>, Box<dyn Read>, Option<TextEncoding>),
+    /// The lines that were looked at, and the rest.
+    Text(Layout, Vec<String>, Lines),
 }
 
-/// Reads records from any source. There is at least one item, if only an error.
-pub fn read_stream(
-    mut source: impl Read + Send + 'static,
-    game: &dyn Game,
-    encoding: Option<TextEncoding>,
-) -> Result<Readings> {
-    let mut signature = Vec::new();
-    source.by_ref().take(SIGNATURE_BYTES).read_to_end(&mut signature).map_err(read_error)?;
-    let binary = own_format(|game| game.binary_formats, &signature[..]);
-    let mut source = Cursor::new(signature).chain(source);
-    let readings = if let Some((owner, format)) = binary {
-        require(game, owner, format.name)?;
-        Box::new(std::iter::once((format.read)(&mut source, game, encoding)))
-    } else {
-        read_text(lines(TextReader::new(source, encoding)?), game)?
-    };
-    let mut readings = readings.peekable();
-    if readings.peek().is_none() {
-        refuse!("there is no game or position of {} in it", game.name());
+impl Source {
+    pub fn open(path: &Path, encoding: Option<TextEncoding>) -> Result<Self> {
+        let source = Self::new(files::open(path)?, encoding).map_err(|e| e.in_file(path))?;
+        Ok(Self { path: Some(path.to_owned()), ..source })
     }
-    Ok(Box::new(readings))
+
+    pub fn new(
+        mut bytes: impl Read + Send + 'static,
+        encoding: Option<TextEncoding>,
+    ) -> Result<Self> {
+        let mut signature = Vec::new();
+        bytes.by_ref().take(SIGNATURE_BYTES).read_to_end(&mut signature).map_err(read_error)?;
+        let binary = own_format(|game| game.binary_formats, &signature[..]);
+        let bytes = Cursor::new(signature).chain(bytes);
+        let content = match binary {
+            Some(format) => Content::Binary(format, Box::new(bytes), encoding),
+            None => {
+                let mut lines = lines(TextReader::new(bytes, encoding)?);
+                let (layout, head) = find_layout(&mut lines)?;
+                Content::Text(layout, head, lines)
+            }
+        };
+        Ok(Self { path: None, content })
+    }
+
+    /// The name of the game that the records hold. Where they leave a choice, that is `expected`.
+    pub fn game(&self, expected: Option<&dyn Game>) -> Result<String> {
+        let name = match &self.content {
+            Content::Binary((owner, _), ..) => Ok(owner.names[0].into()),
+            Content::Text(Layout::Own((owner, _)), head, _) => {
+                Ok((owner.name_in_text)(&head.join("\n")).unwrap_or(owner.names[0].into()))
+            }
+            Content::Text(layout, head, _) => evidence::likeliest_game(expected, |game| {
+                layout.drafts(Box::new(head.clone().into_iter().map(Ok)), game)
+            }),
+        };
+        name.map_err(|error| in_file(error, &self.path))
+    }
+
+    /// There is at least one item, if only an error. The first says if another game is likelier.
+    pub fn read(self, game: &dyn Game) -> Result<Readings> {
+        let own = registry::find(&game.name());
+        let likelier =
+            own.and_then(|own| self.game(Some(game)).ok().filter(|name| !own.is_named(name)));
+        let mut hint =
+            likelier.map(|name| format!("the file looks like {name}; use `--game {name}`"));
+        let Self { path, content } = self;
+        let mut readings = content.read(game).map_err(|error| in_file(error, &path))?.peekable();
+        if readings.peek().is_none() {
+            let none = format!("there is no game or position of {} in it", game.name());
+            return Err(in_file(Error::input(none), &path));
+        }
+        Ok(Box::new(readings.map(move |reading| {
+            let hint = hint.take();
+            let mut reading = reading.map_err(|error| match &hint {
+                Some(hint) => in_file(Error::input(format!("{error}; {hint}")), &path),
+                None => in_file(error, &path),
+            })?;
+            reading.warnings.extend(hint);
+            for (warning, path) in reading.warnings.iter_mut().zip(path.iter().cycle()) {
+                *warning = format!("{}: {warning}", path.display());
+            }
+            Ok(reading)
+        })))
+    }
+}
+
+fn in_file(error: Error, path: &Option<PathBuf>) -> Error {
+    path.iter().fold(error, |error, path| error.in_file(path))
+}
+
+impl Content {
+    fn read(self, game: &dyn Game) -> Result<Readings> {
+        let (layout, lines): (_, Lines) = match self {
+            Self::Binary((owner, format), mut bytes, encoding) => {
+                require(game, owner, format.name)?;
+                return Ok(Box::new(std::iter::once((format.read)(&mut bytes, game, encoding))));
+            }
+            Self::Text(layout, head, rest) => {
+                (layout, Box::new(head.into_iter().map(Ok).chain(rest)))
+            }
+        };
+        let place = match layout {
+            Layout::Own((owner, format)) => {
+                require(game, owner, format.name)?;
+                return (format.read)(lines, dyn_clone::clone_box(game));
+            }
+            Layout::Positions => |_, line| format!("line {line}"),
+            Layout::Pgn => game_place,
+        };
+        let notation = &registry::definition(&game.name()).notation;
+        Ok(notation.replay(layout.drafts(lines, game), dyn_clone::clone_box(game), place))
+    }
 }
 
 /// The lines of a text, without their ends. Nothing follows an error.
@@ -101,7 +163,7 @@ fn lines(reader: TextReader<'static>) -> Lines {
 fn own_format<Start: ?Sized, Reader>(
     formats: fn(&Definition) -> &'static [OwnFormat<Start, Reader>],
     start: &Start,
-) -> Option<(&'static Definition, &'static OwnFormat<Start, Reader>)> {
+) -> Option<Owned<Start, Reader>> {
     let mut all = GAMES.iter().flat_map(|&game| formats(game).iter().map(move |own| (game, own)));
     all.find(|(_, format)| (format.is_shown_by)(start))
 }
@@ -116,61 +178,50 @@ fn require(game: &dyn Game, owner: &Definition, format: &str) -> Result<()> {
 
 #[derive(Clone, Copy)]
 enum Layout {
-    Own((&'static Definition, &'static OwnFormat<str, TextReading>)),
+    Own(Owned<str, TextReading>),
     Pgn,
     Positions,
 }
 
-fn read_text(mut lines: Lines, game: &dyn Game) -> Result<Readings> {
-    let (layout, head) = find_layout(&mut lines)?;
-    let lines: Lines = Box::new(head.into_iter().map(Ok).chain(lines));
-    let game = dyn_clone::clone_box(game);
-    let definition = registry::definition(&game.name());
-    match (layout, definition.replay_pgn) {
-        (Some(Layout::Own((owner, format))), _) => {
-            require(&*game, owner, format.name)?;
-            (format.read)(lines, game)
+impl Layout {
+    fn drafts(self, lines: Lines, game: &dyn Game) -> Drafts {
+        let notation = &registry::definition(&game.name()).notation;
+        match self {
+            Self::Positions => positions::drafts(lines, dyn_clone::clone_box(game), notation),
+            _ => pgn::split(lines, notation.spelling, Splitter::take_line),
         }
-        (Some(Layout::Positions), _) | (None, None) => Ok(positions::read(lines, game)),
-        (_, Some(replay)) => Ok(replay(pgn::Games::new(lines, definition.leading_move), game)),
-        (_, None) => refuse!(
-            "this looks like PGN; give --game one of {}",
-            registry::listed(|game| game.replay_pgn.is_some())
-        ),
     }
 }
 
-/// The layout that the first telling line shows, and the lines taken to find it.
-fn find_layout(lines: &mut Lines) -> Result<(Option<Layout>, Vec<String>)> {
+/// The layout that a text's first lines show, and those lines.
+fn find_layout(lines: &mut Lines) -> Result<(Layout, Vec<String>)> {
     let (mut layout, mut head, mut bytes) = (None, Vec::new(), 0);
+    // A position may be the start of a numbered game, and moves part of a page around a record.
+    let mut settled_at = None;
     for line in lines {
         let line = line?;
-        let shown = layout_shown_by(line.trim());
+        let text = line.trim();
+        if settled_at.is_none() && !positions::is_comment(text) {
+            let own = own_format(|game| game.text_formats, text).map(Layout::Own);
+            let is_numbered = || {
+                GAMES.iter().any(|game| game.notation.spelling.starts_with_first_move(text))
+                    && !entry::starts_with_position(text)
+            };
+            if own.is_some() || pgn::is_tag_line(text) {
+                (layout, settled_at) = (own.or(Some(Layout::Pgn)), Some(bytes));
+            } else if !matches!(layout, Some(Layout::Pgn)) && is_numbered() {
+                layout = Some(Layout::Pgn);
+            } else if layout.is_none() && positions::is_entry(text) {
+                layout = Some(Layout::Positions);
+            }
+        }
         bytes += line.len() + 1;
         head.push(line);
-        layout = shown.or(layout);
-        // A position may also be the start of a numbered game that follows it.
-        if shown.is_some_and(|shown| !matches!(shown, Layout::Positions))
-            || bytes > LOOK_AHEAD_BYTES
-        {
+        if bytes > settled_at.map_or(LOOK_AHEAD_BYTES, |start| start + SAMPLE_BYTES) {
             break;
         }
     }
-    Ok((layout, head))
-}
-
-fn layout_shown_by(line: &str) -> Option<Layout> {
-    if positions::is_comment(line) {
-        None
-    } else if let Some(own) = own_format(|game| game.text_formats, line) {
-        Some(Layout::Own(own))
-    } else if pgn::is_tag_line(line)
-        || GAMES.iter().any(|game| pgn::starts_with_first_move(line, game.leading_move))
-    {
-        Some(Layout::Pgn)
-    } else {
-        positions::is_entry(line).then_some(Layout::Positions)
-    }
+    Ok((layout.unwrap_or(Layout::Pgn), head))
 }
 
 /// A record in a format of choice or else its game's usual one. Several can share a file.
@@ -179,6 +230,7 @@ pub fn to_text(record: &Record, format: Option<Format>) -> Result<String> {
     let Definition { usual_format, write_record, .. } = *registry::definition(&name);
     let text = match format.unwrap_or(usual_format) {
         Format::Fen => Some(record.end().position_text() + "\n"),
+        Format::Epd => Some(positions::epd(record)),
         format => write_record(record, format),
     };
     let usual = || format!("{usual_format:?}").to_lowercase();

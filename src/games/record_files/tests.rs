@@ -1,3 +1,5 @@
+mod wild;
+
 use std::io::Cursor;
 
 use rand::RngExt;
@@ -23,7 +25,7 @@ const CROWDED: [&str; 4] = [
 ];
 
 fn readings(bytes: impl Into<Vec<u8>>, game: &dyn Game) -> Vec<Result<Reading>> {
-    match read_stream(Cursor::new(bytes.into()), game, None) {
+    match Source::new(Cursor::new(bytes.into()), None).and_then(|source| source.read(game)) {
         Ok(readings) => readings.collect(),
         Err(error) => vec![Err(error)],
     }

@@ -1,8 +1,11 @@
 //! Game records: what the formats of all games share.
 
+mod cells;
+pub mod entry;
 pub mod pgn;
 pub mod positions;
 pub mod replay;
+pub mod words;
 
 use crate::base::error::Result;
 use crate::base::seed::Seed;
@@ -12,6 +15,9 @@ use crate::games::{Game, History, Move, result_text};
 pub const MAX_PLIES: usize = 20_000;
 pub const MAX_TAGS: usize = 1_000;
 pub const MAX_TAG_BYTES: usize = 64 << 10;
+
+/// Holds a position that is in a game's own words, not a FEN.
+pub const SETUP_TAG: &str = "SetUpBlock";
 
 pub type Tags = Vec<(String, String)>;
 pub type Lines = Box<dyn Iterator<Item = Result<String>>>;
@@ -77,16 +83,34 @@ pub fn tag<'a>(tags: &'a Tags, name: &str) -> Option<&'a str> {
 /// The result that a word states, in any of its usual spellings.
 pub fn result_named(word: &str) -> Option<&'static str> {
     Some(match word {
-        "1-0" | "1:0" | "红胜" | "紅勝" | "红先胜" | "紅先勝" | "红方胜" | "紅方勝" | "黑负"
-        | "黑負" => "1-0",
-        "0-1" | "0:1" | "黑胜" | "黑勝" | "黑先胜" | "黑先勝" | "黑方胜" | "黑方勝" | "红先负"
-        | "紅先負" | "红负" | "紅負" => "0-1",
-        "1/2-1/2" | "1/2" | "½-½" | "0.5-0.5" | "和" | "和棋" | "和局" | "红先和" | "紅先和" => {
-            "1/2-1/2"
-        }
+        "1-0" | "1:0" | "1.0" | "红胜" | "紅勝" | "红先胜" | "紅先勝" | "红方胜" | "紅方勝"
+        | "黑负" | "黑負" => "1-0",
+        "0-1" | "0:1" | "0.0" | "黑胜" | "黑勝" | "黑先胜" | "黑先勝" | "黑方胜" | "黑方勝"
+        | "红先负" | "紅先負" | "红负" | "紅負" => "0-1",
+        "1/2-1/2" | "1/2" | "½-½" | "½" | "½:½" | "0.5-0.5" | "0.5" | "和" | "和棋" | "和局"
+        | "红先和" | "紅先和" => "1/2-1/2",
         "*" => "*",
         _ => return None,
     })
+}
+
+/// The result in a field that is known to hold one, where points, colours and letters also do.
+pub fn result_labelled(text: &str) -> Option<&'static str> {
+    let text = text.to_lowercase().replace(',', ".").replace(char::is_whitespace, "");
+    let points = text.parse().ok().filter(|points: &f64| points.is_sign_positive());
+    Some(match (points, text.trim_end_matches("wins").trim_end_matches("win")) {
+        (Some(1.0), _) | (_, "w" | "r" | "white" | "red") => "1-0",
+        (Some(0.0), _) | (_, "l" | "b" | "black" | "blue" | "loss") => "0-1",
+        (Some(0.5), _) | (_, "d" | "=" | "draw" | "drawn" | "tie") => "1/2-1/2",
+        _ if text == "win" => "1-0",
+        (_, "" | "?" | "-" | "unknown" | "未知") => "*",
+        _ => return result_named(&text),
+    })
+}
+
+/// The number of a position's next move, which is the last of a FEN's six fields.
+pub fn move_number(position: &dyn Game) -> usize {
+    position.position_text().split(' ').nth(5).and_then(|field| field.parse().ok()).unwrap_or(1)
 }
 
 impl From<History> for Record {
@@ -95,7 +119,7 @@ impl From<History> for Record {
     }
 }
 
-/// A way to write games. Each but `fen` reads back without loss.
+/// A way to write games. Each but `fen` and `epd` reads back without loss.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Format {
@@ -117,13 +141,15 @@ pub enum Format {
     #[serde(rename = "championship-2017")]
     Championship2017,
     /// The final positions, one a line
-    #[value(aliases = ["epd", "positions"])]
+    #[value(alias = "positions")]
     Fen,
+    /// The same as EPD, with each game's result
+    Epd,
 }
 
 /// Tags whose content a record holds in another way.
-const ABSORBED_TAGS: [&str; 7] =
-    ["FEN", "SetUp", "Result", "Format", "Game", "Variant", "PlyCount"];
+const ABSORBED_TAGS: [&str; 8] =
+    ["FEN", SETUP_TAG, "SetUp", "Result", "Format", "Game", "Variant", "PlyCount"];
 
 pub fn is_absorbed(tag: &str) -> bool {
     ABSORBED_TAGS.iter().any(|absorbed| absorbed.eq_ignore_ascii_case(tag))

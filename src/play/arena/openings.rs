@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::error::{Error, Result};
 use crate::base::seed::{Seed, mix};
-use crate::games::record_files;
-use crate::games::records;
+use crate::games::record_files::Source;
+use crate::games::records::{Reading, Record};
 use crate::games::{Game, Move};
 use crate::play::player::{GameType, PlayerKind, PlayerSpec};
 
@@ -124,15 +124,22 @@ impl Openings {
         let mut seen = BTreeSet::new();
         let mut openings = Vec::new();
         let (mut skipped, mut shown) = (0, Vec::new());
-        for record in record_files::read(path, usual)? {
-            let records::Record { start, mut moves, .. } = match record {
-                Ok(record) => record,
+        let (mut doubts, mut unused) = (0, 0);
+        for reading in Source::open(path, None)?.read(usual)? {
+            let Reading { record: Record { start, mut moves, .. }, warnings } = match reading {
+                Ok(reading) => reading,
                 Err(error) => {
                     skipped += 1;
                     shown.extend((skipped <= MOST_SHOWN).then_some(error));
                     continue;
                 }
             };
+            for warning in warnings {
+                doubts += 1;
+                if doubts <= MOST_SHOWN {
+                    warn(warning);
+                }
+            }
             moves.truncate(plies.unwrap_or(if moves.len() > LONGEST_LINE {
                 PLIES_OF_A_GAME
             } else {
@@ -143,6 +150,8 @@ impl Openings {
                 let position =
                     Some(start.position_text()).filter(|text| *text != usual.position_text());
                 openings.push(Opening::Given { position, moves });
+            } else {
+                unused += 1;
             }
             if openings.len() > MOST_OPENINGS {
                 return Err(Error::input(format!(
@@ -159,8 +168,14 @@ impl Openings {
             return Err(shown.into_iter().next().unwrap_or(Error::input(none).in_file(path)));
         }
         shown.iter().for_each(|error| warn(error.to_string()));
-        if skipped > 0 {
-            warn(format!("{}: {skipped} bad openings were skipped", path.display()));
+        for (count, what) in [
+            (skipped, "bad openings were skipped"),
+            (doubts.saturating_sub(MOST_SHOWN), "more warnings; `evoply records` lists them"),
+            (unused, "repeated or finished openings were left out"),
+        ] {
+            if count > 0 {
+                warn(format!("{}: {count} {what}", path.display()));
+            }
         }
         openings.shuffle(&mut seed.purpose("opening order").rng());
         Ok(Self::Listed(openings))

@@ -2,21 +2,54 @@
 
 use std::collections::VecDeque;
 
-use super::words::{self, LeadingMove, Word};
-use super::{Draft, WrittenMove, tags};
+use super::{Draft, Drafts, WrittenMove, tags};
 use crate::base::error::Result;
-use crate::games::records::{Lines, MAX_PLIES, MAX_TAG_BYTES, MAX_TAGS, starts_with_board, tag};
+use crate::base::files::excerpt;
+use crate::games::records::entry::{self, Entry};
+use crate::games::records::words::{Spelling, Word, fold_width};
+use crate::games::records::{Lines, MAX_PLIES, MAX_TAG_BYTES, MAX_TAGS, result_named, tag};
+
+const MOST_WARNINGS: usize = 10;
 
 /// Tags that a game has once, so that a second one starts the next game.
 const LEADING_TAGS: [&str; 3] = ["Event", "Game", "FEN"];
 
-/// The games of a text, one at a time.
-pub struct Games {
-    lines: Lines,
-    leading: LeadingMove,
+/// The games of a text, one at a time. `take_line` is [`Splitter::take_line`] for PGN.
+pub fn split(
+    mut lines: Lines,
+    spelling: Spelling,
+    mut take_line: impl FnMut(&mut Splitter, &str) + 'static,
+) -> Drafts {
+    let mut games = Splitter::new(spelling);
+    Box::new(std::iter::from_fn(move || {
+        // Until the next game opens, a stray result may yet concern the last.
+        while games.ready.len() <= usize::from(games.is_between_games()) {
+            match lines.next() {
+                Some(Ok(line)) => take_line(&mut games, line.trim()),
+                Some(Err(error)) => {
+                    // Whatever was read of the current game may lack its end.
+                    let ready = std::mem::take(&mut games.ready);
+                    games = Splitter { ready, ..Splitter::new(spelling) };
+                    games.ready.push_back(Err(error));
+                }
+                None => {
+                    games.close_game();
+                    break;
+                }
+            }
+            games.line += 1;
+        }
+        games.ready.pop_front()
+    }))
+}
+
+pub struct Splitter {
+    spelling: Spelling,
     line: usize,
-    ready: VecDeque<Draft>,
-    draft: Draft,
+    ready: VecDeque<Result<Draft>>,
+    pub draft: Draft,
+    /// The kinds of doubt already reported, since a list may give cause on every line.
+    reported: Vec<&'static str>,
     /// Whether a move number or a move of the current game has been seen.
     in_moves: bool,
     /// Whether the last tag's value goes on in the next line.
@@ -27,12 +60,12 @@ pub struct Games {
     variation_line: usize,
 }
 
-impl Games {
-    pub fn new(lines: Lines, leading: LeadingMove) -> Self {
+impl Splitter {
+    pub fn new(spelling: Spelling) -> Self {
         Self {
-            lines,
-            leading,
-            line: 0,
+            spelling,
+            line: 1,
+            reported: Vec::new(),
             ready: VecDeque::new(),
             draft: Draft::default(),
             in_moves: false,
@@ -54,7 +87,8 @@ impl Games {
         &mut self.draft
     }
 
-    fn close_game(&mut self) {
+    pub fn close_game(&mut self) {
+        self.abandon_tag();
         if let Some(line) = self.comment.take() {
             self.spoil(format!("the comment that opens on line {line} lacks its `}}`"));
         }
@@ -64,7 +98,7 @@ impl Games {
         }
         self.in_moves = false;
         if !self.is_between_games() {
-            self.ready.push_back(std::mem::take(&mut self.draft));
+            self.ready.push_back(Ok(std::mem::take(&mut self.draft)));
         }
     }
 
@@ -72,13 +106,23 @@ impl Games {
         self.open_game().flaw.get_or_insert(flaw);
     }
 
-    fn take_line(&mut self, line: &str) {
-        let line = line.trim_start_matches('\u{feff}').trim();
-        let is_tag = tags::is_tag_line(line);
+    fn warn(&mut self, warning: String) {
+        if self.draft.warnings.len() < MOST_WARNINGS {
+            self.draft.warnings.push(warning);
+        }
+    }
+
+    fn abandon_tag(&mut self) {
         if std::mem::take(&mut self.in_tag)
-            && !is_tag
-            && !words::starts_with_first_move(line, self.leading)
+            && let Some((name, value)) = self.draft.tags.last()
         {
+            self.warn(format!("the {name} tag lacks its `\"]`, and took in `{}`", excerpt(value)));
+        }
+    }
+
+    pub fn take_line(&mut self, line: &str) {
+        let is_tag = tags::is_tag_line(line);
+        if self.in_tag && !is_tag && !self.spelling.starts_with_first_move(line) {
             let (more, rest) = tags::quoted_value(line);
             if let Some((_, value)) = self.draft.tags.last_mut()
                 && value.len() < MAX_TAG_BYTES
@@ -86,8 +130,9 @@ impl Games {
                 value.extend([" ", &more]);
             }
             self.in_tag = rest.is_none();
-            return;
+            return self.take_text(rest.unwrap_or_default().trim_start());
         }
+        self.abandon_tag();
         if self.comment.is_some() {
             // One lost brace must not swallow all the games that follow.
             let starts_game = is_tag && tags::parse(line).is_some_and(|tag| is_leading(tag.name));
@@ -111,27 +156,66 @@ impl Games {
             text = tag.rest.unwrap_or_default().trim_start();
             self.add_tag(tag.name, tag.value);
         }
-        let text = words::fold_width(text);
-        if self.is_between_games() && self.comment.is_none() && !text.starts_with('{') {
-            return self.take_loose_text(&text);
+        let text = fold_width(text);
+        if self.comment.is_some() || self.variation_depth > 0 || text.starts_with('{') {
+            self.take_moves(&text);
+        } else if entry::starts_with_position(&text) {
+            if self.in_moves {
+                self.close_game();
+            }
+            self.take_entry(entry::parse(&text, &[], self.spelling));
+        } else if !self.is_between_games() || self.is_more_than_a_title(&text) {
+            self.take_moves(&text);
         }
-        self.take_moves(&text);
+        if self.is_between_games() {
+            self.draft = Draft::default();
+        }
     }
 
-    /// Outside a game, text is a title or a signature, unless it gives a position or moves.
-    fn take_loose_text(&mut self, text: &str) {
-        let named = |name: &str| name.trim().eq_ignore_ascii_case("fen");
-        let fen = text.split_once([':', ' ', '=']).filter(|(name, _)| named(name));
-        let fen = fen.map_or(text, |(_, fen)| fen.trim());
-        if starts_with_board(fen) {
-            self.add_tag("FEN", fen.to_owned());
-        } else if words::starts_with_first_move(text, self.leading)
-            || text
-                .split_whitespace()
-                .next()
-                .is_some_and(|word| words::holds_a_move(word, self.leading))
+    /// Outside a game, text is a title or a signature, unless it gives moves or a result.
+    fn is_more_than_a_title(&mut self, text: &str) -> bool {
+        let spelling = self.spelling;
+        if spelling.words(text).next().is_some_and(|word| spelling.has_move_shape(&word))
+            || spelling.starts_with_first_move(text)
+            || spelling.has_numbered_move(text)
+            || result_named(text).is_some()
         {
-            self.take_moves(text);
+            return true;
+        }
+        // With the game open, a mistyped first move is reported.
+        let is_game = spelling.is_mostly_moves(text) && spelling.words(text).count() > 2;
+        if is_game {
+            self.open_game();
+        }
+        is_game
+    }
+
+    /// Takes a line that has a list's form.
+    pub fn take_entry(&mut self, entry: Result<Entry>) {
+        let Entry { position, moves, result, doubts } = match entry {
+            Ok(entry) => entry,
+            Err(error) => {
+                self.add_tag("FEN", String::new());
+                return self.spoil(error.to_string());
+            }
+        };
+        if let Some(position) = position {
+            self.add_tag("FEN", position);
+        }
+        if let Some(result) = result {
+            self.open_game().tags.push(("Result".into(), result.into()));
+        }
+        for (word, fate) in doubts {
+            if !self.reported.contains(&fate) {
+                self.reported.push(fate);
+                self.warn(format!("`{word}` {fate}; the same goes for later lines"));
+            }
+        }
+        self.open_game();
+        if self.spelling.is_move.is_some() {
+            self.take_moves(&moves);
+        } else {
+            moves.split_whitespace().for_each(|mv| self.take_word(Word::Move(mv.into()), ""));
         }
     }
 
@@ -155,7 +239,15 @@ impl Games {
             text = text.trim_start();
             let mut chars = text.chars();
             match chars.next() {
-                None | Some(';') => return,
+                None => return,
+                Some(';') => {
+                    let comment = chars.as_str();
+                    if self.variation_depth == 0 && self.spelling.is_mostly_moves(comment) {
+                        let (line, comment) = (self.line, excerpt(comment.trim()));
+                        self.warn(format!("`;` on line {line} makes `{comment}` a comment"));
+                    }
+                    return;
+                }
                 Some('{') => self.comment = Some(self.line),
                 Some('(') => {
                     if self.variation_depth == 0 {
@@ -174,7 +266,7 @@ impl Games {
                     chars = tag.rest.unwrap_or_default().chars();
                 }
                 Some(_) => {
-                    let (word, rest) = words::next(text, self.leading);
+                    let (word, rest) = self.spelling.next(text);
                     chars = rest.chars();
                     if self.variation_depth == 0 {
                         self.take_word(word, rest);
@@ -194,18 +286,31 @@ impl Games {
                 if number == 1 && self.draft.moves.len() > 1 && !rest.trim().is_empty() {
                     self.close_game();
                 }
+                if self.is_between_games() {
+                    self.draft.numbers.clear();
+                }
                 if number == 1 || !self.is_between_games() {
                     self.open_game();
                     self.in_moves = true;
                 }
+                if self.draft.numbers.len() <= MAX_PLIES {
+                    self.draft.numbers.push((number, self.draft.moves.len()));
+                }
             }
-            Word::Result(_) if self.is_between_games() => {}
+            Word::Result(result) if self.is_between_games() => {
+                if let Some(Ok(last)) = self.ready.back_mut()
+                    && result != "*"
+                    && last.result != Some(result)
+                    && last.warnings.len() < MOST_WARNINGS
+                {
+                    last.warnings.push(format!("{result} on line {line} follows the game's end"));
+                }
+            }
             Word::Result(result) => {
                 self.draft.result = Some(result);
                 self.close_game();
             }
-            Word::Move(text)
-                if self.is_between_games() && !words::holds_a_move(&text, self.leading) => {}
+            Word::Move(_) if self.is_between_games() && !self.spelling.has_move_shape(&word) => {}
             Word::Move(_) if self.draft.moves.len() == MAX_PLIES => {
                 self.spoil(format!("more than {MAX_PLIES} moves"));
             }
@@ -219,27 +324,4 @@ impl Games {
 
 fn is_leading(name: &str) -> bool {
     LEADING_TAGS.iter().any(|leading| leading.eq_ignore_ascii_case(name))
-}
-
-impl Iterator for Games {
-    type Item = Result<Draft>;
-
-    fn next(&mut self) -> Option<Self::Item> {
-        while self.ready.is_empty() {
-            self.line += 1;
-            match self.lines.next() {
-                Some(Ok(line)) => self.take_line(&line),
-                Some(Err(error)) => {
-                    // Whatever was read of the current game may lack its end.
-                    *self = Self::new(Box::new(std::iter::empty()), self.leading);
-                    return Some(Err(error));
-                }
-                None => {
-                    self.close_game();
-                    break;
-                }
-            }
-        }
-        self.ready.pop_front().map(Ok)
-    }
 }

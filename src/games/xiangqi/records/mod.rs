@@ -10,16 +10,31 @@ mod xqf;
 
 use algebraic::Algebraic;
 use descriptive::Description;
-pub use descriptive::{chinese_move, leading_chinese_move, wxf_move};
+pub use descriptive::{chinese_move, wxf_move};
 
 use crate::base::error::{Error, Result, refuse};
 use crate::base::files::excerpt;
 use crate::games::definition::{BinaryReading, OwnFormat, TextReading};
-use crate::games::records::Readings;
-use crate::games::records::pgn::{self, Draft, WrittenMove};
-use crate::games::records::replay::{self, Replay};
+use crate::games::records::pgn::{self, Draft, Splitter, WrittenMove};
+use crate::games::records::replay::{Failure, Notation, Replay, game_place};
+use crate::games::records::words::Spelling;
+use crate::games::records::{SETUP_TAG, tag};
 use crate::games::xiangqi::{START_FEN, Xiangqi};
 use crate::games::{Game, Move, Side};
+
+pub const NOTATION: Notation = Notation {
+    first_side: "Red",
+    variants: &["chinesechess", "象棋", "中国象棋", "中國象棋"],
+    is_board: |board| board.matches('/').count() >= 8,
+    spelling: Spelling {
+        leading_move: descriptive::leading_chinese_move,
+        is_move: Some(|text| !matches!(Written::of(text), Written::Unknown)),
+    },
+    reader: || {
+        let mut reader = Reader::default();
+        Box::new(move |draft, game| reader.replay(draft, game))
+    },
+};
 
 pub const TEXT_FORMATS: &[OwnFormat<str, TextReading>] = &[
     OwnFormat {
@@ -36,7 +51,9 @@ pub const TEXT_FORMATS: &[OwnFormat<str, TextReading>] = &[
         name: "WXF",
         is_shown_by: wxf_file::has_keyword,
         read: |lines, game| {
-            Ok(replay_pgn(pgn::Games::new(wxf_file::as_pgn(lines), leading_chinese_move), game))
+            let drafts =
+                pgn::split(wxf_file::as_pgn(lines), NOTATION.spelling, Splitter::take_line);
+            Ok(NOTATION.replay(drafts, game, game_place))
         },
     },
 ];
@@ -60,19 +77,13 @@ fn unsupported(format: &str) -> Error {
     ))
 }
 
-pub fn replay_pgn(games: pgn::Games, game: Box<dyn Game>) -> Readings {
-    let (mut reader, variants) =
-        (MoveReader::default(), &["chinesechess", "象棋", "中国象棋", "中國象棋"]);
-    replay::drafts(games, game, variants, move |draft, game, fen| reader.replay(draft, game, fen))
-}
-
-enum Notation {
+enum Written {
     Descriptive(Description),
     Algebraic(Algebraic),
     Unknown,
 }
 
-impl Notation {
+impl Written {
     fn of(text: &str) -> Self {
         let described = Description::from_chinese(text).or_else(|| Description::from_wxf(text));
         let algebraic = || Algebraic::parse(text).map(Self::Algebraic);
@@ -109,19 +120,19 @@ impl Notation {
     }
 }
 
-/// How far a reading of a game got, and what stopped it.
-type Failure = (usize, Error);
-
 /// Reads the move lists of one file, in whatever notation each is.
 #[derive(Default)]
-struct MoveReader {
+struct Reader {
     /// The number of Red's back rank in the last game that left no doubt.
     first_rank: Option<u8>,
 }
 
-impl MoveReader {
-    fn replay(&mut self, draft: &Draft, game: &dyn Game, fen: Option<&str>) -> Result<Replay> {
-        let moves: Vec<_> = draft.moves.iter().map(|mv| (Notation::of(&mv.text), mv)).collect();
+impl Reader {
+    fn replay(&mut self, draft: &Draft, game: &dyn Game) -> Result<Replay, Failure> {
+        let block = tag(&draft.tags, SETUP_TAG).map(wxf_file::block_as_fen).transpose();
+        let block = block.map_err(|error| (0, error))?;
+        let fen = tag(&draft.tags, "FEN").filter(|fen| !fen.is_empty()).or(block.as_deref());
+        let moves: Vec<_> = draft.moves.iter().map(|mv| (Written::of(&mv.text), mv)).collect();
         let as_stated = self.replay_from(&moves, game, fen);
         // Puzzles often say that Red is to move when Black is. The numerals then give it away, or
         // else the first move is impossible.
@@ -142,19 +153,19 @@ impl MoveReader {
             );
             return Ok(replay);
         }
-        as_stated.map_err(|(_, error)| error)
+        as_stated
     }
 
     /// Tries ranks from 0 and from 1, since nothing but the moves says which are meant.
     fn replay_from(
         &mut self,
-        moves: &[(Notation, &WrittenMove)],
+        moves: &[(Written, &WrittenMove)],
         game: &dyn Game,
         fen: Option<&str>,
     ) -> Result<Replay, Failure> {
         let usual = self.first_rank.unwrap_or(0);
         let first = replay_with(moves, game, fen, usual);
-        if !moves.iter().any(|(notation, _)| matches!(notation, Notation::Algebraic(_))) {
+        if !moves.iter().any(|(notation, _)| matches!(notation, Written::Algebraic(_))) {
             return first;
         }
         match (first, replay_with(moves, game, fen, 1 - usual)) {
@@ -170,8 +181,13 @@ impl MoveReader {
                 self.first_rank = Some(usual);
                 Ok(replay)
             }
-            (Err(_), Ok(replay)) => {
-                self.first_rank = Some(1 - usual);
+            (Err(_), Ok(mut replay)) => {
+                if self.first_rank.replace(1 - usual).is_some() {
+                    let ranks = ["1-10", "0-9"][usize::from(usual)];
+                    replay
+                        .warnings
+                        .push(format!("its ranks were read as {ranks}, unlike those above"));
+                }
                 Ok(replay)
             }
             (Err(first), Err(second)) => Err(if second.0 > first.0 { second } else { first }),
@@ -180,7 +196,7 @@ impl MoveReader {
 }
 
 fn replay_with(
-    moves: &[(Notation, &WrittenMove)],
+    moves: &[(Written, &WrittenMove)],
     game: &dyn Game,
     fen: Option<&str>,
     first_rank: u8,
@@ -219,5 +235,5 @@ fn with_other_mover(fen: &str) -> Option<String> {
     let board = fields.next()?;
     let other =
         if fields.next().is_some_and(|side| side.eq_ignore_ascii_case("b")) { "w" } else { "b" };
-    Some(format!("{board} {other}"))
+    Some([board, other].into_iter().chain(fields).collect::<Vec<_>>().join(" "))
 }

@@ -17,18 +17,11 @@ pub fn replay(
     mover: Side,
     line: &[[Option<Square>; 2]],
 ) -> Result<Replay> {
-    let mut rows = [[None; 9]; 10];
-    for (point, &letter) in placement.iter().zip(LETTERS) {
-        if let Some(point) = point
-            && rows[usize::from(point.rank())][usize::from(point.file())].replace(letter).is_some()
-        {
-            refuse!("two pieces start on {point}");
-        }
-    }
-    let rows: Vec<String> = rows.iter().rev().map(|row| fen_row(row)).collect();
+    let pieces =
+        placement.iter().zip(LETTERS).filter_map(|(&point, &letter)| Some((point?, letter)));
     let first_moved = line.first().and_then(|[from, _]| placement.iter().position(|p| p == from));
     let side = first_moved.map_or(mover.index(), |piece| piece / (PIECES / 2));
-    replay_from(game, &format!("{} {}", rows.join("/"), ["w", "b"][side]), line)
+    replay_from(game, &format!("{} {}", board(pieces)?, ["w", "b"][side]), line)
 }
 
 pub fn replay_from(game: &dyn Game, fen: &str, line: &[[Option<Square>; 2]]) -> Result<Replay> {
@@ -45,6 +38,17 @@ pub fn replay_from(game: &dyn Game, fen: &str, line: &[[Option<Square>; 2]]) -> 
         replay.game.play(mv.map_err(|error| error.at(replay.next_move_name("Red")))?);
     }
     Ok(replay)
+}
+
+/// The first field of a FEN, from each piece's point and letter.
+pub fn board(pieces: impl IntoIterator<Item = (Square, u8)>) -> Result<String> {
+    let mut rows = [[None; 9]; 10];
+    for (point, letter) in pieces {
+        if rows[usize::from(point.rank())][usize::from(point.file())].replace(letter).is_some() {
+            refuse!("two pieces start on {point}");
+        }
+    }
+    Ok(rows.iter().rev().map(|row| fen_row(row)).collect::<Vec<_>>().join("/"))
 }
 
 fn fen_row(row: &[Option<u8>]) -> String {

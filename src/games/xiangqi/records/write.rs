@@ -1,8 +1,8 @@
 //! Writing PGN.
 
 use super::{chinese_move, wxf_move};
-use crate::games::records::pgn::{numbered, tag_text};
-use crate::games::records::{Format, Record, is_absorbed};
+use crate::games::records::pgn::{numbered, tags_text};
+use crate::games::records::{Format, Record};
 use crate::games::xiangqi::Xiangqi;
 use crate::games::{Game, Move};
 
@@ -22,15 +22,10 @@ fn iccs_move(position: &Xiangqi, mv: Move) -> String {
 
 /// One numbered move a line, which is what Xiangqi programs expect.
 fn pgn_text(record: &Record, notation: &str, write: fn(&Xiangqi, Move) -> String) -> String {
-    let mut text = tag_text("Game", "Chinese Chess");
-    for (name, value) in record.tags.iter().filter(|(name, _)| !is_absorbed(name)) {
-        text += &tag_text(name, value);
-    }
-    text += &tag_text("Result", record.result);
+    let mut added = vec![("Game", "Chinese Chess"), ("Format", notation)];
     let start = record.start.position_text();
     if start != Xiangqi::default().position_text() {
-        text += &tag_text("FEN", &start);
+        added.push(("FEN", &start));
     }
-    text += &tag_text("Format", notation);
-    format!("{text}\n{}\n\n", numbered(record, write).join("\n"))
+    format!("{}\n{}\n\n", tags_text(record, &added), numbered(record, write).join("\n"))
 }
