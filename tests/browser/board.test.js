@@ -34,6 +34,10 @@ class Visitor {
     const page = (visitor.page = await browser.newPage({ locale: "en-GB", ...options }));
     visitor.touches = Boolean(options.hasTouch);
     const problems = [];
+    page.on("dialog", (dialog) => {
+      visitor.questions.push(dialog.message());
+      return visitor.agrees ? dialog.accept() : dialog.dismiss();
+    });
     page.on("pageerror", (error) => problems.push(error.message));
     page.on("request", (request) => request.url().startsWith(url) || problems.push(request.url()));
     t.after(async () => {
@@ -43,6 +47,15 @@ class Visitor {
     await page.goto(url);
     await visitor.reach(0);
     return visitor;
+  }
+
+  agrees = true;
+  questions = [];
+
+  async reload() {
+    await this.page.reload();
+    await this.page.waitForSelector("body[aria-busy=false][data-ply]");
+    await this.do("click", "#files summary");
   }
 
   settle = () => this.page.waitForSelector("body[aria-busy=false]");
@@ -221,4 +234,97 @@ test("watching two engines on a phone", async (t) => {
   assert.equal(await visitor.text("pause"), "Play on");
   assert.match(await visitor.text("status"), /to move/);
   await visitor.shoot("dots-phone");
+});
+
+const RECORD = '[Event "Cup"]\n[Red "Ann"]\n[Black "Bob"]\n[Result "0-1"]\n\n1. h2e2 h9g7 2. h0g2 0-1';
+
+test("Save writes what is on the board, and who played it", async (t) => {
+  const visitor = await Visitor.visit(t, DESKTOP);
+  await visitor.do("click", "#files summary");
+  await visitor.do("check", "[value=both]");
+  await visitor.move("h2e2", "a9a8", "e2e6", "a8a9", "b2b4", "a9a8", "b4e4");
+  await visitor.do("click", "#undo");
+  assert.match(await visitor.save(), /\[Result "\*"\][^]*\n3\. \S+ \S+\n\*/);
+  await visitor.move("a0a1");
+  assert.deepEqual(visitor.questions, [], "what Undo took back needs no question");
+
+  await visitor.do("selectOption", "#game", "dots:3x3");
+  await visitor.do("check", "[value=first]");
+  await visitor.do("selectOption", "#level-1", "novice");
+  await visitor.edge("a1h", 3);
+  await visitor.reach(2);
+  await visitor.do("check", "[value=both]");
+  await visitor.edge(await visitor.page.getAttribute(".free", "data-edge"), 3);
+  await visitor.do("click", "#undo");
+  const { R, B, game } = JSON.parse(await visitor.save());
+  assert.deepEqual([R, B, game.length], ["You", "evoply Novice · depth 1 · Shipped", 2]);
+});
+
+test("a loaded record is kept until the player gives it up", async (t) => {
+  const visitor = await Visitor.visit(t, DESKTOP);
+  await visitor.do("selectOption", "#level-1", "novice");
+  await visitor.load("#record-file", "a.pgn", RECORD);
+  await visitor.reach(3);
+  await visitor.reload();
+  assert.equal(await visitor.text("status"), "Black wins: as recorded");
+  assert.match(await visitor.save(), /"Cup"[^]*"Ann"[^]*"Bob"[^]*"0-1"/);
+  await visitor.shoot("record");
+
+  visitor.agrees = false;
+  await visitor.do("selectOption", "#game", "dots:3x3");
+  assert.equal(await visitor.page.inputValue("#game"), "xiangqi");
+  await visitor.do("click", "#undo");
+  await visitor.move("a0a1");
+  await visitor.do("click", "#undo");
+  assert.match(await visitor.text("status"), /paused/);
+  await visitor.do("click", "#pause");
+  assert.deepEqual([visitor.questions.length, await visitor.ply(), await visitor.count("#moves button")], [3, 1, 3]);
+  assert.match(await visitor.save(), /"Ann"[^]*\[Result "\*"\]/);
+
+  visitor.agrees = true;
+  await visitor.do("click", "#pause");
+  await visitor.reach(2);
+  assert.match(await visitor.save(), /"Cup"[^]*"Bob → evoply Novice/);
+  await visitor.do("click", "#new");
+  await visitor.move("h2e2");
+  await visitor.reach(2);
+  visitor.agrees = false;
+  await visitor.do("click", "#new");
+  await visitor.load("#record-file", "a.pgn", RECORD);
+  assert.equal(await visitor.ply(), 2, "unsaved moves stay");
+});
+
+test("a reload keeps the weights, and pauses two engines", async (t) => {
+  const visitor = await Visitor.visit(t, DESKTOP);
+  await visitor.load("#weights-file", "mine.json", '{"weights": {"tempo": 33}}');
+  await visitor.page.waitForSelector("#compared option:nth-child(3)", { state: "attached" });
+  await visitor.do("check", "[value=watch]");
+  await visitor.do("selectOption", "#weights-0", { label: "Hand-set" });
+  await visitor.do("selectOption", "#weights-1", { label: "mine.json" });
+  await visitor.reload();
+  assert.match(await visitor.text("near-seat"), /Hand-set/);
+  assert.match(await visitor.text("far-seat"), /mine\.json/);
+  assert.equal(await visitor.text("pause"), "Play on");
+});
+
+test("loading on a phone, in Chinese", async (t) => {
+  const visitor = await Visitor.visit(t, { ...PHONE, locale: "zh-CN" });
+  await visitor.do("click", "#files summary");
+  await visitor.page.locator("#load").scrollIntoViewIfNeeded();
+  await visitor.load("#record-file", "bad.pgn", "1. 炮二平五 车9进5");
+  await visitor.page.waitForFunction(() => {
+    const { top, bottom } = document.querySelector("#notice.error")?.getBoundingClientRect() ?? {};
+    return top >= 0 && bottom <= innerHeight;
+  });
+  assert.equal(await visitor.text("notice"), "文件未能载入： 第 1 局，黑方第 1 回合，第 1 行，“车9进5”不是合法的着法。");
+  await visitor.shoot("error-phone");
+  await visitor.load("#record-file", "dots.txt", '{"Size": "2x3", "game": "r(a1,h);b(a2,h);r(a1,v)"}');
+  await visitor.reach(3);
+  assert.equal(await visitor.page.inputValue("#game"), "dots:2x3");
+  await visitor.do("click", "#language");
+  assert.match(await visitor.text("terms"), /won or on offer/);
+  await visitor.shoot("offer-phone");
+  await visitor.load("#record-file", "bad.pgn", "1. h2e2 what");
+  await visitor.page.waitForSelector("#notice.error");
+  assert.doesNotMatch(await visitor.text("notice"), /--/);
 });

@@ -23,6 +23,7 @@ const FILES: &[(&str, &str)] = embedded![
     "evaluation.js",
     "files.js",
     "main.js",
+    "messages.js",
     "panel.js",
     "table.js",
     "words.js",

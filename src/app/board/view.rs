@@ -11,6 +11,7 @@ use super::catalog::{Catalog, Weights};
 use super::game::SentGame;
 use super::{Answer, Shared, in_background};
 use crate::base::error::{Result, refuse};
+use crate::games::records::move_number;
 use crate::games::registry;
 use crate::games::{Game, Move, Side};
 use crate::play::player::GameType;
@@ -46,6 +47,7 @@ fn view(question: &Question, catalog: &Catalog) -> Result<Value> {
         "legal": legal.map(|mv| position.move_text(mv)).collect::<Value>(),
         "outcome": outcome.map(|end| json!({"winner": end.winner.map(Side::index), "reason": end.reason})),
         "moves": moves,
+        "first_number": move_number(&*record.start),
         "board": board,
         "evaluation": evaluation(&game_type, &*position, &catalog.values(&question.weights, &game_type)?),
     }))

@@ -25,7 +25,7 @@ export const ask = (path, question, signal) =>
 
 const MAX_FILE_MEGABYTES = 16;
 
-export function upload(path, game, file) {
+export async function upload(path, game, file) {
   if (file.size > MAX_FILE_MEGABYTES * 2 ** 20) throw new Error(say("tooLarge", MAX_FILE_MEGABYTES));
   return call(`${path}/${game}`, { method: "POST", body: file });
 }

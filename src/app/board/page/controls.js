@@ -18,28 +18,25 @@ export function connectControls(table) {
       table.act(() => action(value));
     });
   const set = (changes) => Object.assign(table.settings, changes);
-  const resume = (paused) => {
-    table.paused = paused;
-    table.restartEngine();
-  };
 
   onClick("undo", () => table.step(-1));
   onClick("redo", () => table.step(1));
   onClick("hint", () => table.askHint());
   onClick("flip", () => set({ flipped: !table.settings.flipped }));
-  onClick("pause", () => resume(!table.paused));
-  onClick("new", () => table.begin(null));
+  onClick("pause", () => table.pause(!table.paused));
+  onClick("new", () => table.begin(table.line.game));
   onClick("moves", ({ dataset }) => dataset.key && table.goTo(Number(dataset.key)));
   onClick("language", () => {
     switchLanguage();
     table.notice = null;
   });
-  onChange("game", (game) => table.open(game));
+  onChange("game", (game) => table.begin(game));
   onChange("book", (book) => set({ book }));
   onChange("letters", (letters) => set({ letters }));
   onChange("role", (role) => {
     set({ role, flipped: role === "second" });
-    resume(false);
+    table.paused = table.hasMore;
+    table.restartEngine();
   });
   for (const side of [0, 1]) {
     onChange(`level-${side}`, (level) => {
@@ -73,7 +70,8 @@ function gameName(game) {
 export function renderControls(table) {
   const { line, ply, settings, view } = table;
   translate();
-  setOptions(byId("game"), table.setup.games.map((game) => [game, gameName(game)]), line.game);
+  const games = [...new Set([...table.setup.games, line.game])];
+  setOptions(byId("game"), games.map((game) => [game, gameName(game)]), line.game);
   // Unlike `disabled`, this lets a button keep the keyboard's focus.
   byId("undo").ariaDisabled = ply === 0;
   byId("redo").ariaDisabled = ply === line.moves.length;

@@ -6,70 +6,85 @@ import { byId, html, setOptions } from "./dom.js";
 import { playerName } from "./panel.js";
 import { say } from "./words.js";
 
-/** The games of the last file loaded, and the game whose rules they follow. */
-let collection = { game: null, games: [] };
-
-async function showLoaded(table, index) {
-  const loaded = collection.games[index];
-  await table.show({ game: collection.game, start: loaded.start, moves: loaded.moves }, loaded.moves.length, {
-    source: loaded,
-    settings: { ...table.settings, role: "both" },
-  });
-  table.tell(loaded.warnings.join(" "));
+/** The engine keeps its seat, and waits. */
+function showLoaded(table, collection, index) {
+  const { start, moves, ...source } = collection.games[index];
+  const changes = { source: { ...source, index }, authors: moves.map(() => ({ isRecorded: true })), collection };
+  return table.open({ game: collection.game, start, moves }, { ...changes, paused: true });
 }
 
 async function loadRecord(table, file) {
-  const { games, errors, more } = await upload("load", table.line.game, file);
-  collection = { game: table.line.game, games };
-  const label = ({ players, result }, index) => `${index + 1}. ${players.map((name) => name ?? "?").join(" – ")} ${result}`;
-  setOptions(byId("collection"), games.map((game, index) => [index, label(game, index)]), 0);
-  await showLoaded(table, 0);
-  const remarks = [say("loaded", games.length, errors.length), more && say("more"), errors[0], table.notice.text];
-  table.tell(remarks.filter(Boolean).join(" "), errors.length > 0);
+  const { game, games, errors, more } = await upload("load", table.line.game, file);
+  if (!(await showLoaded(table, { game, games }, 0))) return;
+  const remarks = [say("loaded", games.length, errors.length), more && say("more")];
+  table.tell(remarks.filter(Boolean).join(" "), errors.length > 0, [...errors.slice(0, 3), ...games[0].warnings]);
 }
 
 async function loadWeights(table, file) {
-  const request = await upload("weights", table.line.game, file);
-  const weights = [...table.weights, { label: file.name, request }];
-  await table.show(table.line, table.ply, { weights, chosen: table.chosen.with(2, weights.length - 1) });
+  const { game, text } = await upload("weights", table.line.game, file);
+  table.uploads.push({ game, label: file.name, request: { text } });
+  if (game !== table.line.game && !(await table.begin(game))) return;
+  await table.show(table.line, table.ply, { chosen: table.chosen.with(2, table.weights.length - 1) });
   table.tell(say("weightsLoaded", file.name));
 }
 
+async function setUp(table, text) {
+  const { game, games } = await upload("load", table.line.game, new Blob([text.trim() || "startpos"]));
+  const [{ start, moves, warnings }] = games;
+  const changes = { authors: moves.map(() => null), unsaved: true };
+  if (await table.open({ game, start, moves }, changes)) table.tell("", false, warnings);
+}
+
+/** Saves what is on the board. */
 async function saveRecord(table) {
+  const { source, recordedResult: result, line, ply } = table;
   const today = new Date().toLocaleDateString("sv");
-  const names = ["Red", "Black"].map((tag, side) => [tag, (table.isHuman(side) ? "" : "evoply ") + playerName(table, side)]);
-  const date = today.replaceAll("-", kindOf(table.line.game).dateSeparator);
-  const { text } = await ask("save", {
-    line: table.line,
-    format: byId("format").value,
-    tags: table.source?.tags ?? [["Date", date], ...names],
-    result: table.source?.result,
-  });
+  const date = today.replaceAll("-", kindOf(line.game).dateSeparator);
+  const names = ["Red", "Black"].map((tag, side) => [tag, playerName(table, side, false)]);
+  const stillHolds = ([tag]) => !/^(red|white|black|blue)$/i.test(tag) && (result || !/^termination$/i.test(tag));
+  const tags = [...(source?.tags.filter(stillHolds) ?? [["Date", date]]), ...names.filter(([, name]) => name)];
+  const { text } = await ask("save", { line: table.played, format: byId("format").value, tags, result });
   const href = URL.createObjectURL(new Blob([text]));
-  html("a", { href, download: `evoply-${today}.${kindOf(table.line.game).extension}` }).click();
+  html("a", { href, download: `evoply-${today}.${kindOf(line.game).extension}` }).click();
   URL.revokeObjectURL(href);
+  if (ply === line.moves.length || table.undone) table.unsaved = false;
 }
 
 export function connectFiles(table) {
+  // These controls are far from the notice, above all on a phone.
+  const report = async (failure, action) => {
+    await table.act(() => action().catch((error) => Promise.reject(Object.assign(error, { heading: say(failure) }))));
+    if (byId("notice").textContent) byId("notice").scrollIntoView({ block: "nearest" });
+  };
   for (const [button, input, load] of [["load", "record-file", loadRecord], ["upload", "weights-file", loadWeights]]) {
     byId(button).addEventListener("click", () => byId(input).click());
     byId(input).addEventListener("change", async ({ target }) => {
       const [file] = target.files;
-      if (file) await table.act(() => load(table, file));
+      if (file) await report("notLoaded", () => load(table, file));
       target.value = "";
     });
   }
-  byId("collection").addEventListener("change", ({ target }) => table.act(() => showLoaded(table, target.value)));
-  byId("save").addEventListener("click", () => table.act(() => saveRecord(table)));
+  byId("collection").addEventListener("change", ({ target: { value } }) =>
+    report("notLoaded", async () => {
+      if (await showLoaded(table, table.collection, value)) table.tell("", false, table.source.warnings);
+    }),
+  );
+  byId("save").addEventListener("click", () => report("notSaved", () => saveRecord(table)));
   byId("set-up").addEventListener("submit", (event) => {
     event.preventDefault();
-    const start = byId("position").value;
-    table.act(() => table.begin(start));
+    const text = byId("position").value;
+    report("notSetUp", () => setUp(table, text));
   });
 }
 
 export function renderFiles(table) {
   setOptions(byId("format"), kindOf(table.line.game).formats.map((format) => [format, say(format)]));
-  byId("collection").hidden = collection.game !== table.line.game || collection.games.length < 2;
-  if (document.activeElement !== byId("position")) byId("position").value = table.view.position;
+  const label = ({ players, result }, index) => [index, `${index + 1}. ${players.map((name) => name ?? "?").join(" – ")} ${result}`];
+  setOptions(byId("collection"), table.collection?.games.map(label) ?? [], table.source?.result ? table.source.index : "");
+  byId("collection").hidden = !table.collection;
+  // What the player typed stays until the position changes.
+  const input = byId("position");
+  if (input.dataset.shown !== table.view.position && document.activeElement !== input) {
+    input.value = input.dataset.shown = table.view.position;
+  }
 }

@@ -14,9 +14,11 @@ const table = new Table(setup, render);
 const board = new Board(table);
 /** A server started with other arguments starts afresh. */
 const storageKey = JSON.stringify(setup);
+const KEPT = ["line", "ply", "settings", "source", "authors", "unsaved", "undone", "chosen", "uploads", "paused"];
+let storedCollection = null;
 
 function render() {
-  const { line, ply, settings } = table;
+  const { line, ply } = table;
   document.body.className = line.game.split(":")[0];
   document.body.dataset.ply = ply;
   renderControls(table);
@@ -24,20 +26,38 @@ function render() {
   renderPanel(table);
   renderEvaluation(table);
   renderFiles(table);
-  sessionStorage.setItem(storageKey, JSON.stringify({ line, ply, settings }));
+  store();
 }
 
-async function restore() {
-  const { line, ply, settings } = JSON.parse(sessionStorage.getItem(storageKey));
-  Object.assign(table.settings, settings);
-  await table.open(line.game, line.start, line.moves, ply);
-  if (ply < line.moves.length) await table.goTo(ply);
+function store() {
+  try {
+    sessionStorage.setItem(storageKey, JSON.stringify(Object.fromEntries(KEPT.map((key) => [key, table[key]]))));
+    if (storedCollection !== table.collection) sessionStorage.setItem("collection", JSON.stringify(table.collection));
+    storedCollection = table.collection;
+    window.onbeforeunload = null;
+  } catch {
+    // The storage is full, so the browser has to ask before a reload.
+    window.onbeforeunload = (event) => event.preventDefault();
+  }
 }
 
-await table.act(() => restore().catch(() => table.open(setup.game ?? setup.games[0])));
+function restore() {
+  const { line, ply, ...kept } = JSON.parse(sessionStorage.getItem(storageKey));
+  table.uploads = kept.uploads ?? [];
+  const collection = JSON.parse(sessionStorage.getItem("collection"));
+  return table.show(line, ply, { ...kept, collection, paused: kept.paused || kept.settings.role === "watch" });
+}
+
+await table.act(async () => {
+  try {
+    await restore();
+  } catch {
+    await table.begin(setup.game ?? setup.games[0]);
+  }
+});
 if (table.view) {
   connectControls(table);
   connectFiles(table);
 } else {
-  byId("notice").textContent = table.notice.text;
+  byId("notice").textContent = table.notice.messages[0];
 }

@@ -2,6 +2,7 @@
 
 import { kindOf } from "./board.js";
 import { byId, html, refill } from "./dom.js";
+import { explain } from "./messages.js";
 import { LEVELS } from "./table.js";
 import { language, say } from "./words.js";
 
@@ -14,9 +15,19 @@ export function levelName(level) {
   return depth ? say("depth", say(level), depth) : say("seconds", say(level), millis / 1000);
 }
 
-export function playerName(table, side) {
-  if (table.isHuman(side)) return table.source?.players[side] ?? (table.isHuman(1 - side) ? "" : say("you"));
-  return `${levelName(table.settings.levels[side])} · ${weightsName(table.weights[table.chosen[side]])}`;
+/** Whoever made a side's moves so far, in order. A seat also names the engine that is to go on. */
+export function playerName(table, side, isSeat) {
+  const { authors, ply, source, view } = table;
+  const made = authors.slice(0, ply).filter((_, index) => view.moves[index].side === side);
+  const next = table.author(side);
+  if (isSeat ? next || !source : made.length === 0 && !source) made.push(next);
+  const meetsEngine = table.author(1 - side) || authors.some((author) => author?.level);
+  const name = (author) => {
+    if (!author?.level) return !author && (meetsEngine || source) && say("you");
+    return `${isSeat ? "" : "evoply "}${levelName(author.level)} · ${weightsName(author.weights)}`;
+  };
+  const names = [source?.players[side], ...(isSeat ? made.slice(-1) : made).map(name)];
+  return [...new Set(names.filter(Boolean))].join(" → ");
 }
 
 function renderSeat(element, table, side) {
@@ -27,7 +38,7 @@ function renderSeat(element, table, side) {
   element.replaceChildren(
     html("span", { class: "chip" }),
     html("strong", {}, sideName(table, side)),
-    html("span", { class: "who" }, playerName(table, side)),
+    html("span", { class: "who" }, playerName(table, side, true)),
     html("span", { class: "score" }, String(board.scores?.[side] ?? "")),
   );
 }
@@ -36,7 +47,11 @@ function status(table) {
   const { outcome, mover, board } = table.view;
   if (outcome?.winner === null) return say("draw", say(outcome.reason));
   if (outcome) return say("wins", sideName(table, outcome.winner), say(outcome.reason));
-  const turn = say(table.thinking ? "thinking" : "toMove", sideName(table, mover));
+  const result = table.recordedResult;
+  if (result === "1/2-1/2") return say("draw", say("recorded"));
+  if (result && result !== "*") return say("wins", sideName(table, Number(result === "0-1")), say("recorded"));
+  const engine = table.thinking ? "thinking" : "waiting";
+  const turn = say(table.awaitsEngine ? engine : "toMove", sideName(table, mover));
   return board.check ? say("check", turn) : turn;
 }
 
@@ -45,7 +60,7 @@ function renderMoves(table) {
   const rounds = [];
   table.view.moves.forEach((move, index, moves) => {
     if (index === 0 || move.side < moves[index - 1].side) {
-      rounds.push(html("li", {}, html("span", { class: "number" }, `${rounds.length + 1}.`)));
+      rounds.push(html("li", {}, html("span", { class: "number" }, `${rounds.length + table.view.first_number}.`)));
     }
     const ply = index + 1;
     const attributes = { class: `side-${move.side}`, "data-key": ply, "aria-current": ply === table.ply };
@@ -68,7 +83,13 @@ export function renderPanel(table) {
   renderSeat(byId("far-seat"), table, 1 - near);
   announce(byId("status"), status(table));
   byId("status").classList.toggle("urgent", Boolean(table.view.board.check) && !table.view.outcome);
-  announce(byId("notice"), table.notice?.text ?? "");
+  const { source, notice } = table;
+  const facts = source?.tags.filter(([name, value]) => /^(event|title|date)$/i.test(name) && !value.startsWith("?")) ?? [];
+  byId("record").textContent = [...facts.map(([, value]) => value), source?.result].filter((text) => text && text !== "*").join(" · ");
+  const messages = notice?.messages.map(explain) ?? [];
+  announce(byId("notice"), [notice?.text, ...messages.map(({ text }) => text)].filter(Boolean).join(" "));
+  byId("original").lastElementChild.textContent = messages.map(({ original }) => original ?? "").join(" ").trim();
+  byId("original").hidden = !messages.some(({ original }) => original);
   byId("notice").classList.toggle("error", Boolean(table.notice?.isError));
   renderMoves(table);
 }

@@ -16,18 +16,31 @@ const HINT_LIMIT = { millis: 600 };
 /** An instant reply is hard to follow. */
 const LEAST_REPLY_MS = 350;
 
+const BUILT_IN_WEIGHTS = [{ word: "handSet", request: "hand-set" }, { word: "shipped", request: "shipped" }];
+/** What a game starts with. */
+const FRESH = { source: null, authors: [], unsaved: false, undone: false, paused: false };
+
 export class Table {
   /** The moves up to `ply` are on the board; the later ones can be redone. */
   line = null;
   ply = 0;
   /** What the server says of the position at `ply`. */
   view = null;
-  /** The tags and result of a loaded record, until a move departs from it. */
+  /** The loaded record that the game comes from. Its result is null once a move departs from it. */
   source = null;
+  /** Who made each move: a person (null), an engine's level and weights, or the record's player. */
+  authors = [];
+  /** Whether there are moves, or a position, that no file holds. */
+  unsaved = false;
+  /** Whether the moves after `ply` were all taken back with Undo. */
+  undone = false;
+  /** The last file loaded: its `game` and its `games`. */
+  collection = null;
   settings = { role: "first", levels: ["keen", "keen"], book: true, letters: false, flipped: false };
   /** Indexes into `weights`: one for each side's engine, and then the one to compare. */
   chosen = [1, 1, 1];
-  weights = [];
+  /** Weight files that were loaded, for any game. */
+  uploads = [];
   paused = false;
   thinking = false;
   hint = null;
@@ -47,7 +60,7 @@ export class Table {
     document.body.setAttribute("aria-busy", "true");
     this.#queue = this.#queue
       .then(action)
-      .catch((error) => this.tell(error.message, true))
+      .catch((error) => this.tell(error.heading ?? "", true, [error.message]))
       .then(() => {
         this.busy -= 1;
         if (this.view) this.onChange();
@@ -56,8 +69,9 @@ export class Table {
     return this.#queue;
   }
 
-  tell(text, isError = false) {
-    this.notice = { text, isError };
+  /** `messages` are the server's. */
+  tell(text, isError = false, messages = []) {
+    this.notice = { text, isError, messages };
   }
 
   isHuman(side) {
@@ -76,47 +90,96 @@ export class Table {
     return { ...this.line, moves: this.line.moves.slice(0, this.ply) };
   }
 
-  /** Changes the game, and with it the weights on offer. A run's are preferred. */
-  open(game, start = null, moves = [], ply = moves.length) {
+  /** A loaded game's result, at its last move. */
+  get recordedResult() {
+    return (this.ply === this.line.moves.length && this.source?.result) || null;
+  }
+
+  get weights() {
+    return this.weightsFor(this.line.game);
+  }
+
+  weightsFor(game) {
     const runs = this.setup.runs.map((run, index) => ({ ...run, request: { run: index } }));
-    const own = runs.filter((run) => run.game === game);
-    const weights = [{ word: "handSet", request: "hand-set" }, { word: "shipped", request: "shipped" }, ...own];
-    const chosen = Array(3).fill(own.length > 0 ? 2 : 1);
-    return this.show({ game, start, moves }, ply, { weights, chosen, source: null, paused: false });
+    return [...BUILT_IN_WEIGHTS, ...[...runs, ...this.uploads].filter((entry) => entry.game === game)];
+  }
+
+  /** Who would make a side's next move. */
+  author(side) {
+    if (this.isHuman(side)) return null;
+    const { word, label } = this.weights[this.chosen[side]];
+    return { level: this.settings.levels[side], weights: { word, label } };
+  }
+
+  /** Replaces the game, unless the player wants to keep it. In another game, a run's weights are preferred. */
+  async open(line, changes = {}) {
+    const isOther = line.game !== this.line?.game;
+    const isBegun = this.source || this.line?.moves.length > 0;
+    if ((this.unsaved || (isOther && isBegun && !changes.source)) && !confirm(say("askReplace"))) return false;
+    const chosen = isOther ? Array(3).fill(this.weightsFor(line.game).length > 2 ? 2 : 1) : this.chosen;
+    await this.show(line, line.moves.length, { ...FRESH, chosen, ...changes });
+    return true;
+  }
+
+  begin(game) {
+    return this.open({ game, start: null, moves: [] });
   }
 
   /** Nothing changes, `changes` included, unless the server accepts the line. */
   async show(line = this.line, ply = this.ply, changes = {}) {
-    const { weights, chosen } = { ...this, ...changes };
-    const view = await ask("view", { line, ply, weights: weights[chosen[2]].request });
+    const weights = this.weightsFor(line.game)[(changes.chosen ?? this.chosen)[2]].request;
+    const view = await ask("view", { line, ply, weights });
     Object.assign(this, changes, { line, ply, view, notice: null });
     this.restartEngine();
   }
 
-  begin(start, moves = [], source = null) {
-    return this.show({ game: this.line.game, start, moves }, moves.length, { source, paused: false });
+  /** Whether a new move may take the place of the later moves, or of a recorded result. */
+  #mayDepart() {
+    const later = this.line.moves.length - this.ply;
+    if (later > 0) return this.undone || confirm(say("askDrop", later));
+    return (this.source?.result ?? "*") === "*" || confirm(say("askResult", this.source.result));
   }
 
+  /** A person's move. One that the game already has just steps forward. */
   play(move) {
-    const follows = this.line.moves[this.ply] === move && this.source;
-    const line = follows ? this.line : { ...this.line, moves: [...this.played.moves, move] };
-    return this.show(line, this.ply + 1, { source: follows ? this.source : null, paused: false });
+    if (!this.undone && this.line.moves[this.ply] === move) return this.goTo(this.ply + 1);
+    return this.#mayDepart() && this.#append(move);
+  }
+
+  #append(move) {
+    return this.show({ ...this.line, moves: [...this.played.moves, move] }, this.ply + 1, {
+      ...FRESH,
+      source: this.source && { ...this.source, result: null },
+      authors: [...this.authors.slice(0, this.ply), this.author(this.view.mover)],
+      unsaved: true,
+    });
+  }
+
+  /** Whether an engine's move would overwrite something. */
+  get hasMore() {
+    return this.ply < this.line.moves.length || (this.source?.result ?? "*") !== "*";
+  }
+
+  pause(paused) {
+    this.paused = paused || (this.awaitsEngine && !this.#mayDepart());
+    this.restartEngine();
   }
 
   /** The engine waits while the user looks back, lest it overwrite the later moves. */
-  goTo(ply) {
-    const paused = ply < this.line.moves.length || this.settings.role === "watch";
-    return this.show(this.line, ply, { paused });
+  goTo(ply, undone = false) {
+    const paused = ply < this.line.moves.length || this.settings.role === "watch" || Boolean(this.source?.result);
+    return this.show(this.line, ply, { paused, undone });
   }
 
-  /** Undoes or redoes moves until a person is to move. */
+  /** Undoes or redoes moves until a person is to move, or one move of a loaded record. */
   step(direction) {
     const { moves } = this.view;
     let ply = this.ply + direction;
     if (ply < 0 || ply > moves.length) return undefined;
-    const skips = () => this.settings.role !== "watch" && !this.isHuman(moves[ply].side);
+    const skips = () => this.settings.role !== "watch" && !this.source?.result && !this.isHuman(moves[ply].side);
     while (ply > 0 && ply < moves.length && skips()) ply += direction;
-    return this.goTo(ply);
+    const isOwn = this.authors.slice(ply).every((author) => !author?.isRecorded);
+    return this.goTo(ply, isOwn && (this.undone || this.ply === moves.length));
   }
 
   /** Withdraws all searches, and starts the one that is now due. */
@@ -127,7 +190,7 @@ export class Table {
     this.thinking = this.awaitsEngine && !this.paused;
     if (!this.thinking) return;
     const side = this.view.mover;
-    this.#search(LEVELS[this.settings.levels[side]], this.chosen[side], (move) => this.play(move));
+    this.#search(LEVELS[this.settings.levels[side]], this.chosen[side], (move) => this.#append(move));
   }
 
   askHint() {
