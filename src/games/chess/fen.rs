@@ -15,7 +15,7 @@ pub fn read(text: &str) -> Result<Board> {
     let fen = match (has_operations || text.contains(';'))
         .then(|| entry::parse(text, &[], Spelling::PLAIN))
     {
-        Some(Ok(Entry { position: Some(fen), moves, doubts, .. }))
+        Some(Entry { position: Some(fen), moves, doubts, flaw: None, .. })
             if moves.is_empty() && doubts.is_empty() =>
         {
             fen

@@ -25,6 +25,8 @@ pub struct Entry {
     pub moves: String,
     pub result: Option<&'static str>,
     pub doubts: Vec<Doubt>,
+    /// Why the line cannot be read. The position then has only its board, which shows the game.
+    pub flaw: Option<String>,
 }
 
 /// How plainly a word states the result, the plainest first.
@@ -116,7 +118,15 @@ struct Parser<'a> {
 }
 
 /// Reads a line whose list has these named `columns`, or none.
-pub fn parse(line: &str, columns: &[String], spelling: Spelling) -> Result<Entry> {
+pub fn parse(line: &str, columns: &[String], spelling: Spelling) -> Entry {
+    parse_sound(line, columns, spelling).unwrap_or_else(|error| {
+        let board = line.split([' ', '\t', ',', ';', '"']).find(|word| starts_with_board(word));
+        let position = Some(board.unwrap_or_default().into());
+        Entry { position, flaw: Some(error.to_string()), ..Entry::default() }
+    })
+}
+
+fn parse_sound(line: &str, columns: &[String], spelling: Spelling) -> Result<Entry> {
     let all = tokens(&fold_width(line))?;
     let scored = ["fen", "score", "result"].map(String::from);
     let is_scored = columns.is_empty() && line.matches('|').count() == 2 && starts_with_board(line);
@@ -311,7 +321,11 @@ impl Parser<'_> {
         let is_comment = matches!(opcode.as_bytes(), [b'c', b'0'..=b'9']);
         let is_operand = |&(index, token): &(usize, &Token)| match rest[0].is_quoted {
             true => token.is_quoted,
-            false => index == 0 || is_comment || !(is_result(token) || token.text == "c9"),
+            false => {
+                index == 0
+                    || is_comment
+                    || !(is_result(token) || ["c9", "hmvc", "fmvn"].contains(&&*token.text))
+            }
         };
         let (operands, rest) =
             rest.split_at(rest.iter().enumerate().take_while(is_operand).count());

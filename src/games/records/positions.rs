@@ -40,10 +40,10 @@ pub fn drafts(lines: Lines, game: Box<dyn Game>, notation: &'static Notation) ->
             return;
         }
         let entry = match result_named(line) {
-            result @ Some(_) => Ok(Entry { result, ..Entry::default() }),
+            result @ Some(_) => Entry { result, ..Entry::default() },
             None => entry::parse(line, &columns, spelling),
         };
-        let goes_on = entry.as_ref().is_ok_and(|entry| match (&entry.position, &above) {
+        let goes_on = match (&entry.position, &above) {
             (Some(_), _) => false,
             _ if entry.moves.is_empty() => true,
             (_, Above::Position(position)) => {
@@ -51,15 +51,15 @@ pub fn drafts(lines: Lines, game: Box<dyn Game>, notation: &'static Notation) ->
                 plies(position) >= plies("")
             }
             (_, above) => matches!(above, Above::MovesOfPosition),
-        });
+        };
         if !goes_on {
             games.close_game();
         }
         above = match &entry {
-            Ok(Entry { position: Some(position), moves, .. }) if moves.is_empty() => {
+            Entry { position: Some(position), moves, flaw: None, .. } if moves.is_empty() => {
                 Above::Position(position.clone())
             }
-            Ok(Entry { result: None, .. }) if goes_on => Above::MovesOfPosition,
+            Entry { result: None, .. } if goes_on => Above::MovesOfPosition,
             _ => Above::WholeEntry,
         };
         games.take_entry(entry);
@@ -77,7 +77,7 @@ fn is_meant_as_entry(line: &str, spelling: Spelling) -> bool {
 fn plies_from(position: &str, moves: &str, game: &dyn Game, notation: &Notation) -> usize {
     let mut games = Splitter::new(notation.spelling);
     let (position, moves) = (Some(position.into()), moves.into());
-    games.take_entry(Ok(Entry { position, moves, ..Entry::default() }));
+    games.take_entry(Entry { position, moves, ..Entry::default() });
     notation.plies_played(&games.draft, game)
 }
 

@@ -168,7 +168,8 @@ fn misnumbering(draft: &Draft, first_mover: usize) -> Option<String> {
         Some(format!("the number {number} stands where {} is due; is a move missing?", due(ply)))
     };
     // Some count from Black's first move, and some count each side's.
-    misfit((0, 2)).and(misfit((0, 1))).and(misfit((first_mover, 2)))
+    let plies = if draft.numbers.len() >= draft.moves.len() { 1 } else { 2 };
+    misfit((0, 2)).and(misfit((0, plies))).and(misfit((first_mover, 2)))
 }
 
 /// The reader for a notation in which each move can be read by itself. `first` names the first side.

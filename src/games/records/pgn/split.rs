@@ -191,16 +191,12 @@ impl Splitter {
     }
 
     /// Takes a line that has a list's form.
-    pub fn take_entry(&mut self, entry: Result<Entry>) {
-        let Entry { position, moves, result, doubts } = match entry {
-            Ok(entry) => entry,
-            Err(error) => {
-                self.add_tag("FEN", String::new());
-                return self.spoil(error.to_string());
-            }
-        };
+    pub fn take_entry(&mut self, Entry { position, moves, result, doubts, flaw }: Entry) {
         if let Some(position) = position {
             self.add_tag("FEN", position);
+        }
+        if let Some(flaw) = flaw {
+            self.spoil(flaw);
         }
         if let Some(result) = result {
             self.open_game().tags.push(("Result".into(), result.into()));
