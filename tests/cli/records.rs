@@ -116,7 +116,7 @@ fn all_master_games_replay_and_survive_conversion() {
     let scratch = Scratch::new();
     let masters = real_records().join("xiangqi_masters.pgn").display().to_string();
     let (converted, stderr) = scratch.exits(0, &["records", &masters, "--to", "chinese"]);
-    assert!(stderr.contains("5000 games read (430588 plies), 0 skipped"), "{stderr}");
+    assert!(stderr.contains("5,000 games read (430588 plies), 0 skipped"), "{stderr}");
     let results =
         ["1-0", "1/2-1/2", "0-1"].map(|r| converted.lines().filter(|&line| line == r).count());
     assert_eq!(results, [1912, 1716, 1372]);

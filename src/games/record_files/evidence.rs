@@ -49,6 +49,9 @@ pub fn likeliest_game(
     match (best.0, &names[..]) {
         (None, _) => refuse!("there is no game or position in it"),
         (_, &[name]) => Ok(name.into()),
+        (Some([0, 0, 0]), _) => {
+            refuse!("no game can be told from it; give --game, or --encoding if it is misread")
+        }
         _ => refuse!("it could hold {}; say which with --game", names.join(" or ")),
     }
 }

@@ -45,8 +45,8 @@ fn split(line: &str) -> Result<Vec<Token>> {
                 separator.get_or_insert(first);
                 after
             }
+            ' ' if after.starts_with('#') || after.starts_with("//") => break,
             _ if first.is_whitespace() => after,
-            _ if first == '#' || rest.starts_with("//") => break,
             '{' if let Some((_, rest)) = after.split_once('}') => rest,
             '"' => {
                 let (text, rest) = quoted(after)?;

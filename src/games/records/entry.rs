@@ -234,21 +234,32 @@ impl Parser<'_> {
                 (3, square) => matches!(square, b"-" | [b'a'..=b'h' | b'A'..=b'H', b'3' | b'6']),
                 _ => false,
             };
-            let before_number = rest.get(1).is_some_and(|t| t.cell == token.cell && is_number(t));
-            let is_name = token.text.len() > 3 && token.text.chars().all(char::is_alphabetic);
-            let is_named = self.opcode(rest).is_some() || is_name && !before_number;
-            let ends = token.is_quoted
-                || is_result(token) && !(is_number(token) && before_number)
-                || self.starts_moves(rest)
-                || is_named && (counters == 0 || rest.get(1).is_some_and(|t| t.cell == token.cell));
             let is_apart = token.cell != tokens[0].cell;
-            if is_apart && !(is_spread && (is_field || is_number(token))) || !is_field && ends {
+            if is_apart && !(is_spread && (is_field || is_number(token)))
+                || !is_field && self.follows_position(rest, counters)
+            {
                 break;
             }
             count += 1;
             counters += usize::from(!is_field);
         }
         (count, counters)
+    }
+
+    /// Whether words start with something other than a counter, of which some may have gone before.
+    fn follows_position(&self, tokens: &[Token], counters: usize) -> bool {
+        let first = &tokens[0];
+        let next = tokens.get(1).filter(|next| next.cell == first.cell);
+        let is_before_number = next.is_some_and(is_number);
+        if is_number(first) && !first.text.ends_with('.') {
+            return first.is_quoted || is_result(first) && !is_before_number;
+        }
+        let is_name = first.text.len() > 3 && first.text.chars().all(char::is_alphabetic);
+        let is_named = self.opcode(tokens).is_some() || is_name && !is_before_number;
+        first.is_quoted
+            || is_result(first)
+            || self.starts_moves(tokens)
+            || is_named && (counters == 0 || next.is_some())
     }
 
     /// Takes words as moves, and returns what follows them.

@@ -59,6 +59,7 @@ fn words_that_touch_are_read() {
 #[test]
 fn no_word_that_matters_is_dropped_in_silence() {
     for (text, word) in [
+        ("fen,result\nstartpos,#N/A", "`#N/A`"),
         ("1. e4 --", "`--`"),
         ("1. e4 $x", "`x`"),
         ("1. e4 e5 3. Nf3", "number 3"),
