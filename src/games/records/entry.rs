@@ -317,6 +317,10 @@ impl Parser<'_> {
                 self.claims.extend(claim(first));
                 self.stray_number = Some(first.text.clone());
                 rest
+            } else if is_own && self.spelling.is_mostly_moves(&joined(cell)) {
+                // The first move is mistyped, which the replay will say.
+                self.entry.moves.extend([&first.text, " "]);
+                rest
             } else if is_own || rest.is_empty() && result_labelled(&first.text).is_some() {
                 self.doubt(first, "was not understood, and is left out");
                 rest
