@@ -17,6 +17,7 @@ use crate::tuning::run::Run;
 pub struct Tuning {
     game: Option<GameType>,
     threads: Option<usize>,
+    rebuilt: bool,
 }
 
 /// The outcome of a run.
@@ -46,6 +47,11 @@ impl Tuning {
         Self { threads: Some(threads), ..self }
     }
 
+    /// Lets [`Self::resume`] go on although an outside program has changed. The report says so.
+    pub fn rebuilt(self, rebuilt: bool) -> Self {
+        Self { rebuilt, ..self }
+    }
+
     /// Runs a config, given as TOML text, into a new folder. Its paths start from the current one.
     pub fn tune(&self, config: &str, folder: impl AsRef<Path>) -> Result<Tuned> {
         let config =
@@ -56,7 +62,13 @@ impl Tuning {
 
     /// Continues the run in a folder; `games` is a new budget for the whole of it.
     pub fn resume(&self, folder: impl AsRef<Path>, games: Option<u64>) -> Result<Tuned> {
-        self.finish(Run::resume(folder.as_ref(), games, self.game.clone(), &mut warn)?)
+        self.finish(Run::resume(
+            folder.as_ref(),
+            games,
+            self.rebuilt,
+            self.game.clone(),
+            &mut warn,
+        )?)
     }
 
     fn finish(&self, mut run: Run) -> Result<Tuned> {

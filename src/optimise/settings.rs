@@ -92,6 +92,13 @@ impl Settings {
         self.ga_preset().map_or(Vec::new(), |preset| self.ga.take_idle(&preset))
     }
 
+    /// Spells out `[ga]`, but for the keys that follow the budget.
+    pub fn fill_in(&mut self) {
+        if let Some(preset) = self.ga_preset() {
+            self.ga.fill_in(&preset);
+        }
+    }
+
     pub(super) fn ga_preset(&self) -> Option<Preset> {
         let alone = GaSettings {
             selection: Some(Selection::None),

@@ -11,7 +11,7 @@ use crate::base::error::{Error, Result};
 use crate::base::words::shell_word;
 use crate::base::words::{count, counted, duration, signed};
 use crate::stats::Mean;
-use crate::tuning::run::RunData;
+use crate::tuning::run::{Rebuild, RunData};
 use crate::tuning::{Finding, Judgement};
 
 #[derive(Default, Template)]
@@ -70,6 +70,10 @@ fn evidence(judgement: &Judgement) -> String {
 
 fn one_run(data: &RunData) -> Page {
     let mut page = Page { title: data.game.clone(), facts: facts(data), ..Page::default() };
+    page.remarks.extend(data.rebuilds.iter().map(|Rebuild { what, after_games }| {
+        let games = counted(*after_games, "game");
+        format!("After {games} of tuning, {what} changed, and the run went on with --rebuilt.")
+    }));
     let Some(verdict) = &data.verdict else { return unfinished(data, page) };
     let (tone, finding) = match verdict.top.verdict {
         Finding::Gain => ("gain", "Gain: the tuned weights beat the starting weights by"),
@@ -109,6 +113,14 @@ fn unfinished(data: &RunData, mut page: Page) -> Page {
         Some(format!(
             "After {games} the learning curve stood at {lead} Elo (95% interval {interval})."
         ))
+    }));
+    page.remarks.extend(data.earlier_verdict.as_ref().map(|verdict| {
+        let (games, top) = (counted(verdict.tuning_games, "game"), &verdict.top);
+        format!(
+            "weights.json and verdict.json still hold the result after {games}: {}, {}.",
+            top.verdict,
+            evidence(top)
+        )
     }));
     let folder = shell_word(&data.folder);
     page.remarks.push(match data.running {

@@ -137,7 +137,7 @@ pub(super) fn path(data: &RunData, index: usize, start: f64, most: usize) -> Vec
 }
 
 /// How far a value is from the start, as a percentage of the range.
-pub(super) fn shift(parameter: &Parameter, value: f64) -> f64 {
+fn shift(parameter: &Parameter, value: f64) -> f64 {
     100.0 * (value - parameter.start) / parameter.range().max(f64::MIN_POSITIVE)
 }
 

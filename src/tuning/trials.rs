@@ -1,12 +1,9 @@
 //! Tuning runs for a comparison: one config, several variants and seeds, nothing kept but results.
 
-use std::path::Path;
-
 use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
-use crate::base::error::{Error, Result, refuse};
-use crate::base::files::write_error;
+use crate::base::error::{Result, refuse};
 use crate::base::progress::Progress;
 use crate::optimise::Method;
 use crate::play::arena::{Arena, PairResult};
@@ -62,7 +59,9 @@ impl Variant {
     pub fn all(config: &Config, methods: &[Method]) -> Result<Vec<Self>> {
         let by_method = |&optimiser: &Method| {
             let name = optimiser.to_possible_value().map(|value| value.get_name().to_owned());
-            Self { name: name.unwrap_or_default(), config: Config { optimiser, ..config.clone() } }
+            let mut config = Config { variant: Vec::new(), ..config.clone() };
+            config.switch_optimiser(optimiser);
+            Self { name: name.unwrap_or_default(), config }
         };
         let mut variants: Vec<Self> = methods.iter().map(by_method).collect();
         for (index, table) in config.variant.iter().enumerate().filter(|_| methods.is_empty()) {
@@ -99,9 +98,15 @@ impl Variant {
         {
             refuse!("variant `{name}` sets `{key}`, which all variants share; move it to the top");
         }
-        let config =
-            config.overridden(table).map_err(|error| error.at(format!("variant `{name}`")))?;
-        Ok(Self { name, config })
+        let overridden = |config: &Config, table| {
+            config.overridden(table).map_err(|error| error.at(format!("variant `{name}`")))
+        };
+        // Shared tables may be meant for other variants, but a variant's own must have an effect.
+        let own = overridden(config, table.clone())?;
+        let mut shared = config.clone();
+        shared.switch_optimiser(own.optimiser);
+        shared.texel = config.texel.clone().filter(|_| own.settings(true).wants_samples());
+        Ok(Self { config: overridden(&shared, table)?, name })
     }
 
     /// Unless the config names a surface's seed, each seed gets a surface of its own.
@@ -150,14 +155,6 @@ impl Variant {
         let Estimate { elo, elo_low, elo_high, .. } = gain;
         Ok(Trial { seed, elo, elo_low, elo_high, curve, elo_left, cpu_seconds, optimiser_seconds })
     }
-}
-
-/// Makes a comparison's folder, which must be new or empty.
-pub fn claim_folder(path: &Path) -> Result<()> {
-    if std::fs::read_dir(path).is_ok_and(|mut entries| entries.next().is_some()) || path.is_file() {
-        return Err(Error::input("this is in use; give --out a new folder").in_file(path));
-    }
-    std::fs::create_dir_all(path).map_err(|cause| write_error(path, &cause))
 }
 
 struct Meter<'a> {

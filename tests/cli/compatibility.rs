@@ -49,6 +49,19 @@ fn format_1_runs_of_every_optimiser_are_reported_and_extended() {
 }
 
 #[test]
+fn a_format_1_run_resumes_with_idle_keys_and_resaved_logs() {
+    let scratch = with_run("spsa");
+    let config = scratch.read("run/config.toml").replace("\"alphabeta", "\"alphabeta:depth=3");
+    scratch.write("run/config.toml", config + "[ga]\npopulation = 8\n");
+    let logged = scratch.read("run/individuals.csv");
+    scratch.write("run/individuals.csv", logged.replace(',', ";").replace('\n', "\r\n"));
+    let (_, notices) = scratch.exits(0, &["resume", "run", "--games", "24"]);
+    assert!(notices.contains("`depth=3`") && notices.contains("no effect in `ga`"), "{notices}");
+    assert!(scratch.read("run/individuals.csv").starts_with(&logged));
+    scratch.stdout(&["resume", "run"]);
+}
+
+#[test]
 fn format_1_configs_weights_and_books_open() {
     let scratch = Scratch::new();
     assert_eq!(scratch.json(&["check", &format!("{FORMAT_1}/config.toml")])["weights"], 3);

@@ -2,6 +2,8 @@
 
 mod bad_configs;
 mod cluster;
+mod edits;
+mod saved_logs;
 
 use std::collections::BTreeMap;
 use std::os::unix::process::CommandExt;

@@ -12,8 +12,8 @@ use crate::optimise::Method;
 use crate::report::comparison::{Arm, Comparison};
 use crate::report::summary::Summary;
 use crate::tuning::config::Config;
-use crate::tuning::run::unused_folder;
-use crate::tuning::trials::{Variant, claim_folder};
+use crate::tuning::run::{Lock, unused_folder};
+use crate::tuning::trials::Variant;
 
 /// Compare optimisers, or a config's [[variant]] tables, over several seeds on one budget
 #[derive(clap::Args)]
@@ -51,7 +51,7 @@ pub fn run(args: Args, output: Output) -> Result<()> {
     let plan = Variant::check(&variants, config.seed, &mut output::warn)?;
     let mut arena = args.compute.arena(&config.cluster)?;
     let folder = args.out.unwrap_or_else(|| unused_folder(&args.config));
-    claim_folder(&folder)?;
+    let _lock = Lock::on_new(&folder)?;
 
     let target = args.target.map(f64::from);
     let mut results = Comparison {

@@ -16,13 +16,16 @@ pub struct Args {
     /// A new budget for the whole run, games already played included
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(2..))]
     games: Option<u64>,
+    /// Go on although an engine or the referee has changed; the report will say so
+    #[arg(long)]
+    rebuilt: bool,
     #[command(flatten)]
     compute: Compute,
 }
 
 pub fn run(args: Args, output: Output) -> Result<()> {
     args.compute.begin()?;
-    let run = Run::resume(&args.folder, args.games, None, &mut output::warn)?;
+    let run = Run::resume(&args.folder, args.games, args.rebuilt, None, &mut output::warn)?;
     let arena = args.compute.arena(&run.config.cluster)?;
     super::tune::finish(run, arena, &args.folder, output)
 }

@@ -37,7 +37,7 @@ pub fn run(args: Args, output: Output) -> Result<()> {
     let mut config = Config::read(&args.config)?;
     config.seed = args.seed.unwrap_or(config.seed);
     config.games = args.games.or(config.games);
-    config.optimiser = args.optimiser.unwrap_or(config.optimiser);
+    args.optimiser.into_iter().for_each(|method| config.switch_optimiser(method));
     let folder = args.out.unwrap_or_else(|| unused_folder(&args.config));
     let (run, arena) = Run::create(config, &folder, &mut output::warn, |config| {
         args.compute.arena(&config.cluster)

@@ -32,9 +32,7 @@ pub fn write_error(path: &Path, cause: &io::Error) -> Error {
 
 fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
     let folder = path.parent().filter(|p| !p.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let ordinary = fs::Permissions::from_mode(0o666);
-    let mut draft =
-        tempfile::Builder::new().prefix(DRAFT).permissions(ordinary).tempfile_in(folder)?;
+    let mut draft = draft_in(folder)?;
     draft.write_all(content)?;
     if let Ok(old) = fs::metadata(path) {
         // Some file systems have no permissions to keep.
@@ -43,6 +41,12 @@ fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
     draft.as_file().sync_all()?;
     draft.persist(path)?;
     File::open(folder)?.sync_all()
+}
+
+/// A file that vanishes unless it is given a name.
+pub fn draft_in(folder: &Path) -> io::Result<tempfile::NamedTempFile> {
+    let ordinary = fs::Permissions::from_mode(0o666);
+    tempfile::Builder::new().prefix(DRAFT).permissions(ordinary).tempfile_in(folder)
 }
 
 /// Clears away the drafts that a crash left in a folder.

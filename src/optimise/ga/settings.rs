@@ -157,6 +157,38 @@ impl GaSettings {
         keys.into_iter().filter(|(_, given)| *given).map(|(key, _)| key).collect()
     }
 
+    pub(in crate::optimise) fn fill_in(&mut self, preset: &Preset) {
+        *self = Self {
+            learn: Some(preset.learn),
+            population: preset.population,
+            opponents: Some(preset.opponents),
+            games_per_member: Some(2 * preset.pairs_per_member),
+            encoding: Some(preset.encoding),
+            seeding: Some(preset.seeding),
+            selection: Some(preset.selection),
+            tournament_size: Some(preset.tournament_size),
+            elitism: Some(preset.elitism.min(preset.population.unwrap_or(MOST_PER_ROUND) / 2)),
+            crossover_rate: Some(preset.crossover_rate),
+            mutation_rate: preset.mutation_rate,
+            mutation_size: Some(preset.mutation_size),
+            slope: Some(preset.slope),
+            margin: Some(preset.margin),
+            answer: Some(preset.answer),
+            spread: preset.spread,
+            scale: Some(self.scale.unwrap_or_default()),
+            adapt: None,
+            texel_share: Some(self.texel_share.unwrap_or(0.0)),
+        };
+        self.take_idle(preset);
+    }
+
+    /// Whether it leaves nothing to a preset, as in a run's `config.toml`.
+    pub fn is_filled(&self) -> bool {
+        let mut filled = self.clone();
+        filled.fill_in(&self.preset(false, true));
+        filled == *self
+    }
+
     pub(in crate::optimise) fn preset(&self, textbook: bool, has_features: bool) -> Preset {
         fn either<T>(condition: bool, yes: T, no: T) -> T {
             if condition { yes } else { no }

@@ -2,6 +2,7 @@
 
 mod defaults;
 mod from_engine;
+mod idle;
 mod parameters;
 mod resolve;
 mod source;
@@ -56,17 +57,13 @@ pub struct Config {
     pub(crate) verdict: VerdictSize,
     #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) logs: LogSize,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub(crate) ga: GaSettings,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub(crate) spsa: SpsaSettings,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub(crate) cmaes: CmaesSettings,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub(crate) texel: TexelSettings,
+    pub(crate) ga: Option<GaSettings>,
+    pub(crate) spsa: Option<SpsaSettings>,
+    pub(crate) cmaes: Option<CmaesSettings>,
+    pub(crate) texel: Option<TexelSettings>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) adjudication: Adjudication,
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default)]
     pub(crate) faults: FaultLimits,
     #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) cluster: ClusterConfig,
@@ -82,6 +79,9 @@ pub struct Config {
     /// A game from outside the registry.
     #[serde(skip)]
     pub(crate) own_game: Option<GameType>,
+    /// Whether a key without effect gets only a notice, as it must in a stored run.
+    #[serde(skip)]
+    pub(crate) is_stored: bool,
 }
 
 /// The `[curve]` table.

@@ -28,6 +28,7 @@ impl Config {
         }
         self.refuse_misplaced_keys(game_type.as_ref())?;
         self.anchor_paths()?;
+        self.refuse_idle_keys(game_type.as_ref(), warn)?;
         let defaults =
             if self.engine.is_some() { Defaults::ENGINE } else { Defaults::of(&self.game) };
         let [pairs, curve_pairs, verdict_pairs] = self.sizes(defaults)?;
@@ -102,14 +103,7 @@ impl Config {
         has_features: bool,
         warn: &mut dyn FnMut(String),
     ) -> Result<Settings> {
-        let mut settings = Settings {
-            method: self.optimiser,
-            has_features,
-            ga: self.ga.clone(),
-            spsa: self.spsa.clone(),
-            cmaes: self.cmaes.clone(),
-            texel: self.texel.clone(),
-        };
+        let mut settings = self.settings(has_features);
         settings.validate().map_err(|error| {
             let key = error.to_string();
             self.source
@@ -121,12 +115,11 @@ impl Config {
             ));
             warn(self.source.place(&["ga", key], notice).to_string());
         }
-        self.ga = settings.ga.clone();
         if !has_features && (settings.wants_samples() || self.optimiser == Method::Td) {
             let why = "this optimiser reads the evaluation's features, which only the built-in games show; use `ga`";
             return self.source.refuse(&["optimiser"], why);
         }
-        if self.optimiser == Method::Ga && self.ga.learn == Some(true) && !settings.learns() {
+        if self.optimiser == Method::Ga && settings.ga.learn == Some(true) && !settings.learns() {
             let why = "the learner needs mirrored opponents, and an evaluation that shows its features; remove `learn`";
             return self.source.refuse(&["ga", "learn"], why);
         }
@@ -134,6 +127,11 @@ impl Config {
             let why = "only Texel tuning studies records; choose it, or remove the key";
             return self.source.refuse(&["records"], why);
         }
+        settings.fill_in();
+        let Settings { ga, spsa, cmaes, texel, .. } = settings.clone();
+        (self.ga, self.spsa, self.cmaes, self.texel) =
+            (Some(ga), Some(spsa), Some(cmaes), Some(texel));
+        self.take_idle_tables();
         Ok(settings)
     }
 
@@ -180,7 +178,6 @@ impl Config {
         GameType::named(&self.game).map(Some).map_err(|error| self.source.place(&["game"], error))
     }
 
-    /// A key that would be ignored is more likely a mistake than a wish.
     fn refuse_misplaced_keys(&self, game_type: Option<&GameType>) -> Result<()> {
         let (game, board) = (self.game.as_str(), game_type.is_some());
         let keys = [

@@ -6,11 +6,12 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
+use super::fingerprint::Fingerprint;
 use super::folder::CHECKPOINT;
-use super::logs::Lengths;
+use super::logs::Extent;
 use crate::base::error::{Error, Result};
 use crate::base::files;
-use crate::tuning::{Plan, State, Verdict};
+use crate::tuning::{State, Verdict};
 
 /// Far above the state of the largest run allowed.
 const LARGEST: u64 = 2 << 30;
@@ -22,14 +23,23 @@ pub struct Budget {
     pub set_after: u64,
 }
 
+/// A change to an outside program, which the user allowed.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Rebuild {
+    pub what: String,
+    pub after_games: u64,
+}
+
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Checkpoint<'a> {
-    /// See [`fingerprint`].
-    pub fingerprint: String,
+    #[serde(flatten)]
+    pub fingerprint: Fingerprint,
+    #[serde(default)]
+    pub rebuilds: Vec<Rebuild>,
     /// The first budget, then each change to it.
     pub budgets: Vec<Budget>,
     /// Whatever lies beyond these in the logs belongs to a generation that did not finish.
-    pub logs: Lengths,
+    pub logs: Extent,
     /// `None` until the first generation has finished.
     pub state: Option<Cow<'a, State>>,
     pub verdict: Option<Verdict>,
@@ -44,6 +54,14 @@ struct Envelope<'a> {
 }
 
 impl Checkpoint<'_> {
+    pub fn generations(&self) -> u64 {
+        self.state.as_ref().map_or(0, |state| state.ledger.generations)
+    }
+
+    pub fn games(&self) -> u64 {
+        self.state.as_ref().map_or(0, |state| 2 * state.ledger.pairs)
+    }
+
     pub fn write(&self, folder: &Path) -> Result<()> {
         let run = serde_json::value::to_raw_value(self).map_err(Error::failed)?;
         let envelope = Envelope {
@@ -79,23 +97,4 @@ impl Checkpoint<'_> {
         }
         serde_json::from_str(envelope.run.get()).map_err(damaged)
     }
-}
-
-/// A digest of the terms that the saved state only makes sense under. Timeouts, the cluster and
-/// the size of the verdict may change between sittings.
-pub fn fingerprint(plan: &Plan) -> String {
-    // A later version may add weights; at zero and frozen they change nothing.
-    let in_play = plan.setup.parameters.iter().filter(|p| !p.frozen || p.start != 0.0);
-    let weights = in_play.map(|p| (&p.name, [p.start, p.min, p.max, p.step], p.frozen));
-    let rungs = plan.ladder.rungs.iter().map(|rung| rung.limit);
-    let openings = plan.openings.listed(crate::play::arena::Pool::All);
-    let terms = (
-        &plan.game,
-        plan.seed,
-        plan.optimiser.method,
-        weights.collect::<Vec<_>>(),
-        rungs.collect::<Vec<_>>(),
-        openings,
-    );
-    crate::base::digest::sha256(serde_json::to_string(&terms).unwrap_or_default())
 }

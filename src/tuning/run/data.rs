@@ -4,9 +4,11 @@ use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
 
-use super::checkpoint::{Budget, Checkpoint};
-use super::folder::{self, CONFIG, FAULTS, GENERATIONS, INSIGHTS, TIMINGS, VERDICT};
-use super::rows::{FaultRow, GenerationRow, InsightRow, TimingRow, WEIGHT_COLUMN};
+use super::checkpoint::{Budget, Checkpoint, Rebuild};
+use super::folder::{self, CONFIG, FAULTS, GENERATIONS, TIMINGS, VERDICT};
+use super::logs::{GENERATION_COLUMNS, TIMING_COLUMNS, columns};
+use super::rows::{FaultRow, GenerationRow, TimingRow};
+use super::sheet::Sheet;
 use crate::base::error::{Error, Result};
 use crate::base::files;
 use crate::base::words::shell_word;
@@ -15,9 +17,7 @@ use crate::tuning::Verdict;
 use crate::tuning::config::Config;
 use crate::weights::Parameter;
 
-const LARGEST_LOG: u64 = 1 << 30;
-
-/// What a run folder holds.
+/// What a run folder holds, as of its checkpoint.
 pub struct RunData {
     pub folder: PathBuf,
     /// The game's full name.
@@ -30,10 +30,11 @@ pub struct RunData {
     pub parameters: Vec<Parameter>,
     pub generations: Vec<GenerationRow>,
     pub timings: Vec<TimingRow>,
-    /// For the tuned weights, as of the last point of the curve; empty before the first.
-    pub insights: Vec<InsightRow>,
     pub faults: Vec<FaultRow>,
     pub verdict: Option<Verdict>,
+    /// What `verdict.json` holds while the run is being extended or judged again.
+    pub earlier_verdict: Option<Verdict>,
+    pub rebuilds: Vec<Rebuild>,
     /// Whether a process is working on it now.
     pub running: bool,
     /// The shell commands that repeat the run; none if its budget was changed before it was spent.
@@ -47,14 +48,18 @@ impl RunData {
         let parameters =
             config.parameter.iter().map(|entry| entry.to_new()).collect::<Result<Vec<_>>>();
         let parameters = parameters.map_err(|error| config.source.place(&["parameter"], error))?;
-        let tuned = parameters.iter().filter(|p| !p.frozen).count();
+        let tuned: Vec<_> = parameters.iter().filter(|p| !p.frozen).cloned().collect();
         let games = config.games.unwrap_or_default();
-        let first = vec![Budget { games, set_after: 0 }];
-        let budgets = Checkpoint::read(folder).map_or(first, |checkpoint| checkpoint.budgets);
-        let verdict = load(folder, VERDICT, read_verdict)?;
-        let with_weights = |row, weights| GenerationRow { weights, ..row };
-        let with_name =
-            |row: InsightRow, _| InsightRow { name: files::text_from_csv(&row.name).into(), ..row };
+        let (last, is_judged, budgets, rebuilds) = match Checkpoint::read(folder) {
+            Ok(saved) => {
+                (saved.generations(), saved.verdict.is_some(), saved.budgets, saved.rebuilds)
+            }
+            Err(_) => (u64::MAX, true, vec![Budget { games, set_after: 0 }], Vec::new()),
+        };
+        let mut verdict: Option<Verdict> = load(folder, VERDICT, read_json)?;
+        let earlier_verdict = verdict.take_if(|_| !is_judged);
+        let generations = rows(&folder.join(GENERATIONS), GENERATION_COLUMNS, &tuned, last)?;
+        let timings = rows(&folder.join(TIMINGS), TIMING_COLUMNS, &[], last)?;
         Ok(Self {
             folder: folder.into(),
             game: config.game,
@@ -62,62 +67,62 @@ impl RunData {
             seed: config.seed,
             games,
             parameters,
-            generations: load(folder, GENERATIONS, |text| rows(text, tuned, with_weights))?,
-            timings: load(folder, TIMINGS, |text| rows(text, 0, |row, _| row))?,
-            insights: load(folder, INSIGHTS, |text| rows(text, 0, with_name))?,
+            generations: (generations.into_iter())
+                .map(|(row, weights)| GenerationRow { weights, ..row })
+                .collect(),
+            timings: timings.into_iter().map(|(row, _)| row).collect(),
             faults: load(folder, FAULTS, |text| {
-                text.lines().map(|line| serde_json::from_str(line).map_err(damaged)).collect()
+                // The run may be in the middle of writing a line.
+                let lines = text.split_inclusive('\n').filter(|line| line.ends_with('\n'));
+                lines.map(|line| serde_json::from_str(line).map_err(damaged)).collect()
             })?,
             running: verdict.is_none() && folder::is_locked(folder),
             verdict,
+            earlier_verdict,
             repeat: repeat_commands(folder, &budgets),
+            rebuilds,
         })
     }
 }
 
-/// Parses a file's finished lines, since the run may be in the middle of writing one.
 fn load<T: Default>(folder: &Path, name: &str, parse: impl FnOnce(&str) -> Result<T>) -> Result<T> {
     let path = folder.join(name);
     if !path.exists() {
         return Ok(T::default());
     }
-    let bytes = files::read_bytes(&path, LARGEST_LOG)?;
-    let finished = bytes.iter().rposition(|&byte| byte == b'\n').map_or(0, |last| last + 1);
-    parse(&String::from_utf8_lossy(&bytes[..finished])).map_err(|error| error.in_file(&path))
+    parse(&files::read_text(&path)?).map_err(|error| error.in_file(&path))
 }
 
 fn damaged(cause: impl std::fmt::Display) -> Error {
     Error::input(format!("not as evoply wrote it ({cause}); restore a copy"))
 }
 
-fn read_verdict(text: &str) -> Result<Option<Verdict>> {
+fn read_json<T: DeserializeOwned>(text: &str) -> Result<T> {
     let json: serde_json::Value = serde_json::from_str(text).map_err(damaged)?;
     files::check_format(json["format"].as_u64().unwrap_or(0))?;
     serde_json::from_value(json).map_err(damaged)
 }
 
-/// Each row with its weight columns, of which there must be `weights`.
+/// Each row up to a generation, with its values of the tuned weights.
 fn rows<T: DeserializeOwned>(
-    text: &str,
-    weights: usize,
-    join: fn(T, Vec<f64>) -> T,
-) -> Result<Vec<T>> {
-    let mut reader = csv::Reader::from_reader(text.as_bytes());
-    let header = reader.headers().map_err(damaged)?.clone();
-    let row = |record: csv::Result<csv::StringRecord>| {
-        let record = record.map_err(damaged)?;
-        let cells =
-            header.iter().zip(&record).filter(|(column, _)| column.starts_with(WEIGHT_COLUMN));
-        let values: Vec<f64> = cells.filter_map(|(_, cell)| cell.parse().ok()).collect();
-        if values.len() != weights {
-            return Err(damaged(format!(
-                "line {} lacks weights",
-                record.position().map_or(0, csv::Position::line)
-            )));
-        }
-        Ok(join(record.deserialize(Some(&header)).map_err(damaged)?, values))
-    };
-    reader.records().map(row).collect()
+    path: &Path,
+    own: &str,
+    tuned: &[Parameter],
+    last_generation: u64,
+) -> Result<Vec<(T, Vec<f64>)>> {
+    let (wanted, mut rows) = (columns(own, tuned), Vec::new());
+    let Some(mut sheet) = Sheet::open(path, &wanted, last_generation)? else { return Ok(rows) };
+    if sheet.columns.len() < wanted.len() {
+        return Err(damaged("a column is missing").in_file(path));
+    }
+    while let Some((generation, row)) = sheet.next_row().map_err(|error| error.in_file(path))? {
+        let weights = row.iter().skip(wanted.len() - tuned.len()).map(|cell| cell.parse().ok());
+        let parsed = row.deserialize(Some(&sheet.columns)).ok().zip(weights.collect());
+        let unreadable =
+            || damaged(format!("generation {generation} lacks a number")).in_file(path);
+        rows.push(parsed.ok_or_else(unreadable)?);
+    }
+    Ok(rows)
 }
 
 fn repeat_commands(folder: &Path, budgets: &[Budget]) -> Vec<String> {

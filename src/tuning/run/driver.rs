@@ -4,13 +4,14 @@ use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use super::checkpoint::{Budget, Checkpoint, fingerprint};
+use super::checkpoint::{Budget, Checkpoint, Rebuild};
+use super::fingerprint::Fingerprint;
 use super::folder::{self, CHECKPOINT, CONFIG, GENERATIONS, Lock, VERDICT, WEIGHTS};
-use super::logs::{self, Lengths, Logs};
+use super::logs::{self, Extent, Logs};
 use super::rows::FaultRow;
 use crate::base::error::{Error, Result};
-use crate::base::files::{remove_drafts, write_atomically, write_error};
-use crate::base::progress::Progress;
+use crate::base::files::{remove_drafts, write_atomically};
+use crate::base::progress::{Progress, warn};
 use crate::play::arena::{Arena, PairResult};
 use crate::play::player::GameType;
 use crate::tuning::config::Config;
@@ -45,45 +46,60 @@ impl Run {
     ) -> Result<(Self, T)> {
         folder::refuse_used(folder)?;
         let plan = config.resolve(warn)?;
-        let (text, prepared) = (config.to_toml()?, ready(&config)?);
+        let (checkpoint, prepared) = (first_checkpoint(&config, &plan)?, ready(&config)?);
         let lock = Lock::on_new(folder)?;
-        write_atomically(&folder.join(CONFIG), text.as_bytes())?;
-        let checkpoint = first_checkpoint(&config, &plan);
+        write_atomically(&folder.join(CONFIG), config.to_toml()?.as_bytes())?;
+        checkpoint.write(folder)?;
         Ok((Self { config, plan, folder: folder.into(), checkpoint, _lock: lock }, prepared))
     }
 
-    /// Opens a stopped or finished run; `games` is a new budget for the whole of it.
+    /// Opens a stopped or finished run, and changes nothing yet. `games` is a new budget for the
+    /// whole of it, and `rebuilt` allows its outside programs to have changed.
     pub fn resume(
         folder: &Path,
         games: Option<u64>,
+        rebuilt: bool,
         own_game: Option<GameType>,
         warn: &mut dyn FnMut(String),
     ) -> Result<Self> {
         folder::require_run(folder)?;
         let lock = Lock::on(folder)?;
         remove_drafts(folder);
-        let mut config = Config { own_game, ..Config::read(&folder.join(CONFIG))? };
+        let mut config =
+            Config { own_game, is_stored: true, ..Config::read(&folder.join(CONFIG))? };
         let began = [CHECKPOINT, GENERATIONS].iter().any(|name| folder.join(name).exists());
         let saved = began.then(|| Checkpoint::read(folder)).transpose()?;
-        let old_budget =
-            saved.as_ref().and_then(|saved| saved.budgets.last()).map(|budget| budget.games);
-        config.games = games.or(old_budget).or(config.games);
+        let edits = saved.as_ref().map(|saved| saved.fingerprint.check_keys(&config, rebuilt));
+        let mut edits = edits.transpose()?.unwrap_or_default();
+        config.games = games.or(config.games);
         let plan = config.resolve(warn)?;
-        let mut checkpoint = saved.unwrap_or_else(|| first_checkpoint(&config, &plan));
-        if checkpoint.fingerprint != fingerprint(&plan) {
-            let why = "the game, seed, optimiser, weights, ladder or openings have changed since the run began; change them back, or start a new run";
-            return config.source.refuse(&[], why);
-        }
-        let played = checkpoint.state.as_ref().map_or(0, |state| 2 * state.ledger.pairs);
+        let fresh = first_checkpoint(&config, &plan)?;
+        let mut checkpoint = saved.unwrap_or_else(|| fresh.clone());
+        let before = std::mem::replace(&mut checkpoint.fingerprint, fresh.fingerprint);
+        edits.programs.extend(before.check_contents(&checkpoint.fingerprint, &config, rebuilt)?);
+
+        let (played, games) = (checkpoint.games(), config.games.unwrap_or_default());
         if 2 * plan.pairs < played {
-            return Err(Error::input(format!("{played} games have been played already; --games is the budget for the whole run, so give more")).in_file(folder));
+            return Err(Error::input(format!("{played} games have been played already; `games` is the budget for the whole run, so give more")).in_file(folder));
         }
-        if let Some(games) =
-            config.games.filter(|&games| old_budget.is_some_and(|old| old / 2 != games / 2))
-        {
+        if checkpoint.budgets.last().is_none_or(|old| old.games / 2 != plan.pairs) {
             checkpoint.budgets.retain(|budget| budget.set_after < played);
             checkpoint.budgets.push(Budget { games, set_after: played });
             checkpoint.verdict = None;
+        }
+        checkpoint.verdict.take_if(|verdict| match before.config {
+            Some(_) => edits.keys.iter().any(|key| key.starts_with("verdict")),
+            None => verdict.verdict_games != 4 * plan.verdict_pairs,
+        });
+        if before.config.is_none() {
+            warn("an earlier evoply began this run, and kept too little to notice every edit; its settings and programs are recorded as they are now".into());
+        }
+        for key in edits.keys {
+            warn(format!("`{key}` has been edited; the new value applies from here on"));
+        }
+        for what in edits.programs {
+            warn(format!("{what} has changed; the report will say so"));
+            checkpoint.rebuilds.push(Rebuild { what, after_games: played });
         }
         Ok(Self { config, plan, folder: folder.into(), checkpoint, _lock: lock })
     }
@@ -91,17 +107,15 @@ impl Run {
     /// Plays what is left of the run, and returns its verdict and all weights.
     pub fn finish(&mut self, arena: &mut Arena, draw: Draw) -> Result<(Verdict, WeightFile)> {
         let (plan, folder) = (&self.plan, self.folder.as_path());
-        if !folder.join(CHECKPOINT).exists() {
-            self.checkpoint.write(folder)?;
+        let (extent, generations) = (self.checkpoint.logs, self.checkpoint.generations());
+        let mut logs = Logs::open(folder, extent, generations, &plan.setup.tuned(), &mut warn)?;
+        // The config goes first: after a crash between the two, its new budget reads as an edit.
+        let resolved = self.config.to_toml()?;
+        if Config::read(&folder.join(CONFIG))?.to_toml()? != resolved {
+            write_atomically(&folder.join(CONFIG), resolved.as_bytes())?;
         }
-        let logs = Logs::open(folder, self.checkpoint.logs, &plan.setup.tuned())?;
-        if self.checkpoint.verdict.is_none() {
-            self.checkpoint.write(folder)?;
-            remove_stale(&folder.join(VERDICT))?;
-        }
-        if Config::read(&folder.join(CONFIG))?.games != self.config.games {
-            write_atomically(&folder.join(CONFIG), self.config.to_toml()?.as_bytes())?;
-        }
+        self.checkpoint.logs = logs.sync()?;
+        self.checkpoint.write(folder)?;
         let saved = self.checkpoint.state.take().map(Cow::into_owned);
         let played = saved.as_ref().map_or(0, |state| state.ledger.pairs);
         let mut recorder = Recorder {
@@ -127,30 +141,25 @@ impl Run {
             }
         };
         let weights = recorder.save(&state, true, Some(&verdict))?;
-        let json = serde_json::to_string_pretty(&verdict).map_err(Error::failed)?;
-        write_atomically(&folder.join(VERDICT), format!("{json}\n").as_bytes())?;
         draw(folder)?;
         Ok((verdict, weights))
     }
 }
 
-fn first_checkpoint(config: &Config, plan: &Plan) -> Checkpoint<'static> {
-    Checkpoint {
-        fingerprint: fingerprint(plan),
+fn first_checkpoint(config: &Config, plan: &Plan) -> Result<Checkpoint<'static>> {
+    Ok(Checkpoint {
+        fingerprint: Fingerprint::of(config, plan)?,
+        rebuilds: Vec::new(),
         budgets: vec![Budget { games: config.games.unwrap_or_default(), set_after: 0 }],
-        logs: Lengths::default(),
+        logs: Extent::default(),
         state: None,
         verdict: None,
-    }
+    })
 }
 
-fn remove_stale(path: &Path) -> Result<()> {
-    match std::fs::remove_file(path) {
-        Err(cause) if cause.kind() != std::io::ErrorKind::NotFound => {
-            Err(write_error(path, &cause))
-        }
-        _ => Ok(()),
-    }
+fn write_json(path: &Path, value: &impl serde::Serialize) -> Result<()> {
+    let json = serde_json::to_string_pretty(value).map_err(Error::failed)?;
+    write_atomically(path, format!("{json}\n").as_bytes())
 }
 
 /// Turns the tuner's events into files and progress.
@@ -170,7 +179,7 @@ struct Recorder<'a> {
 impl Recorder<'_> {
     /// The checkpoint goes last, so that it never vouches for what is not yet on disk.
     fn save(
-        &self,
+        &mut self,
         state: &State,
         with_insights: bool,
         verdict: Option<&Verdict>,
@@ -178,7 +187,11 @@ impl Recorder<'_> {
         let (setup, tuned) = (&self.plan.setup, state.optimiser.recommendation());
         let weights =
             WeightFile::new(&self.plan.game, &setup.parameters, &setup.all_weights(&tuned));
-        write_atomically(&self.folder.join(WEIGHTS), weights.to_json().as_bytes())?;
+        // An earlier verdict stays, with the weights that it judged, until there is a new one.
+        if verdict.is_some() || !self.folder.join(VERDICT).exists() {
+            write_atomically(&self.folder.join(WEIGHTS), weights.to_json().as_bytes())?;
+        }
+        verdict.map_or(Ok(()), |verdict| write_json(&self.folder.join(VERDICT), verdict))?;
         if with_insights {
             logs::write_insights(self.folder, &setup.tuned(), &tuned, &state.optimiser.insights())?;
         }
@@ -212,7 +225,10 @@ impl Observer for Recorder<'_> {
         let measured = report.curve.filter(|point| point.games > 0);
         self.logs.generation(state, report, self.plan.logged_members)?;
         let now = Instant::now();
-        if measured.is_some() || now >= self.save_due || state.ledger.pairs >= self.plan.pairs {
+        // A report shows the generation of the checkpoint.
+        let redraws = self.drawn.is_none_or(|drawn| drawn.elapsed() >= REDRAW);
+        let is_last = state.ledger.pairs >= self.plan.pairs;
+        if measured.is_some() || now >= self.save_due || redraws || is_last {
             self.save(state, measured.is_some(), None)?;
             self.save_due = now + now.elapsed() * SAVE_INTERVAL;
         }
@@ -231,7 +247,7 @@ impl Observer for Recorder<'_> {
         if rung != report.rung {
             self.progress.restart_pace();
         }
-        if self.drawn.is_none_or(|drawn| drawn.elapsed() >= REDRAW) {
+        if redraws {
             self.drawn = Some(Instant::now());
             (self.draw)(self.folder)?;
         }

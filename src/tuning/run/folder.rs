@@ -86,7 +86,7 @@ fn refuse_content(folder: &Path) -> Result<()> {
         .flatten()
         .any(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."))
     {
-        "is not empty; choose a new folder as --out".into()
+        "is in use (it is not empty); choose a new folder as --out".into()
     } else {
         return Ok(());
     };

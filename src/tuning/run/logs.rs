@@ -1,46 +1,125 @@
 //! The run's append-only logs, which a resumed run cuts back to its checkpoint.
 
 use std::fs::File;
-use std::io::{BufRead, BufReader, Write};
+use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
+use tempfile::TempPath;
 
 use super::folder::{FAULTS, GENERATIONS, INDIVIDUALS, INSIGHTS, TIMINGS};
 use super::rows::{FaultRow, GenerationRow, InsightRow, TimingRow, WEIGHT_COLUMN};
+use super::sheet::{Sheet, checksum};
 use crate::base::error::{Error, Result};
-use crate::base::files::{csv_rows, csv_text, write_atomically, write_error};
+use crate::base::files::{self, csv_rows, csv_text, write_atomically, write_error};
 use crate::optimise::Insight;
 use crate::tuning::{GenerationReport, State};
 use crate::weights::Parameter;
 
-const GENERATION_COLUMNS: &str = "generation,games,depth,limit,best_fitness,mean_fitness,best_score,sparring_score,diversity,elo,elo_low,elo_high,curve_games,faults";
-const INDIVIDUAL_COLUMNS: &str = "generation,individual,games,score,fitness";
-const PARENT_COLUMNS: &str = ",parent_a,parent_b";
-const TIMING_COLUMNS: &str = "generation,seconds,game_cpu_seconds,optimiser_cpu_seconds";
+pub const GENERATION_COLUMNS: &str = "generation,games,depth,limit,best_fitness,mean_fitness,best_score,sparring_score,diversity,elo,elo_low,elo_high,curve_games,faults";
+const INDIVIDUAL_COLUMNS: &str = "generation,individual,games,score,fitness,parent_a,parent_b";
+pub const TIMING_COLUMNS: &str = "generation,seconds,game_cpu_seconds,optimiser_cpu_seconds";
 const INSIGHT_COLUMNS: &str = "name,start,tuned,low,high,importance,mattered,ochiai";
 
-/// How far each log reaches.
+/// What a checkpoint vouches for in the logs. Timings differ from run to run, so it has none.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub struct Lengths {
+pub struct Extent {
+    /// In bytes, as evoply writes them.
     generations: u64,
     individuals: u64,
     faults: u64,
-    /// In lines, since its bytes differ from run to run and the checkpoint's must not.
-    timing_lines: usize,
+    /// Of the rows of the first two. The first release kept none.
+    checksums: Option<[u64; 2]>,
 }
 
 struct Log {
     path: PathBuf,
-    file: File,
+    file: BufWriter<File>,
     length: u64,
+    checksum: u64,
+    columns: usize,
+    /// Where it is written until every log has been found sound.
+    draft: Option<TempPath>,
+    /// Whether its rows run without a gap up to the checkpoint's generation.
+    is_unbroken: bool,
+    has_additions: bool,
 }
 
 impl Log {
+    fn draft(folder: &Path, name: &str) -> Result<Self> {
+        let path = folder.join(name);
+        let draft = files::draft_in(folder).map_err(|cause| write_error(&path, &cause))?;
+        let (file, draft) = draft.into_parts();
+        Ok(Self {
+            path,
+            file: BufWriter::new(file),
+            length: 0,
+            checksum: 0,
+            columns: 0,
+            draft: Some(draft),
+            is_unbroken: true,
+            has_additions: false,
+        })
+    }
+
+    /// A draft with the table's rows up to a generation.
+    fn copy(folder: &Path, name: &str, columns: Vec<String>, generations: u64) -> Result<Self> {
+        let mut log = Self::draft(folder, name)?;
+        let mut sheet = Sheet::open(&log.path, &columns, generations)?.filter(|_| generations > 0);
+        let columns = sheet.as_ref().map_or(columns.into(), |sheet| sheet.columns.clone());
+        log.append(&csv_rows(false, [Vec::from_iter(&columns)])?)?;
+        (log.checksum, log.columns) = (0, columns.len());
+        let mut reached = 0;
+        while let Some(sheet) = &mut sheet {
+            let row = sheet.next_row().map_err(|error| error.in_file(&log.path))?;
+            log.has_additions = sheet.has_additions;
+            let Some((generation, row)) = row else { break };
+            log.is_unbroken &= (reached..=reached + 1).contains(&generation);
+            reached = generation;
+            log.append((Vec::from_iter(&row).join(",") + "\n").as_bytes())?;
+        }
+        log.is_unbroken &= reached == generations;
+        Ok(log)
+    }
+
     fn append(&mut self, bytes: &[u8]) -> Result<()> {
         self.length += bytes.len() as u64;
+        self.checksum = checksum(self.checksum, bytes);
         self.file.write_all(bytes).map_err(|cause| write_error(&self.path, &cause))
     }
+
+    fn flush(&mut self) -> Result<()> {
+        self.file.flush().map_err(|cause| write_error(&self.path, &cause))
+    }
+
+    fn sync(&mut self) -> Result<()> {
+        self.flush()?;
+        self.file.get_ref().sync_data().map_err(|cause| write_error(&self.path, &cause))
+    }
+
+    /// Puts the draft in the log's place.
+    fn adopt(&mut self, warn: &mut dyn FnMut(String)) -> Result<()> {
+        self.sync()?;
+        let failed = |cause| write_error(&self.path, &cause);
+        if self.has_additions {
+            let mut names = (1..).map(|n| self.path.with_extension(format!("edited-{n}.csv")));
+            let copy = names.find(|path| !path.exists()).unwrap_or_default();
+            std::fs::copy(&self.path, &copy).map_err(failed)?;
+            warn(format!(
+                "what was added to {} is kept in {}",
+                self.path.display(),
+                copy.display()
+            ));
+        }
+        let draft = self.draft.take();
+        draft.map_or(Ok(()), |draft| draft.persist(&self.path)).map_err(|it| failed(it.error))
+    }
+}
+
+/// A log's own columns, then one for each of these weights.
+pub fn columns(own: &str, tuned: &[Parameter]) -> Vec<String> {
+    let weights = tuned.iter().map(|p| format!("{WEIGHT_COLUMN}{}", p.name));
+    own.split(',').map(String::from).chain(weights).collect()
 }
 
 pub struct Logs {
@@ -48,82 +127,73 @@ pub struct Logs {
     individuals: Log,
     faults: Log,
     timings: Log,
-    timing_lines: usize,
-    /// A log begun by format 1's first release has no columns for them.
+    /// A log begun by the first release has no columns for them.
     has_parents: bool,
 }
 
 impl Logs {
-    /// Opens the logs cut to `lengths`, and gives new ones their headers.
-    pub fn open(folder: &Path, lengths: Lengths, tuned: &[Parameter]) -> Result<Self> {
-        let old_timings = std::fs::read(folder.join(TIMINGS)).unwrap_or_default();
-        let kept: Vec<_> =
-            old_timings.split_inclusive(|&byte| byte == b'\n').take(lengths.timing_lines).collect();
-        let files = [
-            (GENERATIONS, lengths.generations),
-            (INDIVIDUALS, lengths.individuals),
-            (FAULTS, lengths.faults),
-            (TIMINGS, kept.concat().len() as u64),
-        ]
-        .map(|(name, length)| (folder.join(name), length));
-        for (path, length) in &files {
-            if path.metadata().map_or(0, |found| found.len()) < *length {
-                return Err(Error::input(
-                    "is shorter than the checkpoint says; restore a copy of it",
-                )
-                .in_file(path));
+    /// Opens the logs cut back to a checkpoint. None is touched if the rows of any were changed.
+    pub fn open(
+        folder: &Path,
+        extent: Extent,
+        generations: u64,
+        tuned: &[Parameter],
+        warn: &mut dyn FnMut(String),
+    ) -> Result<Self> {
+        let copy = |name, own, tuned| Log::copy(folder, name, columns(own, tuned), generations);
+        let individuals = copy(INDIVIDUALS, INDIVIDUAL_COLUMNS, tuned)?;
+        let mut logs = Self {
+            generations: copy(GENERATIONS, GENERATION_COLUMNS, tuned)?,
+            has_parents: individuals.columns == columns(INDIVIDUAL_COLUMNS, tuned).len(),
+            individuals,
+            faults: Log::draft(folder, FAULTS)?,
+            timings: copy(TIMINGS, TIMING_COLUMNS, &[])?,
+        };
+        if extent.faults > 0 {
+            for line in files::read_text(&logs.faults.path)?.lines() {
+                if logs.faults.length < extent.faults {
+                    logs.faults.append(format!("{line}\n").as_bytes())?;
+                }
             }
         }
-        let [generations, individuals, faults, timings] = files.map(|(path, length)| {
-            let file = File::options().create(true).append(true).open(&path);
-            let file = file.and_then(|file| file.set_len(length).map(|()| file));
-            Ok::<_, Error>(Log {
-                file: file.map_err(|cause| write_error(&path, &cause))?,
-                path,
-                length,
-            })
-        });
-        let mut header = Vec::new();
-        let _ = File::open(folder.join(INDIVIDUALS))
-            .and_then(|file| BufReader::new(file).read_until(b'\n', &mut header));
-        let individual_columns = format!("{INDIVIDUAL_COLUMNS}{PARENT_COLUMNS}");
-        let mut logs = Self {
-            has_parents: header.is_empty() || header.starts_with(individual_columns.as_bytes()),
-            generations: generations?,
-            individuals: individuals?,
-            faults: faults?,
-            timings: timings?,
-            timing_lines: lengths.timing_lines.max(1),
+        let is_sound = |log: &Log, index: usize, length| match extent.checksums {
+            Some(checksums) => log.checksum == checksums[index],
+            None => log.is_unbroken || log.length == length,
         };
-        let headers = [
-            (&mut logs.generations, GENERATION_COLUMNS, tuned),
-            (&mut logs.individuals, &individual_columns, tuned),
-            (&mut logs.timings, TIMING_COLUMNS, &[]),
-        ];
-        for (log, columns, weights) in headers.into_iter().filter(|(log, ..)| log.length == 0) {
-            let weights: Vec<_> =
-                weights.iter().map(|p| csv_text(&format!("{WEIGHT_COLUMN}{}", p.name))).collect();
-            log.append(&csv_rows(false, [(columns.split(',').collect::<Vec<_>>(), weights)])?)?;
+        for (log, is_sound) in [
+            (&logs.generations, is_sound(&logs.generations, 0, extent.generations)),
+            (&logs.individuals, is_sound(&logs.individuals, 1, extent.individuals)),
+            (&logs.faults, logs.faults.length == extent.faults),
+        ] {
+            if !is_sound {
+                let why = "rows or columns were changed, sorted or removed since evoply wrote them; restore a copy of it";
+                return Err(Error::input(why).in_file(&log.path));
+            }
         }
+        logs.each().into_iter().try_for_each(|log| log.adopt(warn))?;
         Ok(logs)
     }
 
-    /// Puts the logs on disk, so that a checkpoint can vouch for their lengths.
-    pub fn sync(&self) -> Result<Lengths> {
-        for log in [&self.generations, &self.individuals, &self.faults, &self.timings] {
-            log.file.sync_data().map_err(|cause| write_error(&log.path, &cause))?;
-        }
-        Ok(Lengths {
+    fn each(&mut self) -> [&mut Log; 4] {
+        [&mut self.individuals, &mut self.faults, &mut self.timings, &mut self.generations]
+    }
+
+    /// Puts the logs on disk, so that a checkpoint can vouch for them.
+    pub fn sync(&mut self) -> Result<Extent> {
+        self.each().into_iter().try_for_each(Log::sync)?;
+        Ok(Extent {
             generations: self.generations.length,
             individuals: self.individuals.length,
             faults: self.faults.length,
-            timing_lines: self.timing_lines,
+            checksums: Some([self.generations.checksum, self.individuals.checksum]),
         })
     }
 
     pub fn fault(&mut self, row: &FaultRow) -> Result<()> {
-        self.faults
-            .append(format!("{}\n", serde_json::to_string(row).map_err(Error::failed)?).as_bytes())
+        self.faults.append(
+            format!("{}\n", serde_json::to_string(row).map_err(Error::failed)?).as_bytes(),
+        )?;
+        self.faults.flush()
     }
 
     pub fn generation(
@@ -180,8 +250,8 @@ impl Logs {
             game_cpu_seconds: rounded(report.game_seconds),
             optimiser_cpu_seconds: rounded(report.optimiser_seconds),
         };
-        self.timing_lines += 1;
-        self.timings.append(&csv_rows(false, [timing])?)
+        self.timings.append(&csv_rows(false, [timing])?)?;
+        self.each().into_iter().try_for_each(Log::flush)
     }
 }
 

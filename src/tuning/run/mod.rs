@@ -3,10 +3,13 @@
 mod checkpoint;
 mod data;
 mod driver;
+mod fingerprint;
 mod folder;
 mod logs;
 pub mod rows;
+mod sheet;
 
+pub use checkpoint::Rebuild;
 pub use data::RunData;
 pub use driver::Run;
 pub use folder::{Lock, unused_folder};

@@ -44,7 +44,7 @@ pub struct TimingRow {
 }
 
 /// A row of `insights.csv`; see [`Insight`](crate::optimise::Insight).
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Serialize)]
 pub struct InsightRow {
     pub name: String,
     pub start: f64,

@@ -1,0 +1,174 @@
+//! All that decides a run's games, so that each edit is either applied or refused by name.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::base::digest::{sha256, sha256_of_files};
+use crate::base::error::{Error, Result};
+use crate::base::files::excerpt;
+use crate::play::arena::Pool;
+use crate::play::player::PlayerKind;
+use crate::play::player::outside::EngineConfig;
+use crate::tuning::Plan;
+use crate::tuning::config::Config;
+
+/// The keys and tables that may change between sittings. An edit to any other is refused.
+const FREE: [&str; 7] =
+    ["games", "verdict", "faults", "cluster", "logs", "engine.timeout", "referee.timeout"];
+/// These files may move, since their content is compared.
+const MOVABLE: [&str; 2] = ["openings", "records"];
+/// These may change along with a program.
+const LAUNCH: [&str; 4] =
+    ["engine.command", "engine.directory", "referee.command", "referee.directory"];
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Fingerprint {
+    /// Of the terms that the saved state only makes sense under. The first release kept no more.
+    #[serde(rename = "fingerprint")]
+    digest: String,
+    /// The resolved config.
+    pub config: Option<String>,
+    /// A digest of the data that each key names.
+    #[serde(default)]
+    files: BTreeMap<String, String>,
+    /// The same of its program.
+    #[serde(default)]
+    programs: BTreeMap<String, String>,
+}
+
+/// The changes that a run goes on with.
+#[derive(Default)]
+pub struct Edits {
+    pub keys: Vec<String>,
+    /// In words.
+    pub programs: Vec<String>,
+}
+
+impl Fingerprint {
+    pub fn of(config: &Config, plan: &Plan) -> Result<Self> {
+        let openings = plan.openings.listed(Pool::All);
+        let mut files = BTreeMap::from([
+            ("openings".into(), digest(openings)),
+            ("records".into(), sha256_of_files(&plan.records)?),
+        ]);
+        let mut programs = BTreeMap::new();
+        if let Some(referee) = &config.referee {
+            programs.insert("referee".into(), referee.identity()?);
+        }
+        let tuned = if config.engine.is_some() { "engine" } else { "player" };
+        for (key, player) in [tuned, "sparring.player"].into_iter().zip(plan.setup.players()) {
+            let mut table = None;
+            if let PlayerKind::Outside(engine) = &player.kind {
+                programs.insert(key.into(), engine.identity()?);
+                let EngineConfig { command, protocol, options, .. } = engine;
+                table = (key != tuned).then_some((command, protocol, options));
+            }
+            let book = player.book.as_ref().and_then(|path| std::fs::read(path).ok());
+            let weights = player.weights.iter().flatten().enumerate().filter(|(_, w)| **w != 0.0);
+            files.insert(key.into(), digest((Vec::from_iter(weights), book.map(sha256), table)));
+        }
+        // A later version may add weights; at zero and frozen they change nothing.
+        let in_play = plan.setup.parameters.iter().filter(|p| !p.frozen || p.start != 0.0);
+        let weights: Vec<_> =
+            in_play.map(|p| (&p.name, [p.start, p.min, p.max, p.step], p.frozen)).collect();
+        let rungs: Vec<_> = plan.ladder.rungs.iter().map(|rung| rung.limit).collect();
+        let terms = (&plan.game, plan.seed, plan.optimiser.method, weights, rungs, openings);
+        Ok(Self { digest: digest(terms), config: Some(config.to_toml()?), files, programs })
+    }
+
+    /// Compares a config as written, since resolving it lets some keys overrule others.
+    pub fn check_keys(&self, config: &Config, rebuilt: bool) -> Result<Edits> {
+        let mut edits = Edits::default();
+        let Some(stored) = &self.config else { return Ok(edits) };
+        let (before, now) = (keys(&Config::parse(stored, &config.source.path)?)?, keys(config)?);
+        for key in differences(&before, &now) {
+            let path: Vec<_> = key.split('.').collect();
+            let is_in = |list: &[&str]| list.contains(&key) || list.contains(&path[0]);
+            if is_in(&FREE) || is_in(&MOVABLE) {
+                edits.keys.push(key.into());
+            } else if is_in(&LAUNCH) && rebuilt {
+                edits.programs.push(format!("`{key}`"));
+            } else {
+                let [was, is] = [&before, &now]
+                    .map(|keys| keys.get(key).map_or("not given".into(), |value| excerpt(value)));
+                let change = format!("`{key}` was {was} and is {is}");
+                return config.source.refuse(&path, refusal(&change, is_in(&LAUNCH)));
+            }
+        }
+        Ok(edits)
+    }
+
+    /// Compares what the keys lead to, and returns the changed programs in words.
+    pub fn check_contents(
+        &self,
+        now: &Self,
+        config: &Config,
+        rebuilt: bool,
+    ) -> Result<Vec<String>> {
+        let refuse = |key: &str, change: &str, is_program| {
+            config.source.refuse(&key.split('.').collect::<Vec<_>>(), refusal(change, is_program))
+        };
+        let known = |key: &&str| self.files.contains_key(*key);
+        if let Some(key) = differences(&self.files, &now.files).find(known) {
+            return refuse(key, &format!("the content of what `{key}` names differs"), false);
+        }
+        if self.digest != now.digest {
+            return refuse(
+                "",
+                "the game, seed, optimiser, weights, ladder or openings differ",
+                false,
+            );
+        }
+        let mut programs = Vec::new();
+        let known = |key: &&str| self.programs.contains_key(*key);
+        for key in differences(&self.programs, &now.programs).filter(known) {
+            let program = format!("the program of `{key}`, or a file that it is given,");
+            if !rebuilt {
+                return refuse(key, &format!("{program} differs"), true);
+            }
+            programs.push(program);
+        }
+        Ok(programs)
+    }
+}
+
+fn refusal(change: &str, is_program: bool) -> String {
+    let flag = if is_program { "go on with `evoply resume --rebuilt`, " } else { "" };
+    format!("the run's terms have changed: {change}; change that back, {flag}or start a new run")
+}
+
+fn digest(terms: impl Serialize) -> String {
+    sha256(serde_json::to_string(&terms).unwrap_or_default())
+}
+
+fn differences<'a>(
+    one: &'a BTreeMap<String, String>,
+    other: &'a BTreeMap<String, String>,
+) -> impl Iterator<Item = &'a str> {
+    let all = BTreeSet::from_iter(one.keys().chain(other.keys()));
+    all.into_iter().filter(|&key| one.get(key) != other.get(key)).map(String::as_str)
+}
+
+/// Every value under its dotted key. A table in a list goes by its name.
+fn keys(config: &Config) -> Result<BTreeMap<String, String>> {
+    let mut keys = BTreeMap::new();
+    let mut pending = vec![(String::new(), serde_json::to_value(config).map_err(Error::failed)?)];
+    while let Some((key, value)) = pending.pop() {
+        let within =
+            |name: &str| if key.is_empty() { name.into() } else { format!("{key}.{name}") };
+        match value {
+            Value::Null => {}
+            Value::Object(table) => {
+                pending.extend(table.into_iter().map(|(name, value)| (within(&name), value)));
+            }
+            Value::Array(tables) if tables.iter().all(|table| table["name"].is_string()) => {
+                let named = |table: Value| (within(table["name"].as_str().unwrap_or("")), table);
+                pending.extend(tables.into_iter().map(named));
+            }
+            value => drop(keys.insert(key, value.to_string())),
+        }
+    }
+    Ok(keys)
+}
