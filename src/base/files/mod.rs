@@ -12,7 +12,7 @@ mod write;
 
 pub use encoding::TextEncoding;
 pub use json::{json_error, parse_json};
-pub use table::{csv_rows, csv_text};
+pub use table::{csv_rows, csv_text, text_from_csv};
 pub use text::{TextReader, decode_text, open, read_bytes, read_error, read_text};
 pub use toml_text::{from_tree, parse_toml, parse_toml_as_written, read_toml, toml_line};
 pub use write::{draft_in, remove_drafts, write_atomically, write_error};

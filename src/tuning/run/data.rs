@@ -112,9 +112,6 @@ fn rows<T: DeserializeOwned>(
 ) -> Result<Vec<(T, Vec<f64>)>> {
     let (wanted, mut rows) = (columns(own, tuned), Vec::new());
     let Some(mut sheet) = Sheet::open(path, &wanted, last_generation)? else { return Ok(rows) };
-    if sheet.columns.len() < wanted.len() {
-        return Err(damaged("a column is missing").in_file(path));
-    }
     while let Some((generation, row)) = sheet.next_row().map_err(|error| error.in_file(path))? {
         let weights = row.iter().skip(wanted.len() - tuned.len()).map(|cell| cell.parse().ok());
         let parsed = row.deserialize(Some(&sheet.columns)).ok().zip(weights.collect());

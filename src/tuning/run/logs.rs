@@ -67,7 +67,7 @@ impl Log {
         let mut log = Self::draft(folder, name)?;
         let mut sheet = Sheet::open(&log.path, &columns, generations)?.filter(|_| generations > 0);
         let columns = sheet.as_ref().map_or(columns.into(), |sheet| sheet.columns.clone());
-        log.append(&csv_rows(false, [Vec::from_iter(&columns)])?)?;
+        log.append(&csv_rows(false, [Vec::from_iter(columns.iter().map(csv_text))])?)?;
         (log.checksum, log.columns) = (0, columns.len());
         let mut reached = 0;
         while let Some(sheet) = &mut sheet {

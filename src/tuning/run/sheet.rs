@@ -6,14 +6,15 @@ use std::path::Path;
 use csv::StringRecord;
 
 use crate::base::error::{Error, Result};
-use crate::base::files::{self, TextReader, fold_key};
+use crate::base::files::{self, TextReader, fold_key, text_from_csv};
 use crate::base::seed::mix;
 
 const FIRST_COLUMN: &str = "generation";
+const PARENT: &str = "parent_";
 
 pub struct Sheet {
     reader: csv::Reader<Box<dyn Read>>,
-    /// Those of the wanted columns that the file has.
+    /// The wanted columns, less the parents' if the file has none.
     pub columns: StringRecord,
     places: Vec<usize>,
     last_generation: u64,
@@ -34,7 +35,8 @@ impl Sheet {
                 let mut builder = csv::ReaderBuilder::new();
                 builder.delimiter(delimiter).has_headers(false).flexible(true);
                 let header = builder.from_reader(line.as_bytes()).records().flatten().next();
-                let titles: Vec<_> = header.iter().flatten().map(str::trim).collect();
+                let titles: Vec<_> =
+                    header.iter().flatten().map(|t| text_from_csv(t.trim())).collect();
                 if titles.len() < 2 || !titles.iter().any(|title| fold_key(title) == FIRST_COLUMN) {
                     continue;
                 }
@@ -44,6 +46,12 @@ impl Sheet {
                 };
                 let (columns, places): (Vec<_>, Vec<_>) =
                     wanted.iter().filter_map(|name| Some((name, place(name)?))).unzip();
+                let is_missing =
+                    |name: &&String| !name.starts_with(PARENT) && place(name).is_none();
+                if let Some(name) = wanted.iter().find(is_missing) {
+                    let why = format!("the column `{name}` is missing; restore a copy");
+                    return Err(Error::input(why).in_file(path));
+                }
                 return Ok(Some(Self {
                     has_additions: has_title || titles.len() > places.len(),
                     reader: builder.from_reader(Box::new(text)),
