@@ -15,6 +15,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import measuring
+import results_checks
 import results_tuning
 from measuring import CONFIGS, ROOT
 from results_tuning import RESULTS, Bench, elo, write_table
@@ -108,7 +109,8 @@ def main() -> None:
     steps: dict[str, Callable[[Bench], object]] = {
         "dots": results_tuning.dots,
         "dots-variants": results_tuning.dots_variants,
-        "false-gains": results_tuning.false_gains,
+        "false-gains": results_checks.false_gains,
+        "explain": results_checks.explain,
         "xiangqi": results_tuning.xiangqi,
         "xiangqi-rules": script("xiangqi/rules.txt", "check_xiangqi_rules.py"),
         "xiangqi-engine": script("xiangqi/engine.txt", "play_fairy.py"),

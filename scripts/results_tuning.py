@@ -1,6 +1,5 @@
 """The reference results that come from tuning runs."""
 
-import csv
 import json
 import shutil
 from dataclasses import dataclass
@@ -119,21 +118,6 @@ def dots_variants(bench: Bench) -> None:
     result = elo(bench.match("dots", with_network, linear))
     rows.append(f"Tuned with the network | the default run | {result}")
     write_table("dots/variants.md", "Weights | Against | Elo over 1,000 games", rows)
-
-
-def false_gains(bench: Bench) -> None:
-    # The network's hidden weights have no effect while its outputs are zero.
-    config = bench.file(
-        "idle.toml",
-        "game = 'dots:3x3'\ngames = 200\nsparring.depth = 1\ncurve.points = 0\n"
-        "weights.tune = ['network_1_box_lead', 'network_2_phase', 'network_3_control']\n",
-    )
-    folder = bench.runs / "idle"
-    shutil.rmtree(folder, ignore_errors=True)
-    bench.json("compare", config, "--optimisers", "ga", "--seeds", 400, "--out", folder)
-    with (folder / "trials.csv").open() as file:
-        gains = [float(row["elo_low"]) > 0 for row in csv.DictReader(file)]
-    write_table("false-gains.md", "Runs | Called a gain", [f"{len(gains)} | {sum(gains)}"])
 
 
 def best(bench: Bench) -> None:

@@ -64,7 +64,11 @@ impl Comparison {
 
     fn curve(&self, arm: &Arm, x: fn(Reading) -> f64) -> Series {
         let curve = mean_curve(&arm.trials, self.games).into_iter();
-        Series::line(&arm.label, curve.map(|(at, elo)| point(x(at), elo)).collect())
+        let points = curve.map(|(at, elo)| point(x(at), elo));
+        Series::line(
+            &arm.label,
+            [Point::new(0.0, 0.0).within(0.0, 0.0)].into_iter().chain(points).collect(),
+        )
     }
 
     /// CPU times are not stored, so only `evoply compare` can draw this.
@@ -133,10 +137,7 @@ mod tests {
         let [(b, _), (a, mean)] = comparison.ranked()[..] else { panic!("two arms have results") };
         assert_eq!(mean, Mean { value: 20.0, interval: Some((20.0 - 127.06, 20.0 + 127.06)) });
         assert_eq!(b.lead_over(a), Some(Mean { value: 5.0, interval: None }));
-        assert_eq!(
-            Vec::from_iter(mean_curve(&a.trials, 100).iter().map(|(at, _)| at.elo)),
-            [0.0, 11.5, 20.0]
-        );
+        assert_eq!(Vec::from_iter(mean_curve(&a.trials, 100).iter().map(|(at, _)| at.elo)), [20.0]);
     }
 
     #[test]

@@ -2,11 +2,13 @@
 
 pub mod chart;
 pub mod comparison;
+mod figures;
 mod page;
 mod pictures;
 mod section;
 pub mod summary;
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use crate::base::error::{Result, refuse};
@@ -22,13 +24,17 @@ const MOST_RUNS: usize = 10;
 
 /// Writes the pictures and the report of a run or a comparison into its folder.
 pub fn write_all(folder: &Path) -> Result<()> {
-    let subject = Subject::read(&[folder.into()])?;
-    subject.write_pictures(folder)?;
+    let subject = Subject::read(&[folder.into()], folder)?;
+    subject.write_pictures()?;
     subject.write_report(&folder.join(REPORT))
 }
 
 /// What is drawn and reported on.
-pub struct Subject(Content);
+pub struct Subject {
+    content: Content,
+    out: PathBuf,
+    _turn: Option<File>,
+}
 
 enum Content {
     /// One run, or several to overlay.
@@ -43,12 +49,12 @@ struct Run {
     data: RunData,
 }
 
-impl Subject {
-    pub fn read(folders: &[PathBuf]) -> Result<Self> {
+impl Content {
+    fn read(folders: &[PathBuf]) -> Result<Self> {
         match (folders, folders.iter().find(|folder| Comparison::is_in(folder))) {
             ([_], Some(folder)) => {
                 let cpu_times = read_text(&folder.join("cpu_time.svg")).ok();
-                return Ok(Self(Content::Comparison(Comparison::read(folder)?, cpu_times)));
+                return Ok(Self::Comparison(Comparison::read(folder)?, cpu_times));
             }
             (_, Some(folder)) => {
                 refuse!("{}: a comparison cannot be overlaid; name it alone", folder.display())
@@ -60,20 +66,30 @@ impl Subject {
         }
         let run = |(folder, label): (&PathBuf, _)| Ok(Run { label, data: RunData::read(folder)? });
         let runs: Result<_> = folders.iter().zip(labels(folders)).map(run).collect();
-        Ok(Self(Content::Runs(runs?)))
+        Ok(Self::Runs(runs?))
+    }
+}
+
+impl Subject {
+    /// Waits for its turn to draw into `out`, so that no older state is drawn over a newer one.
+    /// This lock is apart from a run's own, since a run that is going may be drawn too.
+    pub fn read(folders: &[PathBuf], out: &Path) -> Result<Self> {
+        let take_turn = || File::open(out).ok().filter(|folder| folder.lock().is_ok());
+        let (turn, content) = (take_turn(), Content::read(folders)?);
+        make_folder(out)?;
+        Ok(Self { content, out: out.into(), _turn: turn.or_else(take_turn) })
     }
 
     fn charts(&self) -> Vec<(&'static str, Chart)> {
-        match &self.0 {
+        match &self.content {
             Content::Runs(runs) => pictures::charts(runs),
             Content::Comparison(comparison, _) => vec![("comparison", comparison.chart())],
         }
     }
 
     /// Returns the paths of the files written.
-    pub fn write_pictures(&self, folder: &Path) -> Result<Vec<PathBuf>> {
-        make_folder(folder)?;
-        let mut paths = Vec::new();
+    pub fn write_pictures(&self) -> Result<Vec<PathBuf>> {
+        let (folder, mut paths) = (&self.out, Vec::new());
         for (name, chart) in self.charts() {
             chart.write(folder, name)?;
             paths.extend(
@@ -85,13 +101,12 @@ impl Subject {
 
     pub fn write_report(&self, path: &Path) -> Result<()> {
         let charts: Result<_> = self.charts().iter().map(|(_, chart)| chart.svg()).collect();
-        let html = match &self.0 {
+        let html = match &self.content {
             Content::Runs(runs) => page::of_runs(runs, charts?),
             Content::Comparison(comparison, cpu_times) => {
                 page::of_comparison(comparison, charts?, cpu_times.clone())
             }
         }?;
-        path.parent().map(make_folder).transpose()?;
         write_atomically(path, html.as_bytes())
     }
 }

@@ -5,11 +5,11 @@ use clap::ValueEnum;
 
 use super::Run;
 use super::comparison::Comparison;
+use super::figures::{elo, elo_range};
 use super::pictures::tuned;
 use super::section::Section;
 use crate::base::error::{Error, Result};
-use crate::base::words::shell_word;
-use crate::base::words::{count, counted, duration, signed};
+use crate::base::words::{count, counted, duration, shell_word};
 use crate::stats::Mean;
 use crate::tuning::run::{Rebuild, RunData};
 use crate::tuning::{Finding, Judgement};
@@ -34,6 +34,11 @@ struct Page {
     command: String,
 }
 
+/// A page outlives its run, so it dates whatever may have changed since.
+fn now() -> String {
+    httpdate::fmt_http_date(std::time::SystemTime::now())
+}
+
 impl Page {
     fn html(&self) -> Result<String> {
         self.render().map_err(Error::failed)
@@ -45,9 +50,7 @@ pub(super) fn of_runs(runs: &[Run], charts: Vec<String>) -> Result<String> {
         [run] => one_run(&run.data),
         _ => several_runs(runs),
     };
-    let tone = if runs.iter().any(|run| run.data.running) { "running" } else { page.tone };
-    Page { tone, charts, sections: runs.iter().map(Section::new).collect::<Result<_>>()?, ..page }
-        .html()
+    Page { charts, sections: runs.iter().map(Section::new).collect::<Result<_>>()?, ..page }.html()
 }
 
 fn optimiser(data: &RunData) -> String {
@@ -87,11 +90,16 @@ fn one_run(data: &RunData) -> Page {
     (page.tone, page.headline) = (tone, format!("{finding} {}.", evidence(&verdict.top)));
     let deeper = &verdict.deeper;
     page.remarks.push(format!("One step deeper: {}, {}.", deeper.verdict, evidence(deeper)));
-    page.remarks.push(match verdict.elo_left {
-        Some(left) => format!("The games were simulated; the optimum is {left:.1} Elo further."),
-        None if data.game == "referee" => "Both matches used seeds that tuning never saw.".into(),
-        None => "Both matches used openings that tuning never saw.".into(),
+    let fresh = if data.game == "referee" { "seeds" } else { "openings" };
+    page.remarks.extend(match verdict.elo_left {
+        Some(left) => {
+            Some(format!("The games were simulated; the optimum is {left:.1} Elo further."))
+        }
+        None => (verdict.unseen == Some(true))
+            .then(|| format!("Both matches used {fresh} that tuning never saw.")),
     });
+    page.remarks.extend(verdict.cautions());
+    page.remarks.extend(data.explanation.as_ref().and_then(|it| it.main_cause(&verdict.top)));
     if verdict.faults > 0 {
         let faults = counted(verdict.faults, "game");
         page.remarks.push(format!("A fault decided {faults}; see the list below."));
@@ -101,9 +109,12 @@ fn one_run(data: &RunData) -> Page {
 
 fn unfinished(data: &RunData, mut page: Page) -> Page {
     let progress = format!("{} of {}", count(games_played(data)), counted(data.games, "game"));
+    page.tone = if data.running { "running" } else { "" };
     page.headline = match (data.running, games_played(data) + 1 >= data.games) {
-        (true, false) => format!("No verdict yet: the run is going, and has played {progress}."),
-        (true, true) => "No verdict yet: tuning is done, and the verdict is being played.".into(),
+        (true, false) => {
+            format!("No verdict yet: as of {}, the run is going, and has played {progress}.", now())
+        }
+        (true, true) => format!("No verdict yet: as of {}, the verdict is being played.", now()),
         (false, _) => format!("No verdict yet: the run stopped after {progress}."),
     };
     let mut curve = data.generations.iter().rev();
@@ -125,7 +136,7 @@ fn unfinished(data: &RunData, mut page: Page) -> Page {
     let folder = shell_word(&data.folder);
     page.remarks.push(match data.running {
         true => {
-            format!("This page is redrawn every few minutes, or at once by: evoply report {folder}")
+            format!("A run redraws this page every few minutes, unless it has been killed. To be sure: evoply report {folder}")
         }
         false => format!("To go on: evoply resume {folder}"),
     });
@@ -157,13 +168,18 @@ fn several_runs(runs: &[Run]) -> Page {
     let headline = match judged.first() {
         None => format!("None of the {} runs has a verdict yet.", runs.len()),
         Some((run, top)) => format!(
-            "{gains} of {} runs showed a gain; {} measured highest, at {}.",
-            runs.len(),
+            "{gains} of {}{} showed a gain; {} measured highest, at {}.",
+            counted(judged.len() as u64, "run"),
+            if judged.len() < runs.len() { " with a verdict" } else { "" },
             run.label,
             evidence(top)
         ),
     };
     let mut remarks = Vec::new();
+    if judged.len() < runs.len() {
+        let rest = counted((runs.len() - judged.len()) as u64, "run");
+        remarks.push(format!("As of {}, {rest} had no verdict. This page is not redrawn.", now()));
+    }
     if let [(_, best), (second, next), ..] = judged[..]
         && best.estimate.elo_low <= next.estimate.elo_high
     {
@@ -187,7 +203,7 @@ fn several_runs(runs: &[Run]) -> Page {
                 [top.verdict.to_string(), elo(top.estimate.elo), interval(top), top.limit.clone()]
             }
             None => {
-                [if data.running { "running" } else { "stopped" }, "", "", ""].map(String::from)
+                [if data.running { "was running" } else { "stopped" }, "", "", ""].map(String::from)
             }
         };
         let terms = [label.clone(), data.game.clone(), optimiser(data), data.seed.to_string()];
@@ -265,24 +281,4 @@ pub(super) fn of_comparison(
         sections: Vec::new(),
     };
     page.html()
-}
-
-/// Small differences keep a decimal, so that an interval which just clears zero is seen to.
-fn elo(value: f64) -> String {
-    if value.abs() >= crate::stats::UNBOUNDED_ELO {
-        return if value > 0.0 { "+∞" } else { "−∞" }.into();
-    }
-    signed(value, usize::from(value.abs() < 10.0))
-}
-
-fn elo_range((low, high): (f64, f64)) -> String {
-    format!("{} to {}", elo(low), elo(high))
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn an_open_interval_reads_as_infinite() {
-        assert_eq!(super::elo_range((-0.44, 1e6)), "−0.4 to +∞");
-    }
 }

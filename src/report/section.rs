@@ -1,13 +1,15 @@
-//! What the report says of one run below its curves: weights, ranking, boards, faults, commands.
+//! What the report says of one run below its curves: what mattered, weights, boards, faults, commands.
 
 use std::collections::BTreeMap;
 
+use super::figures::{elo, elo_range};
 use super::{Run, pictures};
 use crate::base::error::Result;
-use crate::base::words::{counted, decimal, signed};
+use crate::base::words::{count, counted, decimal, shell_word, signed};
 use crate::games::definition::HeatMaps;
 use crate::games::registry;
 use crate::play::arena::FaultReport;
+use crate::tuning::Explanation;
 use crate::tuning::run::RunData;
 use crate::tuning::run::rows::FaultRow;
 use crate::weights::Parameter;
@@ -23,6 +25,9 @@ pub struct Section {
     pub weights: Vec<WeightRow>,
     /// Names and values.
     pub frozen: Vec<(String, String)>,
+    pub reversions: Vec<ReversionRow>,
+    /// How they were measured, or that they were not.
+    pub reversions_note: String,
     pub heat_maps: Option<HeatMaps>,
     pub fault_summary: String,
     pub faults: Vec<FaultText>,
@@ -43,6 +48,17 @@ pub struct WeightRow {
     pub marks: [String; 2],
     /// The points of an SVG polyline.
     pub path: String,
+}
+
+pub struct ReversionRow {
+    pub name: String,
+    pub elo: String,
+    pub interval: String,
+    pub games: String,
+    /// Of the largest loss.
+    pub percent: u8,
+    /// The whole interval is above zero.
+    pub mattered: bool,
 }
 
 pub struct FaultText {
@@ -67,6 +83,17 @@ impl Section {
             label: label.clone(),
             weights,
             frozen: frozen.map(|p| (p.name.clone(), decimal(p.start, 9))).collect(),
+            reversions: data.explanation.as_ref().map(reversions).unwrap_or_default(),
+            reversions_note: match &data.explanation {
+                Some(Explanation { limit, games, .. }) => format!(
+                    "The Elo that the tuned weights lose when some are put back to their start, from {} at {limit}. Weights act together, so the rows need not add up.",
+                    counted(*games, "game")
+                ),
+                None => format!(
+                    "Not measured. For a finished run: evoply explain {}",
+                    shell_word(&data.folder)
+                ),
+            },
             heat_maps: (registry::definition(&data.game).heat_maps)(&data.parameters, &values),
             fault_summary: fault_summary(&data.faults),
             faults: data.faults.iter().take(MOST_FAULTS).map(fault).collect(),
@@ -104,6 +131,18 @@ fn sparkline(points: &[super::chart::Point]) -> String {
         format!("{:.0},{:.1}", point.x / games * PATH_SIZE.0, depth * PATH_SIZE.1)
     });
     spots.collect::<Vec<_>>().join(" ")
+}
+
+fn reversions(Explanation { rows, .. }: &Explanation) -> Vec<ReversionRow> {
+    let table = rows.iter().map(|row| ReversionRow {
+        name: row.label(),
+        elo: elo(row.estimate.elo),
+        interval: elo_range((row.estimate.elo_low, row.estimate.elo_high)),
+        games: count(row.games),
+        percent: (100.0 * row.estimate.elo / rows[0].estimate.elo.max(1.0)) as u8,
+        mattered: row.estimate.elo_low > 0.0,
+    });
+    table.collect()
 }
 
 fn fault_summary(faults: &[FaultRow]) -> String {

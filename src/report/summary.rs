@@ -10,7 +10,7 @@ use crate::base::error::Result;
 use crate::base::files::{csv_rows, csv_text, write_atomically};
 use crate::base::words::aligned;
 use crate::stats::Mean;
-use crate::tuning::trials::{crossing, mean_curve};
+use crate::tuning::trials::mean_curve;
 
 /// The default target, as a share of the best gain.
 const TARGET_SHARE: f64 = 0.75;
@@ -42,6 +42,7 @@ struct Row {
     elo_left: Option<f64>,
     elo_left_low: Option<f64>,
     elo_left_high: Option<f64>,
+    /// At the first measurement that reached it.
     games_to_target: Option<u64>,
     cpu_seconds_to_target: Option<f64>,
     cpu_seconds: f64,
@@ -92,8 +93,8 @@ impl Summary {
                     .iter()
                     .filter_map(|trial| Some(libm::log(trial.elo_left?.max(LEAST_ELO_LEFT)))),
             );
-            let curve = mean_curve(trials, results.games).into_iter().map(|(at, _)| at);
-            let reached = target_elo.and_then(|target| crossing(curve, |at| at.elo, target));
+            let mut curve = mean_curve(trials, results.games).into_iter().map(|(at, _)| at);
+            let reached = target_elo.and_then(|target| curve.find(|at| at.elo >= target));
             let cpu_seconds = Mean::of(trials.iter().map(|trial| trial.cpu_seconds))?.value;
             let optimiser_seconds =
                 Mean::of(trials.iter().map(|trial| trial.optimiser_seconds))?.value;

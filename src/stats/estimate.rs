@@ -5,15 +5,19 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::mean::student_95;
 use super::{NORMALISED_SCALE, Pentanomial, moments};
 
 pub const Z_95: f64 = 1.959_964;
 
 /// Stands for "no bound", which JSON cannot hold.
-pub const UNBOUNDED_ELO: f64 = 4000.0;
+const UNBOUNDED_ELO: f64 = 4000.0;
 
 /// With this many pairs outside the commonest result, the sample's own variance can be trusted.
 const ENOUGH_DISSENT: f64 = 20.0;
+
+/// A smaller sample's interval is widened, to keep its coverage.
+const MANY_PAIRS: u64 = 100;
 
 /// A strength difference and how sure it is.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -37,27 +41,41 @@ impl Pentanomial {
     /// out as the sample grows varied.
     pub fn estimate(&self) -> Estimate {
         let pairs = self.pairs() as f64;
-        let mut padded = self.weights();
-        let dissent = pairs - padded.into_iter().fold(0.0, f64::max);
+        let dissent = pairs - self.weights().into_iter().fold(0.0, f64::max);
         let thinness = (1.0 - dissent / ENOUGH_DISSENT).max(0.0);
-        let padding = thinness * Z_95 * Z_95;
-        padded[0] += padding / 2.0;
-        padded[4] += padding / 2.0;
-
-        let (mean, variance) = moments(&padded);
-        let (size, lead) = (pairs + padding, mean - 0.5);
-        let reach = Z_95 * (variance / size).sqrt();
+        let (mean, variance, size) = self.padded(thinness);
+        let lead = mean - 0.5;
         let variance_if_equal = variance + thinness * lead * lead;
         // A clean sweep would otherwise read as infinite Elo.
         let edge = 1.0 / (4.0 * pairs + 2.0);
         let elo = score_to_elo(self.score().unwrap_or(0.5).clamp(edge, 1.0 - edge));
+
+        let ends = |thinness, quantile: f64| {
+            let (mean, variance, size) = self.padded(thinness);
+            [-quantile, quantile].map(|reach| score_to_elo(mean + reach * (variance / size).sqrt()))
+        };
+        let mut bounds = vec![ends(thinness, Z_95)];
+        if (2..MANY_PAIRS).contains(&self.pairs()) {
+            // In a lopsided match, Student's interval is short on the inner side, and the padded
+            // one on the outer side.
+            bounds.extend([ends(1.0, Z_95), ends(0.0, student_95(self.pairs() as usize - 1))]);
+        }
         Estimate {
             elo,
-            elo_low: score_to_elo(mean - reach).min(elo),
-            elo_high: score_to_elo(mean + reach).max(elo),
+            elo_low: bounds.iter().map(|ends| ends[0]).fold(elo, f64::min),
+            elo_high: bounds.iter().map(|ends| ends[1]).fold(elo, f64::max),
             los: 0.5 * libm::erfc(-lead / (2.0 * variance_if_equal / size).sqrt()),
             nelo: lead / (variance.sqrt() * SQRT_2) * NORMALISED_SCALE,
         }
+    }
+
+    /// The mean, variance and size with a share of the full padding.
+    fn padded(&self, share: f64) -> (f64, f64, f64) {
+        let (mut padded, padding) = (self.weights(), share * Z_95 * Z_95);
+        padded[0] += padding / 2.0;
+        padded[4] += padding / 2.0;
+        let (mean, variance) = moments(&padded);
+        (mean, variance, self.pairs() as f64 + padding)
     }
 }
 
@@ -75,11 +93,14 @@ pub fn score_to_elo(score: f64) -> f64 {
     (400.0 * libm::log10(score / (1.0 - score))).clamp(-UNBOUNDED_ELO, UNBOUNDED_ELO)
 }
 
+/// An end of an interval, infinite if it is no bound.
+pub fn open_ended(end: f64) -> f64 {
+    if end.abs() < UNBOUNDED_ELO { end } else { end * f64::INFINITY }
+}
+
 impl fmt::Display for Estimate {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let [low, high] = [self.elo_low, self.elo_high].map(|end| {
-            format!("{:+.1}", if end.abs() < UNBOUNDED_ELO { end } else { end * f64::INFINITY })
-        });
-        write!(f, "{:+.1} Elo (95% interval {low} to {high})", self.elo)
+        let [low, high] = [self.elo_low, self.elo_high].map(open_ended);
+        write!(f, "{:+.1} Elo (95% interval {low:+.1} to {high:+.1})", self.elo)
     }
 }

@@ -20,7 +20,7 @@ impl Mean {
 }
 
 /// The two-sided 95% quantile of Student's t; past the table, its Cornish-Fisher expansion.
-fn student_95(freedom: usize) -> f64 {
+pub(super) fn student_95(freedom: usize) -> f64 {
     const TABLE: [f64; 8] = [12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306];
     let n = freedom as f64;
     TABLE.get(freedom - 1).copied().unwrap_or(1.959_964 + (2.3723 + (2.8225 + 2.556 / n) / n) / n)

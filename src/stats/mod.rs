@@ -7,7 +7,7 @@ mod sprt;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use estimate::Z_95;
-pub use estimate::{Estimate, UNBOUNDED_ELO, score_to_elo};
+pub use estimate::{Estimate, open_ended, score_to_elo};
 pub use mean::Mean;
 pub use sprt::{Decision, Model, Sprt};
 
@@ -108,6 +108,43 @@ mod tests {
             let e = pairs.estimate();
             assert!(e.elo_low < -50.0 && e.elo_high > 300.0 && e.los < 0.95, "{counts:?}: {e:?}");
             assert_eq!(Sprt::new(0.0, 5.0, Model::Normalised).unwrap().decide(&pairs), None);
+        }
+    }
+
+    /// The chance of all samples whose interval holds the true Elo, summed exactly.
+    fn coverage(pairs: u64, [loss, draw, win]: [f64; 3]) -> f64 {
+        let chances = [
+            loss * loss,
+            2.0 * loss * draw,
+            draw * draw + 2.0 * loss * win,
+            2.0 * draw * win,
+            win * win,
+        ];
+        let mut samples = std::collections::BTreeMap::from([([0; 5], 1.0)]);
+        for _ in 0..pairs {
+            for (counts, chance) in std::mem::take(&mut samples).into_iter().filter(|s| s.1 > 1e-7)
+            {
+                for result in 0..5 {
+                    let mut next = counts;
+                    next[result] += 1;
+                    *samples.entry(next).or_default() += chance * chances[result];
+                }
+            }
+        }
+        let truth = score_to_elo(win + draw / 2.0);
+        let covers = |e: Estimate| (e.elo_low..=e.elo_high).contains(&truth);
+        samples.into_iter().filter(|s| covers(Pentanomial(s.0).estimate())).map(|s| s.1).sum()
+    }
+
+    #[test]
+    fn small_lopsided_matches_are_covered() {
+        for pairs in [2, 3, 5, 10, 20, 35, 50] {
+            for [draw, win] in
+                [[0.0, 0.75], [0.0, 0.9], [0.0, 0.97], [0.1, 0.8], [0.15, 0.85], [0.65, 0.33]]
+            {
+                let covered = coverage(pairs, [1.0 - draw - win, draw, win]);
+                assert!(covered > 0.945, "{covered} of {pairs} pairs at +{win} ={draw}");
+            }
         }
     }
 

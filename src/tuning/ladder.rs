@@ -55,7 +55,7 @@ impl Ladder {
 pub struct Climb {
     pub rung: usize,
     /// The pairs played before this rung.
-    reached_at: u64,
+    pub reached_at: u64,
     trial: Pentanomial,
 }
 

@@ -3,6 +3,7 @@
 pub mod config;
 pub mod cost;
 mod events;
+mod explain;
 mod ladder;
 mod plan;
 mod probes;
@@ -15,6 +16,7 @@ mod tuner;
 mod verdict;
 
 pub use events::{CurvePoint, GenerationReport, Observer, Phase};
+pub use explain::Explanation;
 pub use ladder::{Ladder, Rung};
 pub use plan::Plan;
 pub use state::State;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{Ladder, Rung};
 use crate::base::seed::Seed;
 use crate::optimise::Settings;
-use crate::play::arena::{Entrant, FaultLimits, Openings, Setup};
+use crate::play::arena::{Entrant, FaultLimits, Match, Openings, Pool, Setup};
 use crate::weights::starts;
 
 /// A learner needs few games on a lower rung, and what it learns there misleads it higher up.
@@ -49,6 +49,27 @@ impl Plan {
         match rung.sparring_limit {
             Some(limit) => Entrant { player: 1, limit, weights: None },
             None => self.baseline(rung),
+        }
+    }
+
+    /// One set of values of the tuned weights against another.
+    pub fn contest(
+        &self,
+        sides: [&[f64]; 2],
+        rung: Rung,
+        pool: Pool,
+        pairs: u64,
+        seed: Seed,
+    ) -> Match<'_> {
+        Match {
+            setup: &self.setup,
+            entrants: sides.map(|weights| self.candidate(weights, rung)),
+            openings: &self.openings,
+            pool,
+            pairs,
+            seed,
+            sprt: None,
+            keep_moves: false,
         }
     }
 

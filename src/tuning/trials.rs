@@ -12,7 +12,6 @@ use crate::tuning::config::Config;
 use crate::tuning::{GenerationReport, Observer, Phase, Plan, State, Tuner};
 use crate::weights::starts;
 
-const MOST_CURVE_POINTS: usize = 60;
 const MOST_VARIANTS: usize = 100;
 
 /// A set-up to be compared with others.
@@ -185,68 +184,37 @@ impl Observer for Meter<'_> {
     }
 }
 
-/// The point a `share` of the way from one reading to another.
-fn between(from: Reading, to: Reading, share: f64) -> Reading {
+impl Trial {
+    /// Its measurements, of which the final match is the last.
+    fn readings(&self, budget: u64) -> Vec<Reading> {
+        let end = Reading { games: budget, cpu_seconds: self.cpu_seconds, elo: self.elo };
+        self.curve.iter().copied().filter(|at| at.games < budget).chain([end]).collect()
+    }
+}
+
+/// Where a trial stood at `games`. Nothing is known before its first measurement.
+fn reading_at(readings: &[Reading], games: u64) -> Option<Reading> {
+    let next = readings.iter().position(|at| at.games >= games)?;
+    let to = readings[next];
+    if to.games == games {
+        return Some(to);
+    }
+    let from = readings[next.checked_sub(1)?];
+    let share = (games - from.games) as f64 / (to.games - from.games) as f64;
     let blend = |from: f64, to: f64| from + (to - from) * share;
-    Reading {
-        games: blend(from.games as f64, to.games as f64).round() as u64,
-        cpu_seconds: blend(from.cpu_seconds, to.cpu_seconds),
-        elo: blend(from.elo, to.elo),
-    }
+    let cpu_seconds = blend(from.cpu_seconds, to.cpu_seconds);
+    Some(Reading { games, cpu_seconds, elo: blend(from.elo, to.elo) })
 }
 
-/// Where a curve, which starts from nothing, first has `level` of `quantity`.
-pub fn crossing(
-    curve: impl IntoIterator<Item = Reading>,
-    quantity: fn(&Reading) -> f64,
-    level: f64,
-) -> Option<Reading> {
-    let mut before = Reading::default();
-    for at in curve {
-        if quantity(&at) >= level {
-            let rise = (quantity(&at) - quantity(&before)).max(f64::MIN_POSITIVE);
-            return Some(between(before, at, (level - quantity(&before)) / rise));
-        }
-        before = at;
-    }
-    None
-}
-
-/// The trials' mean at evenly spaced numbers of games. Each ends on its final match.
+/// The trials' mean, wherever the first of them was measured.
 pub fn mean_curve(trials: &[Trial], budget: u64) -> Vec<(Reading, Mean)> {
-    let points =
-        trials.iter().map(|trial| trial.curve.len()).fold(1, usize::max).min(MOST_CURVE_POINTS)
-            as u64;
-    let mean_at = |point: u64| {
-        let games = budget.saturating_mul(point) / points;
-        let reading = |trial: &Trial| {
-            let end = Reading { games: budget, cpu_seconds: trial.cpu_seconds, elo: trial.elo };
-            let curve = trial.curve.iter().copied().filter(|at| at.games < end.games).chain([end]);
-            crossing(curve, |at| at.games as f64, games as f64).unwrap_or(end)
-        };
-        let readings: Vec<Reading> = trials.iter().map(reading).collect();
+    let curves: Vec<_> = trials.iter().map(|trial| trial.readings(budget)).collect();
+    let mean_at = |&Reading { games, .. }: &Reading| {
+        let readings: Vec<_> =
+            curves.iter().map(|curve| reading_at(curve, games)).collect::<Option<_>>()?;
         let elo = Mean::of(readings.iter().map(|at| at.elo))?;
         let cpu_seconds = Mean::of(readings.iter().map(|at| at.cpu_seconds))?.value;
         Some((Reading { games, cpu_seconds, elo: elo.value }, elo))
     };
-    (0..=points).filter_map(mean_at).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_crossing_is_interpolated_from_the_origin_on() {
-        let curve = [(100, 2.0, 40.0), (200, 6.0, 80.0)].map(|(games, cpu_seconds, elo)| Reading {
-            games,
-            cpu_seconds,
-            elo,
-        });
-        let reach = |elo| crossing(curve, |at| at.elo, elo).map(|at| (at.games, at.cpu_seconds));
-        assert_eq!(
-            [reach(10.0), reach(70.0), reach(81.0)],
-            [Some((25, 0.5)), Some((175, 5.0)), None]
-        );
-    }
+    curves.iter().take(1).flatten().filter_map(mean_at).collect()
 }

@@ -12,7 +12,7 @@ use super::{CurvePoint, GenerationReport, Judgement, Observer, Phase, Plan, Rung
 use crate::base::error::Result;
 use crate::base::os::process_cpu_time;
 use crate::optimise::{Opponent, Optimiser, PairScore, Pairing, Probes, Round, Stage};
-use crate::play::arena::{Arena, FaultWatch, Flow, Job, Match, PairResult, Pool, Tally};
+use crate::play::arena::{Arena, FaultWatch, Flow, Job, PairResult, Pool, Tally};
 use crate::play::player::PlayerKind;
 use crate::stats::{Estimate, Pentanomial};
 use crate::weights::starts;
@@ -110,20 +110,20 @@ impl<'a> Tuner<'a> {
         let (plan, ledger) = (self.plan, &state.ledger);
         let weights = state.optimiser.recommendation();
         let mut faults = ledger.faults.clone();
-        let mut judge = |rung| -> Result<Judgement> {
-            let tally = self.against_start(&weights, rung, Phase::Verdict, &mut faults)?;
-            if let Some(warning) = tally.repetition_warning() {
-                self.observer.warn(format!("in the verdict at {rung}, {warning}"));
-            }
-            Ok(Judgement::new(&tally, rung))
-        };
+        let mut judge = |rung| self.against_start(&weights, rung, Phase::Verdict, &mut faults);
+        let (top, deeper) = (judge(plan.ladder.top())?, judge(plan.ladder.deeper)?);
+        let start = plan.setup.game_type().map(|game_type| game_type.start());
         Ok(Verdict {
             format: crate::base::files::FORMAT,
-            top: judge(plan.ladder.top())?,
-            deeper: judge(plan.ladder.deeper)?,
+            top: Judgement::new(&top, plan.ladder.top()),
+            deeper: Judgement::new(&deeper, plan.ladder.deeper),
             tuning_games: 2 * ledger.pairs,
             curve_games: ledger.curve_games,
-            verdict_games: 4 * plan.verdict_pairs,
+            verdict_games: top.games() + deeper.games(),
+            unseen: Some(
+                start.map_or(!top.ignores_seed, |start| plan.openings.holds_back(&*start)),
+            ),
+            openings: plan.openings.listed(Pool::Verdict).map(|held| held.len() as u64),
             faults: faults.total(),
             repeatable: plan.is_repeatable(),
             elo_left: plan
@@ -138,7 +138,7 @@ impl<'a> Tuner<'a> {
         let (weights, mut faults) = (state.optimiser.recommendation(), state.ledger.faults.clone());
         let tally =
             self.against_start(&weights, self.plan.ladder.top(), Phase::Verdict, &mut faults)?;
-        Ok(tally.distinct_pairs.estimate())
+        Ok(tally.pairs.estimate())
     }
 
     fn stage(&self, ledger: &Ledger) -> Stage {
@@ -263,8 +263,17 @@ impl<'a> Tuner<'a> {
         }
         let tally =
             self.against_start(weights, plan.ladder.top(), Phase::Curve, &mut ledger.faults)?;
+        if ledger.curve_games == 0 || is_last {
+            self.warn_of(&tally, "the curve");
+        }
         ledger.curve_games += tally.games();
-        Ok(Some(CurvePoint { estimate: tally.distinct_pairs.estimate(), games: tally.games() }))
+        Ok(Some(CurvePoint { estimate: tally.pairs.estimate(), games: tally.games() }))
+    }
+
+    fn warn_of(&mut self, tally: &Tally, place: &str) {
+        for warning in tally.warnings(["the tuned side", "the starting side"]) {
+            self.observer.warn(format!("in {place}, {warning}"));
+        }
     }
 
     fn against_start(
@@ -284,20 +293,16 @@ impl<'a> Tuner<'a> {
             // Every point has the same openings, so that the curve shows change and not luck.
             _ => (Pool::Tuning, plan.curve_pairs, plan.seed.purpose("curve")),
         };
-        let contest = Match {
-            setup: &plan.setup,
-            entrants: [plan.candidate(weights, rung), plan.baseline(rung)],
-            openings: &plan.openings,
-            pool,
-            pairs,
-            seed,
-            sprt: None,
-            keep_moves: false,
-        };
-        contest.play(self.arena, &mut |result, _| {
+        let contest =
+            plan.contest([weights, &starts(&plan.setup.tuned())], rung, pool, pairs, seed);
+        let tally = contest.play(self.arena, &mut |result, _| {
             self.observer.pair(phase, result)?;
             faults.count_pair(&result.faults, plan.fault_limits)
-        })
+        })?;
+        if phase == Phase::Verdict {
+            self.warn_of(&tally, &format!("the verdict at {rung}"));
+        }
+        Ok(tally)
     }
 }
 

@@ -5,6 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::Rung;
+use crate::base::words::counted;
 use crate::play::arena::Tally;
 use crate::stats::Estimate;
 
@@ -35,7 +36,7 @@ pub struct Judgement {
     pub depth: Option<u32>,
     /// The limit in words, such as `depth 3` or `8000 nodes`.
     pub limit: String,
-    /// The games that count as evidence: pairs that repeated an earlier pair are left out.
+    /// The games that count as evidence: pairs with a game that had been played before are left out.
     pub games: u64,
     /// How many of those pairs gave the tuned weights 0 to 4 half points.
     pub pentanomial: [u64; 5],
@@ -43,7 +44,7 @@ pub struct Judgement {
 
 impl Judgement {
     pub(super) fn new(tally: &Tally, rung: Rung) -> Self {
-        let estimate = tally.distinct_pairs.estimate();
+        let estimate = tally.pairs.estimate();
         let verdict = match estimate {
             Estimate { elo_low, .. } if elo_low > 0.0 => Finding::Gain,
             Estimate { elo_high, .. } if elo_high < 0.0 => Finding::Loss,
@@ -54,8 +55,8 @@ impl Judgement {
             estimate,
             depth: rung.depth,
             limit: rung.to_string(),
-            games: 2 * tally.distinct_pairs.pairs(),
-            pentanomial: tally.distinct_pairs.0,
+            games: 2 * tally.pairs.pairs(),
+            pentanomial: tally.pairs.0,
         }
     }
 }
@@ -81,9 +82,40 @@ pub struct Verdict {
     pub faults: u64,
     /// False if a clock limited the players, so that the same seed gives other games.
     pub repeatable: bool,
+    /// Whether tuning saw none of the verdict's openings, or a referee's seeds; unknown in old runs.
+    pub unseen: Option<bool>,
+    /// How many openings it had, unless they were generated.
+    pub openings: Option<u64>,
     /// On a simulated surface, the true distance from the optimum.
     #[serde(skip_serializing_if = "Option::is_none", default)]
     pub elo_left: Option<f64>,
+}
+
+impl Verdict {
+    /// What limits the reach of the finding.
+    pub(crate) fn cautions(&self) -> impl Iterator<Item = String> {
+        let counted_games = self.top.games + self.deeper.games;
+        let few = self.openings.filter(|&openings| 2 * openings < self.top.games);
+        [
+            (counted_games * 100 < self.verdict_games * 98).then(|| {
+                format!(
+                    "Only {counted_games} of its {} games count; the others were repeats.",
+                    self.verdict_games
+                )
+            }),
+            (self.unseen == Some(false)).then(|| {
+                "The openings were those of tuning, which may flatter the tuned weights.".into()
+            }),
+            few.map(|openings| {
+                format!(
+                    "It rests on {}, and may not hold for others.",
+                    counted(openings, "opening")
+                )
+            }),
+        ]
+        .into_iter()
+        .flatten()
+    }
 }
 
 impl fmt::Display for Finding {
@@ -106,6 +138,7 @@ impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "Verdict: {}", self.top)?;
         writeln!(f, "Deeper:  {}", self.deeper)?;
+        self.cautions().try_for_each(|caution| writeln!(f, "{caution}"))?;
         if let Some(left) = self.elo_left {
             writeln!(f, "The optimum is {left:.1} Elo further.")?;
         }

@@ -3,6 +3,8 @@
 mod book;
 mod compatibility;
 mod engine;
+mod evidence;
+mod explain;
 mod export;
 mod init;
 mod limits;

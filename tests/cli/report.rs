@@ -54,6 +54,13 @@ fn a_run_is_reported_at_every_stage_and_overlaid() {
     assert!(headline(&scratch, &["run", "copy"]).contains("of 2 runs"));
     scratch.refuses(&["plot", "run", "copy", "--out", "run"], &["overwrite"]);
 
+    // A generation that the checkpoint does not vouch for is not shown.
+    let rows = scratch.read("copy/generations.csv");
+    let last = rows.lines().last().unwrap().splitn(3, ',').last().unwrap();
+    scratch.write("copy/generations.csv", format!("{rows}999,7777,{last}\n"));
+    assert!(!scratch.read(scratch.stdout(&["report", "copy"]).trim()).contains("7,777"));
+    scratch.write("copy/generations.csv", rows);
+
     // Killed in the middle of a row.
     std::fs::remove_file(scratch.path("copy/verdict.json")).unwrap();
     let rows = scratch.read("copy/generations.csv");
@@ -67,6 +74,12 @@ fn a_run_is_reported_at_every_stage_and_overlaid() {
     let lock = std::fs::File::create(scratch.path("copy/.lock")).unwrap();
     lock.lock().unwrap();
     assert!(headline(&scratch, &["copy"]).contains("is going, and has played 0 of 200 games"));
+    let html = scratch.read("copy/report.html");
+    assert!(html.contains(" GMT, the run is going") && html.contains("nothing measured"));
+    scratch.stdout(&["plot", "copy"]);
+    assert!(!scratch.read("copy/learning_curve.svg").contains("−1"));
+    assert!(headline(&scratch, &["run", "copy"]).contains("of 1 run with a verdict"));
+    assert!(!scratch.read("overlay/report.html").contains("refresh"));
 }
 
 #[test]

@@ -9,6 +9,7 @@ use crate::base::error::Result;
 use crate::base::files::{read_text, write_atomically};
 use crate::base::words::{aligned, markdown_text};
 use crate::report::chart::{Chart, Panel, Point, Series};
+use crate::stats::open_ended;
 use crate::tuning::run::unused_folder;
 
 /// Play a table of matches at several depths or budgets, with nodes and time
@@ -65,7 +66,12 @@ fn table(rows: &[Row]) -> String {
             row.wins.to_string(),
             row.draws.to_string(),
             row.losses.to_string(),
-            format!("{:+.0} ({:+.0} to {:+.0})", row.elo, row.elo_low, row.elo_high),
+            format!(
+                "{:+.0} ({:+.0} to {:+.0})",
+                row.elo,
+                open_ended(row.elo_low),
+                open_ended(row.elo_high)
+            ),
             format!("{:.0}\t| {:.0}", row.nodes_a, row.nodes_b),
             format!("{:.3}\t| {:.3}", row.ms_a, row.ms_b),
         ]
@@ -100,7 +106,9 @@ fn panels(rows: &[Row]) -> Vec<Panel> {
             });
             panel(y_label, series.collect())
         };
-        let elo = |x, row: &Row| Point::new(x, row.elo).within(row.elo_low, row.elo_high);
+        let elo = |x, row: &Row| {
+            Point::new(x, row.elo).within(open_ended(row.elo_low), open_ended(row.elo_high))
+        };
         let elo_series =
             names.iter().map(|&name| Series::points(name, points(name, &elo))).collect();
         panels.extend([

@@ -9,6 +9,7 @@ mod completions;
 mod compute;
 mod engine;
 mod experiment;
+mod explain;
 mod export;
 mod init;
 mod output;
@@ -61,6 +62,7 @@ commands! {
     Tune: tune,
     Resume: resume,
     Export: export,
+    Explain: explain,
     Plot: plot,
     Report: report,
     Compare: compare,

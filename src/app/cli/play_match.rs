@@ -17,7 +17,7 @@ use crate::games::record_files;
 use crate::games::records::{self, Record};
 use crate::games::{History, Outcome, result_text};
 use crate::play::arena::{
-    Adjudication, FaultLimits, FaultWatch, Match, Openings, Setup, Transcript,
+    Adjudication, FaultLimits, FaultWatch, Match, Openings, SearchCost, Setup, Transcript,
 };
 use crate::play::player::{GameType, PlayerSpec};
 
@@ -76,11 +76,23 @@ struct MatchReport {
     draws: u64,
     losses: u64,
     distinct_games: u64,
+    /// Those that the statistics rest on.
+    counted_games: u64,
     /// Of each player.
     nodes: [u64; 2],
     /// Each player's faults, by kind.
     faults: [std::collections::BTreeMap<crate::play::player::FaultKind, u64>; 2],
     repeatable: bool,
+    /// Of each player, if either is limited by time.
+    time: Option<[Time; 2]>,
+}
+
+/// What a move really took.
+#[derive(Serialize)]
+struct Time {
+    ms: f64,
+    longest_ms: f64,
+    overruns: u64,
 }
 
 pub fn run(args: Args, output: Output) -> Result<()> {
@@ -121,7 +133,7 @@ pub fn run(args: Args, output: Output) -> Result<()> {
         (FaultWatch::default(), <[std::collections::BTreeMap<_, u64>; 2]>::default());
     let tally = terms.play(&mut arena, &mut |result, tally| {
         if let Some(recorder) = &mut recorder {
-            recorder.write_pair(&result.transcripts, tally.pairs.pairs())?;
+            recorder.write_pair(&result.transcripts, tally.games() / 2)?;
         }
         for fault in &result.faults {
             *faults[fault.entrant].entry(fault.kind).or_default() += 1;
@@ -133,7 +145,12 @@ pub fn run(args: Args, output: Output) -> Result<()> {
     })?;
     drop(progress);
 
-    tally.repetition_warning().into_iter().for_each(output::warn);
+    tally.warnings([&args.a, &args.b]).for_each(output::warn);
+    let time = |cost: SearchCost| Time {
+        ms: cost.ms(),
+        longest_ms: cost.longest_ms(),
+        overruns: cost.overruns,
+    };
     let report = MatchReport {
         summary: Summary::new(tally.pairs, sprt),
         games: tally.games(),
@@ -144,12 +161,20 @@ pub fn run(args: Args, output: Output) -> Result<()> {
         nodes: tally.cost.map(|cost| cost.nodes),
         faults,
         repeatable,
+        counted_games: 2 * tally.pairs.pairs(),
+        time: (!repeatable).then(|| tally.cost.map(time)),
     };
     let MatchReport { summary, games, wins, draws, losses, distinct_games, .. } = &report;
     let mut text = format!(
         "{} against {}\n{games} games ({distinct_games} distinct): +{wins} ={draws} -{losses}\n{summary}",
         args.a, args.b
     );
+    if report.counted_games < *games {
+        text += &format!("Without repeats, {} games count.\n", report.counted_games);
+    }
+    for (name, cost) in [&args.a, &args.b].iter().zip(tally.cost).filter(|_| !repeatable) {
+        text += &format!("Time of {name}: {cost}\n");
+    }
     if watch.total() > 0 {
         text += &format!("Faults: {watch}\n");
     }

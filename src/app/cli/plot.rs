@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use super::output::Output;
 use crate::base::error::{Result, refuse};
 use crate::report::Subject;
+use crate::tuning::run::is_claimed;
 
 /// Draw the learning curve, fitness, diversity and weights of runs, in PNG and SVG
 #[derive(clap::Args)]
@@ -19,8 +20,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args, output: Output) -> Result<()> {
-    let subject = Subject::read(&args.folders)?;
-    let paths = subject.write_pictures(&destination(&args.folders, args.out)?)?;
+    let out = destination(&args.folders, args.out)?;
+    let paths = Subject::read(&args.folders, &out)?.write_pictures()?;
     let paths: Vec<String> = paths.iter().map(|path| path.display().to_string()).collect();
     output.result(&serde_json::json!({"files": paths}), paths.join("\n"))
 }
@@ -30,7 +31,7 @@ pub fn destination(folders: &[PathBuf], out: Option<PathBuf>) -> Result<PathBuf>
     let own = if let [only] = folders { Some(only) } else { None };
     let out = out.or(own.cloned()).unwrap_or_else(|| "overlay".into());
     let is_own = own.is_some_and(|own| own.canonicalize().ok() == out.canonicalize().ok());
-    if !is_own && out.join("checkpoint.json").exists() {
+    if !is_own && (is_claimed(&out) || out.join("checkpoint.json").exists()) {
         refuse!("{}: this would overwrite a run's own files; choose another --out", out.display());
     }
     Ok(out)

@@ -20,11 +20,11 @@ pub struct Args {
 }
 
 pub fn run(args: Args, output: Output) -> Result<()> {
-    let subject = Subject::read(&args.folders)?;
     let path = match args.out {
         Some(file) if file.extension().is_some_and(|end| end.eq_ignore_ascii_case("html")) => file,
         folder => destination(&args.folders, folder)?.join(REPORT),
     };
-    subject.write_report(&path)?;
+    let out = path.parent().filter(|folder| *folder != "").unwrap_or(".".as_ref());
+    Subject::read(&args.folders, out)?.write_report(&path)?;
     output.result(&serde_json::json!({"files": [path.to_string_lossy()]}), path.display())
 }

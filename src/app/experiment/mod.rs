@@ -52,8 +52,7 @@ impl Row {
         let estimate = tally.pairs.estimate();
         let [nodes_a, nodes_b] =
             tally.cost.map(|e| rounded(e.nodes as f64 / e.moves.max(1) as f64, 10.0));
-        let [ms_a, ms_b] =
-            tally.cost.map(|e| rounded(e.nanos as f64 / 1e6 / e.moves.max(1) as f64, 1e4));
+        let [ms_a, ms_b] = tally.cost.map(|cost| rounded(cost.ms(), 1e4));
         let [a, b] = cell.texts.clone();
         Self {
             name: cell.name.clone(),
@@ -99,7 +98,7 @@ impl Experiment {
             progress.restart_pace();
             let tally =
                 self.play(cell, &openings, arena, &mut progress).map_err(|e| e.at(&label))?;
-            if let Some(warning) = tally.repetition_warning() {
+            for warning in tally.warnings(["a", "b"]) {
                 progress.note(&format!("warning: {label}: {warning}"));
             }
             rows.push(Row::new(cell, &tally));

@@ -9,7 +9,10 @@ use super::moves::{CAPTURES, Focus, QUIETS};
 use super::piece::{Kind, move_between, origin, target};
 use super::tables::squares;
 use crate::base::cpu::Cpu;
-use crate::games::{Cursor, MAX_PLY, Move, Ranked, RankedList, Score, Side, WIN};
+use crate::games::{Cursor, MAX_EVALUATION, MAX_PLY, Move, Ranked, RankedList, Score, Side, WIN};
+
+/// Above every evaluation, but no mate: the other side has begun a cycle that it may not keep up.
+const FORBIDDEN_CYCLE: Score = MAX_EVALUATION + 1000;
 
 /// Evaluates the body in the build that suits the processor.
 macro_rules! dispatch {
@@ -170,7 +173,9 @@ impl<'a> XiangqiCursor<'a> {
     fn verdict(&self, ply: usize) -> Option<Score> {
         if let Some(outcome) = repetition(&self.board, &self.steps, ply) {
             let sign = Score::from(outcome.half_points(self.board.turn)) - 1;
-            return Some(sign * (WIN - ply as Score));
+            // The loser may yet deviate, so only a third occurrence ends the game at this ply.
+            let is_over = sign != 0 && repetition(&self.board, &self.steps, 0) == Some(outcome);
+            return Some(sign * (if is_over { WIN } else { FORBIDDEN_CYCLE } - ply as Score));
         }
         let drawn = self.now().clock >= QUIET_PLY_LIMIT || !self.sums.has_attackers();
         drawn.then(|| if self.board.has_legal_move() { 0 } else { self.stuck_score(ply) })

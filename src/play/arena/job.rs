@@ -1,6 +1,7 @@
 //! A colour-swapped pair of games as plain data, and its result.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
@@ -62,6 +63,35 @@ pub struct SearchCost {
     pub moves: u64,
     pub nodes: u64,
     pub nanos: u64,
+    pub longest_nanos: u64,
+    /// The moves that took clearly longer than a fixed time allowed.
+    pub overruns: u64,
+}
+
+impl SearchCost {
+    pub(super) fn of_move(nodes: u64, spent: Duration, limit: Limit) -> Self {
+        // A quarter and 10 ms more are put down to pipes and the scheduler.
+        let is_late =
+            matches!(limit, Limit::Millis(ms) if spent.as_millis() as u64 > ms + ms / 4 + 10);
+        let nanos = spent.as_nanos() as u64;
+        Self { moves: 1, nodes, nanos, longest_nanos: nanos, overruns: is_late.into() }
+    }
+
+    /// The mean of a move.
+    pub fn ms(&self) -> f64 {
+        self.nanos as f64 / 1e6 / self.moves.max(1) as f64
+    }
+
+    pub fn longest_ms(&self) -> f64 {
+        self.longest_nanos as f64 / 1e6
+    }
+}
+
+impl std::fmt::Display for SearchCost {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let (mean, longest, Self { overruns, moves, .. }) = (self.ms(), self.longest_ms(), self);
+        write!(f, "{mean:.1} ms a move, {longest:.1} at most, {overruns} of {moves} moves too long")
+    }
 }
 
 impl std::ops::AddAssign for SearchCost {
@@ -69,6 +99,8 @@ impl std::ops::AddAssign for SearchCost {
         self.moves += more.moves;
         self.nodes += more.nodes;
         self.nanos += more.nanos;
+        self.longest_nanos = self.longest_nanos.max(more.longest_nanos);
+        self.overruns += more.overruns;
     }
 }
 

@@ -1,13 +1,15 @@
-//! A match between two entrants, and its tally.
+//! A match between two entrants.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::job::SearchCost;
-use super::{Arena, Entrant, Flow, Job, Openings, PairResult, Pool, Setup};
+use super::setup::Arbiter;
+use super::{Arena, Entrant, Flow, Job, Openings, PairResult, Pool, Setup, Tally};
 use crate::base::error::Result;
-use crate::base::seed::{Seed, mix};
-use crate::stats::{Pentanomial, Sprt};
+use crate::base::seed::Seed;
+use crate::stats::Sprt;
+
+/// After this many pairs in a row without fresh games, and a whole lap of any list, none are left.
+const PATIENCE: usize = 30;
 
 /// The terms of a match.
 pub struct Match<'a> {
@@ -20,69 +22,6 @@ pub struct Match<'a> {
     /// Stops the match early once it decides.
     pub sprt: Option<Sprt>,
     pub keep_moves: bool,
-}
-
-/// A match's results, for its first entrant.
-#[derive(Clone, Debug, Default)]
-pub struct Tally {
-    pub pairs: Pentanomial,
-    /// The same, less each pair that repeated an earlier one move for move.
-    pub distinct_pairs: Pentanomial,
-    pub wins: u64,
-    pub draws: u64,
-    pub losses: u64,
-    pub distinct_games: u64,
-    /// Of each entrant.
-    pub cost: [SearchCost; 2],
-    pub cpu_seconds: f64,
-    seen_games: HashSet<u64>,
-    seen_pairs: HashSet<u64>,
-}
-
-impl Tally {
-    pub fn games(&self) -> u64 {
-        2 * self.pairs.pairs()
-    }
-
-    fn add(&mut self, result: &PairResult) {
-        self.pairs.add(result.total());
-        if result
-            .signatures
-            .is_none_or(|[first, second]| self.seen_pairs.insert(mix(first) ^ second))
-        {
-            self.distinct_pairs.add(result.total());
-        }
-        for index in 0..2 {
-            *[&mut self.losses, &mut self.draws, &mut self.wins]
-                [usize::from(result.half_points[index])] += 1;
-            let fresh = result
-                .signatures
-                .is_none_or(|signatures| self.seen_games.insert(signatures[index]));
-            self.distinct_games += u64::from(fresh);
-            self.cost[index] += result.cost[index];
-        }
-        self.cpu_seconds += result.cpu_nanos as f64 / 1e9;
-    }
-
-    /// A warning, if enough games repeated to matter.
-    pub fn repetition_warning(&self) -> Option<String> {
-        let (pairs, distinct) = (self.pairs.pairs(), self.distinct_pairs.pairs());
-        if distinct * 100 < pairs * 98 {
-            Some(format!(
-                "only {} of {} games were distinct, and repeated games are no new evidence; use more openings",
-                self.distinct_games,
-                self.games()
-            ))
-        } else if self.distinct_games * 10 < self.games() * 6 {
-            Some(format!(
-                "only {} of {} games were distinct: the two sides play alike, so most games repeat with the colours swapped",
-                self.distinct_games,
-                self.games()
-            ))
-        } else {
-            None
-        }
-    }
 }
 
 impl<'a> Match<'a> {
@@ -103,28 +42,55 @@ impl<'a> Match<'a> {
         }
     }
 
-    /// Plays the match. `watch` sees each pair in order, with the tally that includes it.
+    /// Plays the match, or as much of it as brings fresh games. `watch` sees each pair in order,
+    /// with the tally that includes it.
     pub fn play(
         &self,
         arena: &mut Arena,
         watch: &mut (dyn FnMut(&PairResult, &Tally) -> Result<()> + Send),
     ) -> Result<Tally> {
-        let job = |number: usize| {
-            let seed = self.seed.purpose("pair").index(number as u64);
-            Job {
-                entrants: self.entrants.clone(),
-                opening: self.openings.pick(self.pool, self.seed, number as u64),
-                seeds: [seed.index(0), seed.index(1)],
-                keep_moves: self.keep_moves,
-            }
-        };
+        let patience = self.openings.listed(self.pool).map_or(0, <[_]>::len).max(PATIENCE) as u64;
         let mut tally = Tally::default();
-        arena.play(self.setup, self.pairs as usize, &job, &mut |_, result| {
+        let job = |number| self.job(number);
+        arena.play(self.setup, self.pairs as usize, &job, &mut |number, result| {
             tally.add(&result);
             watch(&result, &tally)?;
+            tally.ran_out = tally.stale_pairs >= patience && number as u64 + 1 < self.pairs;
             let decided = self.sprt.is_some_and(|sprt| sprt.decide(&tally.pairs).is_some());
-            Ok(if decided { Flow::Stop } else { Flow::Continue })
+            Ok(if decided || tally.ran_out { Flow::Stop } else { Flow::Continue })
         })?;
+        let is_referee = matches!(self.setup.arbiter, Arbiter::Referee(_));
+        if is_referee && tally.is_monotonous() && !self.seed_matters(arena)? {
+            tally.count_once();
+        }
         Ok(tally)
+    }
+
+    fn job(&self, number: usize) -> Job {
+        let seed = self.seed.purpose("pair").index(number as u64);
+        Job {
+            entrants: self.entrants.clone(),
+            opening: self.openings.pick(self.pool, self.seed, number as u64),
+            seeds: [seed.index(0), seed.index(1)],
+            keep_moves: self.keep_moves,
+        }
+    }
+
+    /// A referee shows no moves, so a clean sweep looks like one pair repeated. Between equals,
+    /// though, its results vary unless it ignores the seed.
+    fn seed_matters(&self, arena: &mut Arena) -> Result<bool> {
+        for entrant in &self.entrants {
+            let entrants = [entrant.clone(), entrant.clone()];
+            let job = |number| Job { entrants: entrants.clone(), ..self.job(number) };
+            let (mut first, mut varies) = (None, false);
+            arena.play(self.setup, PATIENCE.min(self.pairs as usize), &job, &mut |_, result| {
+                varies = *first.get_or_insert(result.half_points) != result.half_points;
+                Ok(if varies { Flow::Stop } else { Flow::Continue })
+            })?;
+            if varies {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 }

@@ -9,6 +9,7 @@ mod openings;
 mod referee;
 mod runner;
 mod setup;
+mod tally;
 mod threads;
 
 use std::sync::Arc;
@@ -16,10 +17,11 @@ use std::sync::Arc;
 pub use adjudication::Adjudication;
 pub use cluster::{ClusterConfig, hold_allocation, require_slurm, serve};
 pub use faults::{FaultLimits, FaultReport, FaultWatch};
-pub use job::{Entrant, Job, PairResult, Transcript};
-pub use matches::{Match, Tally};
+pub use job::{Entrant, Job, PairResult, SearchCost, Transcript};
+pub use matches::Match;
 pub use openings::{Openings, Pool};
 pub use setup::Setup;
+pub use tally::Tally;
 
 use crate::base::error::Result;
 use threads::Threads;

@@ -72,12 +72,15 @@ fn generate(start: &dyn Game, seed: Seed, pool: Pool) -> Vec<Move> {
     let mut moves = Vec::new();
     for _ in 0..ATTEMPTS {
         moves = start.random_opening(&mut rng);
-        let held_back = || mix(start.after(&moves).key()).is_multiple_of(HELD_BACK);
-        if pool == Pool::All || held_back() == (pool == Pool::Verdict) {
+        if pool == Pool::All || is_held_back(start, &moves) == (pool == Pool::Verdict) {
             break;
         }
     }
     moves
+}
+
+fn is_held_back(start: &dyn Game, moves: &[Move]) -> bool {
+    mix(start.after(moves).key()).is_multiple_of(HELD_BACK)
 }
 
 /// A supply of openings.
@@ -190,6 +193,19 @@ impl Openings {
             Pool::Tuning if !rest.is_empty() => rest,
             _ => all,
         })
+    }
+
+    /// Whether there are enough for the verdict to have its own.
+    pub fn holds_back(&self, start: &dyn Game) -> bool {
+        let has_own = |pool, number| {
+            is_held_back(start, &generate(start, Seed(number), pool)) == (pool == Pool::Verdict)
+        };
+        match self {
+            Self::Listed(all) => all.len() > 1,
+            Self::Generated => {
+                (0..4).all(|n| has_own(Pool::Tuning, n) && has_own(Pool::Verdict, n))
+            }
+        }
     }
 
     /// The opening with a number. A list is used up before any of it comes round again.

@@ -166,7 +166,7 @@ fn play_out(
         let choice = seat.player.choose(&asked).map_err(|fault| (side, fault))?;
         let now = Instant::now();
         let spent = now - std::mem::replace(&mut began, now);
-        *seat.cost += SearchCost { moves: 1, nodes: choice.nodes, nanos: spent.as_nanos() as u64 };
+        *seat.cost += SearchCost::of_move(choice.nodes, spent, seat.limit);
         if clocks.is_some() {
             let clock = &mut remaining[side.index()];
             if spent > *clock + CLOCK_GRACE {

@@ -181,6 +181,13 @@ impl<'a> Sheet<'a> {
     ) -> Drawn {
         let drawn: Vec<Vec<Point>> = panel.series.iter().map(|s| visible(s, width)).collect();
         let points = || drawn.iter().flatten();
+        if points().next().is_none() {
+            return Ok(area.draw_text(
+                "nothing measured",
+                &self.style(TICK),
+                (0, self.pixels(LINE)),
+            )?);
+        }
         let ends = points().filter_map(|point| point.interval).flat_map(<[f64; 2]>::from);
         let ys = extent(points().map(|point| point.y).chain(ends).chain(panel.baseline), 0.08);
         let xs = match panel.categories.len() {
@@ -234,9 +241,6 @@ impl<'a> Sheet<'a> {
                 text(label, at(x, ys.end), -14.0)?;
             }
         }
-        if points().next().is_none() {
-            text("nothing measured", at(xs.start, ys.end), 20.0)?;
-        }
         // Bands go first, so that none dims another series' line.
         for (series, points) in panel.series.iter().zip(&drawn) {
             let intervals = points.iter().filter_map(|point| Some((point.x, point.interval?)));
@@ -285,7 +289,8 @@ fn extent(values: impl Iterator<Item = f64> + Clone, margin: f64) -> Range<f64> 
         values.clone().reduce(f64::min).zip(values.reduce(f64::max)).unwrap_or((0.0, 1.0));
     let is_flat = high - low <= 1e-9 * high.abs().max(1.0);
     let spare = if is_flat { (0.1 * high.abs()).max(1.0) } else { (high - low) * margin };
-    low - spare..high + spare
+    // An axis without a margin counts games or seconds.
+    (if margin == 0.0 && low >= 0.0 { (low - spare).max(0.0) } else { low - spare })..high + spare
 }
 
 /// The finite points, thinned evenly to as many as the width can show. Both ends stay.

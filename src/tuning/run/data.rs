@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::de::DeserializeOwned;
 
 use super::checkpoint::{Budget, Checkpoint, Rebuild};
-use super::folder::{self, CONFIG, FAULTS, GENERATIONS, TIMINGS, VERDICT};
+use super::folder::{self, CONFIG, EXPLANATION, FAULTS, GENERATIONS, TIMINGS, VERDICT};
 use super::logs::{GENERATION_COLUMNS, TIMING_COLUMNS, columns};
 use super::rows::{FaultRow, GenerationRow, TimingRow};
 use super::sheet::Sheet;
@@ -13,8 +13,8 @@ use crate::base::error::{Error, Result};
 use crate::base::files;
 use crate::base::words::shell_word;
 use crate::optimise::Method;
-use crate::tuning::Verdict;
 use crate::tuning::config::Config;
+use crate::tuning::{Explanation, Verdict};
 use crate::weights::Parameter;
 
 /// What a run folder holds, as of its checkpoint.
@@ -34,6 +34,8 @@ pub struct RunData {
     pub verdict: Option<Verdict>,
     /// What `verdict.json` holds while the run is being extended or judged again.
     pub earlier_verdict: Option<Verdict>,
+    /// Of the present verdict.
+    pub explanation: Option<Explanation>,
     pub rebuilds: Vec<Rebuild>,
     /// Whether a process is working on it now.
     pub running: bool,
@@ -58,6 +60,8 @@ impl RunData {
         };
         let mut verdict: Option<Verdict> = load(folder, VERDICT, read_json)?;
         let earlier_verdict = verdict.take_if(|_| !is_judged);
+        let explanation = load::<Option<Explanation>>(folder, EXPLANATION, read_json)?
+            .filter(|it| verdict.as_ref().is_some_and(|now| now.tuning_games == it.tuning_games));
         let generations = rows(&folder.join(GENERATIONS), GENERATION_COLUMNS, &tuned, last)?;
         let timings = rows(&folder.join(TIMINGS), TIMING_COLUMNS, &[], last)?;
         Ok(Self {
@@ -79,6 +83,7 @@ impl RunData {
             running: verdict.is_none() && folder::is_locked(folder),
             verdict,
             earlier_verdict,
+            explanation,
             repeat: repeat_commands(folder, &budgets),
             rebuilds,
         })

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use super::checkpoint::{Budget, Checkpoint, Rebuild};
 use super::fingerprint::Fingerprint;
-use super::folder::{self, CHECKPOINT, CONFIG, GENERATIONS, Lock, VERDICT, WEIGHTS};
+use super::folder::{self, CHECKPOINT, CONFIG, EXPLANATION, GENERATIONS, Lock, VERDICT, WEIGHTS};
 use super::logs::{self, Extent, Logs};
 use super::rows::FaultRow;
 use crate::base::error::{Error, Result};
@@ -15,7 +15,8 @@ use crate::base::progress::{Progress, warn};
 use crate::play::arena::{Arena, PairResult};
 use crate::play::player::GameType;
 use crate::tuning::config::Config;
-use crate::tuning::{GenerationReport, Observer, Phase, Plan, State, Tuner, Verdict};
+use crate::tuning::state::Ledger;
+use crate::tuning::{Explanation, GenerationReport, Observer, Phase, Plan, State, Tuner, Verdict};
 use crate::weights::WeightFile;
 
 /// How often the pictures and the report are redrawn during a run.
@@ -143,6 +144,34 @@ impl Run {
         let weights = recorder.save(&state, true, Some(&verdict))?;
         draw(folder)?;
         Ok((verdict, weights))
+    }
+
+    /// Measures what each part of a finished run's result is worth, and stores that. Unless told,
+    /// it plays no more games than the budget, nor than the run played at its top rung.
+    pub fn explain(
+        &self,
+        arena: &mut Arena,
+        games: Option<u64>,
+    ) -> Result<(Explanation, &Verdict)> {
+        let (plan, folder) = (&self.plan, &self.folder);
+        let (Some(verdict), Some(state)) = (&self.checkpoint.verdict, &self.checkpoint.state)
+        else {
+            return Err(Error::input(
+                "this run has no verdict yet; finish it with `evoply resume`",
+            )
+            .in_file(folder));
+        };
+        let Ledger { pairs, curve_games, climb, .. } = &state.ledger;
+        let on_top =
+            if climb.rung + 1 == plan.ladder.rungs.len() { pairs - climb.reached_at } else { 0 };
+        let usual = (2 * on_top + curve_games + verdict.top.games).min(verdict.tuning_games);
+        let all = WeightFile::read(folder)?.values_for(&plan.game, &plan.setup.parameters)?;
+        let values = all.into_iter().zip(&plan.setup.parameters).filter(|(_, p)| !p.frozen);
+        let values: Vec<f64> = values.map(|(value, _)| value).collect();
+        let pairs = games.unwrap_or(usual) / 2;
+        let explanation = Explanation::measure(plan, arena, &values, pairs, verdict.tuning_games)?;
+        write_json(&folder.join(EXPLANATION), &explanation)?;
+        Ok((explanation, verdict))
     }
 }
 

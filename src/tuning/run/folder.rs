@@ -16,6 +16,7 @@ pub const FAULTS: &str = "faults.jsonl";
 pub const INSIGHTS: &str = "insights.csv";
 pub const WEIGHTS: &str = "weights.json";
 pub const VERDICT: &str = "verdict.json";
+pub const EXPLANATION: &str = "explain.json";
 const LOCK: &str = ".lock";
 
 /// Sole use of a folder, until dropped or until the process dies.
@@ -56,6 +57,11 @@ impl Lock {
         }
         Err(in_use(folder))
     }
+}
+
+/// Whether the folder belongs to a run, a comparison or an experiment.
+pub fn is_claimed(folder: &Path) -> bool {
+    folder.join(LOCK).exists()
 }
 
 pub fn is_locked(folder: &Path) -> bool {

@@ -12,4 +12,4 @@ mod sheet;
 pub use checkpoint::Rebuild;
 pub use data::RunData;
 pub use driver::Run;
-pub use folder::{Lock, unused_folder};
+pub use folder::{Lock, is_claimed, unused_folder};

@@ -87,3 +87,13 @@ fn faults_in_a_run_are_saved_and_no_unplayed_generation_is_counted() {
     assert_eq!(scratch.read("run/generations.csv").lines().count(), 1, "only the header");
     assert!(!scratch.path("run/verdict.json").exists());
 }
+
+#[test]
+fn moves_that_overrun_a_fixed_time_are_reported() {
+    let scratch = fake::with_player("position*) deep && once && sleep 0.3 ;;", "ms = 5");
+    let flags = ["--pairs", "1", "--resign-score", "300", "--json"];
+    let (stdout, stderr) = scratch.exits(0, &[&MATCH[..], &flags].concat());
+    let time = &serde_json::from_str::<serde_json::Value>(&stdout).unwrap()["time"];
+    assert!(time[0]["longest_ms"].as_f64() >= Some(300.0) && time[1]["overruns"] == 0, "{time}");
+    assert!(stderr.contains("@fake.toml overran its time"), "{stderr}");
+}

@@ -1,0 +1,112 @@
+//! A match's results, and the one rule for which of them are evidence.
+
+use std::collections::HashSet;
+
+use super::PairResult;
+use super::job::SearchCost;
+use crate::stats::Pentanomial;
+
+/// A match's results, for its first entrant.
+#[derive(Clone, Debug, Default)]
+pub struct Tally {
+    /// The evidence: each pair of which neither game had been played in an earlier pair.
+    pub pairs: Pentanomial,
+    /// Of all games played.
+    pub wins: u64,
+    pub draws: u64,
+    pub losses: u64,
+    pub distinct_games: u64,
+    /// Of each entrant.
+    pub cost: [SearchCost; 2],
+    pub cpu_seconds: f64,
+    /// The match was stopped, since nothing but repeats came any more.
+    pub ran_out: bool,
+    /// A referee's answers did not depend on its seeds.
+    pub ignores_seed: bool,
+    /// The pairs since the last that counted.
+    pub(super) stale_pairs: u64,
+    seen_games: HashSet<u64>,
+    seen_scores: HashSet<[u8; 2]>,
+}
+
+impl Tally {
+    /// All that were played.
+    pub fn games(&self) -> u64 {
+        self.wins + self.draws + self.losses
+    }
+
+    /// A game is the same whoever had which colour, so that the rule favours neither entrant.
+    pub(super) fn add(&mut self, result: &PairResult) {
+        let signatures = || result.signatures.into_iter().flatten();
+        if signatures().any(|game| self.seen_games.contains(&game)) {
+            self.stale_pairs += 1;
+        } else {
+            self.stale_pairs = 0;
+            self.pairs.add(result.total());
+        }
+        self.distinct_games += match result.signatures {
+            Some(_) => signatures().filter(|&game| self.seen_games.insert(game)).count() as u64,
+            None => 2,
+        };
+        self.seen_scores.insert(result.half_points);
+        for index in 0..2 {
+            *[&mut self.losses, &mut self.draws, &mut self.wins]
+                [usize::from(result.half_points[index])] += 1;
+            self.cost[index] += result.cost[index];
+        }
+        self.cpu_seconds += result.cpu_nanos as f64 / 1e9;
+    }
+
+    /// Whether there were several pairs, all with the same two scores.
+    pub(super) fn is_monotonous(&self) -> bool {
+        self.seen_scores.len() == 1 && self.games() > 2
+    }
+
+    /// Takes a monotonous match for one pair played over and over.
+    pub(super) fn count_once(&mut self) {
+        self.pairs = Pentanomial(self.pairs.0.map(|count| count.min(1)));
+        (self.distinct_games, self.ignores_seed) = (2, true);
+    }
+
+    /// What a reader of the result must know: repeats that matter, and moves that took too long.
+    pub fn warnings(&self, names: [&str; 2]) -> impl Iterator<Item = String> {
+        let overruns = self.cost.iter().zip(names).filter(|(cost, _)| cost.overruns > 0);
+        let overruns = overruns.map(|(cost, name)| format!("{name} overran its time: {cost}"));
+        self.repetition_warning().into_iter().chain(overruns)
+    }
+
+    fn repetition_warning(&self) -> Option<String> {
+        let (games, counted) = (self.games(), 2 * self.pairs.pairs());
+        let why = if self.ignores_seed {
+            "the referee gave one answer to every `seed`, also between equal weights, so one pair counts; let `seed` choose the opening".into()
+        } else if self.ran_out {
+            format!(
+                "fresh games ran out, so play stopped with {counted} that count; use more openings"
+            )
+        } else if counted * 100 < games * 98 {
+            format!(
+                "a pair with a repeated game is no new evidence, so {counted} count; use more openings"
+            )
+        } else if self.distinct_games * 10 < games * 6 {
+            "the two sides play alike, so most games repeat with the colours swapped".into()
+        } else {
+            return None;
+        };
+        Some(format!("only {} of {games} games were distinct: {why}", self.distinct_games))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_game_is_evidence_once_in_whatever_pair_or_colour() {
+        let mut tally = Tally::default();
+        for games in [[1, 2], [1, 3], [4, 2], [2, 1], [5, 5], [6, 7]] {
+            let signatures = Some(games);
+            tally.add(&PairResult { half_points: [2, 0], signatures, ..PairResult::default() });
+        }
+        assert_eq!((tally.pairs.pairs(), tally.distinct_games, tally.games()), (3, 7, 12));
+    }
+}

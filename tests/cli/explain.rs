@@ -1,0 +1,61 @@
+//! `evoply explain`.
+
+use serde_json::Value;
+
+use crate::support::Scratch;
+
+#[test]
+fn the_top_row_agrees_with_a_separate_match_and_costs_less_than_the_run() {
+    let scratch = Scratch::new();
+    scratch.write(
+        "c.toml",
+        "game = 'dots:3x3'\ngames = 2400\nsparring.depth = 1\ncurve.points = 0\nweights.start = 'zero'",
+    );
+    scratch.stdout(&["tune", "c.toml", "--out", "run"]);
+    assert!(scratch.read("run/report.html").contains("Not measured"));
+    let rows = scratch.json(&["explain", "run"]);
+    let json = |name| serde_json::from_str::<Value>(&scratch.read(name)).unwrap();
+    assert!(json("run/explain.json")["games"].as_u64() <= Some(2400));
+    assert!(scratch.read("run/report.html").contains("Elo lost"));
+    let elo = |row: &Value, key: &str| row[key].as_f64().unwrap();
+    assert!(rows.as_array().unwrap().is_sorted_by(|a, b| elo(a, "elo") >= elo(b, "elo")));
+
+    let mut reverted = json("run/weights.json");
+    for name in rows[0]["weights"].as_array().unwrap() {
+        reverted["weights"][name.as_str().unwrap()] = 0.into();
+    }
+    scratch.write("reverted.json", reverted.to_string());
+    let players = ["alphabeta:depth=1,weights=run", "alphabeta:depth=1,weights=reverted.json"];
+    let check =
+        scratch.json(&[&["match", "--game", "dots:3x3", "--pairs", "400"], &players[..]].concat());
+    assert!(elo(&check, "elo_low") > 0.0, "{check}");
+    assert!(
+        elo(&check, "elo_low") < elo(&rows[0], "elo_high")
+            && elo(&rows[0], "elo_low") < elo(&check, "elo_high"),
+        "{check} {rows}"
+    );
+
+    scratch.stdout(&["resume", "run", "--games", "2420"]);
+    assert!(scratch.read("run/report.html").contains("Not measured"));
+}
+
+#[test]
+fn the_one_weight_that_holds_the_gain_is_found_among_many() {
+    let scratch = Scratch::new();
+    // Only `key` has an effect: the further ahead a side is in it, the more pairs it wins.
+    let script = r#"while read -r line; do
+        a=${line#*key\":}; b=${a#*key\":}; seed=${b#*seed\":}
+        lead=$((${a%%[!0-9]*} - ${b%%[!0-9]*})); seed=${seed%%[!0-9]*}
+        echo "{\"scores\": [$((seed % 200 < 100 + lead)), $((seed / 200 % 200 < 100 + lead))]}"
+    done"#;
+    scratch.write("referee.sh", script);
+    let names = (0..20).map(|n| if n == 13 { "key".into() } else { format!("idle{n}") });
+    let table = |name| format!("[[parameter]]\nname = '{name}'\nstart = 10\nmin = 0\nmax = 90\n");
+    let head =
+        "game = 'referee'\ngames = 4000\ncurve.points = 0\nreferee.command = ['sh', 'referee.sh']";
+    scratch.write("c.toml", format!("{head}\n{}", names.map(table).collect::<String>()));
+    scratch.stdout(&["tune", "c.toml", "--out", "run"]);
+    let sentence = "One weight, key, holds most of the gain";
+    assert!(scratch.stdout(&["explain", "run"]).contains(sentence));
+    assert!(scratch.read("run/report.html").contains(sentence));
+}
