@@ -97,7 +97,12 @@ impl<'a> Sheet<'a> {
             10..=32 => (4, 140.0),
             _ => (5, 112.0),
         };
-        let wide_height = if chart.panels.len() == 1 { 380.0 } else { 290.0 };
+        let mut series = chart.panels.iter().flat_map(|panel| &panel.series);
+        let wide_height = match chart.panels.len() {
+            _ if series.all(|series| series.points.is_empty()) => 60.0,
+            1 => 380.0,
+            _ => 290.0,
+        };
         for run in chart.panels.chunk_by(|a, b| a.wide == b.wide) {
             let (columns, height) =
                 if run[0].wide { (1, wide_height) } else { (columns, narrow_height) };
