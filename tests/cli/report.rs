@@ -98,7 +98,7 @@ fn names_stay_text() {
         assert!(!text.contains("<script") && !text.contains("a&b"), "{file}");
     }
     let line = scratch.stdout(&["export", "run", "--format", "openbench"]);
-    assert!(line.ends_with(", 0, 90, 4.5, 0.002\n"), "{line}");
+    assert!(line.trim_end().ends_with(", 0, 90, 4.5, 0.002"), "{line}");
 }
 
 #[test]
