@@ -87,7 +87,8 @@ impl Explanation {
         let progress = Progress::new("explain", 0, 2 * pairs);
         let mut lab = Lab { plan, arena, tuned, values, progress, faults: FaultWatch::default() };
         let singles = moved.iter().map(|&index| vec![index]);
-        let mut sets: Vec<Set> = groups.iter().cloned().filter(is_group).chain(singles).collect();
+        let mut sets: Vec<Set> =
+            groups.iter().filter(|set| is_group(set)).cloned().chain(singles).collect();
         if sets.len() > ROWS {
             let found = lab.search(groups.clone(), pairs / 2)?;
             let best_groups = found.iter().filter(|set| is_group(set)).take(GROUP_ROWS);

@@ -95,11 +95,11 @@ impl Verdict {
     /// What limits the reach of the finding.
     pub(crate) fn cautions(&self) -> impl Iterator<Item = String> {
         let counted_games = self.top.games + self.deeper.games;
-        let few = self.openings.filter(|&openings| 2 * openings < self.top.games);
+        let few = self.openings.filter(|&openings| 4 * openings < self.verdict_games);
         [
             (counted_games * 100 < self.verdict_games * 98).then(|| {
                 format!(
-                    "Only {counted_games} of its {} games count; the others were repeats.",
+                    "Only {counted_games} of its {} games count; the others repeated a game or an opening.",
                     self.verdict_games
                 )
             }),

@@ -55,6 +55,16 @@ fn weights_without_effect_are_rarely_a_gain_on_four_openings() {
 }
 
 #[test]
+fn near_copies_of_one_opening_are_no_verdict() {
+    let scratch = Scratch::new();
+    scratch.write("book.txt", "111100000000\n000011110000\n110011000000\n101010100000\n");
+    scratch
+        .write("c.toml", "game = 'dots:2x2'\ngames = 8\nopenings = 'book.txt'\ncurve.points = 0");
+    let verdict = scratch.json(&["tune", "c.toml"]);
+    assert_eq!([&verdict["openings"], &verdict["games"]], [1, 2], "{verdict}");
+}
+
+#[test]
 fn openings_are_called_unseen_only_if_they_were() {
     for (book, unseen) in [(ENDING, false), ("100000000000\n110000000000\n", true)] {
         let scratch = Scratch::new();

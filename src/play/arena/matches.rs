@@ -49,16 +49,23 @@ impl<'a> Match<'a> {
         arena: &mut Arena,
         watch: &mut (dyn FnMut(&PairResult, &Tally) -> Result<()> + Send),
     ) -> Result<Tally> {
-        let patience = self.openings.listed(self.pool).map_or(0, <[_]>::len).max(PATIENCE) as u64;
-        let mut tally = Tally::default();
+        let lap = self.openings.listed(self.pool).map_or(0, <[_]>::len);
+        let patience = lap.max(PATIENCE) as u64;
+        let (mut tally, mut first_lap) = (Tally::default(), None);
         let job = |number| self.job(number);
         arena.play(self.setup, self.pairs as usize, &job, &mut |number, result| {
             tally.add(&result);
+            first_lap = first_lap.or((number + 1 == lap).then_some(tally.pairs));
             watch(&result, &tally)?;
             tally.ran_out = tally.stale_pairs >= patience && number as u64 + 1 < self.pairs;
             let decided = self.sprt.is_some_and(|sprt| sprt.decide(&tally.pairs).is_some());
             Ok(if decided || tally.ran_out { Flow::Stop } else { Flow::Continue })
         })?;
+        // Held-back openings stand for all others. Where games repeat, the rest from the same
+        // opening are near copies, which tell of that opening alone.
+        if let Some(pairs) = first_lap.filter(|_| self.pool == Pool::Verdict && tally.repeats()) {
+            tally.pairs = pairs;
+        }
         let is_referee = matches!(self.setup.arbiter, Arbiter::Referee(_));
         if is_referee && tally.is_monotonous() && !self.seed_matters(arena)? {
             tally.count_once();

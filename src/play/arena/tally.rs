@@ -57,6 +57,11 @@ impl Tally {
         self.cpu_seconds += result.cpu_nanos as f64 / 1e9;
     }
 
+    /// Whether more pairs were left out than chance would explain.
+    pub(super) fn repeats(&self) -> bool {
+        2 * self.pairs.pairs() * 100 < self.games() * 98
+    }
+
     /// Whether there were several pairs, all with the same two scores.
     pub(super) fn is_monotonous(&self) -> bool {
         self.seen_scores.len() == 1 && self.games() > 2
@@ -83,10 +88,8 @@ impl Tally {
             format!(
                 "fresh games ran out, so play stopped with {counted} that count; use more openings"
             )
-        } else if counted * 100 < games * 98 {
-            format!(
-                "a pair with a repeated game is no new evidence, so {counted} count; use more openings"
-            )
+        } else if self.repeats() {
+            format!("repeats are no new evidence, so {counted} count; use more openings")
         } else if self.distinct_games * 10 < games * 6 {
             "the two sides play alike, so most games repeat with the colours swapped".into()
         } else {
