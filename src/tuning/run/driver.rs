@@ -93,7 +93,7 @@ impl Run {
             None => verdict.verdict_games != 4 * plan.verdict_pairs,
         });
         if before.config.is_none() {
-            warn("an earlier evoply began this run, and kept too little to notice every edit; its settings and programs are recorded as they are now".into());
+            warn("an earlier evoply began this run, and kept too little to notice every edit; its settings and programs are taken as they are now".into());
         }
         for key in edits.keys {
             warn(format!("`{key}` has been edited; the new value applies from here on"));
