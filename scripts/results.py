@@ -108,10 +108,12 @@ def main() -> None:
     args = parser.parse_args()
     steps: dict[str, Callable[[Bench], object]] = {
         "dots": results_tuning.dots,
+        "dots-gains": results_tuning.dots_gains,
         "dots-variants": results_tuning.dots_variants,
         "false-gains": results_checks.false_gains,
         "explain": results_checks.explain,
         "xiangqi": results_tuning.xiangqi,
+        "xiangqi-gains": results_tuning.xiangqi_gains,
         "xiangqi-rules": script("xiangqi/rules.txt", "check_xiangqi_rules.py"),
         "xiangqi-engine": script("xiangqi/engine.txt", "play_fairy.py"),
         "xiangqi-pruning": pruning,

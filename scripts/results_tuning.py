@@ -4,6 +4,7 @@ import json
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import measuring
@@ -33,8 +34,8 @@ class Bench:
         if not folder.exists():
             cost = measuring.run(self.evoply, "tune", config, "--out", folder, *flags)
             own = measuring.timing(folder, "optimiser_cpu_seconds") / cost.cpu_seconds
-            cells = f"{cost.seconds:.0f} | {cost.peak_megabytes:.0f} | {own:.1%}"
-            self.file(f"{name}.cost", cells)
+            cells = f"{cost.seconds:.0f} | {cost.cpu_seconds:.0f} | {cost.peak_megabytes:.0f}"
+            self.file(f"{name}.cost", f"{cells} | {own:.1%}")
         return folder
 
     def cost(self, run: Path) -> str:
@@ -66,27 +67,61 @@ def write_table(name: str, header: str, rows: list[str]) -> None:
     path.write_text("".join(f"| {row} |\n" for row in [header, rule, *rows]))
 
 
-def default_runs(bench: Bench, game: str, seeds: int) -> None:
-    rows = []
-    for seed in range(1, seeds + 1):
-        run = bench.tune(CONFIGS / f"{game}.toml", f"{game}-{seed}", "--seed", seed)
-        verdict = json.loads((run / "verdict.json").read_text())
-        match = bench.against_hand_set(game, run, f"depth={verdict['depth']}")
-        cells = [seed, match, verdict["verdict"], elo(verdict), elo(verdict["deeper"])]
-        rows.append(" | ".join(map(str, cells)))
-    write_table(f"{game}/seeds.md", "Seed | Separate match | Verdict | Its Elo | One deeper", rows)
-    header = "Seconds for seed 1 | Peak MB | The optimiser's share of CPU time"
-    write_table(f"{game}/cost.md", header, [bench.cost(bench.runs / f"{game}-1")])
+def gains(bench: Bench, game: str, rows: list[tuple[str, list[object]]]) -> None:
+    """Five seeds of the shipped config for each row, which has a label and flags for `compare`."""
+    lines = []
+    for number, (label, flags) in enumerate(rows):
+        folder = bench.runs / f"{game}-gains-{number}"
+        if not folder.exists():
+            brief = ["--set", "curve.points=0", "--set", "verdict.games=2000", "--seeds", 5]
+            bench.json("compare", CONFIGS / f"{game}.toml", "--out", folder, *brief, *flags)
+        with (folder / "trials.csv").open() as file:
+            seeds = [float(row["elo"]) for row in csv.DictReader(file)]
+        each = ", ".join(f"{seed:+.0f}" for seed in seeds)
+        lines.append(f"{label} | {fmean(seeds):+.0f} | {each}")
+    write_table(f"{game}/gains.md", "Run | Mean Elo | Seeds 1 to 5", lines)
+
+
+def default_run(bench: Bench, game: str, limits: list[str]) -> None:
+    run = bench.tune(CONFIGS / f"{game}.toml", f"{game}-1")
+    rows = [f"`{limit}` | {bench.against_hand_set(game, run, limit)}" for limit in limits]
+    write_table(f"{game}/matches.md", "Limit | Elo over 1,000 games", rows)
+    header = "Seconds | CPU seconds | Peak MB | The optimiser's share of CPU time"
+    write_table(f"{game}/cost.md", header, [bench.cost(run)])
     for name in ("weights.json", "verdict.json", "learning_curve.png"):
-        shutil.copyfile(bench.runs / f"{game}-1" / name, RESULTS / game / name)
+        shutil.copyfile(run / name, RESULTS / game / name)
+
+
+GA: list[object] = ["--optimisers", "ga"]
+TD: list[object] = ["--optimisers", "td"]
 
 
 def dots(bench: Bench) -> None:
-    default_runs(bench, "dots", 5)
+    default_run(bench, "dots", ["depth=2", "ms=1"])
+
+
+def dots_gains(bench: Bench) -> None:
+    frozen = ["--set", 'weights.freeze=["forecast"]']
+    rows = [
+        ("`ga`, 30,000 games", GA),
+        ("`td`, 30,000 games", TD),
+        ("`ga`, 1,600 games", [*GA, "--games", 1600]),
+        ("`ga`, 8,000 games, forecast frozen at 0", [*GA, "--games", 8000, *frozen]),
+    ]
+    gains(bench, "dots", rows)
 
 
 def xiangqi(bench: Bench) -> None:
-    default_runs(bench, "xiangqi", 3)
+    default_run(bench, "xiangqi", ["depth=2", "nodes=3000"])
+
+
+def xiangqi_gains(bench: Bench) -> None:
+    rows = [
+        ("`ga`, 20,000 games", GA),
+        ("`td`, 20,000 games", TD),
+        ("`ga`, 2,000 games", [*GA, "--games", 2000]),
+    ]
+    gains(bench, "xiangqi", rows)
 
 
 def dots_variants(bench: Bench) -> None:
@@ -101,7 +136,6 @@ def dots_variants(bench: Bench) -> None:
         return bench.tune(bench.file(f"{name}.toml", text), name)
 
     zero = variant("dots-zero", "start = 'zeros.json'")
-    plain = variant("dots-plain", "freeze = ['forecast']")
     network = variant("dots-network", "tune = ['default', 'network']")
     by_hand = json.dumps({"weights": {"forecast_late": 20, "forecast_end": 50}})
     switched_on = bench.file("forecast.json", by_hand)
@@ -109,9 +143,7 @@ def dots_variants(bench: Bench) -> None:
         f"{what} | hand-set | {bench.against_hand_set('dots', run, limit)}"
         for what, run, limit in [
             ("Tuned from all-zero weights", zero, "depth=2"),
-            ("Tuned with the forecast frozen at 0", plain, "depth=2"),
             ("Untuned, with the forecast set to 20 and 50", switched_on, "depth=2"),
-            ("The default run, at 1 ms a move", default, "ms=1"),
         ]
     ]
     with_network, linear = (f"alphabeta:depth=2,weights={run}" for run in (network, default))
@@ -141,18 +173,14 @@ def best(bench: Bench) -> None:
 
 
 def toga2(bench: Bench) -> None:
-    run = bench.tune(CONFIGS / "toga2.toml", "toga2")
-    weights = json.loads((run / "weights.json").read_text())["weights"]
-    options = "".join(f'"{name}" = {value}\n' for name, value in weights.items())
     defaults = CONFIGS / "toga2-defaults.toml"
-    tuned = bench.file("toga2-tuned.toml", defaults.read_text() + options)
-    games = json.loads((run / "verdict.json").read_text())["tuning_games"]
-    found = ", ".join(f"{name} {value}" for name, value in weights.items())
     rows = []
-    for what, player, pairs in [
-        ("Spoiled", CONFIGS / "toga2-spoiled.toml", 50),
-        (f"After {games} games: {found}", tuned, 500),
-    ]:
-        result = bench.match("chess", f"@{player}", f"@{defaults}", pairs)
-        rows.append(f"{what} | {2 * pairs} | {elo(result)}")
-    write_table("toga2.md", "Settings | Games | Elo against toga2's defaults", rows)
+    for name in ("toga2", "toga2-zero"):
+        run = bench.tune(CONFIGS / f"{name}.toml", name)
+        weights = json.loads((run / "weights.json").read_text())["weights"]
+        options = "".join(f'"{option}" = {value}\n' for option, value in weights.items())
+        tuned = bench.file("toga2-tuned.toml", defaults.read_text() + options)
+        found = ", ".join(f"{option} {value}" for option, value in weights.items())
+        result = bench.match("chess", f"@{tuned}", f"@{defaults}")
+        rows.append(f"`{name}.toml` | {found} | {elo(result)}")
+        write_table("toga2.md", "Config | Found | Elo against the defaults, 1,000 games", rows)
