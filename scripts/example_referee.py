@@ -1,7 +1,8 @@
 """A referee for `game = "referee"`: Kalah with six pits and four seeds, played by alpha-beta.
 
 Each line of input asks for a pair of games between two sets of weights, and each line of output
-gives the first set's two scores. To tune a game of your own, keep `main` and replace the rest.
+gives the first set's two scores, and the moves' features if they are asked for. To tune a game of
+your own, keep `main` and replace the rest.
 Run it with `evoply tune configs/referee.toml`.
 """
 
@@ -19,6 +20,9 @@ WIN = 1e6
 # The mover's pits and store, then the opponent's pits and store.
 Board = list[int]
 Weights = dict[str, float]
+# A value, the board that it comes from, and 1 or -1 for whether the same side is to move there.
+Leaf = tuple[float, Board, int]
+Trace = list[dict[str, object]]
 OWN_STORE, OTHER_STORE = PITS, 2 * PITS + 1
 
 
@@ -65,37 +69,56 @@ def worth(board: Board, weights: Weights) -> float:
     return total
 
 
-def value(move: tuple[Board, bool], weights: Weights, depth: int, low: float, high: float) -> float:
+def evaluate(board: Board, weights: Weights) -> float:
+    return worth(board, weights) - worth(flipped(board), weights)
+
+
+def features(board: Board, sign: int, names: Weights) -> Weights:
+    """The evaluation is linear, so a feature is what its weight adds when it is 1."""
+    zeros = dict.fromkeys(names, 0.0)
+    rest = evaluate(board, zeros)
+    return {name: sign * (evaluate(board, zeros | {name: 1.0}) - rest) for name in names}
+
+
+def value(move: tuple[Board, bool], weights: Weights, depth: int, low: float, high: float) -> Leaf:
     """A move's value to the side that makes it."""
     board, again = move
     if again:
         return search(board, weights, depth - 1, low, high)
-    return -search(board, weights, depth - 1, -high, -low)
+    score, leaf, sign = search(board, weights, depth - 1, -high, -low)
+    return -score, leaf, -sign
 
 
-def search(board: Board, weights: Weights, depth: int, low: float, high: float) -> float:
+def search(board: Board, weights: Weights, depth: int, low: float, high: float) -> Leaf:
     if is_over(board):
-        return WIN * final_lead(board)
+        return WIN * final_lead(board), board, 1
     if depth == 0:
-        return worth(board, weights) - worth(flipped(board), weights)
+        return evaluate(board, weights), board, 1
+    best = low, board, 1
     for move in moves(board):
-        low = max(low, value(move, weights, depth, low, high))
-        if low >= high:
+        found = value(move, weights, depth, best[0], high)
+        best = found if found[0] > best[0] else best
+        if best[0] >= high:
             break
-    return low
+    return best
 
 
-def play(players: tuple[Weights, Weights], seed: int, depth: int) -> float:
+def play(players: list[tuple[str, Weights]], seed: int, depth: int, trace: Trace | None) -> float:
     """The first player's score. The seed alone decides the opening, so that runs repeat."""
     chance = random.Random(seed)
     board, mover, played = ([SEEDS] * PITS + [0]) * 2, 0, 0
     while not is_over(board):
         choices = list(moves(board))
+        name, weights = players[mover]
         if played < OPENING_MOVES:
             board, again = chance.choice(choices)
         else:
-            values = [value(move, players[mover], depth, -math.inf, math.inf) for move in choices]
-            board, again = choices[values.index(max(values))]
+            leaves = [value(move, weights, depth, -math.inf, math.inf) for move in choices]
+            score, leaf, sign = best = max(leaves, key=lambda found: found[0])
+            board, again = choices[leaves.index(best)]
+            if trace is not None and not is_over(leaf):
+                seen = features(leaf, sign, weights)
+                trace.append({"mover": name, "score": score, "features": seen})
         mover, played = mover if again else 1 - mover, played + 1
     lead = final_lead(flipped(board) if mover else board)
     return 0.5 if lead == 0 else float(lead > 0)
@@ -104,10 +127,11 @@ def play(players: tuple[Weights, Weights], seed: int, depth: int) -> float:
 def main() -> None:
     for line in sys.stdin:
         pair = json.loads(line)
-        a, b, seed, depth = pair["a"], pair["b"], pair["seed"], pair["depth"]
-        scores = [play((a, b), seed, depth), 1 - play((b, a), seed, depth)]
+        a, b, seed, depth = ("a", pair["a"]), ("b", pair["b"]), pair["seed"], pair["depth"]
+        trace: list[Trace | None] = [[], []] if pair.get("trace") else [None, None]
+        scores = [play([a, b], seed, depth, trace[0]), 1 - play([b, a], seed, depth, trace[1])]
         # Without the flush, the answer would sit in a buffer while evoply waits for it.
-        print(json.dumps({"scores": scores}), flush=True)
+        print(json.dumps({"scores": scores, "trace": trace}), flush=True)
 
 
 if __name__ == "__main__":

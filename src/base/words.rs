@@ -47,6 +47,18 @@ pub fn from_command<'a>(mut line: &'a str, commands: &[&str]) -> Option<(&'a str
     }
 }
 
+/// The first few of some names, and how many more there are.
+pub fn some_of<'a>(names: impl ExactSizeIterator<Item = &'a String>) -> String {
+    const MOST_NAMED: usize = 12;
+    let more = names.len().checked_sub(MOST_NAMED + 1).map(|more| format!("and {} more", more + 1));
+    names
+        .take(MOST_NAMED)
+        .map(|name| format!("`{name}`"))
+        .chain(more)
+        .collect::<Vec<_>>()
+        .join(", ")
+}
+
 /// A path as one word of a shell command.
 pub fn shell_word(path: &std::path::Path) -> String {
     let text = path.to_string_lossy();

@@ -200,6 +200,11 @@ impl Optimiser {
         }
     }
 
+    /// What the user should know of how the run has gone.
+    pub fn remark(&self) -> Option<&'static str> {
+        self.strategy.get().remark()
+    }
+
     /// What is known about each tuned weight.
     pub fn insights(&self) -> Vec<Insight> {
         self.strategy.get().insights()

@@ -57,7 +57,7 @@ pub struct PairScore {
     /// The mean lead from -1 to 1, in games that are won by a count.
     pub margin: Option<f64>,
     pub samples: Vec<Sample>,
-    /// One for each distinct game.
+    /// Of any of the round's games.
     pub traces: Vec<Trace>,
 }
 
@@ -133,6 +133,11 @@ pub(super) trait Strategy {
     /// Whether each round is a generation. Otherwise rounds are gathered for the log.
     fn has_generations(&self) -> bool {
         false
+    }
+
+    /// What the user should know of how the run has gone.
+    fn remark(&self) -> Option<&'static str> {
+        None
     }
 
     /// Hears, before its first round, of weights that may be a better start.

@@ -1,37 +1,20 @@
-//! The positions that a game's moves were really chosen for.
+//! What the learner reads in a position: the quiet one that its score really comes from.
 
-use super::is_decided;
 use super::quiescence::quiet_line;
-use crate::games::{COUNTED_WIN, Cursor, Game, Move, Score, Searchable, Side};
+use super::{is_decided, plies_to_mate};
+use crate::games::{COUNTED_WIN, Cursor, Game, Score, Searchable, Side};
 
-/// Moves as played, each with the line that its player expected, which may be empty.
-pub type Played<'a, 'b> = &'a mut dyn Iterator<Item = (Move, &'b [Move])>;
+/// Plays out the noisy moves, and returns the evaluation there for the side to move. `None` if
+/// they end in check or decide the game.
+pub fn settle<G: Searchable>(position: &mut G, evaluator: &G::Evaluator) -> Option<Score> {
+    let (noise, score) = quiet_line(position.cursor(evaluator))?;
+    noise.into_iter().for_each(|mv| position.play(mv));
+    (!is_decided(score)).then_some(score)
+}
 
-/// Emits the quiet end of each line with its evaluation, unless it is decided or in check.
-/// Returns the first side's final lead, in a game that was won by a count.
-pub fn leaves<G: Searchable>(
-    start: &G,
-    played: Played,
-    weights: &[f64],
-    emit: &mut dyn FnMut(&dyn Game, Score),
-) -> Option<Score> {
-    let (evaluator, mut game) = (start.evaluator(weights), start.clone());
-    for (mv, line) in played {
-        if !line.is_empty() {
-            let mut leaf = game.clone();
-            line.iter().for_each(|&mv| leaf.play(mv));
-            if let Some((noise, score)) = quiet_line(leaf.cursor(&evaluator))
-                && !is_decided(score)
-            {
-                noise.into_iter().for_each(|mv| leaf.play(mv));
-                emit(&leaf, score);
-            }
-        }
-        game.play(mv);
-    }
-    game.margin()?;
-    let score = game.cursor(&evaluator).finished(0)?;
+/// The first side's lead in the evaluation's units, once a game that is won by a count is over.
+pub fn final_lead<G: Searchable>(end: &G, evaluator: &G::Evaluator) -> Option<Score> {
+    let score = end.cursor(evaluator).finished(0).filter(|&it| plies_to_mate(it).is_none())?;
     let count = score - COUNTED_WIN * score.signum();
-    let for_first = if game.to_move() == Side::First { count } else { -count };
-    (super::plies_to_mate(score).is_none()).then_some(for_first * <G::Cursor<'_>>::UNIT)
+    Some(if Game::to_move(end) == Side::First { count } else { -count } * <G::Cursor<'_>>::UNIT)
 }

@@ -13,7 +13,7 @@ use arrayvec::ArrayVec;
 
 pub use alphabeta::{AlphaBeta, AlphaBetaOptions, Selectivity};
 pub use budget::{Allowance, Budget};
-pub use leaves::{Played, leaves};
+pub use leaves::{final_lead, settle};
 pub use quiescence::quiet_score;
 pub use uct::{FinalChoice, Playout, Uct, UctOptions};
 pub use variable::Variable;

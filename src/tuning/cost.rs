@@ -7,6 +7,7 @@ use serde::Serialize;
 use crate::base::error::Result;
 use crate::optimise::Optimiser;
 use crate::play::arena::{Arena, FaultWatch, Flow, Job, Pool};
+use crate::tuning::features::Features;
 use crate::tuning::{Plan, Rung};
 
 /// How long the trial games at each rung may go on.
@@ -24,6 +25,7 @@ pub struct Cost {
     pub frozen: usize,
     pub games: u64,
     pub ladder: Vec<String>,
+    pub learner: String,
     pub repeatable: bool,
     pub threads: usize,
     /// The most cores that a round keeps busy.
@@ -43,7 +45,9 @@ impl Cost {
             0.5 * plan.climbing_pairs() as f64 / plan.pairs as f64 / rungs.len() as f64;
         let mean = lower.iter().sum::<f64>() * lower_share
             + top[0] * (1.0 - lower_share * lower.len() as f64);
-        let cpu_seconds = mean * plan.pairs as f64
+        // Probes are sized to cost about as much as the games.
+        let probing = if matches!(plan.features, Features::Probed { .. }) { 2.0 } else { 1.0 };
+        let cpu_seconds = probing * mean * plan.pairs as f64
             + top[0] * (plan.curve_points * plan.curve_pairs + plan.verdict_pairs) as f64
             + pair_cost(plan, arena, plan.ladder.deeper)? * plan.verdict_pairs as f64;
         let weights = plan.setup.tuned().len();
@@ -56,6 +60,7 @@ impl Cost {
             frozen: plan.setup.parameters.len() - weights,
             games: 2 * plan.pairs,
             ladder: rungs.iter().map(Rung::to_string).collect(),
+            learner: plan.learner.clone(),
             repeatable: plan.is_repeatable(),
             threads,
             usable_cores,

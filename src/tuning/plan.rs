@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::features::Features;
 use super::{Ladder, Rung};
 use crate::base::seed::Seed;
 use crate::optimise::Settings;
@@ -19,6 +20,9 @@ pub struct Plan {
     pub game: String,
     pub setup: Arc<Setup>,
     pub optimiser: Settings,
+    pub features: Features,
+    /// Whether the learner is on, and how or why not.
+    pub learner: String,
     pub ladder: Ladder,
     pub openings: Openings,
     pub seed: Seed,

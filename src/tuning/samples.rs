@@ -1,14 +1,16 @@
-//! Turning games into positions for Texel tuning.
+//! Turning games and position files into samples for Texel tuning.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use rayon::prelude::*;
 
-use crate::base::error::Result;
-use crate::games::record_files;
-use crate::games::records::Record;
-use crate::games::{Game, Move, Outcome, Side};
+use super::features::{FeatureReader, Features};
+use crate::base::error::{Error, Result};
+use crate::base::words::counted;
+use crate::games::record_files::Source;
+use crate::games::records::{Reading, Record};
+use crate::games::{Game, MAX_EVALUATION, Move, Outcome, Side, result_text};
 use crate::optimise::Sample;
 use crate::play::arena::{Setup, Transcript};
 use crate::play::player::GameType;
@@ -20,38 +22,45 @@ const POSITIONS_A_GAME: usize = 24;
 /// The moves of a recorded game that are taken to come from a book.
 const BOOK_PLIES: usize = 8;
 
-/// Games studied at a time, which bounds the memory.
-const GAMES_A_LESSON: usize = 2000;
+/// Positions studied at a time, which bounds the memory, and those that one task describes.
+const POSITIONS_A_LESSON: usize = 48_000;
+const POSITIONS_A_TASK: usize = 2000;
+
+/// Their fingerprints are kept, to leave out repeats.
+const MOST_RECORDS: usize = 20_000_000;
+
+/// A position, and how the game ended for its side to move.
+type Judged = (Box<dyn Game>, f32);
 
 pub struct Sampler<'a> {
+    reader: &'a FeatureReader<'a>,
+    setup: &'a Setup,
     game_type: &'a GameType,
-    start_weights: Vec<f64>,
-    /// Each weight's index among the tuned ones.
-    tuned_index: Vec<Option<u32>>,
 }
 
 impl<'a> Sampler<'a> {
-    pub fn new(setup: &'a Setup) -> Option<Self> {
-        let mut indices = 0..;
-        let tuned_index =
-            setup.parameters.iter().map(|p| if p.frozen { None } else { indices.next() }).collect();
-        Some(Self {
-            game_type: setup.game_type()?,
-            start_weights: starts(&setup.parameters),
-            tuned_index,
-        })
+    pub fn new(setup: &'a Setup, reader: &'a FeatureReader) -> Option<Self> {
+        Some(Self { reader, setup, game_type: setup.game_type()? })
     }
 
-    pub fn played(&self, game: &Transcript) -> Result<Vec<Sample>> {
-        Ok(self.sample(
-            game.start(self.game_type.start())?,
-            &game.moves,
-            game.opening_plies,
-            game.winner,
-        ))
+    /// The samples of each group of games.
+    pub fn played(&self, groups: &[Vec<&Transcript>]) -> Result<Vec<Vec<Sample>>> {
+        let (mut positions, mut ends) = (Vec::new(), Vec::new());
+        for games in groups {
+            for game in games {
+                let start = game.start(self.game_type.start())?;
+                positions.extend(pick(start, &game.moves, game.opening_plies, game.winner));
+            }
+            ends.push(positions.len());
+        }
+        let (mut samples, mut taken) = (self.describe(&positions)?.into_iter(), 0);
+        let group = |end: usize| {
+            samples.by_ref().take(end - std::mem::replace(&mut taken, end)).flatten().collect()
+        };
+        Ok(ends.into_iter().map(group).collect())
     }
 
-    /// Passes the distinct, finished games of the files to `study`, a lesson at a time.
+    /// Passes the distinct games and positions with a result to `study`, a lesson at a time.
     pub fn recorded(
         &self,
         files: &[PathBuf],
@@ -61,38 +70,53 @@ impl<'a> Sampler<'a> {
     ) -> Result<()> {
         let mut seen = BTreeSet::new();
         for path in files {
-            let (mut used, mut skipped) = (0, 0);
-            let mut games =
-                record_files::read(path, &*self.game_type.start())?.filter_map(|record| {
-                    skipped += u64::from(record.is_err());
-                    let record = record.ok().filter(|record| record.result != "*")?;
-                    seen.insert(record.fingerprint()).then_some(record)
+            let (mut used, mut unfinished, mut bad, mut first_error) = (0, 0, 0, None);
+            let (mut lesson, mut doubts, mut first_doubt) = (Vec::new(), 0, None);
+            let mut records = Source::open(path, None)?.read(&*self.game_type.start())?.peekable();
+            while let Some(record) = records.next() {
+                let record = record.map(|Reading { record, warnings }| {
+                    doubts += warnings.len();
+                    first_doubt = first_doubt.take().or(warnings.into_iter().next());
+                    record
                 });
-            while let lesson = games.by_ref().take(GAMES_A_LESSON).collect::<Vec<Record>>()
-                && !lesson.is_empty()
-            {
-                crate::base::interrupt::check()?;
-                used += lesson.len();
-                let sample = |record: Record| {
-                    let winner = [("1-0", Side::First), ("0-1", Side::Second)]
-                        .into_iter()
-                        .find(|(text, _)| *text == record.result);
-                    self.sample(
-                        record.start,
-                        &record.moves,
-                        BOOK_PLIES,
-                        winner.map(|(_, side)| side),
-                    )
-                };
-                study(
-                    &pool.install(|| {
-                        lesson.into_par_iter().flat_map_iter(sample).collect::<Vec<_>>()
-                    }),
-                );
+                match record {
+                    Err(error) => (bad, first_error) = (bad + 1, first_error.or(Some(error))),
+                    Ok(record) if record.result == "*" => unfinished += 1,
+                    Ok(record)
+                        if seen
+                            .insert((record.fingerprint(), winner(&record).map(Side::index))) =>
+                    {
+                        let winner = winner(&record);
+                        lesson.extend(pick(record.start, &record.moves, BOOK_PLIES, winner));
+                        used += 1;
+                    }
+                    Ok(_) => {}
+                }
+                if seen.len() > MOST_RECORDS {
+                    let why = format!(
+                        "beyond the limit of {MOST_RECORDS} games and positions; use a part of them"
+                    );
+                    return Err(Error::input(why).in_file(path));
+                }
+                if lesson.len() >= POSITIONS_A_LESSON || records.peek().is_none() {
+                    crate::base::interrupt::check()?;
+                    let samples = pool.install(|| self.describe(&lesson))?;
+                    study(&samples.into_iter().flatten().collect::<Vec<_>>());
+                    lesson.clear();
+                }
             }
-            if skipped > 0 || used == 0 {
+            if let Some(first) = first_doubt {
                 warn(format!(
-                    "{}: {used} new games with a result were studied, and {skipped} bad ones skipped",
+                    "{first} (the first of {} in this file)",
+                    counted(doubts as u64, "warning")
+                ));
+            }
+            if bad + unfinished > 0 || used == 0 {
+                let first =
+                    first_error.map(|error| format!(", the first: {error}")).unwrap_or_default();
+                warn(format!(
+                    "{}: {used} new games or positions with a result were studied; {unfinished} \
+                     without one and {bad} bad ones were skipped{first}",
                     path.display()
                 ));
             }
@@ -100,43 +124,55 @@ impl<'a> Sampler<'a> {
         Ok(())
     }
 
-    fn sample(
-        &self,
-        mut game: Box<dyn Game>,
-        moves: &[Move],
-        skip: usize,
-        winner: Option<Side>,
-    ) -> Vec<Sample> {
-        // An odd stride takes both sides' turns.
-        let stride = (moves.len() / POSITIONS_A_GAME) | 1;
-        let outcome = Outcome { winner, reason: "" };
-        let mut samples = Vec::new();
-        for (ply, &mv) in moves.iter().enumerate() {
-            if ply >= skip && (ply - skip).is_multiple_of(stride) && self.is_quiet(&*game) {
-                samples.push(
-                    self.describe(&*game, f32::from(outcome.half_points(game.to_move())) / 2.0),
-                );
+    /// An outside engine decides for itself which positions are quiet enough.
+    fn describe(&self, positions: &[Judged]) -> Result<Vec<Option<Sample>>> {
+        let (all, tuned) = (starts(&self.setup.parameters), starts(&self.setup.tuned()));
+        let is_usable = |position: &dyn Game| {
+            *self.reader.features != Features::BuiltIn || {
+                let (at_rest, resolved) = self.game_type.evaluate(position, &all);
+                at_rest == resolved && at_rest.abs() < MAX_EVALUATION
             }
-            game.play(mv);
-        }
-        samples
+        };
+        let task = |judged: &[Judged]| {
+            let positions: Vec<_> = judged.iter().map(|(position, _)| position.clone()).collect();
+            let described = self.reader.describe(&positions, &tuned)?.into_iter().zip(judged);
+            let samples = described.map(|(described, (position, result))| {
+                Some(self.reader.sample(
+                    &described.filter(|_| is_usable(&**position))?,
+                    &tuned,
+                    1.0,
+                    *result,
+                ))
+            });
+            Ok(samples.collect::<Vec<_>>())
+        };
+        let tasks: Result<Vec<_>> = positions.par_chunks(POSITIONS_A_TASK).map(task).collect();
+        Ok(tasks?.into_iter().flatten().collect())
     }
+}
 
-    fn is_quiet(&self, position: &dyn Game) -> bool {
-        let (at_rest, resolved) = self.game_type.evaluate(position, &self.start_weights);
-        at_rest == resolved && at_rest.abs() < crate::games::MAX_EVALUATION
-    }
+fn winner(record: &Record) -> Option<Side> {
+    let has_won = |&side: &Side| {
+        result_text(Some(Outcome { winner: Some(side), reason: "" })) == record.result
+    };
+    [Side::First, Side::Second].into_iter().find(has_won)
+}
 
-    pub fn describe(&self, position: &dyn Game, result: f32) -> Sample {
-        let mut values = vec![0.0; self.tuned_index.len()];
-        self.game_type.features(position, &mut |index, value| values[index] += value);
-        let mut sample = Sample { features: Vec::new(), offset: 0.0, result };
-        for (index, value) in values.into_iter().enumerate().filter(|(_, value)| *value != 0.0) {
-            match self.tuned_index[index] {
-                Some(tuned) => sample.features.push((tuned, value as f32)),
-                None => sample.offset += (value * self.start_weights[index]) as f32,
-            }
+/// Some positions of a game, past its first `skip` moves. A record without moves is a position.
+fn pick(mut game: Box<dyn Game>, moves: &[Move], skip: usize, winner: Option<Side>) -> Vec<Judged> {
+    let judged = |game: &dyn Game| {
+        let half_points = Outcome { winner, reason: "" }.half_points(game.to_move());
+        (dyn_clone::clone_box(game), f32::from(half_points) / 2.0)
+    };
+    // An odd stride takes both sides' turns.
+    let stride = (moves.len() / POSITIONS_A_GAME) | 1;
+    let mut picked =
+        Vec::from_iter((moves.is_empty() && game.outcome().is_none()).then(|| judged(&*game)));
+    for (ply, &mv) in moves.iter().enumerate() {
+        if ply >= skip && (ply - skip).is_multiple_of(stride) {
+            picked.push(judged(&*game));
         }
-        sample
+        game.play(mv);
     }
+    picked
 }

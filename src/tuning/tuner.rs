@@ -2,12 +2,10 @@
 
 use std::time::Instant;
 
-use rayon::prelude::*;
-
+use super::features::FeatureReader;
 use super::probes::{PROBE_PAIRS, ProbeSet};
 use super::samples::Sampler;
 use super::state::{Ledger, State};
-use super::traces::trace;
 use super::{CurvePoint, GenerationReport, Judgement, Observer, Phase, Plan, Rung, Verdict};
 use crate::base::error::Result;
 use crate::base::os::process_cpu_time;
@@ -84,7 +82,8 @@ impl<'a> Tuner<'a> {
         let seed = plan.seed.purpose("optimiser");
         let mut optimiser =
             Optimiser::new(&plan.optimiser, &tuned, self.stage(&ledger), probes, seed)?;
-        if let Some(sampler) = Sampler::new(&plan.setup) {
+        let reader = FeatureReader::new(&plan.setup, &plan.features);
+        if let Some(sampler) = Sampler::new(&plan.setup, &reader) {
             let warn = &mut |message| self.observer.warn(message);
             sampler.recorded(&plan.records, pool, &mut |samples| optimiser.study(samples), warn)?;
         }
@@ -101,6 +100,11 @@ impl<'a> Tuner<'a> {
         while state.ledger.pairs < self.plan.pairs {
             let report = self.generation(state)?;
             self.observer.generation(state, &report)?;
+            if state.ledger.pairs >= self.plan.pairs
+                && let Some(remark) = state.optimiser.remark()
+            {
+                self.observer.warn(remark.into());
+            }
         }
         Ok(())
     }
@@ -168,8 +172,12 @@ impl<'a> Tuner<'a> {
                 sparring.add(result.total());
                 ledger.climb.count_sparring(result.total());
             }
-            let (stage, scores) =
-                (self.stage(ledger), self.timed(|| scores(plan, &round, &results))?);
+            let (stage, reader) =
+                (self.stage(ledger), FeatureReader::new(&plan.setup, &plan.features));
+            let scores = self.timed(|| scores(plan, &reader, &round, &results))?;
+            self.optimiser_seconds += reader.engine_seconds();
+            // A stop cuts an engine's answers short, which must not be learned from.
+            crate::base::interrupt::check()?;
             if let Some(generation) = self.timed(|| optimiser.tell(stage, &round, &scores)) {
                 break generation;
             }
@@ -307,20 +315,28 @@ impl<'a> Tuner<'a> {
 }
 
 /// The results as the optimiser asked for them.
-fn scores(plan: &Plan, round: &Round, results: &[PairResult]) -> Result<Vec<PairScore>> {
-    let sampler = Sampler::new(&plan.setup);
-    let score = |result: &PairResult| {
-        let score = f64::from(result.total()) / 4.0;
-        let mut pair = PairScore { score, margin: result.margin, ..PairScore::default() };
-        let Some(sampler) = &sampler else { return Ok(pair) };
-        let is_repeated = result.signatures.is_some_and(|[first, second]| first == second);
-        for game in &result.transcripts[usize::from(is_repeated).min(result.transcripts.len())..] {
-            match &round.traced_with {
-                Some(weights) => pair.traces.push(trace(&plan.setup, sampler, game, weights)?),
-                None => pair.samples.extend(sampler.played(game)?),
-            }
-        }
-        Ok(pair)
+fn scores(
+    plan: &Plan,
+    reader: &FeatureReader,
+    round: &Round,
+    results: &[PairResult],
+) -> Result<Vec<PairScore>> {
+    let bare = |result: &PairResult| PairScore {
+        score: f64::from(result.total()) / 4.0,
+        margin: result.margin,
+        ..PairScore::default()
     };
-    results.par_iter().map(score).collect()
+    let mut scores: Vec<PairScore> = results.iter().map(bare).collect();
+    if let Some(weights) = &round.traced_with {
+        scores[0].traces = reader.traces(results, weights)?;
+    }
+    if let Some(sampler) = Sampler::new(&plan.setup, reader).filter(|_| round.wants_samples) {
+        let games: Vec<_> =
+            results.iter().map(|pair| pair.distinct_transcripts().collect()).collect();
+        scores
+            .iter_mut()
+            .zip(sampler.played(&games)?)
+            .for_each(|(pair, samples)| pair.samples = samples);
+    }
+    Ok(scores)
 }

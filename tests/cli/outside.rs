@@ -3,6 +3,7 @@
 mod dialects;
 mod fake;
 mod faults;
+mod learning;
 mod openings;
 mod preflight;
 mod processes;

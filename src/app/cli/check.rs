@@ -31,10 +31,12 @@ pub fn run(args: Args, output: Output) -> Result<()> {
     let text = format!(
         "{} is good: {game}, {weights} weights to tune and {frozen} frozen, {games} games\n\
          Ladder: {}\n\
+         Learner: {}\n\
          Time:   about {time} on {threads} threads\n\
          Cores:  it can keep up to {usable_cores} cores busy; a larger population or budget can use more",
         args.config.display(),
         cost.ladder.join(", "),
+        cost.learner,
     );
     output.result(&cost, text)
 }

@@ -106,8 +106,8 @@ fn parameters(args: &Args, run: Option<&Config>, file: &mut WeightFile) -> Resul
     };
     // Without --game, unknown names may be the options of an outside engine for the same game.
     let parameters = game_type.parameters();
-    let fits = args.game.is_some() || file.values_for(&game_type.name(), &parameters).is_ok();
-    Ok(if fits { parameters } else { Vec::new() })
+    let fits = args.game.is_some() || file.values_for(&game_type.name(), parameters).is_ok();
+    Ok(if fits { parameters.to_vec() } else { Vec::new() })
 }
 
 fn refuse_overwriting(source: &Path, out: &Path) -> Result<()> {

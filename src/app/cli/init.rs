@@ -49,7 +49,7 @@ pub fn run(args: Args, output: Output) -> Result<()> {
         }
         (None, false) => refuse!("--engine needs a board game: {}", registry::listed(|_| true)),
         (_, true) => Template {
-            declared: game_type.iter().flat_map(GameType::parameters).collect(),
+            declared: game_type.iter().flat_map(GameType::parameters).cloned().collect(),
             listed: imported.unwrap_or_default(),
             ..Template::default()
         },

@@ -1,5 +1,6 @@
 //! The player behind a protocol, with the weights and the book that it has been given.
 
+use std::fmt::Write;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -55,6 +56,21 @@ impl Searcher {
             self.is_stale = true;
         }
         Ok(())
+    }
+
+    /// The answer to `features`: the score, and each feature that is not 0.
+    pub fn describe(&self, history: &History) -> Option<String> {
+        let position = std::slice::from_ref(&history.position);
+        let described = self.game_type.describe(position, &self.weights).pop()??;
+        let mut values = vec![0.0; self.weights.len()];
+        described.features.iter().for_each(|&(index, value)| values[index] += value);
+        let mut text = described.score.to_string();
+        for (parameter, value) in self.game_type.parameters().iter().zip(values) {
+            if value != 0.0 {
+                let _ = write!(text, "; {} {}", parameter.name, value as f32);
+            }
+        }
+        Some(text)
     }
 
     pub fn budget(&self, asked: &MoveRequest) -> Budget {

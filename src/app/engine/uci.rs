@@ -25,7 +25,8 @@ const GRACE: Duration = Duration::from_secs(2);
 /// The most commands that may wait for a search to end.
 const MOST_WAITING: usize = 10_000;
 
-const COMMANDS: [&str; 13] = [
+const COMMANDS: [&str; 14] = [
+    "features",
     "uci",
     "ucci",
     "debug",
@@ -243,6 +244,11 @@ impl<W: Write> Session<W> {
                 let Some(History { position, .. }) = &self.history else { return Ok(()) };
                 self.banned =
                     words.iter().filter_map(|text| position.parse_move(text).ok()).collect();
+            }
+            ["features", ..] => {
+                let described =
+                    self.history.as_ref().and_then(|history| searcher.describe(history));
+                self.output.say(format!("features {}", described.as_deref().unwrap_or("none")));
             }
             ["go", ref words @ ..] => self.go(words),
             // There is no search for `stop` or `ponderhit` to act on.

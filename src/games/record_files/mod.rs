@@ -23,15 +23,6 @@ const LOOK_AHEAD_BYTES: usize = 1 << 20;
 const SAMPLE_BYTES: usize = 16 << 10;
 const SIGNATURE_BYTES: u64 = 16;
 
-/// Streams the games or positions of a file in any supported format, FEN and EPD lists included.
-/// A bad game is an `Err` item that names file, game and move, and the rest follow it.
-///
-/// Real games may go on after a repetition at which the rules would end them.
-pub fn read(path: &Path, game: &dyn Game) -> Result<Box<dyn Iterator<Item = Result<Record>>>> {
-    let readings = Source::open(path, None)?.read(game)?;
-    Ok(Box::new(readings.map(|reading| reading.map(|reading| reading.record))))
-}
-
 /// Records whose start has been looked at. Nothing is read twice, so a pipe will do.
 pub struct Source {
     path: Option<PathBuf>,
@@ -85,6 +76,11 @@ impl Source {
         name.map_err(|error| in_file(error, &self.path))
     }
 
+    /// Streams the games or positions of a file in any supported format, FEN and EPD lists included.
+    /// A bad game is an `Err` item that names file, game and move, and the rest follow it.
+    ///
+    /// Real games may go on after a repetition at which the rules would end them.
+    ///
     /// There is at least one item, if only an error. The first says if another game is likelier.
     pub fn read(self, game: &dyn Game) -> Result<Readings> {
         let own = registry::find(&game.name());

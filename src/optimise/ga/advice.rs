@@ -16,7 +16,8 @@ const PROBATION: f64 = 0.3;
 /// Selection refines only so many of the weights that the learner sees: spreading hundreds of
 /// small ones adds more noise than it removes bias.
 pub const MAIN_WEIGHTS: usize = 48;
-/// What is left of a main weight's spread while the learner is trusted.
+/// What is left of a main weight's spread while the learner is trusted. Their noise adds up, so
+/// fewer than [`MAIN_WEIGHTS`] keep more.
 const NARROWING: f64 = 0.12;
 /// Below this trust, the spread widens again for results to do the work.
 const DOUBTED: f64 = 0.3;
@@ -64,6 +65,15 @@ impl Advice {
         adopted
     }
 
+    pub fn remark(&self, trust: f64) -> Option<&'static str> {
+        if self.learner.as_ref()?.information()?.iter().all(|&information| information == 0.0) {
+            return Some(
+                "the learner saw no feature of a tuned weight, so results alone tuned them",
+            );
+        }
+        (trust < DOUBTED).then_some("members that took the learner's advice lost to those that did not, so the games overruled it; check the features")
+    }
+
     /// The share of its usual spread that each weight keeps. It keeps all if the learner cannot
     /// see it, or has lost the population's trust.
     pub fn narrowing(&self, trust: f64) -> Vec<f64> {
@@ -72,11 +82,12 @@ impl Advice {
         let mut ranked = information.clone();
         ranked.sort_by(|a, b| b.total_cmp(a));
         let least_main = ranked[MAIN_WEIGHTS.min(ranked.len()) - 1];
+        let narrowing = NARROWING * (MAIN_WEIGHTS as f64 / ranked.len() as f64).max(1.0).sqrt();
         let doubt = (1.0 - trust / DOUBTED).clamp(0.0, 1.0);
         let share = |information: f64| match information {
             0.0 => 1.0,
             _ if information < least_main => doubt,
-            _ => doubt.max(NARROWING),
+            _ => doubt.max(narrowing),
         };
         information.into_iter().map(share).collect()
     }

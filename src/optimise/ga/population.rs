@@ -224,9 +224,12 @@ impl Strategy for Population {
             let sides = self.space.straddle(&centre, offset, &mut self.rng);
             round.add_duel(sides, size.pairs_a_duel);
         }
+        let start = self.space.values(&self.space.start);
         for _ in 0..size.sparring_pairs() {
+            // The sparring engine is usually the start, and a game between equals says nothing.
+            let member = self.rng.random_range(0..round.candidates.len());
             round.pairings.push(Pairing {
-                candidate: self.rng.random_range(0..round.candidates.len()),
+                candidate: member ^ usize::from(round.candidates[member] == start),
                 opponent: Opponent::Sparring,
                 opening: round.pairings.len() as u32,
             });
@@ -268,6 +271,10 @@ impl Strategy for Population {
 
     fn has_generations(&self) -> bool {
         true
+    }
+
+    fn remark(&self) -> Option<&'static str> {
+        self.advice.remark(self.trust())
     }
 
     fn consider(&mut self, weights: &[f64]) {

@@ -11,6 +11,7 @@ use crate::base::error::Result;
 use crate::base::seed::Seed;
 use crate::games::{Game, Move, Side};
 use crate::play::player::Limit;
+use crate::play::player::outside::TracedMove;
 
 /// One side of a pair.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -119,9 +120,17 @@ pub struct PairResult {
     pub faults: Vec<FaultReport>,
     /// Both games, if the job asked for them.
     pub transcripts: Vec<Transcript>,
+    /// The same from a referee program.
+    pub traces: Vec<Vec<TracedMove>>,
 }
 
 impl PairResult {
+    /// Between equals, a pair is the same game twice.
+    pub fn distinct_transcripts(&self) -> impl Iterator<Item = &Transcript> {
+        let is_repeated = self.signatures.is_some_and(|[first, second]| first == second);
+        self.transcripts.iter().skip(is_repeated.into())
+    }
+
     /// From 0 to 4.
     pub fn total(&self) -> u8 {
         self.half_points[0] + self.half_points[1]

@@ -10,9 +10,9 @@ use super::{FaultReport, Job, PairResult, Setup, Transcript};
 use crate::base::error::{Error, Result};
 use crate::base::interrupt;
 use crate::base::seed::{Seed, mix};
-use crate::games::{History, Outcome, Side};
+use crate::games::{History, Move, Outcome, Side};
 use crate::play::book;
-use crate::play::player::{Choice, Clocks, Fault, FaultKind, GameType, Limit, MoveRequest, Player};
+use crate::play::player::{Clocks, Fault, FaultKind, GameType, Limit, MoveRequest, Player};
 
 const SIDES: [Side; 2] = [Side::First, Side::Second];
 
@@ -63,10 +63,13 @@ impl BoardReferee {
             seats.rotate_left(side_of_a.index());
             let mut history = opening.clone();
             let mut lines = Vec::new();
-            let hear =
-                &mut |choice: &Choice| lines.extend(job.keep_moves.then(|| choice.line.to_vec()));
-            let ending =
-                play_out(&mut history, &mut seats, job.seeds[game], self.adjudication, hear);
+            let ending = play_out(
+                &mut history,
+                &mut seats,
+                job.seeds[game],
+                self.adjudication,
+                job.keep_moves.then_some(&mut lines),
+            );
             // A stop cuts searches short and may look like a fault, so the pair is void.
             interrupt::check()?;
             let outcome = match ending {
@@ -133,7 +136,7 @@ fn play_out(
     seats: &mut [Seat; 2],
     seed: Seed,
     adjudication: Adjudication,
-    hear: &mut dyn FnMut(&Choice),
+    mut lines: Option<&mut Vec<Vec<Move>>>,
 ) -> Result<Outcome, (Side, Fault)> {
     let mut remaining = [Duration::ZERO; 2];
     let mut increment_ms = [0; 2];
@@ -161,8 +164,11 @@ fn play_out(
             increment_ms,
             moves_to_go: None,
         });
-        let asked =
-            MoveRequest { clocks, ..MoveRequest::after(history, seat.limit, interrupt::flag()) };
+        let asked = MoveRequest {
+            clocks,
+            wants_line: lines.is_some(),
+            ..MoveRequest::after(history, seat.limit, interrupt::flag())
+        };
         let choice = seat.player.choose(&asked).map_err(|fault| (side, fault))?;
         let now = Instant::now();
         let spent = now - std::mem::replace(&mut began, now);
@@ -177,7 +183,7 @@ fn play_out(
             *clock =
                 clock.saturating_sub(spent) + Duration::from_millis(increment_ms[side.index()]);
         }
-        hear(&choice);
+        lines.iter_mut().for_each(|lines| lines.push(choice.line.to_vec()));
         adjudicator.hear(side, choice.score);
         history.play(choice.mv);
     }

@@ -101,6 +101,12 @@ impl Setup {
         self.parameters.iter().filter(|parameter| !parameter.frozen).cloned().collect()
     }
 
+    /// Each weight's index among the tuned ones.
+    pub fn tuned_indices(&self) -> Vec<Option<usize>> {
+        let mut indices = 0..;
+        self.parameters.iter().map(|p| if p.frozen { None } else { indices.next() }).collect()
+    }
+
     /// Values for all weights, given those of the tuned ones.
     pub fn all_weights(&self, tuned: &[f64]) -> Vec<f64> {
         let mut tuned = tuned.iter().copied();

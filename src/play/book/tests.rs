@@ -99,8 +99,10 @@ fn random_xiangqi_games_are_found_in_every_form() {
 #[ignore = "needs the real records in EVOPLY_RECORDS"]
 fn master_games_are_found_in_every_form() {
     let folder = std::env::var("EVOPLY_RECORDS").expect("EVOPLY_RECORDS is set");
-    let games =
-        record_files::read(&Path::new(&folder).join("xiangqi_masters.pgn"), &Xiangqi::default());
+    let games = record_files::Source::open(&Path::new(&folder).join("xiangqi_masters.pgn"), None)
+        .unwrap()
+        .read(&Xiangqi::default())
+        .map(|all| all.map(|one| one.map(|one| one.record)));
     assert_answers_in_every_form(&games.unwrap().map(Result::unwrap).collect::<Vec<_>>(), 30);
 }
 
@@ -133,6 +135,7 @@ fn a_player_picks_by_points_and_thinks_when_out_of_book() {
     let mut reply = |line: &str, seed| {
         let record = played(&*game_type.start(), line, "*");
         let asked = MoveRequest {
+            wants_line: false,
             start: &*record.start,
             moves: &record.moves,
             position: &*record.end(),

@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use super::builtin::{Builtin, concrete};
+use super::outside::Description;
 use super::{Limit, Player, PlayerKind, PlayerSpec, outside};
 use crate::base::error::{Error, Result, refuse};
 use crate::games::definition::{Definition, FromGame};
 use crate::games::registry;
 use crate::games::{Cursor, Game, Score, Searchable};
-use crate::search::{Played, leaves, quiet_score};
+use crate::search::{final_lead, quiet_score, settle};
 use crate::weights::{Parameter, starts};
 
 /// A game together with its built-in players, if it has any. Cheap to clone.
@@ -81,8 +82,8 @@ impl GameType {
     }
 
     /// The built-in evaluation's weights; none for a game that only outside engines play.
-    pub fn parameters(&self) -> Vec<Parameter> {
-        self.parameters.to_vec()
+    pub fn parameters(&self) -> &[Parameter] {
+        &self.parameters
     }
 
     /// The features of a position of this game; see [`Searchable::features`].
@@ -97,15 +98,19 @@ impl GameType {
         self.searches.as_ref().map_or((0, 0), |searches| searches.evaluate(position, weights))
     }
 
-    /// See [`leaves`].
-    pub fn leaves(
+    /// Each position as the evaluation sees it once it is quiet, for its side to move.
+    pub fn describe(
         &self,
-        start: &dyn Game,
-        played: Played,
+        positions: &[Box<dyn Game>],
         weights: &[f64],
-        emit: &mut dyn FnMut(&dyn Game, Score),
-    ) -> Option<Score> {
-        self.searches.as_ref()?.leaves(start, played, weights, emit)
+    ) -> Vec<Option<Description>> {
+        self.searches.as_ref().map_or(Vec::new(), |searches| searches.describe(positions, weights))
+    }
+
+    /// See [`final_lead`].
+    pub fn final_lead(&self, end: &dyn Game) -> Option<Score> {
+        end.margin()?;
+        self.searches.as_ref()?.final_lead(end, &starts(&self.parameters))
     }
 
     /// Builds a player, without its book. `parameters` name the weights that an outside engine
@@ -152,13 +157,8 @@ trait Searches: Send + Sync {
     fn moves_left_in(&self, position: &dyn Game) -> Option<u32>;
     fn features_of(&self, position: &dyn Game, emit: &mut dyn FnMut(usize, f64));
     fn evaluate(&self, position: &dyn Game, weights: &[f64]) -> (Score, Score);
-    fn leaves(
-        &self,
-        start: &dyn Game,
-        played: Played,
-        weights: &[f64],
-        emit: &mut dyn FnMut(&dyn Game, Score),
-    ) -> Option<Score>;
+    fn describe(&self, positions: &[Box<dyn Game>], weights: &[f64]) -> Vec<Option<Description>>;
+    fn final_lead(&self, end: &dyn Game, weights: &[f64]) -> Option<Score>;
     fn player(&self, spec: &PlayerSpec, weights: Vec<f64>) -> Box<dyn Player>;
 }
 
@@ -177,14 +177,21 @@ impl<G: Searchable> Searches for G {
         (cursor.evaluate(), quiet_score(cursor))
     }
 
-    fn leaves(
-        &self,
-        start: &dyn Game,
-        played: Played,
-        weights: &[f64],
-        emit: &mut dyn FnMut(&dyn Game, Score),
-    ) -> Option<Score> {
-        leaves(concrete::<G>(start), played, weights, emit)
+    fn describe(&self, positions: &[Box<dyn Game>], weights: &[f64]) -> Vec<Option<Description>> {
+        let evaluator = self.evaluator(weights);
+        let describe = |position: &dyn Game| {
+            let (mut quiet, mut features) =
+                (concrete::<G>(position).clone(), Vec::with_capacity(256));
+            let score = settle(&mut quiet, &evaluator)?;
+            let sign = if quiet.to_move() == position.to_move() { 1.0 } else { -1.0 };
+            quiet.features(&mut |index, value| features.push((index, sign * value)));
+            Some(Description { score: sign * f64::from(score), features })
+        };
+        positions.iter().map(|position| describe(&**position)).collect()
+    }
+
+    fn final_lead(&self, end: &dyn Game, weights: &[f64]) -> Option<Score> {
+        final_lead(concrete::<G>(end), &self.evaluator(weights))
     }
 
     fn player(&self, spec: &PlayerSpec, weights: Vec<f64>) -> Box<dyn Player> {

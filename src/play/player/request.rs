@@ -131,6 +131,8 @@ pub struct MoveRequest<'a> {
     pub clocks: Option<Clocks>,
     /// Once set, the player answers as soon as it can.
     pub stop: &'a AtomicBool,
+    /// Whether [`Choice::line`] is worth the work of reading it.
+    pub wants_line: bool,
 }
 
 impl<'a> MoveRequest<'a> {
@@ -141,7 +143,7 @@ impl<'a> MoveRequest<'a> {
 
     /// A request for a move in a position whose earlier moves the player need not hear.
     pub fn at(position: &'a dyn Game, limit: Limit, stop: &'a AtomicBool) -> Self {
-        Self { start: position, moves: &[], position, limit, clocks: None, stop }
+        Self { start: position, moves: &[], position, limit, clocks: None, stop, wants_line: false }
     }
 }
 

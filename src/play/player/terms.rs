@@ -28,11 +28,11 @@ impl GameType {
         const ABSENT: f64 = 1e-9;
         let mut values = vec![0.0; weights.len()];
         self.features(position, &mut |index, value| values[index] += value);
-        let mut terms: Vec<Term> = (self.parameters().into_iter().zip(values).zip(weights))
+        let mut terms: Vec<Term> = (self.parameters().iter().zip(values).zip(weights))
             .filter(|((_, value), _)| value.abs() > ABSENT)
             .map(|((parameter, value), &weight)| Term {
-                name: parameter.name,
-                group: parameter.group,
+                name: parameter.name.clone(),
+                group: parameter.group.clone(),
                 value,
                 weight,
                 score: value * weight + 0.0,

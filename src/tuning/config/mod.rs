@@ -3,6 +3,7 @@
 mod defaults;
 mod from_engine;
 mod idle;
+mod learner;
 mod parameters;
 mod resolve;
 mod source;
@@ -28,6 +29,7 @@ use crate::optimise::{CmaesSettings, GaSettings, Method, SpsaSettings, TexelSett
 use crate::play::arena::{Adjudication, ClusterConfig, FaultLimits};
 use crate::play::player::GameType;
 use crate::play::player::outside::{EngineConfig, RefereeConfig};
+use crate::tuning::features::FeatureSource;
 
 /// What to tune and how. The keys are those of the config file.
 #[derive(Clone, Serialize, Deserialize)]
@@ -44,6 +46,7 @@ pub struct Config {
     pub(crate) player: Option<String>,
     pub(crate) openings: Option<PathBuf>,
     pub(crate) opening_plies: Option<u16>,
+    pub(crate) features: Option<FeatureSource>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) records: Vec<PathBuf>,
     pub(crate) engine: Option<EngineConfig>,

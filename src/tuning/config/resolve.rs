@@ -33,14 +33,15 @@ impl Config {
             if self.engine.is_some() { Defaults::ENGINE } else { Defaults::of(&self.game) };
         let [pairs, curve_pairs, verdict_pairs] = self.sizes(defaults)?;
         let built_in = game_type.is_some() && self.engine.is_none();
-        let optimiser = self.optimiser_settings(built_in, warn)?;
-        if optimiser.learns() && self.weights.tune.is_none() {
+        let must_learn = self.ga.as_ref().is_some_and(|ga| ga.learn == Some(true));
+        let mut optimiser = self.optimiser_settings(self.may_have_features(), warn)?;
+        if built_in && optimiser.learns() && self.weights.tune.is_none() {
             let groups = registry::definition(&self.game).learned_groups;
             self.weights.tune = groups.map(|names| names.iter().map(|&name| name.into()).collect());
         }
 
         let declared = match &game_type {
-            Some(game_type) if built_in => game_type.parameters(),
+            Some(game_type) if built_in => game_type.parameters().to_vec(),
             None if self.game == "surface" => {
                 let surface = Surface::new(self.surface.get_or_insert_default());
                 surface.map_err(|error| self.source.place(&["surface"], error))?.parameters()
@@ -78,12 +79,16 @@ impl Config {
             (None, Some(referee)) => Setup::referee(referee.clone(), parameters),
             (None, None) => Setup::surface(self.surface.clone().unwrap_or_default(), parameters),
         };
+        let (features, learner) =
+            self.find_features(&mut optimiser, must_learn, (&setup, ladder.top().limit), warn)?;
         let logged_members = self.logged_members(&optimiser, setup.tuned().len(), pairs, warn);
         let plan = Plan {
             logged_members,
             game: self.game.clone(),
             setup,
             optimiser,
+            features,
+            learner,
             ladder,
             openings,
             seed: Seed(self.seed),
@@ -116,7 +121,7 @@ impl Config {
             warn(self.source.place(&["ga", key], notice).to_string());
         }
         if !has_features && (settings.wants_samples() || self.optimiser == Method::Td) {
-            let why = "this optimiser reads the evaluation's features, which only the built-in games show; use `ga`";
+            let why = "this optimiser reads the evaluation's features, which this game does not show; use `ga`, or let a referee `trace` them";
             return self.source.refuse(&["optimiser"], why);
         }
         if self.optimiser == Method::Ga && settings.ga.learn == Some(true) && !settings.learns() {

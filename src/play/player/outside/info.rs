@@ -40,6 +40,11 @@ impl Info {
         number(&self.scored, "depth").or_else(|| number(&self.counted, "depth")).unwrap_or(0)
     }
 
+    /// The moves of the line that the score is for.
+    pub fn line(&self) -> impl Iterator<Item = &str> {
+        self.exact.split_ascii_whitespace().skip_while(|word| *word != "pv").skip(1)
+    }
+
     pub fn nodes(&self) -> u64 {
         number(&self.counted, "nodes").unwrap_or(0)
     }

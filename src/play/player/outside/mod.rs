@@ -2,18 +2,22 @@
 
 mod config;
 mod info;
+mod inspector;
 mod options;
 mod preflight;
 mod process;
 mod program;
 mod referee;
 mod sau;
+mod trace;
 mod uci;
 
 pub use config::{EngineConfig, OptionValue};
+pub use inspector::{Description, Inspector};
 pub use options::{Declared, OptionKind, option_types};
 pub use preflight::preflight;
 pub use referee::{Referee, RefereeConfig};
+pub use trace::TracedMove;
 pub use uci::declared_options;
 
 use super::{Choice, Fault, FaultKind, MoveRequest, Player};

@@ -8,6 +8,7 @@ use super::{Declared, EngineConfig, Failure, Protocol, sau};
 use crate::base::error::{Error, Result, refuse};
 use crate::base::interrupt;
 use crate::base::seed::Seed;
+use crate::base::words::some_of;
 use crate::games::{Game, History};
 use crate::play::player::{Choice, FaultKind, Limit, MoveRequest};
 use crate::weights::{Parameter, starts};
@@ -17,6 +18,8 @@ const LONG_GAME: usize = 120;
 const SHORT_GAME: usize = 12;
 /// A weight that changes nothing in this many games is reported.
 const GAMES_PER_WEIGHT: u64 = 4;
+/// Of more weights, an even sample is tried: most are then a table's, and seldom come into play.
+const MOST_TRIED: usize = 32;
 const TIME_FOR_WEIGHTS: Duration = Duration::from_secs(30);
 /// Searches on a clock never repeat, so comparisons use this limit in their place.
 const STAND_IN: Limit = Limit::Depth(4);
@@ -200,6 +203,9 @@ impl Examination<'_> {
         let started = Instant::now();
         let mut idle: Vec<(usize, &Parameter)> =
             self.parameters.iter().enumerate().filter(|(_, parameter)| !parameter.frozen).collect();
+        let is_sample = idle.len() > MOST_TRIED;
+        idle = idle.iter().copied().step_by(idle.len().div_ceil(MOST_TRIED).max(1)).collect();
+        let tried = idle.len();
         let mut baseline = first_baseline;
         for opening in 0..GAMES_PER_WEIGHT {
             let usual = Test { opening, in_new_process: true, ..usual };
@@ -236,20 +242,16 @@ impl Examination<'_> {
             idle = unproven;
         }
         let limit = self.limit;
-        self.warn_of(&idle, &format!("these changed neither play nor score at {limit}"));
+        if !is_sample || idle.len() == tried {
+            self.warn_of(&idle, &format!("these changed neither play nor score at {limit}"));
+        }
         Ok(needs_restart)
     }
 
     fn warn_of(&mut self, weights: &[(usize, &Parameter)], finding: &str) {
-        const MOST_NAMED: usize = 12;
-        let named = weights.iter().take(MOST_NAMED);
-        let mut names: Vec<String> =
-            named.map(|(_, weight)| format!("`{}`", weight.name)).collect();
-        if weights.len() > MOST_NAMED {
-            names.push(format!("and {} more", weights.len() - MOST_NAMED));
-        }
-        if !names.is_empty() {
-            self.warnings.push(format!("of the weights, {finding}: {}", names.join(", ")));
+        if !weights.is_empty() {
+            let names = some_of(weights.iter().map(|(_, weight)| &weight.name));
+            self.warnings.push(format!("of the weights, {finding}: {names}"));
         }
     }
 

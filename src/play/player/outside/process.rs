@@ -99,6 +99,16 @@ impl Process {
         Ok(Self { name, child, group, stdin, stdout, stderr, lines, remarks, stderr_tail })
     }
 
+    /// Whether the last line was too long to be given whole.
+    pub fn was_cut(&self) -> bool {
+        self.lines.is_skipping && !self.lines.is_closed
+    }
+
+    /// Raises the length at which lines are cut.
+    pub fn allow_lines_of(&mut self, bytes: usize) {
+        self.lines.bytes.resize(bytes, 0);
+    }
+
     /// Sends `text`, which ends in a newline, and passes each line of output to `hear` until that
     /// gives an answer.
     pub fn ask<T>(
@@ -325,7 +335,7 @@ impl LineBuffer {
         loop {
             let unread = self.unread();
             let newline = unread.iter().position(|&byte| byte == b'\n');
-            let is_cut = unread.len() == LONGEST_LINE || (self.is_closed && !unread.is_empty());
+            let is_cut = unread.len() == self.bytes.len() || (self.is_closed && !unread.is_empty());
             let length = newline.or(is_cut.then_some(unread.len()))?;
             let line = self.start..self.start + length;
             self.start = line.end + usize::from(newline.is_some());

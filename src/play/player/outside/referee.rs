@@ -9,11 +9,15 @@ use serde_json::{Map, Value, json};
 use super::excerpt;
 use super::process::{Process, Wait};
 use super::program::{self, Program};
+use super::trace::{self, TracedMove};
 use crate::base::error::{Error, Result};
+use crate::base::files::Names;
 use crate::play::player::{FaultKind, Limit};
 use crate::weights::Parameter;
 
 const PAIR_TIMEOUT: Duration = Duration::from_secs(60);
+/// With a trace.
+const LONGEST_ANSWER_MB: usize = 8;
 
 /// The `[referee]` table.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -26,6 +30,9 @@ pub struct RefereeConfig {
     /// Seconds to wait for one pair.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub timeout: Option<f64>,
+    /// Whether its answers can hold each move's features.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub trace: bool,
 }
 
 impl RefereeConfig {
@@ -52,20 +59,53 @@ pub struct Referee {
     process: Result<Process>,
     timeout: Duration,
     parameters: Vec<Parameter>,
+    names: Names,
+    lines_answered: u64,
 }
+
+/// `a`'s half points in each game of a colour-swapped pair, and the games' moves if they were asked for.
+pub type Answer = ([u8; 2], Vec<Vec<TracedMove>>);
 
 impl Referee {
     pub fn start(config: &RefereeConfig, parameters: &[Parameter]) -> Result<Self> {
         let timeout = program::timeout(config.timeout)?.unwrap_or(PAIR_TIMEOUT);
-        let process = Ok(Process::start(config.program())?);
-        Ok(Self { process, timeout, parameters: parameters.to_vec() })
+        let mut process = Process::start(config.program())?;
+        if config.trace {
+            process.allow_lines_of(LONGEST_ANSWER_MB << 20);
+        }
+        let names = Names::new(parameters.iter().map(|parameter| &parameter.name));
+        Ok(Self {
+            process: Ok(process),
+            timeout,
+            parameters: parameters.to_vec(),
+            names,
+            lines_answered: 0,
+        })
     }
 
-    /// `a`'s half points in each game of a colour-swapped pair.
-    pub fn play_pair(&mut self, a: &[f64], b: &[f64], seed: u64, limit: Limit) -> Result<[u8; 2]> {
-        let request = request(&self.parameters, a, b, seed, limit);
+    pub fn play_pair(
+        &mut self,
+        [a, b]: [&[f64]; 2],
+        seed: u64,
+        limit: Limit,
+        wants_trace: bool,
+    ) -> Result<Answer> {
+        let mut request = request(&self.parameters, a, b, seed, limit);
+        if wants_trace {
+            request["trace"] = true.into();
+        }
+        let request = format!("{request}\n");
         let process = self.process.as_mut().map_err(|error| error.clone())?;
-        exchange(process, &request, self.timeout).map_err(|error| {
+        self.lines_answered += 1;
+        let answer = exchange(process, &request, self.timeout).and_then(|(half_points, answer)| {
+            let read = || trace::read(&answer["trace"], &self.parameters, &self.names, [a, b]);
+            let traces = wants_trace.then(read).transpose();
+            let traces = traces.map_err(|error| {
+                error.at(format!("answered wrongly in line {} of its output", self.lines_answered))
+            })?;
+            Ok((half_points, traces.map_or(Vec::new(), Vec::from)))
+        });
+        answer.map_err(|error| {
             let error = match error {
                 Error::Interrupted => error,
                 _ => Error::failed(format!(
@@ -87,7 +127,7 @@ impl Drop for Referee {
     }
 }
 
-fn request(parameters: &[Parameter], a: &[f64], b: &[f64], seed: u64, limit: Limit) -> String {
+fn request(parameters: &[Parameter], a: &[f64], b: &[f64], seed: u64, limit: Limit) -> Value {
     let named = |weights: &[f64]| -> Map<String, Value> {
         let entry = |(parameter, &weight): (&Parameter, &f64)| {
             let is_whole = [parameter.min, parameter.step, weight].iter().all(|n| n.fract() == 0.0);
@@ -104,10 +144,10 @@ fn request(parameters: &[Parameter], a: &[f64], b: &[f64], seed: u64, limit: Lim
             request["clock"] = json!({ "base_ms": base_ms, "increment_ms": increment_ms });
         }
     }
-    format!("{request}\n")
+    request
 }
 
-fn exchange(process: &mut Process, request: &str, timeout: Duration) -> Result<[u8; 2]> {
+fn exchange(process: &mut Process, request: &str, timeout: Duration) -> Result<([u8; 2], Value)> {
     let nonsense = |process: &Process, what| process.fault(FaultKind::IllegalMove, what).into();
     if let Some(line) = process.unasked_line() {
         let what = format!("wrote `{line}` unasked; write one line a pair, and logs to stderr");
@@ -115,7 +155,14 @@ fn exchange(process: &mut Process, request: &str, timeout: Duration) -> Result<[
     }
     let wait = Wait::new(timeout, "its answer as a flushed line");
     let answer = process.ask(request, wait, |line| (!line.is_empty()).then(|| line.to_owned()))?;
-    half_points(&answer).ok_or_else(|| {
+    if process.was_cut() {
+        let what = format!(
+            "wrote a line beyond the limit of {LONGEST_ANSWER_MB} MB (64 KB without `trace = true`); trace fewer moves, and leave out features that are 0"
+        );
+        return Err(nonsense(process, what));
+    }
+    let parsed: Value = serde_json::from_str(&answer).unwrap_or_default();
+    half_points(&parsed).map(|points| (points, parsed)).ok_or_else(|| {
         let what = format!(
             "answered `{}`; expected a line like {{\"scores\": [1, 0.5]}}, with two scores of 0, \
              0.5 or 1, and logs on stderr",
@@ -125,8 +172,7 @@ fn exchange(process: &mut Process, request: &str, timeout: Duration) -> Result<[
     })
 }
 
-fn half_points(answer: &str) -> Option<[u8; 2]> {
-    let answer: Value = serde_json::from_str(answer).ok()?;
+fn half_points(answer: &Value) -> Option<[u8; 2]> {
     let [first, second] = &answer.get("scores")?.as_array()?[..] else { return None };
     let halves = |score: &Value| (0..=2).find(|&n| score.as_f64() == Some(f64::from(n) / 2.0));
     Some([halves(first)?, halves(second)?])
@@ -141,13 +187,14 @@ mod tests {
         let real = Parameter { step: 0.01, ..Parameter::new("x", 0.3, 0.0, 1.0) };
         let parameters = [real, Parameter::new("n\"\n", 3.0, -9.0, 9.0)];
         assert_eq!(
-            request(&parameters, &[0.31, -4.0], &[1.0, 3.0], 7, Limit::Depth(2)).trim(),
+            request(&parameters, &[0.31, -4.0], &[1.0, 3.0], 7, Limit::Depth(2)).to_string(),
             r#"{"a":{"x":0.31,"n\"\n":-4},"b":{"x":1.0,"n\"\n":3},"seed":7,"depth":2}"#
         );
     }
 
     #[test]
     fn only_two_proper_scores_are_an_answer() {
+        let half_points = |text: &str| half_points(&serde_json::from_str(text).ok()?);
         assert_eq!(half_points(r#"{"scores": [1, 0.5], "plies": 40}"#), Some([2, 1]));
         for scores in ["[1]", "[1, 0, 1]", "[2, 0]", "[0.7, 0]", "[\"1\", 0]", "[NaN, 0]", "1"] {
             assert_eq!(half_points(&format!("{{\"scores\": {scores}}}")), None, "{scores}");

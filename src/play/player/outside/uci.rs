@@ -13,6 +13,7 @@ use crate::base::words::from_command;
 use crate::games::protocol::{PieceLetters, Ranks};
 use crate::games::{Game, Move, registry};
 use crate::play::player::{Choice, Clocks, Fault, FaultKind, Limit, MoveRequest, Player};
+use crate::search::Variation;
 use crate::weights::{Parameter, starts};
 
 pub const START_TIMEOUT: Duration = Duration::from_secs(20);
@@ -120,13 +121,47 @@ impl UciPlayer {
             return Err(session.process.fault(FaultKind::IllegalMove, what));
         };
         self.session = Some(session);
-        let info = &self.info;
-        Ok(Choice {
-            score: info.score(),
-            nodes: info.nodes(),
-            depth: info.depth(),
-            ..Choice::of(mv)
-        })
+        let (score, nodes, depth) = (self.info.score(), self.info.nodes(), self.info.depth());
+        let line = if asked.wants_line {
+            self.expected_line(asked.position, mv)
+        } else {
+            Variation::new()
+        };
+        Ok(Choice { mv, score, nodes, depth, line })
+    }
+
+    /// Sets a position, sends `commands`, and waits for `hear` to know the answer.
+    pub fn ask_at<T>(
+        &mut self,
+        position: &dyn Game,
+        commands: &str,
+        awaited: &str,
+        hear: impl FnMut(&str) -> Option<T>,
+    ) -> Result<T, Failure> {
+        let mut session = self.session.take().map_or_else(|| self.launch(), Ok)?;
+        let request = format!("{}\n{commands}", self.position_line(&probe(position)));
+        let wait = Wait::new(self.engine.timeout_or(START_TIMEOUT), awaited);
+        let answer = session.process.ask(&request, wait, hear)?;
+        if session.process.was_cut() {
+            let what = format!("sent {awaited} beyond the limit of 64 KB; leave out what is 0");
+            return Err(session.process.fault(FaultKind::Unusable, what));
+        }
+        self.session = Some(session);
+        Ok(answer)
+    }
+
+    /// The line that the engine expects after choosing `mv`, as far as it is legal.
+    fn expected_line(&self, position: &dyn Game, mv: Move) -> Variation {
+        let (ranks, mut reached) =
+            (self.engine.ranks.unwrap_or_default(), dyn_clone::clone_box(position));
+        let follow = |text| {
+            let next = reached.parse_move(&ranks.to_game(text)?).ok()?;
+            reached.play(next);
+            reached.outcome().is_none().then_some(next)
+        };
+        let mut line = Variation::new();
+        line.extend(self.info.line().take(line.capacity()).map_while(follow));
+        if line.first() == Some(&mv) { line } else { [mv].into_iter().collect() }
     }
 
     fn launch(&mut self) -> Result<Session, Failure> {
