@@ -57,6 +57,8 @@ pub struct Settings {
     pub method: Method,
     /// Whether the games can give traces.
     pub has_features: bool,
+    /// The evaluation that gives a value of `tanh(1)`, where a convention says so.
+    pub usual_scale: Option<f64>,
     pub ga: GaSettings,
     pub spsa: SpsaSettings,
     pub cmaes: CmaesSettings,
@@ -105,12 +107,13 @@ impl Settings {
             seeding: Some(Seeding::Uniform),
             ..GaSettings::default()
         };
-        match self.method {
-            Method::Ga => Some(self.ga.preset(false, self.has_features)),
-            Method::GaTextbook => Some(self.ga.preset(true, self.has_features)),
-            Method::Td => Some(alone.preset(false, self.has_features)),
-            Method::Spsa | Method::Cmaes | Method::Texel => None,
-        }
+        let preset = match self.method {
+            Method::Ga => self.ga.preset(false, self.has_features),
+            Method::GaTextbook => self.ga.preset(true, self.has_features),
+            Method::Td => alone.preset(false, self.has_features),
+            Method::Spsa | Method::Cmaes | Method::Texel => return None,
+        };
+        Some(Preset { usual_scale: self.usual_scale, ..preset })
     }
 
     /// The share of the budget in which Texel tuning finds the GA a starting point.

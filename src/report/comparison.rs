@@ -43,7 +43,7 @@ impl Comparison {
 
     fn parse(text: &str) -> Result<Self> {
         let damaged = |cause| Error::input(format!("damaged ({cause}); run the comparison again"));
-        let json: serde_json::Value = serde_json::from_str(text).map_err(damaged)?;
+        let json = files::parse_json(text).map_err(damaged)?;
         let Some(format) = json["format"].as_u64() else { refuse!("this is not a comparison") };
         files::check_format(format)?;
         serde_json::from_value(json).map_err(damaged)

@@ -3,6 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::settings::{MAIN_WEIGHTS, Preset};
 use crate::optimise::learner::Learner;
 use crate::optimise::protocol::Trace;
 use crate::optimise::space::Space;
@@ -13,11 +14,7 @@ pub const TRUST_SPREAD: f64 = 0.3;
 pub const LEAST_TRUST: f64 = -0.25;
 /// Trusted advice passes into the weights' genes within about this share of the budget.
 const PROBATION: f64 = 0.3;
-/// Selection refines only so many of the weights that the learner sees: spreading hundreds of
-/// small ones adds more noise than it removes bias.
-pub const MAIN_WEIGHTS: usize = 48;
-/// What is left of a main weight's spread while the learner is trusted. Their noise adds up, so
-/// fewer than [`MAIN_WEIGHTS`] keep more.
+/// What is left of a main weight's spread while the learner is trusted.
 const NARROWING: f64 = 0.12;
 /// Below this trust, the spread widens again for results to do the work.
 const DOUBTED: f64 = 0.3;
@@ -30,9 +27,9 @@ pub struct Advice {
 }
 
 impl Advice {
-    pub fn new(learns: bool, start: &[f64]) -> Self {
+    pub fn new(preset: &Preset, start: &[f64]) -> Self {
         Self {
-            learner: learns.then(|| Learner::new(start.into())),
+            learner: preset.learn.then(|| Learner::new(start.into(), preset.usual_scale)),
             pending: vec![0.0; start.len()],
         }
     }
@@ -82,12 +79,11 @@ impl Advice {
         let mut ranked = information.clone();
         ranked.sort_by(|a, b| b.total_cmp(a));
         let least_main = ranked[MAIN_WEIGHTS.min(ranked.len()) - 1];
-        let narrowing = NARROWING * (MAIN_WEIGHTS as f64 / ranked.len() as f64).max(1.0).sqrt();
         let doubt = (1.0 - trust / DOUBTED).clamp(0.0, 1.0);
         let share = |information: f64| match information {
             0.0 => 1.0,
             _ if information < least_main => doubt,
-            _ => doubt.max(narrowing),
+            _ => doubt.max(NARROWING),
         };
         information.into_iter().map(share).collect()
     }

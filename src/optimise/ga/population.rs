@@ -67,7 +67,7 @@ impl Population {
         let mut population = Self {
             children: Vec::new(),
             mean: [&centre[..], &[1.0]].concat(),
-            advice: Advice::new(preset.learn, &centre),
+            advice: Advice::new(&preset, &centre),
             leads: Leads::new(preset.margin),
             answer: centre,
             sparring: (0.0, 0.0),

@@ -2,9 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::advice::MAIN_WEIGHTS;
 use crate::base::error::{Result, check_range};
 use crate::optimise::protocol::MOST_PER_ROUND;
+
+/// Selection refines only so many of the weights that the learner sees: spreading hundreds of
+/// small ones adds more noise than it removes bias.
+pub const MAIN_WEIGHTS: usize = 48;
 
 /// How a genome is cut and mutated.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -95,6 +98,8 @@ pub struct GaSettings {
 pub struct Preset {
     #[serde(default)]
     pub learn: bool,
+    /// For the learner; see [`Settings`](crate::optimise::Settings).
+    pub usual_scale: Option<f64>,
     /// `None` follows the budget.
     pub population: Option<usize>,
     pub opponents: Opponents,
@@ -200,6 +205,7 @@ impl GaSettings {
         let (elite, pair_games) =
             (either(textbook, 2, 1), either(mirror, 2, either(textbook, 16, 4)));
         Preset {
+            usual_scale: None,
             learn: mirror && has_features && self.learn.unwrap_or(true),
             population: self.population,
             opponents,

@@ -21,26 +21,33 @@ const VARIANCE: f64 = 0.09;
 const PRIOR_DEVIATION: f64 = 0.1;
 /// The most that the logarithm of the scale moves in one lesson, and its prior deviation.
 const SCALE_STEP: f64 = 0.5;
+/// A usual scale counts as much as a frozen part of this size in each position, as a share of the
+/// scale. Frozen material outweighs it. A frozen remnant, which predicts results worse than it
+/// plays, does not: it would let the weights and the scale grow together.
+const USUAL_ANCHOR: f64 = 0.2;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Learner {
     /// In unit coordinates.
     pub model: Vec<f64>,
-    /// The size of a typical evaluation in the first lesson that had any; 0 before it.
+    /// The usual scale, or else a typical evaluation in the first lesson that had any; 0 before it.
     first_scale: f64,
     /// The scale is fitted, so that frozen weights stay right. This is `ln(first_scale / scale)`.
     sharpness: f64,
     /// Unknown 0 is the sharpness, and the weights follow.
     sums: Sums,
     has_learned: bool,
+    /// The precision that holds the scale at `first_scale`, if that is a usual one.
+    hold: Option<f64>,
 }
 
 impl Learner {
-    pub fn new(model: Vec<f64>) -> Self {
+    pub fn new(model: Vec<f64>, usual_scale: Option<f64>) -> Self {
         Self {
             sums: Sums::new(model.len() + 1),
             model,
-            first_scale: 0.0,
+            first_scale: usual_scale.unwrap_or(0.0),
+            hold: usual_scale.map(|_| 0.0),
             sharpness: 0.0,
             has_learned: false,
         }
@@ -61,9 +68,11 @@ impl Learner {
         let scale = self.first_scale * libm::exp(-self.sharpness);
         let mut rows: Vec<Row> =
             traces.par_iter().flat_map_iter(|trace| rows(trace, space, &weights, scale)).collect();
+        let anchor = || square(USUAL_ANCHOR) * rows.iter().map(|row| row.precision).sum::<f64>();
+        self.hold = self.hold.map(|hold| memory * hold + anchor());
         let sharpness = Unknown {
             from_prior: self.sharpness,
-            precision: 1.0 / square(SCALE_STEP),
+            precision: 1.0 / square(SCALE_STEP) + self.hold.unwrap_or(0.0),
             least_step: -SCALE_STEP,
             most_step: SCALE_STEP,
         };

@@ -2,10 +2,14 @@
 
 use super::Config;
 use crate::base::error::Result;
+use crate::games::protocol::Protocol;
 use crate::optimise::{Method, Settings};
 use crate::play::arena::Setup;
 use crate::play::player::Limit;
 use crate::tuning::features::{FeatureSource, Features, examine};
+
+/// UCI scores are centipawns, of which 400 customarily stand for odds of ten to one.
+const CENTIPAWN_SCALE: f64 = 800.0 / std::f64::consts::LN_10;
 
 impl Config {
     /// Whether the evaluation may show features; an engine has yet to be asked.
@@ -44,7 +48,11 @@ impl Config {
         }
         match features {
             Features::Command => self.features = Some(FeatureSource::Command),
-            Features::Probed { .. } => self.features = Some(FeatureSource::Probe),
+            Features::Probed { .. } => {
+                self.features = Some(FeatureSource::Probe);
+                let is_uci = self.engine.as_ref().is_some_and(|it| it.protocol == Protocol::Uci);
+                settings.usual_scale = is_uci.then_some(CENTIPAWN_SCALE);
+            }
             Features::Hidden if is_wanted => {
                 if is_required || self.optimiser == Method::Td {
                     return self.source.refuse(

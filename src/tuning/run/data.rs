@@ -103,7 +103,7 @@ fn damaged(cause: impl std::fmt::Display) -> Error {
 }
 
 fn read_json<T: DeserializeOwned>(text: &str) -> Result<T> {
-    let json: serde_json::Value = serde_json::from_str(text).map_err(damaged)?;
+    let json: serde_json::Value = files::parse_json(text).map_err(damaged)?;
     files::check_format(json["format"].as_u64().unwrap_or(0))?;
     serde_json::from_value(json).map_err(damaged)
 }
