@@ -42,11 +42,12 @@ impl Comparison {
     }
 
     fn parse(text: &str) -> Result<Self> {
-        let damaged = |cause| Error::input(format!("damaged ({cause}); run the comparison again"));
-        let json = files::parse_json(text).map_err(damaged)?;
+        let damaged =
+            |cause: String| Error::input(format!("damaged ({cause}); run the comparison again"));
+        let json = files::parse_json(text).map_err(|error| damaged(error.to_string()))?;
         let Some(format) = json["format"].as_u64() else { refuse!("this is not a comparison") };
         files::check_format(format)?;
-        serde_json::from_value(json).map_err(damaged)
+        serde_json::from_value(json).map_err(|error| damaged(error.to_string()))
     }
 
     pub fn write(&self, folder: &Path) -> Result<()> {
