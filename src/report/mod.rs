@@ -1,5 +1,6 @@
 //! Pictures and HTML, built from run folders alone.
 
+mod boards;
 pub mod chart;
 pub mod comparison;
 mod figures;

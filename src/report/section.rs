@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::boards::{Board, boards};
 use super::figures::{elo, elo_range};
 use super::{Run, pictures};
 use crate::base::error::Result;
@@ -12,7 +13,7 @@ use crate::play::arena::FaultReport;
 use crate::tuning::Explanation;
 use crate::tuning::run::RunData;
 use crate::tuning::run::rows::FaultRow;
-use crate::weights::Parameter;
+use crate::weights::{Parameter, all_values};
 
 const MOST_FAULTS: usize = 20;
 
@@ -29,6 +30,7 @@ pub struct Section {
     /// How they were measured, or that they were not.
     pub reversions_note: String,
     pub heat_maps: Option<HeatMaps>,
+    pub boards: Vec<Board>,
     pub fault_summary: String,
     pub faults: Vec<FaultText>,
     pub commands: Vec<String>,
@@ -72,12 +74,11 @@ impl Section {
         let latest = |(index, parameter): (usize, &&Parameter)| {
             data.generations.last().map_or(parameter.start, |row| row.weights[index])
         };
-        let mut tuned_values = tuned.iter().enumerate().map(latest);
-        let value = |p: &Parameter| if p.frozen { Some(p.start) } else { tuned_values.next() };
-        let values: Vec<f64> = data.parameters.iter().filter_map(value).collect();
+        let tuned_values = Vec::from_iter(tuned.iter().enumerate().map(latest));
+        let values = all_values(&data.parameters, &tuned_values);
         let row = |(index, p)| WeightRow::new(data, index, p, latest((index, &p)));
         let weights = tuned.iter().copied().enumerate().map(row).collect();
-        let frozen = data.parameters.iter().filter(|parameter| parameter.frozen);
+        let frozen = data.parameters.iter().filter(|p| p.frozen && !p.is_mirror_image());
 
         Ok(Self {
             label: label.clone(),
@@ -95,6 +96,7 @@ impl Section {
                 ),
             },
             heat_maps: (registry::definition(&data.game).heat_maps)(&data.parameters, &values),
+            boards: boards(&data.parameters, &values),
             fault_summary: fault_summary(&data.faults),
             faults: data.faults.iter().take(MOST_FAULTS).map(fault).collect(),
             commands: data.repeat.clone(),

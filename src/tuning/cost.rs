@@ -57,7 +57,7 @@ impl Cost {
         Ok(Self {
             game: plan.game.clone(),
             weights,
-            frozen: plan.setup.parameters.len() - weights,
+            frozen: plan.setup.tuned_indices().iter().filter(|index| index.is_none()).count(),
             games: 2 * plan.pairs,
             ladder: rungs.iter().map(Rung::to_string).collect(),
             learner: plan.learner.clone(),

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::file::Item;
+use super::table::Layout;
 use super::{Parameter, WeightFile};
 use crate::base::error::{Error, Result, refuse};
 use crate::base::files::{FORMAT, Names, csv_text, excerpt};
@@ -28,6 +30,8 @@ pub enum ExportFormat {
     Ucci,
     /// Input for OpenBench's SPSA
     Openbench,
+    /// A value and a name on each line, as an engine's `weights_option` gets them
+    Lines,
 }
 
 /// What an engine's option takes.
@@ -43,18 +47,18 @@ pub enum OptionType {
 pub type OptionTypes = BTreeMap<String, OptionType>;
 
 /// One weight, with what is known of it.
-struct Entry<'a> {
-    name: &'a str,
+pub(super) struct Entry<'a> {
+    pub name: &'a str,
     /// The name as the engine spells it.
     option: &'a str,
     takes: OptionType,
-    value: f64,
-    parameter: Option<&'a Parameter>,
+    pub value: f64,
+    pub parameter: Option<&'a Parameter>,
 }
 
 impl Entry<'_> {
     /// A real weight stays real in source code even when its value happens to be whole.
-    fn is_whole(&self) -> bool {
+    pub fn is_whole(&self) -> bool {
         self.value.fract() == 0.0 && self.parameter.is_none_or(|p| p.step.fract() == 0.0)
     }
 
@@ -71,13 +75,11 @@ impl Entry<'_> {
     }
 }
 
-/// Writes `file` out. `parameters` give ranges and steps; they and `options` may be empty.
-pub fn export(
-    file: &WeightFile,
-    parameters: &[Parameter],
-    options: &OptionTypes,
-    format: ExportFormat,
-) -> Result<String> {
+pub(super) fn entries<'a>(
+    file: &'a WeightFile,
+    parameters: &'a [Parameter],
+    options: &'a OptionTypes,
+) -> Result<Vec<Entry<'a>>> {
     let (names, options) = (Names::new(options.keys()), Vec::from_iter(options));
     let game = file.game.as_deref();
     let indices = match parameters {
@@ -93,31 +95,67 @@ pub fn export(
         // Adding zero turns -0 into 0.
         entries.push(Entry { name, option, takes, value: value + 0.0, parameter });
     }
+    Ok(entries)
+}
+
+/// Writes `file` out. `parameters` give ranges and steps; they and `options` may be empty.
+pub fn export(
+    file: &WeightFile,
+    parameters: &[Parameter],
+    options: &OptionTypes,
+    format: ExportFormat,
+) -> Result<String> {
+    let entries = entries(file, parameters, options)?;
     let lines = |line: fn(&Entry) -> Result<String>| {
         entries.iter().map(line).collect::<Result<Vec<_>>>().map(|lines| lines.join("\n"))
     };
     match format {
         ExportFormat::Json => Ok(file.to_json()),
-        ExportFormat::Toml => Ok(toml(game, &entries)),
+        ExportFormat::Toml => Ok(toml(file, &entries)),
         ExportFormat::Csv => Ok(csv(&entries)),
-        ExportFormat::Rust => Ok(rust(&entries)),
-        ExportFormat::C => Ok(c(&entries)),
+        ExportFormat::Rust => Ok(rust(file, &entries)),
+        ExportFormat::C => Ok(c(file, &entries)),
         ExportFormat::Uci => Ok(lines(uci_line)? + "\n"),
         ExportFormat::Ucci => Ok(lines(ucci_line)? + "\n"),
         // It takes a final newline for an empty row, and refuses the list.
         ExportFormat::Openbench => lines(openbench_line),
+        ExportFormat::Lines => {
+            let named = entries.iter().map(|entry| Ok((one_line(entry)?, entry.value)));
+            Ok(value_lines(named.collect::<Result<Vec<_>>>()?))
+        }
     }
 }
 
-fn toml(game: Option<&str>, entries: &[Entry]) -> String {
+/// The value comes first, so that a name may hold spaces and `scanf` can still read the line.
+pub fn value_lines<'a>(weights: impl IntoIterator<Item = (&'a str, f64)>) -> String {
+    weights.into_iter().map(|(name, value)| format!("{} {name}\n", value + 0.0)).collect()
+}
+
+/// Whether an item is whole, and its value or its lists in source code.
+fn literal(item: &Item, entries: &[Entry], brackets: [char; 2]) -> (bool, String) {
+    let own = &entries[item.range.clone()];
+    let whole = own.iter().all(Entry::is_whole);
+    let values = Vec::from_iter(own.iter().map(|entry| entry.literal(whole)));
+    (whole, Layout { brackets: Some(brackets), line_break: Some("\n") }.write(item.shape, &values))
+}
+
+fn toml(file: &WeightFile, entries: &[Entry]) -> String {
     // JSON's escapes are TOML's too, but it leaves DEL bare.
     let quoted = |text: &str| serde_json::json!(text).to_string().replace('\u{7f}', "\\u007f");
     let mut text = format!("format = {FORMAT}\n");
-    text.extend(game.map(|game| format!("game = {}\n", quoted(game))));
-    text += "\n[weights]\n";
-    for Entry { name, value, .. } in entries {
+    let key = |name: &str| {
         let is_bare = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-        text += &format!("{} = {value}\n", if is_bare { name.to_string() } else { quoted(name) });
+        if is_bare { name.into() } else { quoted(name) }
+    };
+    text.extend(file.game.iter().map(|game| format!("game = {}\n", quoted(game))));
+    text.extend(
+        file.patterns().map(|(name, own)| format!("options.{} = {}\n", key(name), quoted(own))),
+    );
+    text += "\n[weights]\n";
+    let layout = Layout { brackets: Some(['[', ']']), line_break: Some("\n") };
+    for Item { name, shape, range } in file.items() {
+        let values = Vec::from_iter(entries[range].iter().map(|entry| entry.value.to_string()));
+        text += &format!("{} = {}\n", key(name), layout.write(shape, &values));
     }
     text
 }
@@ -139,11 +177,11 @@ fn csv(entries: &[Entry]) -> String {
     text
 }
 
-/// A distinct upper-case ASCII identifier for each weight.
-fn identifiers(entries: &[Entry]) -> Vec<String> {
+/// A distinct upper-case ASCII identifier for each item.
+fn identifiers(file: &WeightFile) -> Vec<String> {
     let mut taken = BTreeSet::from(["WEIGHTS", "WEIGHT_COUNT", "WEIGHTS_H"].map(String::from));
-    let identifier = |(index, entry): (usize, &Entry)| {
-        let words = entry.name.split(|c: char| !c.is_ascii_alphanumeric());
+    let identifier = |(index, item): (usize, Item)| {
+        let words = item.name.split(|c: char| !c.is_ascii_alphanumeric());
         let stem = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("_");
         let mut identifier = match stem.chars().next() {
             None => format!("WEIGHT_{}", index + 1),
@@ -155,14 +193,16 @@ fn identifiers(entries: &[Entry]) -> Vec<String> {
         }
         identifier
     };
-    entries.iter().enumerate().map(identifier).collect()
+    file.items().enumerate().map(identifier).collect()
 }
 
-fn rust(entries: &[Entry]) -> String {
+fn rust(file: &WeightFile, entries: &[Entry]) -> String {
     let type_name = |whole| if whole { "i32" } else { "f64" };
     let mut text = String::from("// Weights tuned by evoply.\n\n");
-    for (entry, identifier) in entries.iter().zip(identifiers(entries)) {
-        let (kind, value) = (type_name(entry.is_whole()), entry.literal(entry.is_whole()));
+    for (item, identifier) in file.items().zip(identifiers(file)) {
+        let (whole, value) = literal(&item, entries, ['[', ']']);
+        let array = |inner, size| format!("[{inner}; {size}]");
+        let kind = item.shape.iter().rfold(type_name(whole).to_owned(), array);
         text += &format!("pub const {identifier}: {kind} = {value};\n");
     }
     let whole = entries.iter().all(Entry::is_whole);
@@ -174,17 +214,25 @@ fn rust(entries: &[Entry]) -> String {
     text + "];\n"
 }
 
-fn c(entries: &[Entry]) -> String {
+fn c(file: &WeightFile, entries: &[Entry]) -> String {
+    let type_name = |whole| if whole { "int" } else { "double" };
     let mut text = String::from("/* Weights tuned by evoply. */\n");
     text += "#ifndef EVOPLY_WEIGHTS_H\n#define EVOPLY_WEIGHTS_H\n\n";
-    for (entry, identifier) in entries.iter().zip(identifiers(entries)) {
-        text += &format!("#define EVOPLY_{identifier} ({})\n", entry.literal(entry.is_whole()));
+    for (item, identifier) in file.items().zip(identifiers(file)) {
+        let (whole, value) = literal(&item, entries, ['{', '}']);
+        let sizes: String = item.shape.iter().map(|size| format!("[{size}]")).collect();
+        text += &match item.shape {
+            [] => format!("#define EVOPLY_{identifier} ({value})\n"),
+            _ => {
+                format!("static const {} EVOPLY_{identifier}{sizes} = {value};\n", type_name(whole))
+            }
+        };
     }
     let whole = entries.iter().all(Entry::is_whole);
     text += "\n/* Every weight under its own name, in UTF-8. */\n";
     text += &format!("#define EVOPLY_WEIGHT_COUNT {}\n", entries.len());
     text += "static const struct evoply_weight {\n    const char *name;\n";
-    text += if whole { "    int value;\n" } else { "    double value;\n" };
+    text += &format!("    {} value;\n", type_name(whole));
     text += "} evoply_weights[EVOPLY_WEIGHT_COUNT] = {\n";
     for entry in entries {
         text += &format!("    {{\"{}\", {}}},\n", c_string(entry.name), entry.literal(whole));
@@ -258,7 +306,8 @@ mod tests {
 
     fn file(names: &[&str]) -> WeightFile {
         let values = [-3.0, 0.125, 1e-7, 2e9].into_iter().cycle();
-        WeightFile { game: None, weights: names.iter().map(|&n| n.into()).zip(values).collect() }
+        let weights = names.iter().map(|&n| n.into()).zip(values).collect();
+        WeightFile { weights, ..Default::default() }
     }
 
     #[test]

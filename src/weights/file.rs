@@ -1,16 +1,17 @@
 //! Weight files.
 
-use serde_json::{Map, Value, json};
+use std::collections::BTreeMap;
+use std::ops::Range;
 
-use super::Parameter;
+use serde_json::{Value, json};
+
+use super::table::Layout;
+use super::{Parameter, Table, originals, tables};
 use crate::base::error::{Result, refuse, suggestion};
 use crate::base::files::{self, Names, excerpt};
 
 /// The most weights that a file may hold.
 pub const MAX_WEIGHTS: usize = 100_000;
-
-/// The most weights that a config may list.
-pub const MAX_LISTED: usize = 10_000;
 
 /// No weight is further from zero, so that every whole one fits 32 bits.
 pub const MAX_MAGNITUDE: f64 = i32::MAX as f64;
@@ -19,29 +20,66 @@ pub const MAX_MAGNITUDE: f64 = i32::MAX as f64;
 const SHORT_NAME: [&str; 2] = ["dots", "dots:5x5"];
 
 /// Named values for one game, as stored in `weights.json`.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct WeightFile {
     /// The game's full name, if the file gives one.
     pub game: Option<String>,
-    /// Names and values, in the file's order.
+    /// Names and values, in the file's order, with a table's entries one by one.
     pub weights: Vec<(String, f64)>,
+    /// Under the index of their first entry.
+    pub tables: BTreeMap<usize, Table>,
+}
+
+/// A table, or a single weight, whose shape is empty.
+pub(super) struct Item<'a> {
+    pub name: &'a str,
+    pub shape: &'a [usize],
+    /// Among the file's weights.
+    pub range: Range<usize>,
 }
 
 impl WeightFile {
     /// Names `values`, which are in the order of `parameters`.
     pub fn new(game: &str, parameters: &[Parameter], values: &[f64]) -> Self {
         let names = parameters.iter().map(|parameter| parameter.name.clone());
-        Self { game: Some(game.into()), weights: names.zip(values.iter().copied()).collect() }
+        Self {
+            game: Some(game.into()),
+            weights: names.zip(values.iter().copied()).collect(),
+            tables: tables(parameters).map(|(first, table)| (first, table.clone())).collect(),
+        }
     }
 
-    /// A value for each parameter; those that the file leaves out keep their start.
+    pub(super) fn items(&self) -> impl Iterator<Item = Item<'_>> {
+        let mut next = 0;
+        std::iter::from_fn(move || {
+            let (first, table) = (next, self.tables.get(&next));
+            let name = table.map_or(&self.weights.get(first)?.0, |table| &table.name);
+            next += table.map_or(1, Table::size);
+            Some(Item { name, shape: table.map_or(&[], |table| &table.shape), range: first..next })
+        })
+    }
+
+    /// Each table that names its entries in its own way, and the pattern.
+    pub(super) fn patterns(&self) -> impl Iterator<Item = (&String, &String)> {
+        self.tables.values().filter_map(|table| Some((&table.name, table.option.as_ref()?)))
+    }
+
+    /// A value for each parameter. One that the file leaves out has its mirror image's, or its start.
     pub fn values_for(&self, game: &str, parameters: &[Parameter]) -> Result<Vec<f64>> {
         self.check_game(game)?;
-        let mut values = super::starts(parameters);
-        for (index, (_, value)) in self.indices(game, parameters)?.into_iter().zip(&self.weights) {
-            values[index] = *value;
+        let (originals, mut given) = (Vec::from_iter(originals(parameters)), BTreeMap::new());
+        for (index, (name, value)) in self.indices(game, parameters)?.into_iter().zip(&self.weights)
+        {
+            let (twin, earlier) = *given.entry(originals[index]).or_insert((name, value));
+            if earlier != value {
+                refuse!(
+                    "`{name}` is {value} but mirrors `{twin}`, which is {earlier}; make them equal, \
+                     or remove `mirror` from the config"
+                );
+            }
         }
-        Ok(values)
+        let value = |(at, p): (_, &Parameter)| given.get(at).map_or(p.start, |given| *given.1);
+        Ok(originals.iter().zip(parameters).map(value).collect())
     }
 
     pub(crate) fn check_game(&self, game: &str) -> Result<()> {
@@ -56,7 +94,7 @@ impl WeightFile {
         let names = Names::new(parameters.iter().map(|parameter| &parameter.name));
         let mut named = vec![false; parameters.len()];
         let mut indices = Vec::new();
-        for (name, _) in &self.weights {
+        for name in self.names_among(parameters)? {
             let Some(index) = names.find(name) else {
                 let name = excerpt(name);
                 let remedy = suggestion(&name, parameters.iter().map(|p| p.name.as_str()));
@@ -70,15 +108,48 @@ impl WeightFile {
         Ok(indices)
     }
 
+    /// A table goes by its name and not by those of its entries, which a file need not know.
+    fn names_among<'a>(&'a self, parameters: &'a [Parameter]) -> Result<Vec<&'a String>> {
+        let mut names = Vec::from_iter(self.weights.iter().map(|(name, _)| name));
+        let known = Vec::from_iter(tables(parameters));
+        let index = Names::new(known.iter().map(|(_, table)| &table.name));
+        for (&first, table) in &self.tables {
+            let Some((at, own)) = index.find(&table.name).map(|at| known[at]) else { continue };
+            if table.shape != own.shape && table.shape != [own.size()] {
+                refuse!(
+                    "`{}` has the shape {:?}, but needs {:?}",
+                    own.name,
+                    table.shape,
+                    own.shape
+                );
+            }
+            (0..own.size()).for_each(|entry| names[first + entry] = &parameters[at + entry].name);
+        }
+        Ok(names)
+    }
+
     /// The text of `weights.json`.
     pub fn to_json(&self) -> String {
-        let number = |value: f64| match value as i64 {
-            whole if whole as f64 == value => Value::from(whole),
-            _ => Value::from(value),
+        let number = |&(_, value): &(String, f64)| match value as i64 {
+            whole if whole as f64 == value => whole.to_string(),
+            _ => Value::from(value).to_string(),
         };
-        let weights: Map<_, _> =
-            self.weights.iter().map(|(name, value)| (name.clone(), number(*value))).collect();
-        format!("{:#}\n", json!({"format": files::FORMAT, "game": self.game, "weights": weights}))
+        let layout = Layout { brackets: Some(['[', ']']), line_break: Some("\n    ") };
+        let weights = self.items().map(|Item { name, shape, range }| {
+            let numbers = Vec::from_iter(self.weights[range].iter().map(number));
+            format!("{}: {}", json!(name), layout.write(shape, &numbers))
+        });
+        let patterns =
+            self.patterns().map(|(name, own)| format!("{}: {}", json!(name), json!(own)));
+        let mut text =
+            format!("{{\n  \"format\": {},\n  \"game\": {}", files::FORMAT, json!(self.game));
+        for (key, lines) in [("options", Vec::from_iter(patterns)), ("weights", weights.collect())]
+        {
+            if !lines.is_empty() {
+                text += &format!(",\n  \"{key}\": {{\n    {}\n  }}", lines.join(",\n    "));
+            }
+        }
+        text + "\n}\n"
     }
 }
 
@@ -122,7 +193,8 @@ mod tests {
     #[test]
     fn whole_numbers_are_written_as_integers() {
         let weights = vec![("b".into(), 12.0), ("a".into(), 0.1), ("c".into(), -0.0)];
-        let json = WeightFile { game: Some("chess".into()), weights }.to_json();
+        let json =
+            WeightFile { game: Some("chess".into()), weights, ..Default::default() }.to_json();
         let expected = r#"{"format":1,"game":"chess","weights":{"b":12,"a":0.1,"c":0}}"#;
         assert_eq!(json.replace([' ', '\n'], ""), expected);
     }

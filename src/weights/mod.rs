@@ -3,10 +3,15 @@
 mod export;
 mod file;
 pub mod import;
+mod marks;
 mod parameter;
 mod read;
+mod table;
+mod template;
 
-pub use export::{ExportFormat, OptionType, OptionTypes, export};
-pub use file::{MAX_LISTED, MAX_MAGNITUDE, MAX_WEIGHTS, WeightFile, same_game};
+pub use export::{ExportFormat, OptionType, OptionTypes, export, value_lines};
+pub use file::{MAX_MAGNITUDE, MAX_WEIGHTS, WeightFile, same_game};
 pub(crate) use parameter::Steps;
-pub use parameter::{Parameter, starts};
+pub use parameter::{Parameter, all_values, originals, starts, tables, tuned_indices};
+pub use table::{Cell, MAX_LISTED, Mirror, Table, flattened};
+pub use template::{MAX_TEMPLATE_BYTES, fill_template};

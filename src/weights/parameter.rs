@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::{Cell, Table};
+
 /// A weight's name, range and starting value.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -18,12 +20,14 @@ pub struct Parameter {
     pub max: f64,
     /// Values lie at whole steps from `min`.
     pub step: f64,
-    /// Held at `start`.
+    /// Held at `start`, or at the value of the weight that it mirrors.
     pub frozen: bool,
     /// SPSA's final perturbation, if the user chose one.
     pub c_end: Option<f64>,
     /// SPSA's final learning rate, if the user chose one.
     pub r_end: Option<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) cell: Option<Cell>,
 }
 
 impl Parameter {
@@ -39,6 +43,7 @@ impl Parameter {
             frozen: false,
             c_end: None,
             r_end: None,
+            cell: None,
         }
     }
 
@@ -50,6 +55,15 @@ impl Parameter {
     /// The same weight, tuned only if a config asks for it.
     pub fn frozen(self) -> Self {
         Self { frozen: true, ..self }
+    }
+
+    /// How far before this weight the one lies that it mirrors; 0 if there is none.
+    fn mirror_distance(&self) -> usize {
+        self.cell.as_ref().map_or(0, |cell| cell.index - cell.table.original(cell.index))
+    }
+
+    pub(crate) fn is_mirror_image(&self) -> bool {
+        self.mirror_distance() > 0
     }
 
     pub(crate) fn range(&self) -> f64 {
@@ -65,6 +79,34 @@ impl Parameter {
 /// The starting value of each weight.
 pub fn starts(parameters: &[Parameter]) -> Vec<f64> {
     parameters.iter().map(|parameter| parameter.start).collect()
+}
+
+/// The index of the weight that each one mirrors, or else its own.
+pub fn originals(parameters: &[Parameter]) -> impl Iterator<Item = usize> {
+    parameters.iter().enumerate().map(|(index, parameter)| index - parameter.mirror_distance())
+}
+
+/// Each weight's index among the tuned ones. A mirror image has that of its original.
+pub fn tuned_indices(parameters: &[Parameter]) -> Vec<Option<usize>> {
+    let mut next = 0..;
+    let own = Vec::from_iter(parameters.iter().map(|p| if p.frozen { None } else { next.next() }));
+    originals(parameters).map(|original| own[original]).collect()
+}
+
+/// Values for all weights, given those of the tuned ones.
+pub fn all_values(parameters: &[Parameter], tuned: &[f64]) -> Vec<f64> {
+    let (mut tuned, mut values) = (tuned.iter().copied(), starts(parameters));
+    for (index, original) in originals(parameters).enumerate() {
+        let own = if parameters[index].frozen { None } else { tuned.next() };
+        values[index] = own.unwrap_or(values[original]);
+    }
+    values
+}
+
+/// The tables among all weights, each with the index of its first entry.
+pub fn tables(parameters: &[Parameter]) -> impl Iterator<Item = (usize, &Table)> {
+    let cells = parameters.iter().enumerate().filter_map(|(at, p)| Some((at, p.cell.as_ref()?)));
+    cells.filter(|(_, cell)| cell.index == 0).map(|(at, cell)| (at, &*cell.table))
 }
 
 /// A weight's grid, prepared so that rounding to it is cheap.

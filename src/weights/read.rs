@@ -6,9 +6,9 @@ use std::path::Path;
 
 use serde::de::{self, Deserialize, Deserializer, IgnoredAny, MapAccess, Visitor};
 
-use super::{MAX_MAGNITUDE, MAX_WEIGHTS, WeightFile, same_game};
+use super::{MAX_MAGNITUDE, MAX_WEIGHTS, Table, WeightFile, flattened, same_game};
 use crate::base::error::{Result, refuse, suggestion};
-use crate::base::files::table::{Row, Table};
+use crate::base::files::table::{self, Row};
 use crate::base::files::{
     self, check_format, excerpt, fold_key, parse_toml_as_written, refuse_pasted_framing,
 };
@@ -86,7 +86,7 @@ fn from_json(text: &str) -> Result<WeightFile> {
 }
 
 fn from_csv(text: &str) -> Result<WeightFile> {
-    let mut table = Table::parse(text)?;
+    let mut table = table::Table::parse(text)?;
     let header = table.take_header(&[NAME_TITLES, VALUE_TITLES])?;
     let column = |titles: &[&str]| header.as_ref().and_then(|header| header.column(titles));
     if header.is_none() {
@@ -112,7 +112,7 @@ fn from_csv(text: &str) -> Result<WeightFile> {
             return Err(row.error(format!("`{}` is not the game of the rows above", excerpt(own))));
         }
     }
-    Ok(WeightFile { game, weights: weights.list })
+    Ok(WeightFile { game, weights: weights.list, tables: weights.tables })
 }
 
 /// Whether a name is what spreadsheets call a row of sums.
@@ -130,6 +130,7 @@ pub(super) fn is_sum(total: f64, above: impl ExactSizeIterator<Item = f64>) -> b
 struct Weights {
     list: Vec<(String, f64)>,
     names: BTreeSet<String>,
+    tables: BTreeMap<usize, Table>,
 }
 
 impl Weights {
@@ -143,11 +144,49 @@ impl Weights {
         if self.list.len() == MAX_WEIGHTS {
             refuse!("more than the limit of {MAX_WEIGHTS} weights");
         }
-        if !self.names.insert(name.clone()) {
-            refuse!("the weight `{}` is given twice; remove one", excerpt(&name));
-        }
+        self.claim(&name)?;
         self.list.push((name, value));
         Ok(())
+    }
+
+    /// Adds a number, or lists of numbers as a table.
+    fn add_json(&mut self, name: String, value: &serde_json::Value) -> Result<()> {
+        let shown = format!("`{}`", excerpt(&name));
+        let (shape, values) = flattened(value).map_err(|error| error.at(&shown))?;
+        let mut names = vec![name];
+        if !shape.is_empty() {
+            let table = Table::new(&names[0], &shape, None, None).map_err(|e| e.at(&shown))?;
+            self.claim(&table.name)?;
+            names = table.names()?;
+            self.tables.insert(self.list.len(), table);
+        }
+        let verb = if shape.is_empty() { "is" } else { "holds" };
+        names.into_iter().zip(values).try_for_each(|(name, value)| match value.as_f64() {
+            Some(number) => self.add(name, number),
+            None => refuse!("{shown} {verb} {}, not a number", excerpt(&value.to_string())),
+        })
+    }
+
+    fn claim(&mut self, name: &str) -> Result<()> {
+        if !self.names.insert(name.into()) {
+            refuse!("the weight `{}` is given twice; remove one", excerpt(name));
+        }
+        Ok(())
+    }
+
+    /// Names the tables' entries by their patterns.
+    fn rename(&mut self, patterns: BTreeMap<String, String>) -> Result<()> {
+        let firsts = BTreeMap::from_iter(self.tables.iter().map(|(&at, t)| (t.name.clone(), at)));
+        for (name, pattern) in patterns {
+            let Some(&first) = firsts.get(&name) else {
+                refuse!("`options` names `{}`, which is no table; remove it", excerpt(&name));
+            };
+            let table = Table { option: Some(pattern), ..self.tables[&first].clone() };
+            self.list[first..].iter_mut().zip(table.names()?).for_each(|(own, name)| own.0 = name);
+            self.tables.insert(first, table);
+        }
+        self.names = firsts.into_keys().collect();
+        self.list.clone().iter().try_for_each(|(name, _)| self.claim(name))
     }
 }
 
@@ -160,11 +199,7 @@ impl<'de> Visitor<'de> for Weights {
 
     fn visit_map<M: MapAccess<'de>>(mut self, mut map: M) -> Result<Self, M::Error> {
         while let Some((name, value)) = map.next_entry::<String, serde_json::Value>()? {
-            let Some(number) = value.as_f64() else {
-                let (name, value) = (excerpt(&name), excerpt(&value.to_string()));
-                return Err(de::Error::custom(format!("`{name}` is {value}, not a number")));
-            };
-            self.add(name, number).map_err(de::Error::custom)?;
+            self.add_json(name, &value).map_err(de::Error::custom)?;
         }
         Ok(self)
     }
@@ -187,7 +222,7 @@ impl<'de> Visitor<'de> for Document {
     }
 
     fn visit_map<M: MapAccess<'de>>(mut self, mut map: M) -> Result<Self, M::Error> {
-        let mut seen = BTreeSet::new();
+        let (mut seen, mut weights, mut patterns) = (BTreeSet::new(), Weights::default(), None);
         while let Some(written) = map.next_key::<String>()? {
             let key = fold_key(&excerpt(&written));
             if !seen.insert(key.clone()) {
@@ -209,20 +244,22 @@ impl<'de> Visitor<'de> for Document {
                     self.0.game =
                         game.map(|game| game.trim().to_owned()).filter(|game| !game.is_empty());
                 }
-                "weights" => self.0.weights = map.next_value::<Weights>()?.list,
+                "options" => patterns = map.next_value()?,
+                "weights" => weights = map.next_value()?,
                 _ => {
-                    let remedy = suggestion(&key, ["format", "game", "weights"]);
+                    let remedy = suggestion(&key, ["format", "game", "options", "weights"]);
                     return Err(de::Error::custom(format!("unknown key `{key}`; {remedy}")));
                 }
             }
         }
-        Ok(self)
+        patterns.map_or(Ok(()), |patterns| weights.rename(patterns)).map_err(de::Error::custom)?;
+        Ok(Self(WeightFile { weights: weights.list, tables: weights.tables, ..self.0 }))
     }
 }
 
 impl<'de> Deserialize<'de> for Document {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Self(WeightFile { game: None, weights: Vec::new() }))
+        deserializer.deserialize_map(Self(WeightFile::default()))
     }
 }
 
@@ -241,7 +278,7 @@ mod tests {
     #[test]
     fn every_syntax_gives_the_same_weights_in_order() {
         let weights = vec![("b".into(), 1.5), ("a".into(), -2.0)];
-        let expected = WeightFile { game: Some("dots".into()), weights };
+        let expected = WeightFile { game: Some("dots".into()), weights, ..Default::default() };
         for text in SAMPLES {
             assert_eq!(parse(text).as_ref(), Ok(&expected), "{text}");
         }
@@ -263,6 +300,10 @@ mod tests {
             (r#"{"gaem": "x", "weights": {}}"#, "line 1", "did you mean `game`"),
             ("[weights]\na = 1\nb = inf", "line 3", "not a finite number"),
             ("[weights]\na = 1\nb = 'x'", "line 3", "not a number"),
+            ("[weights]\nt = [[1, 2], [3]]", "line 2", "rows differ"),
+            ("[weights]\nt = [1, 'x']", "line 2", "`t` holds \"x\", not a number"),
+            ("[weights]\nt = []", "line 2", "sizes above 0"),
+            ("options.t = 'a{i}'\n[weights]\nt = [1]\na0 = 2", "", "`a0` is given twice"),
             ("name,value\na,1\n\na,2", "line 4", "given twice"),
             ("name,value\na,1,5", "line 2", "decimals with a point"),
             ("name,value\n,1", "line 2", "no name"),

@@ -17,4 +17,5 @@ mod report;
 mod search;
 mod structure;
 mod support;
+mod tables;
 mod tune;

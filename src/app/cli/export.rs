@@ -6,16 +6,19 @@ use clap::ValueEnum;
 
 use super::output::{self, Output};
 use crate::base::error::{Result, refuse};
-use crate::base::files::write_atomically;
+use crate::base::files::{decode_text, read_bytes, write_atomically};
 use crate::games::protocol::Protocol;
 use crate::play::player::GameType;
 use crate::play::player::outside::{EngineConfig, declared_options, option_types};
 use crate::tuning::config::Config;
-use crate::weights::{ExportFormat, OptionTypes, Parameter, WeightFile, export};
+use crate::weights::{
+    ExportFormat, MAX_TEMPLATE_BYTES, OptionTypes, Parameter, WeightFile, export, fill_template,
+};
 
 /// Write tuned weights for an engine, a spreadsheet or another tuner
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  evoply export runs/dots --format rust --out weights.rs")]
+#[command(after_help = "Examples:\n  evoply export runs/dots --format rust --out weights.rs\n  \
+    evoply export runs/mine --template eval.h.in --out eval.h")]
 pub struct Args {
     /// A run folder, or a weight file in JSON, TOML or CSV
     #[arg(value_name = "DIR|FILE")]
@@ -23,6 +26,9 @@ pub struct Args {
     /// [default: what the extension of --out suggests, or json]
     #[arg(long, ignore_case = true)]
     format: Option<ExportFormat>,
+    /// Your own source, in which marks such as {{ Tempo }} are filled in
+    #[arg(long, value_name = "FILE", conflicts_with = "format")]
+    template: Option<PathBuf>,
     /// Check the weights against this game and take its ranges; a CSV file names no game
     #[arg(long)]
     game: Option<String>,
@@ -38,20 +44,30 @@ pub fn run(args: Args, output: Output) -> Result<()> {
     let mut file = WeightFile::read(&args.source)?;
     let config = config_of_run(&args.source)?;
     let parameters = parameters(&args, config.as_ref(), &mut file)?;
-    let engine = config.and_then(|config| config.engine);
-    let options = engine.map(|engine| options(engine, &parameters, format)).unwrap_or_default();
-    let text = export(&file, &parameters, &options, format);
-    let text = text.map_err(|error| error.in_file(&args.source))?;
+    let content = if let Some(path) = &args.template {
+        let source = read_bytes(path, MAX_TEMPLATE_BYTES)?;
+        let filled = fill_template(&source, &file, &parameters, &mut output::warn);
+        filled.map_err(|error| error.in_file(path))?
+    } else {
+        let engine = config.and_then(|config| config.engine);
+        let options = engine.map(|engine| options(engine, &parameters, format)).unwrap_or_default();
+        let text = export(&file, &parameters, &options, format);
+        text.map_err(|error| error.in_file(&args.source))?.into_bytes()
+    };
     match &args.out {
         Some(out) => {
-            refuse_overwriting(&args.source, out)?;
-            write_atomically(out, text.as_bytes())?;
+            refuse_overwriting(&args, out)?;
+            write_atomically(out, &content)?;
             output.result(&serde_json::json!({"files": [out.to_string_lossy()]}), out.display())
         }
+        None if output.json && args.template.is_some() => {
+            output.result(&serde_json::json!({"text": decode_text(&content, None)?}), "")
+        }
         None if output.json && format != ExportFormat::Json => {
+            let text = String::from_utf8_lossy(&content);
             output.result(&serde_json::json!({"format": format, "text": text}), "")
         }
-        None => output::print(&text),
+        None => output::print(&content),
     }
 }
 
@@ -80,7 +96,8 @@ fn options(
     } else if !recorded.is_empty() {
         return recorded;
     }
-    let asked = declared_options(&engine).and_then(|declared| option_types(&declared, parameters));
+    let asked =
+        declared_options(&engine).and_then(|declared| option_types(&engine, &declared, parameters));
     asked.unwrap_or_else(|error| {
         output::warn(format!(
             "compare these names and values with the engine's options, since it could not be asked \
@@ -98,8 +115,7 @@ fn parameters(args: &Args, run: Option<&Config>, file: &mut WeightFile) -> Resul
         file.game = Some(game);
     }
     if let Some(config) = run {
-        let listed: Result<_> = config.parameter.iter().map(|entry| entry.to_new()).collect();
-        return listed.map_err(|error| config.source.place(&["parameter"], error));
+        return config.listed_weights();
     }
     let Some(game_type) = file.game.as_deref().and_then(|game| GameType::named(game).ok()) else {
         return Ok(Vec::new());
@@ -110,13 +126,16 @@ fn parameters(args: &Args, run: Option<&Config>, file: &mut WeightFile) -> Resul
     Ok(if fits { parameters.to_vec() } else { Vec::new() })
 }
 
-fn refuse_overwriting(source: &Path, out: &Path) -> Result<()> {
+fn refuse_overwriting(Args { source, template, .. }: &Args, out: &Path) -> Result<()> {
     let source = if source.is_dir() { &source.join("weights.json") } else { source };
-    if out.canonicalize().is_ok_and(|out| source.canonicalize().is_ok_and(|source| source == out)) {
-        refuse!(
-            "{}: this would overwrite the weights being read; choose another --out",
-            out.display()
-        );
+    let is_out = |path: &PathBuf| {
+        out.canonicalize().is_ok_and(|out| path.canonicalize().is_ok_and(|path| path == out))
+    };
+    for (what, path) in [("weights", Some(source)), ("template", template.as_ref())] {
+        if path.is_some_and(is_out) {
+            let out = out.display();
+            refuse!("{out}: this would overwrite the {what} being read; choose another --out");
+        }
     }
     Ok(())
 }

@@ -27,9 +27,9 @@ impl Output {
 }
 
 /// Writes to stdout. A reader that has gone away, such as `head`, is no error.
-pub fn print(text: &str) -> Result<()> {
+pub fn print(text: &(impl AsRef<[u8]> + ?Sized)) -> Result<()> {
     let mut stdout = std::io::stdout().lock();
-    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+    match stdout.write_all(text.as_ref()).and_then(|()| stdout.flush()) {
         Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
             Err(Error::failed(format!("cannot write to stdout: {cause}")))
         }

@@ -9,7 +9,7 @@ use crate::base::error::Result;
 use crate::games::surface::{Surface, SurfaceSettings};
 use crate::play::player::outside::RefereeConfig;
 use crate::play::player::{GameType, PlayerKind, PlayerSpec};
-use crate::weights::Parameter;
+use crate::weights::{Parameter, all_values, tuned_indices};
 
 /// How a pair is decided.
 #[derive(Clone, Serialize, Deserialize)]
@@ -101,18 +101,14 @@ impl Setup {
         self.parameters.iter().filter(|parameter| !parameter.frozen).cloned().collect()
     }
 
-    /// Each weight's index among the tuned ones.
-    pub fn tuned_indices(&self) -> Vec<Option<usize>> {
-        let mut indices = 0..;
-        self.parameters.iter().map(|p| if p.frozen { None } else { indices.next() }).collect()
-    }
-
     /// Values for all weights, given those of the tuned ones.
     pub fn all_weights(&self, tuned: &[f64]) -> Vec<f64> {
-        let mut tuned = tuned.iter().copied();
-        let value =
-            |p: &Parameter| if p.frozen { p.start } else { tuned.next().unwrap_or(p.start) };
-        self.parameters.iter().map(value).collect()
+        all_values(&self.parameters, tuned)
+    }
+
+    /// Each weight's index among the tuned ones. A mirror image has that of its original.
+    pub fn tuned_indices(&self) -> Vec<Option<usize>> {
+        tuned_indices(&self.parameters)
     }
 }
 

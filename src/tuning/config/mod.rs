@@ -1,6 +1,7 @@
 //! The config file, as users write it.
 
 mod defaults;
+mod entry;
 mod from_engine;
 mod idle;
 mod learner;
@@ -18,7 +19,8 @@ use serde_json::{Map, Value};
 pub use from_engine::from_engine;
 pub use template::Template;
 
-use parameters::{ParameterEntry, WeightChoice};
+use entry::ParameterEntry;
+use parameters::WeightChoice;
 use source::Source;
 use sparring::Sparring;
 
@@ -30,6 +32,7 @@ use crate::play::arena::{Adjudication, ClusterConfig, FaultLimits};
 use crate::play::player::GameType;
 use crate::play::player::outside::{EngineConfig, RefereeConfig};
 use crate::tuning::features::FeatureSource;
+use crate::weights::Parameter;
 
 /// What to tune and how. The keys are those of the config file.
 #[derive(Clone, Serialize, Deserialize)]
@@ -150,6 +153,15 @@ impl Config {
         merge(&mut tree, overrides.into());
         let merged: Self = files::from_tree(tree, "")?;
         Ok(Self { source: self.source.clone(), own_game: self.own_game.clone(), ..merged })
+    }
+
+    /// The weights of a stored config, which lists them all.
+    pub(crate) fn listed_weights(&self) -> Result<Vec<Parameter>> {
+        let listed: Result<Vec<_>> = self.parameter.iter().map(ParameterEntry::to_new).collect();
+        let mut weights =
+            listed.map_err(|error| self.source.place(&["parameter"], error))?.concat();
+        parameters::tie_mirror_images(&mut weights);
+        Ok(weights)
     }
 
     pub(crate) fn to_toml(&self) -> Result<String> {

@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Source, is_default};
+use super::Source;
+use super::entry::ParameterEntry;
 use crate::base::error::{Error, Result, refuse, suggestion};
 use crate::base::files::{Names, excerpt, fold_key};
-use crate::weights::{MAX_LISTED, MAX_MAGNITUDE, Parameter, Steps, WeightFile, import};
+use crate::weights::{MAX_LISTED, MAX_MAGNITUDE, Parameter, Steps, WeightFile, import, originals};
 
 const LONGEST_NAME: usize = 200;
 
@@ -21,81 +22,12 @@ const FINEST_STEP: f64 = 1e-9;
 pub struct WeightChoice {
     /// `hand-set`, `zero`, a weight file or a run folder.
     pub start: Option<String>,
-    /// Groups or names to tune, instead of the game's default choice.
+    /// Groups, names or globs to tune, instead of the game's default choice.
     pub tune: Option<Vec<String>>,
     #[serde(default)]
     pub freeze: Vec<String>,
     /// Another tuner's parameter file.
     pub import: Option<PathBuf>,
-}
-
-/// A `[[parameter]]` table: a new weight, or changes to a declared one.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct ParameterEntry {
-    pub name: String,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub group: String,
-    pub start: Option<f64>,
-    pub min: Option<f64>,
-    pub max: Option<f64>,
-    pub step: Option<f64>,
-    pub frozen: Option<bool>,
-    pub c_end: Option<f64>,
-    pub r_end: Option<f64>,
-}
-
-impl From<&Parameter> for ParameterEntry {
-    fn from(p: &Parameter) -> Self {
-        Self {
-            name: p.name.clone(),
-            group: p.group.clone(),
-            start: Some(p.start),
-            min: Some(p.min),
-            max: Some(p.max),
-            step: Some(p.step),
-            frozen: Some(p.frozen),
-            c_end: p.c_end,
-            r_end: p.r_end,
-        }
-    }
-}
-
-impl ParameterEntry {
-    /// A weight of the user's own, which must be given in full.
-    pub fn to_new(&self) -> Result<Parameter> {
-        let frozen_at = self.start.filter(|_| self.frozen == Some(true));
-        let (Some(start), Some(min), Some(max)) =
-            (self.start, self.min.or(frozen_at), self.max.or(frozen_at))
-        else {
-            refuse!("give all of `start`, `min` and `max`");
-        };
-        if self.step.is_none()
-            && frozen_at.is_none()
-            && [start, min, max].iter().any(|value| value.fract().abs() > 0.0)
-        {
-            refuse!(
-                "it has fractions but the step is 1; add a fractional one, such as `step = 0.001`"
-            );
-        }
-        let mut parameter = Parameter::new(&self.name, start, min, max);
-        self.apply(&mut parameter);
-        Ok(parameter)
-    }
-
-    fn apply(&self, p: &mut Parameter) {
-        p.start = self.start.unwrap_or(p.start);
-        p.min = self.min.unwrap_or(p.min.min(p.start));
-        p.max = self.max.unwrap_or(p.max.max(p.start));
-        p.step = self.step.unwrap_or(p.step);
-        // Whoever gives a weight a range means to tune it.
-        p.frozen = self.frozen.unwrap_or(p.frozen && self.min.or(self.max).is_none());
-        p.c_end = self.c_end.or(p.c_end);
-        p.r_end = self.r_end.or(p.r_end);
-        if !self.group.is_empty() {
-            p.group.clone_from(&self.group);
-        }
-    }
 }
 
 /// The run's weights. `declared` is empty where the config itself must list them.
@@ -116,7 +48,7 @@ pub fn resolve(
     if let Some(file) = &choice.import {
         let imported = import::parameters_from_file(&source.folder().join(file), warn)
             .map_err(at("import"))?;
-        let entries: Vec<_> = imported.iter().map(ParameterEntry::from).collect();
+        let entries = ParameterEntry::list(&imported);
         amend(&mut parameters, &entries, own, warn).map_err(|(_, error)| error.in_file(file))?;
     }
     let mut amend_all = |parameters: &mut Vec<Parameter>| {
@@ -140,12 +72,18 @@ pub fn resolve(
     let frozen = select(&parameters, &choice.freeze).map_err(at("freeze"))?;
     parameters.iter_mut().zip(frozen).for_each(|(p, frozen)| p.frozen |= frozen);
     parameters.iter().try_for_each(validate).map_err(at("start"))?;
+    tie_mirror_images(&mut parameters);
     if parameters.iter().all(|p| p.frozen) {
         let remedy =
             if parameters.is_empty() { "add a [[parameter]] table" } else { "unfreeze one" };
         return source.refuse(&["weights"], format!("there is no weight to tune; {remedy}"));
     }
     Ok(parameters)
+}
+
+/// Keeps the optimiser from the weights that follow another.
+pub fn tie_mirror_images(parameters: &mut [Parameter]) {
+    parameters.iter_mut().for_each(|p| p.frozen |= p.is_mirror_image());
 }
 
 /// Applies `entries` in turn. An error comes with the index of its entry.
@@ -161,10 +99,16 @@ fn amend(
         if !seen.insert(found.map_or(&entry.name, |index| &parameters[index].name).clone()) {
             refuse!("weight `{shown}` is listed twice; remove one");
         }
+        let at_entry = |error: Error| error.at(format!("weight `{shown}`"));
+        if entry.shape.is_some() && (found.is_some() || !may_add) {
+            refuse!(
+                "`{shown}` cannot be a table; `shape` is for new weights of an engine or referee"
+            );
+        }
         if let Some(index) = found {
             let parameter = &mut parameters[index];
             let whole = parameter.step.fract() == 0.0 && !may_add;
-            entry.apply(parameter);
+            entry.amend(parameter).map_err(at_entry)?;
             validate(parameter)?;
             if whole && [parameter.min, parameter.step].iter().any(|value| value.fract() != 0.0) {
                 refuse!("weight `{shown}` takes whole numbers; give a whole `min` and `step`");
@@ -175,11 +119,18 @@ fn amend(
             let remedy = suggestion(&entry.name, parameters.iter().map(|p| p.name.as_str()));
             refuse!("this game has no weight `{shown}`; {remedy}");
         }
-        if parameters.len() == MAX_LISTED {
+        let added = entry.to_new().map_err(at_entry)?;
+        if parameters.len() + added.len() > MAX_LISTED {
             refuse!("there are more than {MAX_LISTED} weights; tune fewer at a time");
         }
-        let new = entry.to_new().map_err(|error| error.at(format!("weight `{shown}`")))?;
-        validate(&new)?;
+        validate(&Parameter { name: entry.name.clone(), ..added[0].clone() })?;
+        for p in added.iter().filter(|p| p.cell.is_some()) {
+            validate(p)?;
+            if known.find(&p.name).is_some() || !seen.insert(p.name.clone()) {
+                refuse!("weight `{}` of `{shown}` is listed twice; remove one", excerpt(&p.name));
+            }
+        }
+        let new = &added[0];
         if entry.step.is_none() && !new.frozen && new.range() == 1.0 {
             warn(format!(
                 "weight `{shown}` takes only the integers {} and {}; give `step = 1` if that is \
@@ -187,7 +138,7 @@ fn amend(
                 new.min, new.max
             ));
         }
-        parameters.push(new);
+        parameters.extend(added);
         Ok(())
     };
     entries
@@ -203,11 +154,12 @@ fn anchor_test(parameters: &[Parameter]) -> impl Fn(&Parameter) -> bool + use<> 
     move |p| p.frozen && (p.group == "anchor" || tuned.contains(&p.group))
 }
 
-/// Which weights a list of names and groups means. `default` is those tuned so far, and `all`
+/// Which weights a list of names, tables, groups and globs means, with their mirror images.
+/// `default` is those tuned so far, and `all`
 /// is every group. The anchor that fixes the evaluation's scale is chosen only by its own name.
 fn select(parameters: &[Parameter], names: &[String]) -> Result<Vec<bool>> {
     let is_anchor = anchor_test(parameters);
-    let mut chosen = vec![false; parameters.len()];
+    let (originals, mut chosen) = (Vec::from_iter(originals(parameters)), BTreeSet::new());
     let folded: Vec<_> =
         parameters.iter().map(|p| [fold_key(&p.name), fold_key(&p.group)]).collect();
     let weights = Names::new(parameters.iter().map(|p| &p.name));
@@ -219,11 +171,17 @@ fn select(parameters: &[Parameter], names: &[String]) -> Result<Vec<bool>> {
             (p, "all") => !is_anchor(p),
             (p, _) => folded[index][1] == key && !is_anchor(p),
         };
-        let named: Vec<usize> = (0..parameters.len()).filter(named).collect();
+        let mut named: Vec<usize> = (0..parameters.len()).filter(named).collect();
+        if named.is_empty() {
+            named = matching(parameters, name);
+            if named.iter().any(|&index| !is_anchor(&parameters[index])) {
+                named.retain(|&index| !is_anchor(&parameters[index]));
+            }
+        }
         if named.is_empty() {
             let mut known: Vec<&str> = parameters
                 .iter()
-                .map(|p| p.group.as_str())
+                .flat_map(|p| [&p.group, table_name(p)])
                 .filter(|group| !group.is_empty())
                 .collect();
             known.sort_unstable();
@@ -233,9 +191,25 @@ fn select(parameters: &[Parameter], names: &[String]) -> Result<Vec<bool>> {
             );
             refuse!("there is no group or weight `{}`; {}", excerpt(name), suggestion(name, known));
         }
-        named.into_iter().for_each(|index| chosen[index] = true);
+        chosen.extend(named.into_iter().map(|index| originals[index]));
     }
-    Ok(chosen)
+    Ok(originals.iter().map(|original| chosen.contains(original)).collect())
+}
+
+fn table_name(parameter: &Parameter) -> &str {
+    parameter.cell.as_ref().map_or("", |cell| &cell.table.name)
+}
+
+/// The weights of the table called `pattern`, and those whose name, table or group fits it as a glob.
+fn matching(parameters: &[Parameter], pattern: &str) -> Vec<usize> {
+    let (key, glob) = (fold_key(pattern), glob::Pattern::new(&pattern.trim().to_lowercase()).ok());
+    let fits = |name: &&str| {
+        let spellings = [name.to_lowercase(), fold_key(name)];
+        let globbed = glob.iter().any(|glob| spellings.iter().any(|own| glob.matches(own)));
+        !name.is_empty() && (globbed || spellings[1] == key)
+    };
+    let is_meant = |p: &Parameter| [&p.name, table_name(p), &p.group].iter().any(fits);
+    (0..parameters.len()).filter(|&index| is_meant(&parameters[index])).collect()
 }
 
 fn restart(

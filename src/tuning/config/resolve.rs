@@ -2,7 +2,8 @@
 
 use super::Config;
 use super::defaults::{self, Defaults};
-use super::parameters::{self, ParameterEntry};
+use super::entry::ParameterEntry;
+use super::parameters;
 use crate::base::error::{Error, Result};
 use crate::base::seed::Seed;
 use crate::games::registry;
@@ -58,7 +59,7 @@ impl Config {
         )?;
         // The list below says which are tuned, even if a later version's default choice is wider.
         self.weights.tune = built_in.then(Vec::new);
-        self.parameter = parameters.iter().map(ParameterEntry::from).collect();
+        self.parameter = ParameterEntry::list(&parameters);
         let mut players =
             game_type.as_ref().map_or(Ok(Vec::new()), |game_type| self.players(game_type))?;
         let ladder = self.sparring.resolve(defaults.depth, &players, &self.source)?;

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::defaults::{self, Defaults};
-use super::parameters::{self, ParameterEntry};
+use super::entry::ParameterEntry;
+use super::parameters;
 use super::source::Source;
 use crate::base::error::{Error, Result};
 use crate::games::registry;
@@ -32,6 +33,23 @@ min = 0
 max = 100               # step = 1 unless given; a fractional step makes the weight real
 "#;
 
+const WEIGHTS_OPTION_EXAMPLE: &str = r#"# weights_option = "WeightsFile"  # a string option, to be sent the path of a file with all weights
+"#;
+
+const TABLE_EXAMPLE: &str = r#"# A table of weights is one entry.
+# [[parameter]]
+# name = "PawnPst"
+# shape = [8, 8]
+# mirror = "columns"    # tune half, send and export all; or "rows" or "both"
+# option = "PawnPst_{i}"  # the entries' names; also {row}, {column}, {file} and {board}
+# start = 0             # or every value; so too min, max and frozen
+# min = -100
+# max = 100
+
+# [weights]
+# freeze = ["PawnPst_?"]  # like `tune`, takes names, tables, groups and globs
+"#;
+
 /// What a new config is made from.
 #[derive(Default)]
 pub struct Template {
@@ -48,7 +66,7 @@ pub struct Template {
 impl Template {
     /// Refuses now what `check` would refuse of the weights, which came from `origin`.
     pub fn check_listed(&self, origin: &Path) -> Result<()> {
-        let entries: Vec<_> = self.listed.iter().map(ParameterEntry::from).collect();
+        let entries = ParameterEntry::list(&self.listed);
         let source = Source { path: origin.into(), ..Source::default() };
         let (declared, choice) = (self.declared.clone(), Default::default());
         parameters::resolve(&self.game, declared, &choice, &entries, &source, &mut drop).map(drop)
@@ -58,11 +76,15 @@ impl Template {
         let mut sections = vec![self.basics()];
         let needs_weights = self.declared.is_empty() && self.game != "surface";
         match (&self.engine, self.game.as_str()) {
-            (Some(engine), _) => sections.push(
-                toml::to_string(&BTreeMap::from([("engine", engine)])).map_err(Error::failed)?,
-            ),
+            (Some(engine), _) => {
+                let table = toml::to_string(&BTreeMap::from([("engine", engine)]));
+                let header = format!("[engine]\n{WEIGHTS_OPTION_EXAMPLE}");
+                sections.push(table.map_err(Error::failed)?.replacen("[engine]\n", &header, 1));
+            }
             (None, "referee") => sections.push(REFEREE_EXAMPLE.into()),
-            (None, _) if needs_weights => sections.push(ENGINE_EXAMPLE.into()),
+            (None, _) if needs_weights => {
+                sections.push([ENGINE_EXAMPLE, WEIGHTS_OPTION_EXAMPLE].concat())
+            }
             (None, _) => sections.extend(self.weight_choices()),
         }
         sections.extend(self.listed.iter().map(parameter_table));
@@ -76,6 +98,7 @@ impl Template {
         if needs_weights && self.listed.is_empty() {
             sections.push(PARAMETER_EXAMPLE.into());
         }
+        sections.extend(needs_weights.then(|| TABLE_EXAMPLE.into()));
         sections.push(CONFIG_TEMPLATE.into());
         Ok(sections.join("\n"))
     }
@@ -134,7 +157,7 @@ impl Template {
             "# The groups of weights, and their sizes:\n{}\
              # [weights]\n\
              # start = \"hand-set\"    # or \"zero\", a weight file, or an earlier run's folder\n\
-             # tune = [\"default\"]    # groups, single weights, \"default\" or \"all\"\n\
+             # tune = [\"default\"]    # groups, single weights, globs, \"default\" or \"all\"\n\
              # freeze = []\n\
              \n# One weight's start and range; `frozen = true` holds it still.\n{commented}",
             groups.into_iter().map(line).collect::<String>()

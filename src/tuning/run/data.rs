@@ -47,9 +47,7 @@ impl RunData {
     pub fn read(folder: &Path) -> Result<Self> {
         folder::require_run(folder)?;
         let config = Config::read(&folder.join(CONFIG))?;
-        let parameters =
-            config.parameter.iter().map(|entry| entry.to_new()).collect::<Result<Vec<_>>>();
-        let parameters = parameters.map_err(|error| config.source.place(&["parameter"], error))?;
+        let parameters = config.listed_weights()?;
         let tuned: Vec<_> = parameters.iter().filter(|p| !p.frozen).cloned().collect();
         let games = config.games.unwrap_or_default();
         let (last, is_judged, budgets, rebuilds) = match Checkpoint::read(folder) {

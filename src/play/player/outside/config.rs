@@ -67,6 +67,9 @@ pub struct EngineConfig {
     /// Whether a UCCI engine that has no `usemillisec` counts milliseconds all the same.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub milliseconds: Option<bool>,
+    /// The string option that is sent the path of a file with all weights.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub weights_option: Option<String>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub options: BTreeMap<String, OptionValue>,
     /// Recorded by the preflight, so that an export needs no engine.

@@ -1,11 +1,14 @@
 //! An engine's declared options, and the `setoption` lines that are safe to send it.
 
 use std::collections::BTreeMap;
+use std::io::Write;
+
+use tempfile::TempPath;
 
 use super::{EngineConfig, OptionValue, Protocol, excerpt};
 use crate::base::error::{Result, refuse, suggestion};
-use crate::base::files::{Names, fold_key};
-use crate::weights::{OptionType, OptionTypes, Parameter};
+use crate::base::files::{Names, fold_key, write_error};
+use crate::weights::{OptionType, OptionTypes, Parameter, originals, value_lines};
 
 /// Options that spoil or slow a match unless set like this. The config can still overrule them.
 const FAIR_PLAY: [(&str, &str); 9] = [
@@ -159,14 +162,32 @@ fn finder<'a>(declared: &'a [Declared]) -> impl Fn(&str) -> Result<&'a Declared>
     }
 }
 
+/// The option of each weight. With a file of weights, tables have none and the rest need none.
+fn options_of<'a>(
+    engine: &EngineConfig,
+    declared: &'a [Declared],
+    parameters: &[Parameter],
+) -> Result<Vec<Option<&'a Declared>>> {
+    let (find, listed) = (finder(declared), Names::new(declared.iter().map(|option| &option.name)));
+    let option = |Parameter { name, cell, .. }: &Parameter| match (&engine.weights_option, cell) {
+        (None, _) => find(name).map(Some),
+        (Some(_), None) => Ok(listed.find(name).map(|index| &declared[index])),
+        (Some(_), Some(_)) => Ok(None),
+    };
+    parameters.iter().map(option).collect()
+}
+
 /// The options that `parameters` name.
-pub fn option_types(declared: &[Declared], parameters: &[Parameter]) -> Result<OptionTypes> {
-    let find = finder(declared);
+pub fn option_types(
+    engine: &EngineConfig,
+    declared: &[Declared],
+    parameters: &[Parameter],
+) -> Result<OptionTypes> {
     let typed = |option: &Declared| match option.kind {
         OptionKind::Check => (option.name.clone(), OptionType::Check),
         _ => (option.name.clone(), OptionType::Number),
     };
-    parameters.iter().map(|parameter| find(&parameter.name).map(typed)).collect()
+    Ok(options_of(engine, declared, parameters)?.into_iter().flatten().map(typed).collect())
 }
 
 /// A config's options and parameters, matched with what the engine declares. Only the engine's own
@@ -179,7 +200,16 @@ pub struct Settings {
     pub new_game: &'static str,
     /// The unit of the times in `go`.
     pub time_unit_ms: u64,
-    tuned: Vec<Declared>,
+    tuned: Vec<Option<Declared>>,
+    /// The option that takes a file of weights, and their names.
+    file: Option<(Declared, Vec<String>)>,
+}
+
+/// What gives an engine other weights.
+pub struct Changes {
+    pub lines: String,
+    /// Lasts only until the engine is ready, since a killed process could not remove it later.
+    _file: Option<TempPath>,
 }
 
 impl Settings {
@@ -204,10 +234,20 @@ impl Settings {
             chosen.push((option, option.accept(&OptionValue::to_string(value))?));
         }
         let mut tuned = Vec::new();
-        for parameter in parameters {
-            let option = claim(&parameter.name)?;
-            option.check_tunable(parameter)?;
-            tuned.push(option.clone());
+        let options = options_of(engine, declared, parameters)?;
+        for (option, original) in options.into_iter().zip(originals(parameters)) {
+            if let Some(option) = option {
+                claim(&option.name)?.check_tunable(&parameters[original])?;
+            }
+            tuned.push(option.cloned());
+        }
+        let mut file = None;
+        if let Some(name) = engine.weights_option.as_ref().filter(|_| !parameters.is_empty()) {
+            let option = claim(name).map_err(|error| error.at("in `weights_option`"))?;
+            if option.kind != OptionKind::Text {
+                refuse!("`weights_option` needs an option of type string, which `{name}` is not");
+            }
+            file = Some((option.clone(), parameters.iter().map(|p| p.name.clone()).collect()));
         }
         let untouched = declared.iter().filter(|option| !taken.contains_key(&option.name));
         let implied = untouched.filter_map(|option| match fold_key(&option.name).as_str() {
@@ -230,19 +270,31 @@ impl Settings {
         };
         let fixed =
             fixed.iter().map(|(option, value)| line(engine.protocol, option, value)).collect();
-        Ok(Self { protocol: engine.protocol, fixed, new_game, time_unit_ms, tuned })
+        Ok(Self { protocol: engine.protocol, fixed, new_game, time_unit_ms, tuned, file })
     }
 
-    /// The lines that set those of `weights` that differ from what the engine has.
-    pub fn changes(&self, weights: &[f64], current: &[f64]) -> Result<String> {
-        let pairs = self.tuned.iter().zip(weights).enumerate();
-        pairs
-            .filter(|&(index, (_, weight))| current.get(index) != Some(weight))
-            .map(|(_, (option, weight))| {
-                Ok(line(self.protocol, option, &option.accept(&weight.to_string())?))
-            })
-            .collect()
+    /// Sets those of `weights` that differ from what the engine has.
+    pub fn changes(&self, weights: &[f64], current: &[f64]) -> Result<Changes> {
+        let (mut lines, mut file) = (String::new(), None);
+        if let Some((option, names)) = self.file.as_ref().filter(|_| weights != current) {
+            let text = value_lines(names.iter().map(String::as_str).zip(weights.iter().copied()));
+            let path = file.insert(temporary_file(&text)?).to_string_lossy();
+            lines += &line(self.protocol, option, &option.accept(&path)?);
+        }
+        for (index, (option, weight)) in self.tuned.iter().zip(weights).enumerate() {
+            if let Some(option) = option.as_ref().filter(|_| current.get(index) != Some(weight)) {
+                lines += &line(self.protocol, option, &option.accept(&weight.to_string())?);
+            }
+        }
+        Ok(Changes { lines, _file: file })
     }
+}
+
+/// A new name each time, so that an engine cannot take it for the file that it already has.
+fn temporary_file(text: &str) -> Result<TempPath> {
+    let written = tempfile::NamedTempFile::with_prefix("evoply-weights-")
+        .and_then(|mut file| file.write_all(text.as_bytes()).map(|()| file.into_temp_path()));
+    written.map_err(|cause| write_error(&std::env::temp_dir(), &cause).at("the weights, in TMPDIR"))
 }
 
 fn line(protocol: Protocol, option: &Declared, value: &str) -> String {
@@ -285,7 +337,7 @@ mod tests {
         let fixed = "setoption name OwnBook value false\nsetoption name UCI_Variant value xiangqi\n\
                      setoption name Clear Hash\nsetoption name Pruning value Fail High\n";
         assert_eq!(uci.fixed, fixed);
-        let changes = uci.changes(&[7.0, 0.25], &[8.0, 0.25]).unwrap();
+        let changes = uci.changes(&[7.0, 0.25], &[8.0, 0.25]).unwrap().lines;
         assert_eq!(changes, "setoption name Mobility (Middle Game) value 7\n");
         let emptied = settings("options.piece-type-bonus = ''", &[]).unwrap();
         assert!(emptied.fixed.ends_with("setoption name Piece type bonus value <empty>\n"));

@@ -40,7 +40,7 @@ pub fn preflight(
     let declared = declared_options(engine)?;
     let settings = Settings::new(engine, &declared, &start.name(), parameters);
     let counts_seconds = settings.map_err(|error| error.at(&name))?.time_unit_ms > 1;
-    engine.tuned_options = option_types(&declared, parameters)?;
+    engine.tuned_options = option_types(engine, &declared, parameters)?;
 
     let mut player = UciPlayer::new(engine, start, parameters);
     player.watches_limit = true;

@@ -179,7 +179,7 @@ impl UciPlayer {
         let changes = changes.map_err(|error| self.unusable(error))?;
         session.weights.clone_from(&self.weights);
         // Some engines set themselves up at the first `isready`, and crash on a new game before it.
-        for lines in [changes.as_str(), session.settings.new_game] {
+        for lines in [changes.lines.as_str(), session.settings.new_game] {
             session.process.ask(&format!("{lines}isready\n"), self.wait_until_ready(), is_ready)?;
         }
         Ok(session)

@@ -1,0 +1,104 @@
+//! Telling a template's marks from the braces that C and Rust have of their own.
+
+use minijinja::Environment;
+
+const STATEMENTS: [&str; 8] = ["for", "if", "elif", "else", "set", "with", "filter", "raw"];
+const BLANKS: [char; 2] = [' ', '\t'];
+
+/// Jinja that writes all but the marks as it stands, with every line number kept.
+pub fn to_jinja(source: &str, jinja: &Environment, is_weight: &dyn Fn(&str) -> bool) -> String {
+    let (mut text, mut rest, mut is_raw) = (String::new(), source, false);
+    while let Some(brace) = rest.find('{') {
+        text += &rest[..brace];
+        rest = &rest[brace..];
+        let before = &source[..source.len() - rest.len()];
+        let code = before.trim_end_matches(BLANKS);
+        let starts_line = code.ends_with(['\n', '\r']) || ["", "\u{feff}"].contains(&code);
+        let indent = starts_line.then(|| &before[code.len()..]);
+
+        if let Some((word, tag, after)) = statement(rest).filter(|s| !is_raw || s.0 == "endraw") {
+            // A statement alone on its line takes the line with it.
+            let end = after.trim_start_matches(BLANKS);
+            let ending = ["\r\n", "\n", "\r"].into_iter().find(|&ending| end.starts_with(ending));
+            let own_line = indent.zip(ending);
+            text.truncate(text.len() - own_line.map_or(0, |(indent, _)| indent.len()));
+            rest = own_line.map_or(after, |(_, ending)| &end[ending.len()..]);
+            is_raw = word == "raw";
+            if !is_raw && word != "endraw" {
+                text += tag;
+            }
+            text.extend(own_line.map(|_| "{#\n#}"));
+        } else if let Some((inner, after)) = between_braces(rest).filter(|_| !is_raw)
+            && let (inner, [left, right]) = without_trim_signs(inner)
+            && let Some(expression) = expression(inner.trim(), jinja, is_weight)
+        {
+            // A table goes on several lines only where that cannot break a macro or a comment.
+            let line_break = indent.filter(|_| !code.trim_end().ends_with('\\')).map(|indent| {
+                serde_json::Value::from(format!("{}{indent}", line_ending(code, after))).to_string()
+            });
+            let line_break = line_break.unwrap_or_default();
+            text += &format!("{{{{{left} ({expression}) | written({line_break}) {right}}}}}");
+            rest = after;
+        } else {
+            text += "{{ '{' }}";
+            rest = &rest[1..];
+        }
+    }
+    text + rest
+}
+
+/// That of the line before, or else of this one.
+fn line_ending(before: &str, after: &str) -> &'static str {
+    let own = &after[after.find(['\r', '\n']).unwrap_or(0)..];
+    let is_first = !before.ends_with(['\r', '\n']);
+    let fits =
+        |ending: &&str| if is_first { own.starts_with(ending) } else { before.ends_with(ending) };
+    ["\r\n", "\r"].into_iter().find(fits).unwrap_or("\n")
+}
+
+/// The first word of the `{% … %}` that `text` starts with, all of it, and what follows.
+fn statement(text: &str) -> Option<(&str, &str, &str)> {
+    let inner = text.strip_prefix("{%")?.trim_start_matches(['-', '+']);
+    let word = inner.trim_start().split(|c: char| !c.is_ascii_alphabetic()).next()?;
+    let is_known = STATEMENTS.contains(&word.trim_start_matches("end"));
+    // A misspelt one is for Jinja to refuse, but `{%d}` is for printf.
+    let line = inner.split(['{', '\n']).next()?;
+    let is_statement = is_known || (inner.starts_with(' ') && line.contains("%}"));
+    let end = is_statement.then(|| text.find("%}").map_or(text.len(), |end| end + 2))?;
+    Some((word, &text[..end], &text[end..]))
+}
+
+/// The inside of a leading `{{ … }}` that has one line and no other brace, and what follows.
+fn between_braces(text: &str) -> Option<(&str, &str)> {
+    let text = text.strip_prefix("{{")?;
+    let (inner, rest) = text.split_at(text.find(['{', '}', '\n', '\r'])?);
+    Some((inner, rest.strip_prefix("}}")?))
+}
+
+/// Jinja's `{{- x -}}` trims the space around it, but `{{-x}}` is surely meant to be negative.
+fn without_trim_signs(inner: &str) -> (&str, [&str; 2]) {
+    let (inner, left) = inner.strip_prefix("- ").map_or((inner, ""), |inner| (inner, "-"));
+    let (inner, right) = inner.strip_suffix(" -").map_or((inner, ""), |inner| (inner, "-"));
+    (inner, [left, right])
+}
+
+/// What a mark stands for; nothing if it is a list, a constant or code of the source's own.
+fn expression(
+    inner: &str,
+    jinja: &Environment,
+    is_weight: &dyn Fn(&str) -> bool,
+) -> Option<String> {
+    let by_name = || format!("weights[{}]", serde_json::Value::from(inner));
+    // A plain word may be a loop's variable, which Jinja puts before a weight.
+    let is_word = inner.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+        && inner.starts_with(|c: char| !c.is_ascii_digit());
+    if !is_word && inner.parse::<f64>().is_err() && is_weight(inner) {
+        return Some(by_name());
+    }
+    match jinja.compile_expression(inner) {
+        Ok(parsed) => (!parsed.undeclared_variables(false).is_empty()).then(|| inner.into()),
+        Err(_) if inner.contains([',', ';', ':', '=', '$', '"', '\\', '%']) => None,
+        // Most likely a misspelt name with spaces.
+        Err(_) => inner.starts_with(char::is_alphabetic).then(by_name),
+    }
+}
