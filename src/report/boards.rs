@@ -25,7 +25,8 @@ pub fn boards(parameters: &[Parameter], values: &[f64]) -> Vec<Board> {
         let (weights, values) = (&parameters[own.clone()], &values[own]);
         let changes = Vec::from_iter(weights.iter().zip(values).map(|(p, value)| value - p.start));
         let largest = |numbers: &[f64]| numbers.iter().fold(0.0, |most, n| n.abs().max(most));
-        let mut views = vec![("value", values, decimal as fn(_, _) -> _, largest(values))];
+        let mut views =
+            vec![("value", values, decimal as fn(f64, usize) -> String, largest(values))];
         views.extend(
             Some(largest(&changes))
                 .filter(|&most| most > 0.0)

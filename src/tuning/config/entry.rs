@@ -94,7 +94,8 @@ impl ParameterEntry {
                 );
             }
             let cell = Some(Cell { table: table.clone(), index });
-            Ok(Parameter { cell, ..self.new_weight(name, wishes[index])? })
+            let group = if self.group.is_empty() { &self.name } else { &self.group };
+            Ok(Parameter { cell, ..self.new_weight(name, wishes[index])?.in_group(group) })
         };
         names.iter().enumerate().map(weight).collect()
     }
