@@ -39,7 +39,7 @@ pub fn fill_template(
 
     let is_used = |index: usize| weights.used[index].load(Ordering::Relaxed);
     if !(0..weights.names.len()).any(is_used) {
-        let example = excerpt(&weights.names[0]);
+        let example = file.items().next().map(|item| excerpt(item.name)).unwrap_or_default();
         refuse!("no mark names a weight; write one such as {{{{ {example} }}}} for each value");
     }
     let is_missed = |&at: &usize| !is_used(at) && entries[at].parameter.is_none_or(|p| !p.frozen);
@@ -188,7 +188,7 @@ enum Encoding {
 
 impl Encoding {
     fn decode(bytes: &[u8]) -> Result<(String, Self)> {
-        let (read, write): (fn([u8; 2]) -> u16, fn(u16) -> [u8; 2]) = match bytes {
+        let (read, write): (fn(_) -> _, fn(_) -> _) = match bytes {
             [0xff, 0xfe, ..] => (u16::from_le_bytes, u16::to_le_bytes),
             [0xfe, 0xff, ..] => (u16::from_be_bytes, u16::to_be_bytes),
             _ if bytes.contains(&0) => {
@@ -273,10 +273,11 @@ mod tests {
 
     #[test]
     fn every_other_byte_stays() {
+        type Encoder<'a> = &'a dyn Fn(&str) -> Vec<u8>;
         let utf16 = |order: fn(u16) -> [u8; 2]| {
             move |text: &str| format!("\u{feff}{text}").encode_utf16().flat_map(order).collect()
         };
-        let encodings: [&dyn Fn(&str) -> Vec<u8>; 5] = [
+        let encodings: [Encoder; 5] = [
             &|text| format!("\u{feff}{text}").into(),
             &|text| [b"\xe9\xff\x85\xa0", text.as_bytes()].concat(),
             &|text| encoding_rs::GBK.encode(text).0.into(),
