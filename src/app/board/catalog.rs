@@ -64,7 +64,7 @@ impl Catalog {
     }
 
     pub(super) fn values(&self, weights: &Weights, game_type: &GameType) -> Result<Vec<f64>> {
-        let hand_set = || starts(&game_type.parameters());
+        let hand_set = || starts(game_type.parameters());
         match weights {
             Weights::HandSet => Ok(hand_set()),
             Weights::Shipped => Ok(PlayerSpec::parse("best", game_type, Path::new(""))?
@@ -76,7 +76,7 @@ impl Catalog {
                 run.map(|run| run.values.clone()).ok_or_else(missing)
             }
             Weights::Text(text) => {
-                WeightFile::from_text(text)?.values_for(&game_type.name(), &game_type.parameters())
+                WeightFile::from_text(text)?.values_for(&game_type.name(), game_type.parameters())
             }
         }
     }
@@ -86,7 +86,7 @@ impl Run {
     fn new(path: &Path, file: &WeightFile, asked: Option<&str>) -> Result<Self> {
         let unnamed = || Error::input("the file does not name its game; add --game");
         let game_type = playable(file.game.as_deref().or(asked).ok_or_else(unnamed)?)?;
-        let values = file.values_for(&game_type.name(), &game_type.parameters())?;
+        let values = file.values_for(&game_type.name(), game_type.parameters())?;
         Ok(Self { label: path.display().to_string(), game: game_type.name(), values })
     }
 }

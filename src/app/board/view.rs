@@ -64,7 +64,7 @@ pub fn named_move(position: &dyn Game, mv: Move) -> Value {
 /// Scores are for the first player, so that their signs do not flip with every move.
 fn evaluation(game_type: &GameType, position: &dyn Game, tuned: &[f64]) -> Value {
     let sign = if position.to_move() == Side::First { 1.0 } else { -1.0 };
-    let hand_set = starts(&game_type.parameters());
+    let hand_set = starts(game_type.parameters());
     let tuned_terms = game_type.terms(position, tuned);
     let terms = game_type.terms(position, &hand_set).into_iter().filter_map(|term| {
         let tuned = tuned_terms.iter().find(|other| other.name == term.name)?;

@@ -147,7 +147,7 @@ pub fn run(args: Args, output: Output) -> Result<()> {
         _ => Opinion::default(),
     };
     let weights =
-        spec.and_then(|spec| spec.weights).unwrap_or_else(|| starts(&game_type.parameters()));
+        spec.and_then(|spec| spec.weights).unwrap_or_else(|| starts(game_type.parameters()));
     let is_evaluated = game_type.is_searchable() && !is_over;
     let analysis = Analysis {
         state: State::of(game),

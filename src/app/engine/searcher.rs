@@ -27,7 +27,7 @@ pub struct Searcher {
 
 impl Searcher {
     pub fn new(game_type: GameType, spec: PlayerSpec, seed: Seed) -> Result<Self> {
-        let weights = spec.weights.clone().unwrap_or_else(|| starts(&game_type.parameters()));
+        let weights = spec.weights.clone().unwrap_or_else(|| starts(game_type.parameters()));
         let player = game_type.player(&spec, &[])?;
         let book = book::open(spec.book.as_deref(), &*game_type.start())?;
         Ok(Self { game_type, spec, weights, seed, uses_book: true, is_stale: true, player, book })

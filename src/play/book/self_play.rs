@@ -69,7 +69,7 @@ impl SelfPlay<'_> {
             return None;
         }
         let parameters = self.game_type.parameters();
-        let centre = self.player.weights.clone().unwrap_or_else(|| starts(&parameters));
+        let centre = self.player.weights.clone().unwrap_or_else(|| starts(parameters));
         let mut rng = seed.rng();
         let varied = parameters.iter().zip(centre).map(|(parameter, value)| {
             let reach = (value.abs() * SPREAD).max(parameter.step * LEAST_STEPS);

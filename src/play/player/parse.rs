@@ -62,7 +62,7 @@ impl PlayerSpec {
             }
             let path = folder.join(file);
             let values =
-                WeightFile::read(&path)?.values_for(&game_type.name(), &game_type.parameters());
+                WeightFile::read(&path)?.values_for(&game_type.name(), game_type.parameters());
             spec.weights = Some(values.map_err(|error| error.in_file(&path))?);
         }
         if let Some(file) = options.text("book") {
@@ -196,7 +196,7 @@ fn best(options: &mut Options, game_type: &GameType) -> Result<PlayerSpec> {
     if let Some(text) = weights {
         // Weights tuned on one size of board serve every size.
         let file = WeightFile { game: None, ..WeightFile::from_text(text)? };
-        spec.weights = Some(file.values_for(&game_type.name(), &game_type.parameters())?);
+        spec.weights = Some(file.values_for(&game_type.name(), game_type.parameters())?);
     }
     spec.endgame = game_type.has_solver().then(|| solvable_moves(spec.limit));
     Ok(spec)
