@@ -56,7 +56,7 @@ def efficiency(args: argparse.Namespace, cores: int, folder: Path) -> tuple[floa
     config, run = folder / "config.toml", folder / f"run-{cores}"
     config.write_text(
         f"game = 'xiangqi'\ngames = {2 * pairs * rounds}\n{SHORT_VERDICT}"
-        f"[ga]\npopulation = {2 * pairs}\nseeding = 'uniform'\n"
+        f"[ga]\npopulation = {2 * pairs}\nseeding = 'uniform'\nlearn = false\n"
     )
     job = [f"PATH={folder}:{os.environ['PATH']}", "SLURM_JOB_ID=1", "SLURM_JOB_NODELIST=any"]
     job.append(f"SLURM_JOB_CPUS_PER_NODE={CORES_A_NODE}(x{nodes})")
@@ -78,12 +78,12 @@ def busy_cores(run: Path) -> float:
 
 
 def on_real_slurm(args: argparse.Namespace, pairs: int, folder: Path) -> tuple[float, float]:
-    """Depth-2 Xiangqi on two nodes, and locally. The shipped config has rounds of 112 pairs."""
+    """Depth-2 Xiangqi on two nodes, and locally."""
     config = folder / "real.toml"
     rounds = 2 + max(int(1800 * args.scale) // pairs, 1)
     config.write_text(
         f"game = 'xiangqi'\ngames = {2 * pairs * rounds}\nsparring.depth = 2\n{SHORT_VERDICT}"
-        f"[ga]\npopulation = {pairs}\nseeding = 'uniform'\n[cluster]\nnodes = 2\n"
+        f"[ga]\npopulation = {2 * pairs}\nseeding = 'uniform'\n[cluster]\nnodes = 2\n"
     )
     tune = [args.evoply, "tune", config, "--out"]
     remote, local = folder / f"slurm-{pairs}", folder / f"local-{pairs}"

@@ -16,6 +16,7 @@ from pathlib import Path
 
 import measuring
 import results_checks
+import results_outside
 import results_tuning
 from measuring import CONFIGS, ROOT
 from results_tuning import RESULTS, Bench, elo, write_table
@@ -122,7 +123,10 @@ def main() -> None:
         "compare-dots": comparison("dots"),
         "compare-xiangqi": comparison("xiangqi"),
         "ablation": comparison("ablation"),
-        "toga2": results_tuning.toga2,
+        "toga2-results": results_outside.toga2_by_results,
+        "toga2-probing": results_outside.toga2_by_probing,
+        "ucci": results_outside.ucci,
+        "referee": results_outside.referee,
         "best": results_tuning.best,
         "opponents": lambda bench: opponents(bench, args),
         "benchmark": script("benchmark.md", "benchmark.py", *shlex.split(args.peers)),

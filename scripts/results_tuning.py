@@ -170,17 +170,3 @@ def best(bench: Bench) -> None:
     fitted = bench.runs / "best-dots-fit" / "weights.json"
     shutil.copyfile(fitted, ROOT / "data" / "best-dots-alphabeta.json")
     write_table("best.md", "Config | Player | Elo against hand-set weights, 1,000 games", rows)
-
-
-def toga2(bench: Bench) -> None:
-    defaults = CONFIGS / "toga2-defaults.toml"
-    rows = []
-    for name in ("toga2", "toga2-zero"):
-        run = bench.tune(CONFIGS / f"{name}.toml", name)
-        weights = json.loads((run / "weights.json").read_text())["weights"]
-        options = "".join(f'"{option}" = {value}\n' for option, value in weights.items())
-        tuned = bench.file("toga2-tuned.toml", defaults.read_text() + options)
-        found = ", ".join(f"{option} {value}" for option, value in weights.items())
-        result = bench.match("chess", f"@{tuned}", f"@{defaults}")
-        rows.append(f"`{name}.toml` | {found} | {elo(result)}")
-        write_table("toga2.md", "Config | Found | Elo against the defaults, 1,000 games", rows)

@@ -121,6 +121,7 @@ pub struct PairResult {
     /// Both games, if the job asked for them.
     pub transcripts: Vec<Transcript>,
     /// The same from a referee program.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub traces: Vec<Vec<TracedMove>>,
 }
 

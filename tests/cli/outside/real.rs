@@ -59,11 +59,11 @@ fn toga2s_stale_weights_are_found() {
     scratch.write(
         "toga2.toml",
         format!("adjudication.max_plies = 12\n{config}")
-            .replace("games = 100", "games = 4")
+            .replace("games = 100\n", "games = 4\n")
             .replace("points = 5", "points = 0"),
     );
     scratch.exits(0, &["tune", "toga2.toml", "--games", "16", "--out", "run"]);
-    assert_holds(&scratch.read("run/config.toml"), &["restart = true"]);
+    assert_holds(&scratch.read("run/config.toml"), &["restart = true", "features = \"probe\""]);
 }
 
 #[test]
