@@ -69,7 +69,7 @@ pub fn finish(mut run: Run, mut arena: Arena, folder: &Path, output: Output) -> 
             drop(run);
             let _ = crate::report::write_all(folder);
             output::note(format!(
-                "every finished generation is saved; go on with `evoply resume {}`",
+                "the run is saved as far as its checkpoint; go on with `evoply resume {}`",
                 shell_word(folder)
             ));
             Err(error)
