@@ -30,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def stand_in(evoply: str) -> None:
     """Greets as the real worker would, then answers each batch after the time it would take."""
     subprocess.run([evoply, "worker", "--threads=1"], stdin=subprocess.DEVNULL, check=True)
-    idle = {"moves": 0, "nodes": 0, "nanos": 0}
+    idle = {"moves": 0, "nodes": 0, "nanos": 0, "longest_nanos": 0, "overruns": 0}
     pair = {"half_points": [2, 0], "cost": [idle, idle], "faults": [], "transcripts": []}
     result = json.dumps({"Ok": pair | {"cpu_nanos": int(PAIR_SECONDS * 1e9)}})
     for line in sys.stdin:

@@ -125,6 +125,7 @@ def main() -> None:
         "ablation": comparison("ablation"),
         "toga2-results": results_outside.toga2_by_results,
         "toga2-probing": results_outside.toga2_by_probing,
+        "toga2-extended": results_outside.toga2_extended,
         "ucci": results_outside.ucci,
         "referee": results_outside.referee,
         "best": results_tuning.best,

@@ -11,21 +11,24 @@ from results_tuning import Bench, elo, write_table
 TOGA2_HEADER = "Config | Games | Seed | Found | Elo against the defaults, 1,000 games"
 
 
-def toga2_row(bench: Bench, name: str, learn: bool, games: int, seed: int) -> str:
-    """One run without its curve and verdict, and a match of its result against toga2 as it comes."""
+def toga2_run(bench: Bench, name: str, learn: bool, games: int, seed: int) -> Path:
+    """A run without its curve and verdict."""
     head, _, rest = (CONFIGS / f"{name}.toml").read_text().partition("[curve]")
     weights = rest[rest.index("[[parameter]]") :]
     text = f"{head}{SHORT_VERDICT}[ga]\nlearn = {str(learn).lower()}\n{weights}"
     label = f"{name}-{'probing' if learn else 'results'}-{games}-{seed}"
-    run = bench.tune(bench.file(f"{label}.toml", text), label, "--games", games, "--seed", seed)
+    return bench.tune(bench.file(f"{label}.toml", text), label, "--games", games, "--seed", seed)
+
+
+def against_defaults(bench: Bench, run: Path) -> tuple[str, float]:
+    """The cells for a run's weights and their Elo, and the CPU time of that match."""
     found = json.loads((run / "weights.json").read_text())["weights"]
     options = "".join(f'"{option}" = {value}\n' for option, value in found.items())
     defaults = CONFIGS / "toga2-defaults.toml"
-    tuned = bench.file(f"{label}-player.toml", defaults.read_text() + options)
+    tuned = bench.file(f"{run.name}-player.toml", defaults.read_text() + options)
     match = bench.timed_match("chess", f"@{tuned}", f"@{defaults}", 500)
     values = ", ".join(map(str, found.values()))
-    row = f"`{name}.toml` | {games} | {seed} | {values} | {elo(json.loads(match.stdout))}"
-    return f"{row} | {cpu_seconds(bench, run)} | {match.cpu_seconds:.0f}" if learn else row
+    return f"{values} | {elo(json.loads(match.stdout))}", match.cpu_seconds
 
 
 def cpu_seconds(bench: Bench, run: Path) -> str:
@@ -33,15 +36,29 @@ def cpu_seconds(bench: Bench, run: Path) -> str:
 
 
 def toga2_by_results(bench: Bench) -> None:
-    rows = [toga2_row(bench, name, False, 5600, 1) for name in ("toga2", "toga2-zero")]
+    rows = []
+    for name in ("toga2", "toga2-zero"):
+        cells, _ = against_defaults(bench, toga2_run(bench, name, False, 5600, 1))
+        rows.append(f"`{name}.toml` | 5600 | 1 | {cells}")
     write_table("toga2-results.md", TOGA2_HEADER, rows)
 
 
 def toga2_by_probing(bench: Bench) -> None:
     rows = []
-    for games, seed in [(1000, 1), (1000, 2), (1000, 3), (3000, 1)]:
-        rows.append(toga2_row(bench, "toga2", True, games, seed))
-        write_table("toga2-probing.md", f"{TOGA2_HEADER} | CPU seconds | Of that match", rows)
+    for seed in (1, 2, 3):
+        run = toga2_run(bench, "toga2", True, 1000, seed)
+        cells, seconds = against_defaults(bench, run)
+        rows.append(f"`toga2.toml` | 1000 | {seed} | {cells} | {cpu_seconds(bench, run)} | {seconds:.0f}")
+    write_table("toga2-probing.md", f"{TOGA2_HEADER} | CPU seconds | Of that match", rows)
+
+
+def toga2_extended(bench: Bench) -> None:
+    run = bench.runs / "toga2-extended"
+    if not run.exists():
+        shutil.copytree(toga2_run(bench, "toga2", True, 1000, 1), run)
+    bench.json("resume", run, "--games", 3000)
+    cells, _ = against_defaults(bench, run)
+    write_table("toga2-extended.md", TOGA2_HEADER, [f"`toga2.toml` | 3000 | 1 | {cells}"])
 
 
 def ucci(bench: Bench) -> None:
