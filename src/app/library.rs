@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use crate::base::error::Result;
-use crate::base::progress::warn;
 use crate::games::Searchable;
 use crate::games::definition::FromGame;
 use crate::play::arena::Arena;
@@ -56,19 +55,13 @@ impl Tuning {
     pub fn tune(&self, config: &str, folder: impl AsRef<Path>) -> Result<Tuned> {
         let config =
             Config { own_game: self.game.clone(), ..Config::parse(config, Path::new("config"))? };
-        let (run, ()) = Run::create(config, folder.as_ref(), &mut warn, |_| Ok(()))?;
+        let (run, ()) = Run::create(config, folder.as_ref(), |_| Ok(()))?;
         self.finish(run)
     }
 
     /// Continues the run in a folder; `games` is a new budget for the whole of it.
     pub fn resume(&self, folder: impl AsRef<Path>, games: Option<u64>) -> Result<Tuned> {
-        self.finish(Run::resume(
-            folder.as_ref(),
-            games,
-            self.rebuilt,
-            self.game.clone(),
-            &mut warn,
-        )?)
+        self.finish(Run::resume(folder.as_ref(), games, self.rebuilt, self.game.clone())?)
     }
 
     fn finish(&self, mut run: Run) -> Result<Tuned> {

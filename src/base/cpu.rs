@@ -55,6 +55,16 @@ impl Cpu {
     }
 }
 
+/// Starts to load an address into the cache.
+#[inline(always)]
+pub fn prefetch<T>(_address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch reads nothing that the program sees, and every x86-64 CPU has it.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_address.cast());
+    }
+}
+
 /// [`Cpu::run`] for work that is long enough not to mind how its arguments arrive.
 #[inline(always)]
 pub fn with_bit_instructions<R>(work: impl FnOnce() -> R) -> R {

@@ -21,6 +21,9 @@ pub enum Error {
 /// A result whose error is [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
+/// Hears what the user should know of work that goes on.
+pub type Warn<'a> = &'a mut dyn FnMut(String);
+
 impl Error {
     /// Bad input.
     pub fn input(message: impl Display) -> Self {

@@ -12,7 +12,7 @@ const PLAIN_LINE: Duration = Duration::from_secs(5);
 /// Counts games towards a total.
 pub struct Progress {
     bar: Option<ProgressBar>,
-    status: String,
+    pub status: String,
     done: u64,
     total: u64,
     shown: Instant,
@@ -30,10 +30,6 @@ impl Progress {
         Self { bar, status: status.into(), done, total, shown: now, since: (now, done) }
     }
 
-    pub fn set_status(&mut self, status: impl Into<String>) {
-        self.status = status.into();
-    }
-
     /// Forgets the pace so far, when games get dearer.
     pub fn restart_pace(&mut self) {
         self.since = (Instant::now(), self.done);
@@ -47,7 +43,7 @@ impl Progress {
     }
 
     /// Shows the state now.
-    pub fn show(&mut self) {
+    fn show(&mut self) {
         self.shown = Instant::now();
         let mut line = format!("{}: {}/{} games", self.status, self.done, self.total);
         if self.done > self.since.1 {

@@ -222,8 +222,7 @@ impl Optimiser {
     pub fn round_size(settings: &Settings, weights: usize, pairs_budget: u64) -> usize {
         match (settings.ga_preset(), settings.method) {
             (Some(preset), _) if preset.opponents == Opponents::Mirror => {
-                let midway =
-                    Stage { pairs_played: pairs_budget / 2, pairs_budget, rung: 0, rungs: 1 };
+                let midway = Stage { pairs_played: pairs_budget / 2, pairs_budget, rung: 0 };
                 Size::of(&preset, weights, midway).pairs()
             }
             (Some(preset), _) => Classic::round_size(&preset, pairs_budget),

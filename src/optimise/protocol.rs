@@ -1,7 +1,5 @@
 //! The ask/tell conversation between an optimiser and whoever plays its games.
 
-use serde::{Deserialize, Serialize};
-
 /// The largest population, which bounds a round's memory.
 pub const MOST_PER_ROUND: usize = 8192;
 
@@ -14,8 +12,6 @@ pub struct Stage {
     pub pairs_budget: u64,
     /// The ladder's current rung, from 0.
     pub rung: usize,
-    /// How many rungs the ladder has.
-    pub rungs: usize,
 }
 
 /// Who takes a candidate on.
@@ -115,7 +111,7 @@ pub struct Generation {
 }
 
 /// What the games say about one weight.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Insight {
     /// Whether the games show an effect beyond chance.
     pub mattered: Option<bool>,

@@ -153,7 +153,7 @@ mod tests {
         (parameter.c_end, parameter.r_end) = (Some(8.0), Some(0.01));
         let settings = SpsaSettings { batch: 2, parallel: Some(1), ..SpsaSettings::default() };
         let mut spsa = Spsa::new(&settings, &[parameter], Seed(1).rng());
-        let stage = Stage { pairs_played: 49, pairs_budget: 1000, rung: 0, rungs: 1 };
+        let stage = Stage { pairs_played: 49, pairs_budget: 1000, rung: 0 };
         let round = spsa.ask(stage);
         let c = 8.0 * libm::pow(1000.0, 0.101) / libm::pow(50.0, 0.101);
         let a = 0.01 * 64.0 * libm::pow(1100.0, 0.602) / libm::pow(150.0, 0.602);

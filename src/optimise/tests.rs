@@ -70,7 +70,7 @@ fn run_taught(
 ) -> Optimiser {
     let mut rng = Seed(seed).purpose("games").rng();
     let start = starts(parameters);
-    let mut stage = Stage { pairs_played: 0, pairs_budget: pairs, rung: 0, rungs: 1 };
+    let mut stage = Stage { pairs_played: 0, pairs_budget: pairs, rung: 0 };
     let mut optimiser = Optimiser::new(settings, parameters, stage, None, Seed(seed)).unwrap();
     while !stage.is_over() {
         let round = optimiser.ask(stage);
@@ -174,17 +174,14 @@ fn results_alone_recover_from_a_start_on_either_bound() {
 
 #[test]
 fn children_come_from_their_parents_and_fitness_rises() {
-    let (surface, mut generations) = (surface(Preset::Bowl, 6), Vec::new());
-    let mut keep =
-        |_: &mut Optimiser, generation: Generation| generations.push(generation.individuals);
-    run_taught(
-        &ga("mutation_rate = 0.0"),
-        &surface,
-        &surface.parameters(),
-        (500, 1),
-        &|_| vec![],
-        &mut keep,
-    );
+    let surface = surface(Preset::Bowl, 6);
+    let logged = |table, pairs| {
+        let (mut all, parameters) = (Vec::new(), surface.parameters());
+        let mut keep = |_: &mut Optimiser, latest: Generation| all.push(latest.individuals);
+        run_taught(&ga(table), &surface, &parameters, (pairs, 1), &|_| vec![], &mut keep);
+        all
+    };
+    let generations = logged("mutation_rate = 0.0", 500);
     for child in generations[1].iter().step_by(2) {
         let [head, tail] = child.parents.unwrap().map(|place| &generations[0][place].weights);
         let is_spliced = |cut: usize| {
@@ -194,14 +191,10 @@ fn children_come_from_their_parents_and_fitness_rises() {
         assert!((1..=6).any(is_spliced), "{child:?} from {head:?} and {tail:?}");
     }
 
-    generations.clear();
-    let mut keep =
-        |_: &mut Optimiser, generation: Generation| generations.push(generation.individuals);
-    run_taught(&ga(""), &surface, &surface.parameters(), (6000, 1), &|_| vec![], &mut keep);
     let mean = |members: &Vec<Individual>| {
         members.iter().map(|one| one.fitness).sum::<f64>() / members.len() as f64
     };
-    let means: Vec<f64> = generations.iter().map(mean).collect();
+    let means: Vec<f64> = logged("", 6000).iter().map(mean).collect();
     let [early, late] =
         [&means[..40], &means[means.len() - 40..]].map(|part| part.iter().sum::<f64>() / 40.0);
     assert!(late > early + 100.0 && late > 0.0, "{means:?}");
@@ -216,14 +209,8 @@ fn a_true_learner_is_followed_and_a_false_one_is_overruled() {
     let left = |settings: Settings, turns_false_at: f64| {
         let teacher = |share| if share < turns_false_at { best.to_vec() } else { wrong.clone() };
         let left = |seed| {
-            let tuned = run_taught(
-                &settings,
-                &surface,
-                &parameters,
-                (1500, seed),
-                &teacher,
-                &mut |_, _| (),
-            );
+            let (size, idle) = ((1500, seed), &mut |_: &mut Optimiser, _| ());
+            let tuned = run_taught(&settings, &surface, &parameters, size, &teacher, idle);
             -surface.elo(&tuned.recommendation())
         };
         (0..4).map(left).sum::<f64>() / 4.0
@@ -239,7 +226,7 @@ fn a_true_learner_is_followed_and_a_false_one_is_overruled() {
 fn the_learner_copes_with_the_most_weights_allowed() {
     let parameters: Vec<_> =
         (0..10_000).map(|i| Parameter::new(format!("w{i}"), 0.0, -100.0, 100.0)).collect();
-    let mut stage = Stage { pairs_played: 0, pairs_budget: 100, rung: 0, rungs: 1 };
+    let mut stage = Stage { pairs_played: 0, pairs_budget: 100, rung: 0 };
     let mut optimiser =
         Optimiser::new(&learning(method(Method::Td)), &parameters, stage, None, Seed(1)).unwrap();
     let round = optimiser.ask(stage);

@@ -39,18 +39,13 @@ fn now() -> String {
     httpdate::fmt_http_date(std::time::SystemTime::now())
 }
 
-impl Page {
-    fn html(&self) -> Result<String> {
-        self.render().map_err(Error::failed)
-    }
-}
-
 pub(super) fn of_runs(runs: &[Run], charts: Vec<String>) -> Result<String> {
     let page = match runs {
         [run] => one_run(&run.data),
         _ => several_runs(runs),
     };
-    Page { charts, sections: runs.iter().map(Section::new).collect::<Result<_>>()?, ..page }.html()
+    let sections = runs.iter().map(Section::new).collect::<Result<_>>()?;
+    Page { charts, sections, ..page }.render().map_err(Error::failed)
 }
 
 fn optimiser(data: &RunData) -> String {
@@ -280,5 +275,5 @@ pub(super) fn of_comparison(
         command: comparison.command.clone(),
         sections: Vec::new(),
     };
-    page.html()
+    page.render().map_err(Error::failed)
 }

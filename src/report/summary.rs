@@ -59,14 +59,8 @@ impl Comparison {
         let trials =
             self.arms.iter().flat_map(|arm| arm.trials.iter().map(|t| (csv_text(&arm.label), t)));
         let ends = trials.clone().map(|(name, t)| {
-            (
-                name,
-                t.seed,
-                [t.elo, t.elo_low, t.elo_high],
-                t.elo_left,
-                t.cpu_seconds,
-                t.optimiser_seconds,
-            )
+            let seconds = [t.cpu_seconds, t.optimiser_seconds];
+            (name, t.seed, [t.elo, t.elo_low, t.elo_high], t.elo_left, seconds)
         });
         let header = "name,seed,elo,elo_low,elo_high,elo_left,cpu_seconds,optimiser_seconds\n";
         write("trials.csv", header, csv_rows(false, ends)?)?;
@@ -88,11 +82,8 @@ impl Summary {
         let first = &results.arms[0];
         let row = |arm @ Arm { label: name, trials }: &Arm| {
             let (elo, lead) = (arm.mean()?, arm.lead_over(first)?);
-            let left = Mean::of(
-                trials
-                    .iter()
-                    .filter_map(|trial| Some(libm::log(trial.elo_left?.max(LEAST_ELO_LEFT)))),
-            );
+            let left = trials.iter().filter_map(|trial| trial.elo_left);
+            let left = Mean::of(left.map(|left| libm::log(left.max(LEAST_ELO_LEFT))));
             let mut curve = mean_curve(trials, results.games).into_iter().map(|(at, _)| at);
             let reached = target_elo.and_then(|target| curve.find(|at| at.elo >= target));
             let cpu_seconds = Mean::of(trials.iter().map(|trial| trial.cpu_seconds))?.value;
@@ -147,21 +138,15 @@ impl fmt::Display for Summary {
             "in optimiser".into(),
         ]];
         for (index, row) in self.variants.iter().enumerate() {
+            let lead = (index > 0).then(|| ranged(row.lead, row.lead_low, row.lead_high));
+            let left = row.elo_left.map(|left| ranged(left, row.elo_left_low, row.elo_left_high));
             table.push([
                 row.name.clone(),
                 ranged(row.elo, row.elo_low, row.elo_high),
-                if index == 0 {
-                    String::new()
-                } else {
-                    ranged(row.lead, row.lead_low, row.lead_high)
-                },
-                row.elo_left
-                    .map(|left| ranged(left, row.elo_left_low, row.elo_left_high))
-                    .unwrap_or_default(),
+                lead.unwrap_or_default(),
+                left.unwrap_or_default(),
                 row.games_to_target.map(|games| games.to_string()).unwrap_or_default(),
-                row.cpu_seconds_to_target
-                    .map(|seconds| format!("{seconds:.2}"))
-                    .unwrap_or_default(),
+                row.cpu_seconds_to_target.map(|time| format!("{time:.2}")).unwrap_or_default(),
                 format!("{:.2}", row.cpu_seconds),
                 format!("{:.1}%", 100.0 * row.optimiser_share),
             ]);

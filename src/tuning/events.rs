@@ -42,14 +42,10 @@ pub struct GenerationReport {
 
 /// Hears a run's events in order. An error stops the run.
 pub trait Observer: Send {
-    fn pair(&mut self, _phase: Phase, _result: &PairResult) -> Result<()> {
-        Ok(())
-    }
+    fn pair(&mut self, phase: Phase, result: &PairResult) -> Result<()>;
 
     /// `state` counts this generation, and the run can go on from it.
-    fn generation(&mut self, _state: &State, _report: &GenerationReport) -> Result<()> {
-        Ok(())
-    }
+    fn generation(&mut self, state: &State, report: &GenerationReport) -> Result<()>;
 
-    fn warn(&mut self, _message: String) {}
+    fn warn(&mut self, message: String);
 }

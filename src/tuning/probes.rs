@@ -1,12 +1,11 @@
 //! Probe positions for Additional-Greedy seeding, judged by a deeper search.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
 use rayon::prelude::*;
 
-use crate::base::error::{Error, Result};
+use crate::base::error::Result;
 use crate::base::seed::Seed;
 use crate::games::{Game, Move, Score, WIN};
 use crate::optimise::Probes;
@@ -35,27 +34,22 @@ struct Probe {
 }
 
 pub struct ProbeSet<'a> {
-    searcher: Searcher<'a>,
-    pool: &'a rayon::ThreadPool,
-    probes: Vec<Probe>,
-}
-
-struct Searcher<'a> {
     setup: &'a Setup,
     game_type: &'a GameType,
     spec: PlayerSpec,
     start_weights: Vec<f64>,
+    pool: &'a rayon::ThreadPool,
+    probes: Vec<Probe>,
 }
 
-impl Searcher<'_> {
+impl ProbeSet<'_> {
     fn player(&self) -> Result<Box<dyn Player>> {
         self.game_type.player(&self.spec, &self.setup.parameters)
     }
 
     /// The teacher's value of a move, for its mover.
     fn value(&self, player: &mut dyn Player, position: &dyn Game, mv: Move) -> Result<Score> {
-        let mut next = dyn_clone::clone_box(position);
-        next.play(mv);
+        let next = position.after(&[mv]);
         if let Some(outcome) = next.outcome() {
             return Ok((Score::from(outcome.half_points(position.to_move())) - 1) * WIN);
         }
@@ -75,9 +69,8 @@ fn search(
     let turn = MoveRequest::at(position, Limit::Depth(depth), crate::base::interrupt::flag());
     let budget = Budget { depth: Some(depth), ..Budget::default() };
     let mut request = Request { thorough: true, ..Request::new(budget, turn.stop) };
-    let choice =
-        player.new_game(Some(weights), Seed(0)).and_then(|()| player.analyse(&turn, &mut request));
-    choice.map_err(|fault| Error::Failed(fault.detail))
+    player.new_game(Some(weights), Seed(0))?;
+    Ok(player.analyse(&turn, &mut request)?)
 }
 
 impl<'a> ProbeSet<'a> {
@@ -87,12 +80,11 @@ impl<'a> ProbeSet<'a> {
         games: &[Transcript],
         pool: &'a rayon::ThreadPool,
     ) -> Result<Self> {
-        let spec = PlayerSpec::parse("alphabeta", game_type, Path::new(""))?;
-        let searcher =
-            Searcher { setup, game_type, spec, start_weights: starts(&setup.parameters) };
+        let (spec, start_weights) = (game_type.spec("alphabeta")?, starts(&setup.parameters));
+        let set = Self { setup, game_type, spec, start_weights, pool, probes: Vec::new() };
         let mut positions = Vec::new();
         for (number, game) in games.iter().enumerate() {
-            let mut position = game.start(game_type.start())?;
+            let mut position = game_type.position(game.position.as_deref())?;
             let stride = (game.moves.len() - game.opening_plies).div_ceil(PROBES_A_GAME).max(1);
             for (ply, &mv) in game.moves.iter().enumerate() {
                 if ply >= game.opening_plies && (ply + number).is_multiple_of(stride) {
@@ -102,14 +94,14 @@ impl<'a> ProbeSet<'a> {
             }
         }
         let probe = |position: Box<dyn Game>| {
-            let player = &mut *searcher.player()?;
-            let best = search(player, &*position, &searcher.start_weights, TEACHER_DEPTH + 1)?.best;
-            let best = searcher.value(player, &*position, best)?;
+            let player = &mut *set.player()?;
+            let best = search(player, &*position, &set.start_weights, TEACHER_DEPTH + 1)?.best;
+            let best = set.value(player, &*position, best)?;
             Ok(Probe { position, best, values: Mutex::default() })
         };
         let probes =
             pool.install(|| positions.into_par_iter().map(probe).collect::<Result<_>>())?;
-        Ok(Self { searcher, pool, probes })
+        Ok(Self { probes, ..set })
     }
 
     fn answers(&self, player: &mut dyn Player, weights: &[f64], probe: &Probe) -> Result<bool> {
@@ -117,7 +109,7 @@ impl<'a> ProbeSet<'a> {
         let mut values = probe.values.lock().unwrap_or_else(PoisonError::into_inner);
         let value = match values.get(&mv) {
             Some(&value) => value,
-            None => self.searcher.value(player, &*probe.position, mv)?,
+            None => self.value(player, &*probe.position, mv)?,
         };
         values.insert(mv, value);
         Ok(value >= probe.best - TOLERANCE)
@@ -127,8 +119,7 @@ impl<'a> ProbeSet<'a> {
 impl Probes for ProbeSet<'_> {
     fn answered(&self, candidates: &[Vec<f64>]) -> Result<Vec<Vec<bool>>> {
         let answer_all = |tuned: &Vec<f64>| {
-            let (mut player, weights) =
-                (self.searcher.player()?, self.searcher.setup.all_weights(tuned));
+            let (mut player, weights) = (self.player()?, self.setup.all_weights(tuned));
             self.probes.iter().map(|probe| self.answers(&mut *player, &weights, probe)).collect()
         };
         self.pool.install(|| candidates.par_iter().map(answer_all).collect())

@@ -6,11 +6,11 @@ use std::path::PathBuf;
 use rayon::prelude::*;
 
 use super::features::{FeatureReader, Features};
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Result, Warn};
 use crate::base::words::counted;
 use crate::games::record_files::Source;
-use crate::games::records::{Reading, Record};
-use crate::games::{Game, MAX_EVALUATION, Move, Outcome, Side, result_text};
+use crate::games::records::Reading;
+use crate::games::{Game, MAX_EVALUATION, Move, Outcome, Side};
 use crate::optimise::Sample;
 use crate::play::arena::{Setup, Transcript};
 use crate::play::player::GameType;
@@ -48,7 +48,7 @@ impl<'a> Sampler<'a> {
         let (mut positions, mut ends) = (Vec::new(), Vec::new());
         for games in groups {
             for game in games {
-                let start = game.start(self.game_type.start())?;
+                let start = self.game_type.position(game.position.as_deref())?;
                 positions.extend(pick(start, &game.moves, game.opening_plies, game.winner));
             }
             ends.push(positions.len());
@@ -66,7 +66,7 @@ impl<'a> Sampler<'a> {
         files: &[PathBuf],
         pool: &rayon::ThreadPool,
         study: &mut dyn FnMut(&[Sample]),
-        warn: &mut dyn FnMut(String),
+        warn: Warn,
     ) -> Result<()> {
         let mut seen = BTreeSet::new();
         for path in files {
@@ -82,11 +82,8 @@ impl<'a> Sampler<'a> {
                 match record {
                     Err(error) => (bad, first_error) = (bad + 1, first_error.or(Some(error))),
                     Ok(record) if record.result == "*" => unfinished += 1,
-                    Ok(record)
-                        if seen
-                            .insert((record.fingerprint(), winner(&record).map(Side::index))) =>
-                    {
-                        let winner = winner(&record);
+                    Ok(record) if seen.insert(record.fingerprint()) => {
+                        let winner = winner(record.result);
                         lesson.extend(pick(record.start, &record.moves, BOOK_PLIES, winner));
                         used += 1;
                     }
@@ -137,12 +134,8 @@ impl<'a> Sampler<'a> {
             let positions: Vec<_> = judged.iter().map(|(position, _)| position.clone()).collect();
             let described = self.reader.describe(&positions, &tuned)?.into_iter().zip(judged);
             let samples = described.map(|(described, (position, result))| {
-                Some(self.reader.sample(
-                    &described.filter(|_| is_usable(&**position))?,
-                    &tuned,
-                    1.0,
-                    *result,
-                ))
+                let described = described.filter(|_| is_usable(&**position))?;
+                Some(self.reader.sample(&described, &tuned, 1.0, *result))
             });
             Ok(samples.collect::<Vec<_>>())
         };
@@ -151,11 +144,8 @@ impl<'a> Sampler<'a> {
     }
 }
 
-fn winner(record: &Record) -> Option<Side> {
-    let has_won = |&side: &Side| {
-        result_text(Some(Outcome { winner: Some(side), reason: "" })) == record.result
-    };
-    [Side::First, Side::Second].into_iter().find(has_won)
+fn winner(result: &str) -> Option<Side> {
+    (result != "1/2-1/2").then_some(if result == "1-0" { Side::First } else { Side::Second })
 }
 
 /// Some positions of a game, past its first `skip` moves. A record without moves is a position.

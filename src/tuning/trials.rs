@@ -3,8 +3,8 @@
 use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
-use crate::base::error::{Result, refuse};
-use crate::base::progress::Progress;
+use crate::base::error::{Result, Warn, refuse};
+use crate::base::progress::{Progress, warn};
 use crate::optimise::Method;
 use crate::play::arena::{Arena, PairResult};
 use crate::stats::{Estimate, Mean};
@@ -64,22 +64,19 @@ impl Variant {
         };
         let mut variants: Vec<Self> = methods.iter().map(by_method).collect();
         for (index, table) in config.variant.iter().enumerate().filter(|_| methods.is_empty()) {
-            let place = |error| config.source.place(&["variant", &index.to_string()], error);
+            let place = |error| config.source.place(&format!("variant.{index}"), error);
             variants.push(Self::from_table(config, table.clone()).map_err(place)?);
         }
+        let path = config.source.path.display();
         if !(1..=MOST_VARIANTS).contains(&variants.len()) {
             let remedy = format!(
                 "give --optimisers, as in `--optimisers ga,spsa`, or 1 to {MOST_VARIANTS} [[variant]] tables"
             );
-            return config
-                .source
-                .refuse(&[], format!("there are {} set-ups to compare; {remedy}", variants.len()));
+            refuse!("{path}: there are {} set-ups to compare; {remedy}", variants.len());
         }
         for (index, Self { name, .. }) in variants.iter().enumerate() {
             if variants[..index].iter().any(|earlier| earlier.name == *name) {
-                return config
-                    .source
-                    .refuse(&[], format!("`{name}` is listed twice; remove or rename one"));
+                refuse!("{path}: `{name}` is listed twice; remove or rename one");
             }
         }
         Ok(variants)
@@ -109,7 +106,7 @@ impl Variant {
     }
 
     /// Unless the config names a surface's seed, each seed gets a surface of its own.
-    fn plan(&self, seed: u64, warn: &mut dyn FnMut(String)) -> Result<Plan> {
+    fn plan(&self, seed: u64, warn: Warn) -> Result<Plan> {
         let mut config = Config { seed, ..self.config.clone() };
         if config.game.trim().eq_ignore_ascii_case("surface") {
             config.surface.get_or_insert_default().seed.get_or_insert(seed);
@@ -118,11 +115,11 @@ impl Variant {
     }
 
     /// Checks every variant before any game is played, and returns the first one's plan.
-    pub fn check(variants: &[Self], seed: u64, warn: &mut dyn FnMut(String)) -> Result<Plan> {
+    pub fn check(variants: &[Self], seed: u64) -> Result<Plan> {
         let yardstick = |plan: &Plan| (plan.ladder.top(), starts(&plan.setup.parameters));
-        let first = variants[0].plan(seed, warn)?;
+        let first = variants[0].plan(seed, &mut warn)?;
         for variant in &variants[1..] {
-            if yardstick(&variant.plan(seed, warn)?) != yardstick(&first) {
+            if yardstick(&variant.plan(seed, &mut warn)?) != yardstick(&first) {
                 let (name, other) = (&variant.name, &variants[0].name);
                 warn(format!(
                     "`{name}` has other starting weights or another top rung than `{other}`, so their Elo figures have different yardsticks"
@@ -140,14 +137,8 @@ impl Variant {
         let mut tuner = Tuner::new(&plan, arena, &mut meter);
         let mut state = tuner.start()?;
         tuner.evolve(&mut state)?;
-        let (gain, elo_left) = match plan.setup.simulation()? {
-            Some(surface) => {
-                let elo = surface.elo(&plan.setup.all_weights(&state.optimiser.recommendation()));
-                (
-                    Estimate::exact(elo - surface.elo(&starts(&plan.setup.parameters))),
-                    Some(0.0 - elo),
-                )
-            }
+        let (gain, elo_left) = match plan.setup.simulated(&state.optimiser.recommendation())? {
+            Some((elo, gain)) => (Estimate::exact(gain), Some(0.0 - elo)),
             None => (tuner.top_match(&state)?, None),
         };
         let Meter { now: Reading { cpu_seconds, .. }, optimiser_seconds, curve, .. } = meter;

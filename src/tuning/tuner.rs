@@ -46,11 +46,9 @@ impl<'a> Tuner<'a> {
         let plan = self.plan;
         let tuned = plan.setup.tuned();
         let mut ledger = Ledger::default();
-        let built_in = plan
-            .setup
-            .players()
-            .first()
-            .is_some_and(|spec| !matches!(spec.kind, PlayerKind::Outside(_)));
+        let tuned_player = plan.setup.players().first();
+        let built_in =
+            tuned_player.is_some_and(|spec| !matches!(spec.kind, PlayerKind::Outside(_)));
         let probe_pairs = PROBE_PAIRS.min(plan.pairs / PROBE_SHARE) as u32;
         let mut games = Vec::new();
         if built_in && plan.optimiser.wants_probes() && probe_pairs > 0 {
@@ -66,11 +64,8 @@ impl<'a> Tuner<'a> {
                 traced_with: None,
             };
             // A pair between equals is the same game twice.
-            games.extend(
-                self.play_round(&mut ledger, &round)?
-                    .into_iter()
-                    .filter_map(|mut pair| pair.transcripts.pop()),
-            );
+            let pairs = self.play_round(&mut ledger, &round)?;
+            games.extend(pairs.into_iter().filter_map(|mut pair| pair.transcripts.pop()));
         }
 
         let (began, pool) = (Instant::now(), self.arena.pool());
@@ -130,10 +125,7 @@ impl<'a> Tuner<'a> {
             openings: plan.openings.listed(Pool::Verdict).map(|held| held.len() as u64),
             faults: faults.total(),
             repeatable: plan.is_repeatable(),
-            elo_left: plan
-                .setup
-                .simulation()?
-                .map(|surface| -surface.elo(&plan.setup.all_weights(&weights))),
+            elo_left: plan.setup.simulated(&weights)?.map(|(elo, _)| -elo),
         })
     }
 
@@ -146,12 +138,7 @@ impl<'a> Tuner<'a> {
     }
 
     fn stage(&self, ledger: &Ledger) -> Stage {
-        Stage {
-            pairs_played: ledger.pairs,
-            pairs_budget: self.plan.pairs,
-            rung: ledger.climb.rung,
-            rungs: self.plan.ladder.rungs.len(),
-        }
+        Stage { pairs_played: ledger.pairs, pairs_budget: self.plan.pairs, rung: ledger.climb.rung }
     }
 
     fn generation(&mut self, state: &mut State) -> Result<GenerationReport> {
@@ -163,12 +150,7 @@ impl<'a> Tuner<'a> {
             let stage = self.stage(ledger);
             let round = self.timed(|| optimiser.ask(stage));
             let results = self.play_round(ledger, &round)?;
-            for (_, result) in round
-                .pairings
-                .iter()
-                .zip(&results)
-                .filter(|(p, _)| p.opponent == Opponent::Sparring)
-            {
+            for (_, result) in round.pairings.iter().zip(&results).filter(|(p, _)| spars(p)) {
                 sparring.add(result.total());
                 ledger.climb.count_sparring(result.total());
             }
@@ -211,11 +193,7 @@ impl<'a> Tuner<'a> {
         let rung = plan.ladder.rungs[ledger.climb.rung];
         let candidates: Vec<_> =
             round.candidates.iter().map(|weights| plan.candidate(weights, rung)).collect();
-        let sparring = round
-            .pairings
-            .iter()
-            .any(|p| p.opponent == Opponent::Sparring)
-            .then(|| plan.sparring(rung));
+        let sparring = round.pairings.iter().any(spars).then(|| plan.sparring(rung));
         let (seed, first_opening, first_pair) =
             (plan.seed.purpose("tuning"), ledger.openings_used, ledger.pairs);
         let job = |number: usize| {
@@ -258,9 +236,7 @@ impl<'a> Tuner<'a> {
         weights: &[f64],
     ) -> Result<Option<CurvePoint>> {
         let plan = self.plan;
-        if let Some(surface) = plan.setup.simulation()? {
-            let gain = surface.elo(&plan.setup.all_weights(weights))
-                - surface.elo(&starts(&plan.setup.parameters));
+        if let Some((_, gain)) = plan.setup.simulated(weights)? {
             return Ok(Some(CurvePoint { estimate: Estimate::exact(gain), games: 0 }));
         }
         let [before, now] = [pairs_before, ledger.pairs].map(|pairs| plan.curve_marks(pairs));
@@ -312,6 +288,10 @@ impl<'a> Tuner<'a> {
         }
         Ok(tally)
     }
+}
+
+fn spars(pairing: &Pairing) -> bool {
+    pairing.opponent == Opponent::Sparring
 }
 
 /// The results as the optimiser asked for them.

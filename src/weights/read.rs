@@ -35,30 +35,29 @@ impl WeightFile {
 
     /// Parses JSON, TOML or CSV, whichever the text is.
     pub fn from_text(text: &str) -> Result<Self> {
-        parse(text)
-    }
-}
-
-fn parse(text: &str) -> Result<WeightFile> {
-    let text = text.trim_start_matches('\u{feff}');
-    let mut lines = text.lines().map(str::trim).filter(|l| !l.is_empty() && !l.starts_with('#'));
-    let Some(first) = lines.next() else { refuse!("the file is empty; it should hold weights") };
-    refuse_pasted_framing(first)?;
-    let file = if first.starts_with('{') {
-        from_json(text)?
-    } else if is_toml(first) {
-        let outline: BTreeMap<String, IgnoredAny> = parse_toml_as_written(text)?;
-        if !outline.keys().any(|key| fold_key(key) == "weights") {
-            refuse!("{FOREIGN}");
+        let text = text.trim_start_matches('\u{feff}');
+        let mut lines =
+            text.lines().map(str::trim).filter(|l| !l.is_empty() && !l.starts_with('#'));
+        let Some(first) = lines.next() else {
+            refuse!("the file is empty; it should hold weights")
+        };
+        refuse_pasted_framing(first)?;
+        let file = if first.starts_with('{') {
+            from_json(text)?
+        } else if is_toml(first) {
+            let outline: BTreeMap<String, IgnoredAny> = parse_toml_as_written(text)?;
+            if !outline.keys().any(|key| fold_key(key) == "weights") {
+                refuse!("{FOREIGN}");
+            }
+            parse_toml_as_written::<Document>(text)?.0
+        } else {
+            from_csv(text)?
+        };
+        if file.weights.is_empty() {
+            refuse!("the file holds no weights");
         }
-        parse_toml_as_written::<Document>(text)?.0
-    } else {
-        from_csv(text)?
-    };
-    if file.weights.is_empty() {
-        refuse!("the file holds no weights");
+        Ok(file)
     }
-    Ok(file)
 }
 
 /// TOML starts with a table's header or with `key =`. CSV may start with `sep=`, or with a title.
@@ -280,7 +279,7 @@ mod tests {
         let weights = vec![("b".into(), 1.5), ("a".into(), -2.0)];
         let expected = WeightFile { game: Some("dots".into()), weights, ..Default::default() };
         for text in SAMPLES {
-            assert_eq!(parse(text).as_ref(), Ok(&expected), "{text}");
+            assert_eq!(WeightFile::from_text(text).as_ref(), Ok(&expected), "{text}");
         }
     }
 
@@ -311,7 +310,7 @@ mod tests {
             ("```json\n{}", "", "Markdown fence"),
             ("name,value,game\na,1,dots\nb,1,chess", "line 3", "not the game"),
         ] {
-            let error = parse(text).unwrap_err().to_string();
+            let error = WeightFile::from_text(text).unwrap_err().to_string();
             assert!(error.starts_with(place) && error.contains(cause), "{text}: {error}");
         }
     }
@@ -319,8 +318,10 @@ mod tests {
     #[test]
     fn damaged_files_never_panic_or_give_wild_values() {
         let texts = SAMPLES.iter().flat_map(|sample| text_mutations(sample, 400));
-        let read: Vec<_> =
-            texts.flat_map(|text| parse(&text)).flat_map(|file| file.weights).collect();
+        let read: Vec<_> = texts
+            .flat_map(|text| WeightFile::from_text(&text))
+            .flat_map(|file| file.weights)
+            .collect();
         assert!(read.len() > 100 && read.iter().all(|(_, value)| value.abs() <= MAX_MAGNITUDE));
     }
 }

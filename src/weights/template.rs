@@ -11,7 +11,7 @@ use super::export::{Entry, entries};
 use super::marks::to_jinja;
 use super::table::Layout;
 use super::{Parameter, WeightFile};
-use crate::base::error::{Error, Result, refuse, suggestion};
+use crate::base::error::{Error, Result, Warn, refuse, suggestion};
 use crate::base::files::{Names, excerpt, shortened};
 
 pub const MAX_TEMPLATE_BYTES: u64 = 16 << 20;
@@ -25,7 +25,7 @@ pub fn fill_template(
     source: &[u8],
     file: &WeightFile,
     parameters: &[Parameter],
-    warn: &mut dyn FnMut(String),
+    warn: Warn,
 ) -> Result<Vec<u8>> {
     let no_options = Default::default();
     let entries = entries(file, parameters, &no_options)?;

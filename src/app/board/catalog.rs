@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::game::playable;
 use crate::base::error::{Error, Result};
 use crate::games::registry::GAMES;
-use crate::play::player::{GameType, PlayerSpec};
+use crate::play::player::GameType;
 use crate::weights::{WeightFile, starts};
 
 pub struct Catalog {
@@ -48,12 +48,8 @@ impl Catalog {
     }
 
     pub(super) fn setup(&self) -> Value {
-        let mut games: Vec<&str> = GAMES
-            .iter()
-            .flat_map(|game| &game.page)
-            .flat_map(|page| page.offered)
-            .copied()
-            .collect();
+        let pages = GAMES.iter().flat_map(|game| &game.page);
+        let mut games: Vec<&str> = pages.flat_map(|page| page.offered).copied().collect();
         for game in self.first_game.iter().chain(self.runs.iter().map(|run| &run.game)) {
             if !games.contains(&game.as_str()) {
                 games.push(game);
@@ -67,9 +63,7 @@ impl Catalog {
         let hand_set = || starts(game_type.parameters());
         match weights {
             Weights::HandSet => Ok(hand_set()),
-            Weights::Shipped => Ok(PlayerSpec::parse("best", game_type, Path::new(""))?
-                .weights
-                .unwrap_or_else(hand_set)),
+            Weights::Shipped => Ok(game_type.spec("best")?.weights.unwrap_or_else(hand_set)),
             Weights::Run(index) => {
                 let run = self.runs.get(*index).filter(|run| run.game == game_type.name());
                 let missing = || Error::input("the server has no such weights; reload the page");

@@ -31,7 +31,7 @@ const MAX_SEARCHES: usize = 4;
 /// A server that listens on the loopback address and has not started to answer.
 pub struct Server {
     listener: TcpListener,
-    address: SocketAddr,
+    pub address: SocketAddr,
 }
 
 struct Shared {
@@ -50,10 +50,6 @@ impl Server {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(failed)?;
         listener.set_nonblocking(true).map_err(failed)?;
         Ok(Self { address: listener.local_addr().map_err(failed)?, listener })
-    }
-
-    pub fn address(&self) -> SocketAddr {
-        self.address
     }
 
     /// Answers until the process ends.

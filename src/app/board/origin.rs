@@ -28,14 +28,8 @@ pub async fn admit(request: Request, next: Next) -> Response {
 fn refusal(headers: &HeaderMap) -> Option<(StatusCode, String)> {
     let all = |name| headers.get_all(name).iter().map(|value| value.to_str().unwrap_or_default());
     let hosts: Vec<&str> = all(header::HOST).collect();
-    let host = match hosts[..] {
-        [host] if is_loopback(host) => host,
-        _ => {
-            return Some((
-                StatusCode::FORBIDDEN,
-                "foreign Host: use 127.0.0.1 or localhost".into(),
-            ));
-        }
+    let (&[host], true) = (&hosts[..], hosts.iter().all(|host| is_loopback(host))) else {
+        return Some((StatusCode::FORBIDDEN, "foreign Host: use 127.0.0.1 or localhost".into()));
     };
     if all(header::ORIGIN).any(|origin| origin.strip_prefix("http://") != Some(host)) {
         return Some((StatusCode::FORBIDDEN, "foreign Origin: only the board may call".into()));

@@ -1,6 +1,5 @@
 //! The engine's moves, and hints.
 
-use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
@@ -48,13 +47,11 @@ pub async fn answer(State(shared): State<Arc<Shared>>, Json(question): Json<Ques
     let stop = StopOnDrop(Arc::default());
     let (flag, owner) = (stop.0.clone(), shared.clone());
     let mut search = Box::pin(in_background(move || think(&question, &owner.catalog, &flag)));
-    match tokio::time::timeout(Duration::from_millis(MAX_MILLIS), &mut search).await {
-        Ok(answer) => answer,
-        Err(_) => {
-            drop(stop);
-            search.await
-        }
+    if let Ok(answer) = tokio::time::timeout(Duration::from_millis(MAX_MILLIS), &mut search).await {
+        return answer;
     }
+    drop(stop);
+    search.await
 }
 
 fn think(question: &Question, catalog: &Catalog, stop: &AtomicBool) -> Result<Value> {
@@ -65,8 +62,8 @@ fn think(question: &Question, catalog: &Catalog, stop: &AtomicBool) -> Result<Va
     }
     let mut spec = player_for(question, &game_type)?;
     spec.weights = Some(catalog.values(&question.weights, &game_type)?);
-    let book = question.book.then_some(Path::new(book::BUILTIN));
-    let mut player = book::attach(game_type.player(&spec, &[])?, book, &*position)?;
+    spec.book = question.book.then(|| book::BUILTIN.into());
+    let mut player = book::player(&game_type, &spec, &[])?;
     player.new_game(None, Seed(question.seed))?;
     let asked = MoveRequest {
         start: &*record.start,
@@ -74,14 +71,13 @@ fn think(question: &Question, catalog: &Catalog, stop: &AtomicBool) -> Result<Va
         ..MoveRequest::at(&*position, spec.limit, stop)
     };
     let choice = player.choose(&asked)?;
-    Ok(
-        json!({"move": position.move_text(choice.mv), "names": named_move(&*position, choice.mv), "depth": choice.depth}),
-    )
+    let names = named_move(&*position, choice.mv);
+    Ok(json!({"move": position.move_text(choice.mv), "names": names, "depth": choice.depth}))
 }
 
 /// Only numbers from the request go into the player's name, which could otherwise name files.
 fn player_for(question: &Question, game_type: &GameType) -> Result<PlayerSpec> {
-    let named = |text: String| PlayerSpec::parse(&text, game_type, Path::new(""));
+    let named = |text: String| game_type.spec(&text);
     match question.limit {
         Limit::Depth(depth) => named(format!("alphabeta:depth={depth}")),
         Limit::Millis(ms @ ..=MAX_MILLIS) => {

@@ -46,7 +46,7 @@ pub async fn load(Path(game): Path<String>, content: Bytes) -> Answer {
 fn described(Reading { record, warnings }: &Reading) -> Value {
     json!({
         "start": record.start.position_text(),
-        "moves": record.written_moves(|position, mv| position.move_text(mv)),
+        "moves": record.plain_moves(),
         "result": record.result,
         "players": record.players(),
         "tags": record.tags,

@@ -1,7 +1,6 @@
 //! `evoply analyse`.
 
 use std::fmt;
-use std::path::Path;
 use std::sync::atomic::AtomicBool;
 
 use serde::Serialize;
@@ -48,16 +47,9 @@ pub struct PositionArgs {
 }
 
 impl PositionArgs {
-    pub fn game_type(&self) -> Result<GameType> {
-        GameType::named(&self.game)
-    }
-
     /// Plays the moves, showing each position on the way to `visit`.
-    pub fn replay(
-        &self,
-        game_type: &GameType,
-        mut visit: impl FnMut(&dyn Game),
-    ) -> Result<History> {
+    pub fn replay(&self, mut visit: impl FnMut(&dyn Game)) -> Result<(GameType, History)> {
+        let game_type = GameType::named(&self.game)?;
         let start = game_type.position(self.position.as_deref()).map_err(|e| e.at("--position"))?;
         let mut game = History::new(start);
         visit(&*game.position);
@@ -73,7 +65,7 @@ impl PositionArgs {
             game.play(mv);
             visit(&*game.position);
         }
-        Ok(game)
+        Ok((game_type, game))
     }
 }
 
@@ -129,13 +121,10 @@ struct Analysis {
 }
 
 pub fn run(args: Args, output: Output) -> Result<()> {
-    let game_type = args.position.game_type()?;
-    let spec =
-        args.player.map(|text| PlayerSpec::parse(&text, &game_type, Path::new(""))).transpose()?;
     let mut trace = Vec::new();
-    let replay = args
-        .position
-        .replay(&game_type, |game| trace.extend(args.trace.then(|| State::of(game))))?;
+    let visit = |game: &dyn Game| trace.extend(args.trace.then(|| State::of(game)));
+    let (game_type, replay) = args.position.replay(visit)?;
+    let spec = args.player.map(|text| game_type.spec(&text)).transpose()?;
     let game = &*replay.position;
     let is_over = game.outcome().is_some();
 
@@ -160,8 +149,8 @@ pub fn run(args: Args, output: Output) -> Result<()> {
 }
 
 fn ask(game_type: &GameType, spec: &PlayerSpec, replay: &History, seed: Seed) -> Result<Opinion> {
-    let History { start, position, .. } = replay;
-    let mut player = book::attach(game_type.player(spec, &[])?, spec.book.as_deref(), &**start)?;
+    let position = &replay.position;
+    let mut player = book::player(game_type, spec, &[])?;
     player.new_game(None, seed)?;
     let clocks = spec.limit.clocks();
     let stop = &AtomicBool::new(false);

@@ -1,6 +1,5 @@
 //! `evoply bench`.
 
-use std::path::Path;
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
@@ -10,7 +9,7 @@ use crate::base::seed::Seed;
 use crate::base::words::aligned;
 use crate::games::definition::Work;
 use crate::games::registry::GAMES;
-use crate::play::player::{GameType, MoveRequest, PlayerSpec, signature};
+use crate::play::player::{GameType, MoveRequest, signature};
 
 /// Measure throughput on one thread, and print the node-count signature
 #[derive(clap::Args)]
@@ -66,7 +65,7 @@ fn simulation_rate(game: &str, time: Duration) -> Result<u64> {
     const PLAYOUTS: u64 = 20_000;
     let game_type = GameType::named(game)?;
     let text = format!("uct:playout=random,playouts={PLAYOUTS}");
-    let spec = PlayerSpec::parse(&text, &game_type, Path::new(""))?;
+    let spec = game_type.spec(&text)?;
     let (mut player, game, stop) =
         (game_type.player(&spec, &[])?, game_type.start(), AtomicBool::new(false));
     rate(time, || {
@@ -78,7 +77,7 @@ fn simulation_rate(game: &str, time: Duration) -> Result<u64> {
 /// The moves of self-play games, one after another.
 fn node_rate(game: &str, player: &str, time: Duration) -> Result<u64> {
     let game_type = GameType::named(game)?;
-    let spec = PlayerSpec::parse(player, &game_type, Path::new(""))?;
+    let spec = game_type.spec(player)?;
     let (mut player, mut game, stop) =
         (game_type.player(&spec, &[])?, game_type.start(), AtomicBool::new(false));
     let mut games = 0;

@@ -1,6 +1,6 @@
 //! `evoply book`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use indicatif::ProgressBar;
 use serde_json::json;
@@ -15,7 +15,7 @@ use crate::base::words::{aligned, counted};
 use crate::games::records::MAX_PLIES;
 use crate::play::arena::Arena;
 use crate::play::book::{Book, Builder, SelfPlay};
-use crate::play::player::{GameType, PlayerSpec};
+use crate::play::player::GameType;
 
 const MAX_GAMES: u64 = 100_000_000;
 
@@ -134,7 +134,7 @@ fn add_self_play(
     games: u64,
     args: &BuildArgs,
 ) -> Result<()> {
-    let player = PlayerSpec::parse(&args.player, game_type, Path::new(""))?;
+    let player = game_type.spec(&args.player)?;
     let self_play =
         SelfPlay { game_type, player: &player, seed: Seed(args.seed).purpose("self-play") };
     let arena = Arena::local(args.local.threads)?;

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::compute::Compute;
-use super::output::{self, Output};
+use super::output::Output;
 use crate::base::error::{Error, Result};
 use crate::base::files;
 use crate::base::progress::Progress;
@@ -48,7 +48,7 @@ pub fn run(args: Args, output: Output) -> Result<()> {
     args.compute.begin()?;
     let config = configure(&args)?;
     let variants = Variant::all(&config, &args.optimisers)?;
-    let plan = Variant::check(&variants, config.seed, &mut output::warn)?;
+    let plan = Variant::check(&variants, config.seed)?;
     let mut arena = args.compute.arena(&config.cluster)?;
     let folder = args.out.unwrap_or_else(|| unused_folder(&args.config));
     let _lock = Lock::on_new(&folder)?;
@@ -65,7 +65,7 @@ pub fn run(args: Args, output: Output) -> Result<()> {
     let mut progress = Progress::new("starting", 0, total);
     for seed in (config.seed..).take(args.seeds as usize) {
         for (variant, Arm { trials, .. }) in variants.iter().zip(&mut results.arms) {
-            progress.set_status(format!("{}, seed {seed}", variant.name));
+            progress.status = format!("{}, seed {seed}", variant.name);
             trials.push(variant.try_seed(seed, &mut arena, &mut progress)?);
         }
         // A comparison that is stopped keeps the seeds that every variant has finished.

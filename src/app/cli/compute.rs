@@ -6,6 +6,7 @@ use clap::builder::RangedU64ValueParser;
 use serde::Deserialize;
 
 use crate::base::error::Result;
+use crate::base::files::read_toml;
 use crate::play::arena::{self, Arena, ClusterConfig};
 
 const MOST_THREADS: u64 = 4096;
@@ -47,13 +48,8 @@ impl Compute {
         struct AnyConfig {
             cluster: ClusterConfig,
         }
-        match (self.cluster, &self.cluster_config) {
-            (None, _) => Arena::local(self.local.threads),
-            (Some(Scheduler::Slurm), None) => Arena::slurm(table, self.local.threads),
-            (Some(Scheduler::Slurm), Some(file)) => Arena::slurm(
-                &crate::base::files::read_toml::<AnyConfig>(file)?.cluster,
-                self.local.threads,
-            ),
-        }
+        let Some(Scheduler::Slurm) = self.cluster else { return Arena::local(self.local.threads) };
+        let given = self.cluster_config.as_deref().map(read_toml::<AnyConfig>).transpose()?;
+        Arena::slurm(given.as_ref().map_or(table, |given| &given.cluster), self.local.threads)
     }
 }

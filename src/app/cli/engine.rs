@@ -1,13 +1,11 @@
 //! `evoply engine`.
 
-use std::path::Path;
-
 use super::output::Output;
 use crate::app::engine::serve;
 use crate::base::error::{Result, refuse};
 use crate::base::seed::Seed;
 use crate::games::protocol::Protocol;
-use crate::play::player::{GameType, PlayerSpec};
+use crate::play::player::GameType;
 
 /// Be an engine for a GUI, a tournament or the SAU platform
 #[derive(clap::Args)]
@@ -34,6 +32,6 @@ pub fn run(args: Args, output: Output) -> Result<()> {
         refuse!("an engine speaks its protocol, not JSON; leave out --json");
     }
     let game_type = GameType::named(&args.game)?;
-    let spec = PlayerSpec::parse(&args.player, &game_type, Path::new(""))?;
-    serve(game_type, spec, args.protocol, Seed(args.seed), std::io::stdin(), std::io::stdout())
+    let spec = game_type.spec(&args.player)?;
+    serve(game_type, spec, args.protocol, Seed(args.seed))
 }

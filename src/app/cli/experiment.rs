@@ -40,7 +40,7 @@ pub fn run(args: Args, output: Output) -> Result<()> {
     let folder = args.out.unwrap_or_else(|| unused_folder(&args.config));
 
     let mut arena = args.compute.arena(&experiment.cluster)?;
-    let rows = experiment.run(&mut arena, &folder, &mut output::warn)?;
+    let rows = experiment.run(&mut arena, &folder)?;
     let terms = format!(
         "{}, {} games a cell, seed {}. Results are a's; nodes and time are for one move.",
         experiment.game_type.name(),

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::compute::Compute;
-use super::output::{self, Output};
+use super::output::Output;
 use crate::base::error::Result;
 use crate::tuning::run::Run;
 
@@ -23,7 +23,7 @@ pub struct Args {
 
 pub fn run(args: Args, output: Output) -> Result<()> {
     args.compute.begin()?;
-    let run = Run::resume(&args.folder, None, false, None, &mut output::warn)?;
+    let run = Run::resume(&args.folder, None, false, None)?;
     let mut arena = args.compute.arena(&run.config.cluster)?;
     let (explanation, verdict) = run.explain(&mut arena, args.games)?;
     crate::report::write_all(&args.folder)?;

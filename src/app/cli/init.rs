@@ -45,7 +45,7 @@ pub fn run(args: Args, output: Output) -> Result<()> {
     let template = match (&game_type, args.engine.is_empty()) {
         (Some(game_type), false) => {
             let command = [args.engine, args.engine_flags].concat();
-            from_engine(&command, args.protocol, &*game_type.start(), imported, warn)?
+            from_engine(&command, args.protocol, &*game_type.start(), imported)?
         }
         (None, false) => refuse!("--engine needs a board game: {}", registry::listed(|_| true)),
         (_, true) => Template {

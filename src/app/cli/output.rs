@@ -17,11 +17,8 @@ pub struct Output {
 impl Output {
     /// Prints `value` under `--json`, and otherwise `text`; either with one final newline.
     pub fn result(self, value: &impl Serialize, text: impl Display) -> Result<()> {
-        let text = if self.json {
-            serde_json::to_string_pretty(value).map_err(Error::failed)?
-        } else {
-            text.to_string()
-        };
+        let json = self.json.then(|| serde_json::to_string_pretty(value));
+        let text = json.unwrap_or_else(|| Ok(text.to_string())).map_err(Error::failed)?;
         print(&format!("{}\n", text.trim_end()))
     }
 }

@@ -1,6 +1,6 @@
 //! `evoply perft`.
 
-use serde::Serialize;
+use serde_json::json;
 
 use super::analyse::PositionArgs;
 use super::output::Output;
@@ -22,19 +22,11 @@ pub struct Args {
     divide: bool,
 }
 
-#[derive(Serialize)]
-struct Count {
-    nodes: u64,
-    depth: u32,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    moves: Option<serde_json::Map<String, serde_json::Value>>,
-}
-
 /// About an hour of counting.
 const MOST_LEAVES: f64 = 1e12;
 
 pub fn run(args: Args, output: Output) -> Result<()> {
-    let game = args.position.replay(&args.position.game_type()?, |_| {})?.position;
+    let game = args.position.replay(|_| {})?.1.position;
     let estimate = estimate_leaves(&*game, args.depth);
     if estimate > MOST_LEAVES {
         refuse!(
@@ -45,18 +37,17 @@ pub fn run(args: Args, output: Output) -> Result<()> {
     }
     if !args.divide || args.depth == 0 {
         let nodes = game.perft(args.depth);
-        return output.result(&Count { nodes, depth: args.depth, moves: None }, nodes);
+        return output.result(&json!({"nodes": nodes, "depth": args.depth}), nodes);
     }
     let (mut nodes, mut moves, mut text) = (0, serde_json::Map::new(), String::new());
     for mv in game.moves() {
-        let mut next = game.clone();
-        next.play(mv);
-        let (name, count) = (game.move_text(mv), next.perft(args.depth - 1));
+        let (name, count) = (game.move_text(mv), game.after(&[mv]).perft(args.depth - 1));
         nodes += count;
         text += &format!("{name} {count}\n");
         moves.insert(name, count.into());
     }
-    output.result(&Count { nodes, depth: args.depth, moves: Some(moves) }, format!("{text}{nodes}"))
+    let count = json!({"nodes": nodes, "depth": args.depth, "moves": moves});
+    output.result(&count, format!("{text}{nodes}"))
 }
 
 /// Knuth's estimate of the widest level: the product of the move counts along random lines.

@@ -32,8 +32,8 @@ pub fn run(args: Args, output: Output) -> Result<()> {
         Some(port) => Server::bind(port)?,
         None => Server::bind(USUAL_PORT).or_else(|_| Server::bind(0))?,
     };
-    let url = format!("http://{}/", server.address());
-    output.result(&json!({"url": url, "port": server.address().port()}), &url)?;
+    let url = format!("http://{}/", server.address);
+    output.result(&json!({"url": url, "port": server.address.port()}), &url)?;
     output::note("Open this address in a browser. Ctrl-C stops the server.");
     server.run(catalog)
 }

@@ -1,10 +1,11 @@
 //! `evoply match`.
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use serde::Serialize;
+use serde_json::{Map, Value, json};
 
 use super::compute::Compute;
 use super::output::{self, Output};
@@ -17,9 +18,9 @@ use crate::games::record_files;
 use crate::games::records::{self, Record};
 use crate::games::{History, Outcome, result_text};
 use crate::play::arena::{
-    Adjudication, FaultLimits, FaultWatch, Match, Openings, SearchCost, Setup, Transcript,
+    Adjudication, FaultLimits, FaultWatch, Match, Openings, Setup, Tally, Transcript,
 };
-use crate::play::player::{GameType, PlayerSpec};
+use crate::play::player::GameType;
 
 const DEFAULT_PAIRS: u64 = 100;
 const MOST_PAIRS: u64 = 100_000_000;
@@ -67,50 +68,13 @@ pub struct Args {
     compute: Compute,
 }
 
-#[derive(Serialize)]
-struct MatchReport {
-    #[serde(flatten)]
-    summary: Summary,
-    games: u64,
-    wins: u64,
-    draws: u64,
-    losses: u64,
-    distinct_games: u64,
-    /// Those that the statistics rest on.
-    counted_games: u64,
-    /// Of each player.
-    nodes: [u64; 2],
-    /// Each player's faults, by kind.
-    faults: [std::collections::BTreeMap<crate::play::player::FaultKind, u64>; 2],
-    repeatable: bool,
-    /// Of each player, if either is limited by time.
-    time: Option<[Time; 2]>,
-}
-
-/// What a move really took.
-#[derive(Serialize)]
-struct Time {
-    ms: f64,
-    longest_ms: f64,
-    overruns: u64,
-}
-
 pub fn run(args: Args, output: Output) -> Result<()> {
     args.compute.begin()?;
     let (game_type, sprt, seed) =
         (GameType::named(&args.game)?, args.test.sprt()?, Seed(args.seed).purpose("match"));
-    let mut players = vec![
-        PlayerSpec::parse(&args.a, &game_type, Path::new(""))?,
-        PlayerSpec::parse(&args.b, &game_type, Path::new(""))?,
-    ];
-    let openings = Openings::choose(
-        args.openings.as_deref(),
-        &game_type,
-        &players,
-        args.opening_plies,
-        seed,
-        &mut output::warn,
-    )?;
+    let mut players = vec![game_type.spec(&args.a)?, game_type.spec(&args.b)?];
+    let (file, plies) = (args.openings.as_deref(), args.opening_plies);
+    let openings = Openings::choose(file, &game_type, &players, plies, seed, &mut output::warn)?;
     for player in &mut players {
         game_type.try_engine(player, &[], player.limit, &mut output::warn)?;
     }
@@ -123,14 +87,13 @@ pub fn run(args: Args, output: Output) -> Result<()> {
     let mut recorder =
         args.record.as_deref().map(|path| Recorder::create(path, &game_type, &args)).transpose()?;
     let pairs = args.pairs.unwrap_or(if sprt.is_some() { MOST_PAIRS } else { DEFAULT_PAIRS });
-    let setup = Setup::board(game_type.clone(), players, adjudication, Vec::new());
+    let setup = Setup::board(game_type.clone(), players, adjudication);
     let keep_moves = recorder.is_some();
     let terms = Match { sprt, keep_moves, ..Match::between(&setup, &openings, pairs, seed) };
 
     let mut arena = args.compute.arena(&Default::default())?;
     let mut progress = Progress::new("match", 0, 2 * pairs);
-    let (mut watch, mut faults) =
-        (FaultWatch::default(), <[std::collections::BTreeMap<_, u64>; 2]>::default());
+    let (mut watch, mut faults) = (FaultWatch::default(), <[BTreeMap<_, u64>; 2]>::default());
     let tally = terms.play(&mut arena, &mut |result, tally| {
         if let Some(recorder) = &mut recorder {
             recorder.write_pair(&result.transcripts, tally.games() / 2)?;
@@ -139,38 +102,33 @@ pub fn run(args: Args, output: Output) -> Result<()> {
             *faults[fault.entrant].entry(fault.kind).or_default() += 1;
             progress.note(&format!("warning: {}: {fault}", [&args.a, &args.b][fault.entrant]));
         }
-        progress.set_status(format!("+{} ={} -{}", tally.wins, tally.draws, tally.losses));
+        progress.status = format!("+{} ={} -{}", tally.wins, tally.draws, tally.losses);
         progress.advance(2);
         watch.count_pair(&result.faults, FaultLimits::default())
     })?;
     drop(progress);
 
     tally.warnings([&args.a, &args.b]).for_each(output::warn);
-    let time = |cost: SearchCost| Time {
-        ms: cost.ms(),
-        longest_ms: cost.longest_ms(),
-        overruns: cost.overruns,
-    };
-    let report = MatchReport {
-        summary: Summary::new(tally.pairs, sprt),
-        games: tally.games(),
-        wins: tally.wins,
-        draws: tally.draws,
-        losses: tally.losses,
-        distinct_games: tally.distinct_games,
-        nodes: tally.cost.map(|cost| cost.nodes),
-        faults,
-        repeatable,
-        counted_games: 2 * tally.pairs.pairs(),
-        time: (!repeatable).then(|| tally.cost.map(time)),
-    };
-    let MatchReport { summary, games, wins, draws, losses, distinct_games, .. } = &report;
+    let Tally { wins, draws, losses, distinct_games, cost, .. } = tally;
+    let (games, counted_games) = (tally.games(), 2 * tally.pairs.pairs());
+    let times = cost.map(
+        |cost| json!({"ms": cost.ms(), "longest_ms": cost.longest_ms(), "overruns": cost.overruns}),
+    );
+    let summary = Summary::new(tally.pairs, sprt);
+    let counts = json!({
+        "games": games, "wins": wins, "draws": draws, "losses": losses,
+        "distinct_games": distinct_games, "counted_games": counted_games,
+        "nodes": cost.map(|cost| cost.nodes), "faults": faults, "repeatable": repeatable,
+        "time": (!repeatable).then_some(times),
+    });
+    let parts = [json!(summary), counts];
+    let report = Map::from_iter(parts.iter().filter_map(Value::as_object).flat_map(Map::clone));
     let mut text = format!(
         "{} against {}\n{games} games ({distinct_games} distinct): +{wins} ={draws} -{losses}\n{summary}",
         args.a, args.b
     );
-    if report.counted_games < *games {
-        text += &format!("Without repeats, {} games count.\n", report.counted_games);
+    if counted_games < games {
+        text += &format!("Without repeats, {counted_games} games count.\n");
     }
     for (name, cost) in [&args.a, &args.b].iter().zip(tally.cost).filter(|_| !repeatable) {
         text += &format!("Time of {name}: {cost}\n");
@@ -211,7 +169,7 @@ impl<'a> Recorder<'a> {
                 ("Termination", &game.reason),
             ];
             let record = Record {
-                start: game.start(self.game_type.start())?,
+                start: self.game_type.position(game.position.as_deref())?,
                 moves: game.moves.clone(),
                 result: result_text(Some(Outcome { winner: game.winner, reason: "" })),
                 tags: tags.map(|(name, value)| (name.into(), value.into())).into(),

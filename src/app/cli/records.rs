@@ -56,7 +56,7 @@ pub struct Input<'a> {
 #[derive(Default)]
 pub struct Tally {
     pub skipped: u64,
-    unreadable_files: usize,
+    unreadable_files: u64,
 }
 
 impl ReadingArgs {
@@ -87,26 +87,24 @@ impl ReadingArgs {
             let mut has_game = false;
             let source =
                 input.opened.pop_front().unwrap_or_else(|| Source::open(file, self.encoding));
-            match source.and_then(|source| source.read(&*game)) {
+            let readings = match source.and_then(|source| source.read(&*game)) {
                 Err(error) if files.len() == 1 => return Err(error),
-                Err(error) => output::warn(error),
-                Ok(readings) => {
-                    for reading in readings {
-                        match reading {
-                            Ok(reading) => {
-                                has_game = true;
-                                reading.warnings.iter().for_each(output::warn);
-                                take(reading.record)?;
-                            }
-                            Err(error) => {
-                                tally.skipped += 1;
-                                output::warn(format!("skipped {error}"));
-                            }
-                        }
+                opened => opened.map_err(output::warn),
+            };
+            for reading in readings.into_iter().flatten() {
+                match reading {
+                    Ok(reading) => {
+                        has_game = true;
+                        reading.warnings.iter().for_each(output::warn);
+                        take(reading.record)?;
+                    }
+                    Err(error) => {
+                        tally.skipped += 1;
+                        output::warn(format!("skipped {error}"));
                     }
                 }
             }
-            tally.unreadable_files += usize::from(!has_game);
+            tally.unreadable_files += u64::from(!has_game);
         }
         Ok(tally)
     }
@@ -114,10 +112,7 @@ impl ReadingArgs {
     /// Fails if a file gave nothing or, under `--strict`, if anything was skipped.
     pub fn judge(&self, tally: &Tally) -> Result<()> {
         if tally.unreadable_files > 0 {
-            refuse!(
-                "no game could be read from {}",
-                counted(tally.unreadable_files as u64, "file")
-            );
+            refuse!("no game could be read from {}", counted(tally.unreadable_files, "file"));
         }
         if self.strict && tally.skipped > 0 {
             refuse!(
@@ -168,7 +163,7 @@ fn as_json(record: &Record, converted: Option<String>) -> Value {
     let tags = record.tags.iter().map(|(name, value)| (name.clone(), json!(value)));
     let mut item = json!({
         "start": record.start.position_text(),
-        "moves": record.written_moves(|position, mv| position.move_text(mv)),
+        "moves": record.plain_moves(),
         "final": end.position_text(),
         "result": record.result,
         "tags": Value::Object(tags.collect()),

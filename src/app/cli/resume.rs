@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::compute::Compute;
-use super::output::{self, Output};
+use super::output::Output;
 use crate::base::error::Result;
 use crate::tuning::run::Run;
 
@@ -25,7 +25,7 @@ pub struct Args {
 
 pub fn run(args: Args, output: Output) -> Result<()> {
     args.compute.begin()?;
-    let run = Run::resume(&args.folder, args.games, args.rebuilt, None, &mut output::warn)?;
+    let run = Run::resume(&args.folder, args.games, args.rebuilt, None)?;
     let arena = args.compute.arena(&run.config.cluster)?;
     super::tune::finish(run, arena, &args.folder, output)
 }

@@ -39,9 +39,7 @@ pub fn run(args: Args, output: Output) -> Result<()> {
     config.games = args.games.or(config.games);
     args.optimiser.into_iter().for_each(|method| config.switch_optimiser(method));
     let folder = args.out.unwrap_or_else(|| unused_folder(&args.config));
-    let (run, arena) = Run::create(config, &folder, &mut output::warn, |config| {
-        args.compute.arena(&config.cluster)
-    })?;
+    let (run, arena) = Run::create(config, &folder, |config| args.compute.arena(&config.cluster))?;
     finish(run, arena, &folder, output)
 }
 
@@ -56,13 +54,11 @@ pub fn finish(mut run: Run, mut arena: Arena, folder: &Path, output: Output) -> 
         folder.display()
     ));
     match run.finish(&mut arena, crate::report::write_all) {
-        Ok((verdict, _)) => output.result(
-            &verdict,
-            format!(
-                "{verdict}\nSee {} and weights.json beside it.",
-                folder.join("report.html").display()
-            ),
-        ),
+        Ok((verdict, _)) => {
+            let report = folder.join("report.html");
+            let text = format!("{verdict}\nSee {} and weights.json beside it.", report.display());
+            output.result(&verdict, text)
+        }
         Err(error @ Error::Input(_)) => Err(error),
         Err(error) => {
             // With the lock released, the report says "stopped". The disk may be full, though.

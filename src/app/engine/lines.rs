@@ -9,8 +9,8 @@ use crate::base::error::{Error, Result};
 const LONGEST_LINE: u64 = 1 << 20;
 
 /// The input's lines, until it ends or fails. Bytes that are not UTF-8 are replaced.
-pub fn read(input: impl Read) -> impl Iterator<Item = Result<String>> {
-    let mut input = BufReader::new(input);
+pub fn read() -> impl Iterator<Item = Result<String>> {
+    let mut input = BufReader::new(std::io::stdin());
     std::iter::from_fn(move || {
         let mut line = Vec::new();
         let length = (&mut input).take(LONGEST_LINE).read_until(b'\n', &mut line).ok()?;
@@ -24,20 +24,16 @@ pub fn read(input: impl Read) -> impl Iterator<Item = Result<String>> {
 }
 
 /// Writes a line at a time, and notices when nobody listens any more.
-pub struct LineWriter<W> {
-    output: W,
+#[derive(Default)]
+pub struct LineWriter {
     pub is_unheard: bool,
 }
 
-impl<W: Write> LineWriter<W> {
-    pub fn new(output: W) -> Self {
-        Self { output, is_unheard: false }
-    }
-
+impl LineWriter {
     /// Always one line, whatever users' text it quotes.
     pub fn say(&mut self, line: impl Display) {
         let line = line.to_string().replace(char::is_control, " ") + "\n";
-        let said = self.output.write_all(line.as_bytes()).and_then(|()| self.output.flush());
-        self.is_unheard |= said.is_err();
+        let mut output = std::io::stdout();
+        self.is_unheard |= output.write_all(line.as_bytes()).and_then(|()| output.flush()).is_err();
     }
 }

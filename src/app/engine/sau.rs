@@ -1,6 +1,6 @@
 //! The SAU game platform's protocol, in which one message carries a whole turn.
 
-use std::io::{IsTerminal, Read, Write};
+use std::io::IsTerminal;
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
@@ -14,15 +14,10 @@ use crate::games::{Game, History, Move, MoveList, Side};
 use crate::play::player::{Clocks, MoveRequest};
 use crate::search::{Allowance, Request};
 
-pub fn serve(
-    searcher: Searcher,
-    definition: &'static Definition,
-    input: impl Read,
-    output: impl Write,
-) -> Result<()> {
-    let mut session = Session { searcher, definition, game: None };
-    let mut output = LineWriter::new(output);
-    for line in lines::read(input) {
+pub fn serve(searcher: Searcher) -> Result<()> {
+    let mut session = Session { definition: searcher.game_type.definition(), searcher, game: None };
+    let mut output = LineWriter::default();
+    for line in lines::read() {
         if line.as_ref().is_ok_and(|line| line.eq_ignore_ascii_case("quit")) {
             break;
         }
@@ -163,9 +158,5 @@ impl Session {
 }
 
 fn may_keep_turn(position: &dyn Game) -> bool {
-    position.moves().into_iter().any(|mv| {
-        let mut next = dyn_clone::clone_box(position);
-        next.play(mv);
-        next.to_move() == position.to_move()
-    })
+    position.moves().into_iter().any(|mv| position.after(&[mv]).to_move() == position.to_move())
 }

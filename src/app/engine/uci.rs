@@ -1,7 +1,6 @@
 //! UCI and UCCI. One thread reads, one searches, and this one answers both.
 
 use std::collections::VecDeque;
-use std::io::{Read, Write};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, SyncSender};
@@ -71,8 +70,8 @@ impl Search {
     }
 }
 
-struct Session<W> {
-    output: LineWriter<W>,
+struct Session {
+    output: LineWriter,
     events: SyncSender<Event>,
     is_ucci: bool,
     /// UCCI counts seconds until `usemillisec` is set.
@@ -89,21 +88,16 @@ struct Session<W> {
     has_quit: bool,
 }
 
-pub fn serve(
-    searcher: Searcher,
-    is_ucci: bool,
-    input: impl Read + Send + 'static,
-    output: impl Write,
-) -> Result<()> {
+pub fn serve(searcher: Searcher, is_ucci: bool) -> Result<()> {
     let (events, inbox) = mpsc::sync_channel(64);
     let reader = events.clone();
     // Never joined, since the input may stay open after `quit`.
     std::thread::spawn(move || {
-        let mut events = lines::read(input).map(Event::Line).chain([Event::InputEnded]);
+        let mut events = lines::read().map(Event::Line).chain([Event::InputEnded]);
         events.try_for_each(|event| reader.send(event).ok())
     });
     let session = Session {
-        output: LineWriter::new(output),
+        output: LineWriter::default(),
         events,
         is_ucci,
         time_unit_ms: 1000,
@@ -118,7 +112,7 @@ pub fn serve(
     session.run(&inbox)
 }
 
-impl<W: Write> Session<W> {
+impl Session {
     fn run(mut self, inbox: &Receiver<Event>) -> Result<()> {
         while self.search.is_some() || self.closing_time.is_none() {
             let event = match self.search.as_ref().and_then(|search| search.deadline) {

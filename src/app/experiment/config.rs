@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use crate::base::error::{Error, Result, refuse};
-use crate::base::files::{parse_toml, toml_line};
+use crate::base::error::{Result, refuse};
+use crate::base::files::{at_toml_key, parse_toml};
 use crate::play::arena::ClusterConfig;
 use crate::play::player::{GameType, PlayerKind, PlayerSpec};
 
@@ -67,19 +67,16 @@ impl Experiment {
     /// Paths in the text are relative to `folder`.
     pub fn parse(text: &str, folder: &Path) -> Result<Self> {
         let config: Config = parse_toml(text)?;
-        let at = |keys: &[&str], error: Error| match toml_line(text, keys) {
-            Some(line) => error.at(format!("line {line}")),
-            None => error,
-        };
-        let game_type = GameType::named(&config.game).map_err(|error| at(&["game"], error))?;
-        let pairs = pairs_for(config.games.unwrap_or(1000)).map_err(|e| at(&["games"], e))?;
+        let at = |key: &str, error| at_toml_key(text, key, error);
+        let game_type = GameType::named(&config.game).map_err(|error| at("game", error))?;
+        let pairs = pairs_for(config.games.unwrap_or(1000)).map_err(|e| at("games", e))?;
         if config.matches.is_empty() {
             refuse!("there is nothing to play; add a [[match]] with players `a` and `b`");
         }
         let mut cells = Vec::new();
         for (index, table) in config.matches.iter().enumerate() {
             let more = table.cells(&game_type, folder, MOST_CELLS - cells.len());
-            cells.extend(more.map_err(|error| at(&["match", &index.to_string()], error))?);
+            cells.extend(more.map_err(|error| at(&format!("match.{index}"), error))?);
         }
         Ok(Self {
             title: config.title.unwrap_or_else(|| format!("An experiment in {}", game_type.name())),

@@ -10,7 +10,7 @@ pub use config::{Experiment, pairs_for};
 
 use crate::base::error::Result;
 use crate::base::files::{csv_rows, csv_text, write_atomically};
-use crate::base::progress::Progress;
+use crate::base::progress::{Progress, warn};
 use crate::base::seed::Seed;
 use crate::play::arena::{
     Adjudication, Arena, FaultLimits, FaultWatch, Match, Openings, Setup, Tally,
@@ -79,13 +79,8 @@ impl Row {
 impl Experiment {
     /// Plays every cell, into a new folder.
     /// `experiment.csv` is rewritten after each cell, so a stop loses only the one in progress.
-    pub fn run(
-        &mut self,
-        arena: &mut Arena,
-        folder: &Path,
-        warn: &mut dyn FnMut(String),
-    ) -> Result<Vec<Row>> {
-        let openings = self.prepare(warn)?;
+    pub fn run(&mut self, arena: &mut Arena, folder: &Path) -> Result<Vec<Row>> {
+        let openings = self.prepare()?;
         let _lock = Lock::on_new(folder)?;
         let mut progress = Progress::new("", 0, 2 * self.pairs * self.cells.len() as u64);
         let mut rows = Vec::new();
@@ -94,7 +89,7 @@ impl Experiment {
                 Some((key, value)) => format!("{}, {key} {value}", cell.name),
                 None => cell.name.clone(),
             };
-            progress.set_status(&label);
+            progress.status.clone_from(&label);
             progress.restart_pace();
             let tally =
                 self.play(cell, &openings, arena, &mut progress).map_err(|e| e.at(&label))?;
@@ -102,23 +97,21 @@ impl Experiment {
                 progress.note(&format!("warning: {label}: {warning}"));
             }
             rows.push(Row::new(cell, &tally));
-            write_atomically(
-                &folder.join("experiment.csv"),
-                &csv_rows(true, rows.iter().map(Row::for_csv))?,
-            )?;
+            let table = csv_rows(true, rows.iter().map(Row::for_csv))?;
+            write_atomically(&folder.join("experiment.csv"), &table)?;
         }
         Ok(rows)
     }
 
     /// Tries the outside engines and reads the openings, so that no fault waits for a late cell.
-    fn prepare(&mut self, warn: &mut dyn FnMut(String)) -> Result<Openings> {
+    fn prepare(&mut self) -> Result<Openings> {
         let mut players = Vec::new();
         for player in self.cells.iter_mut().flat_map(|cell| &mut cell.players) {
-            self.game_type.try_engine(player, &[], player.limit, warn)?;
+            self.game_type.try_engine(player, &[], player.limit, &mut warn)?;
             players.push(player.clone());
         }
         let file = self.openings.as_deref();
-        Openings::choose(file, &self.game_type, &players, None, self.seed(), warn)
+        Openings::choose(file, &self.game_type, &players, None, self.seed(), &mut warn)
     }
 
     /// All cells share it, and so their openings, which makes them easier to compare.
@@ -134,7 +127,7 @@ impl Experiment {
         progress: &mut Progress,
     ) -> Result<Tally> {
         let (game_type, players) = (self.game_type.clone(), cell.players.to_vec());
-        let setup = Setup::board(game_type, players, Adjudication::default(), Vec::new());
+        let setup = Setup::board(game_type, players, Adjudication::default());
         let terms = Match::between(&setup, openings, self.pairs, self.seed());
         let mut watch = FaultWatch::default();
         terms.play(arena, &mut |result, _| {

@@ -81,12 +81,8 @@ impl<'a> TextReader<'a> {
             after_return: false,
             finished: false,
         };
-        reader.start(forced).map(|()| reader)
-    }
-
-    fn start(&mut self, forced: Option<TextEncoding>) -> Result<()> {
         let mut bytes = Vec::new();
-        self.read_chunk(&mut bytes).map_err(read_error)?;
+        reader.read_chunk(&mut bytes).map_err(read_error)?;
         let known = Encoding::for_bom(&bytes)
             .map(|(encoding, _)| encoding)
             .or(forced.map(|forced| forced.0))
@@ -94,10 +90,13 @@ impl<'a> TextReader<'a> {
         if known.is_none_or(Encoding::is_ascii_compatible) {
             encoding::refuse_binary(&bytes)?;
         }
-        self.decoder = known.map(Encoding::new_decoder_without_bom_handling);
-        self.decode(bytes).map_err(read_error)?;
+        reader.decoder = known.map(Encoding::new_decoder_without_bom_handling);
+        reader.decode(bytes).map_err(read_error)?;
         // UTF-32 starts with the same mark as UTF-16.
-        if self.text.starts_with('\0') { encoding::refuse_binary(&[0]) } else { Ok(()) }
+        if reader.text.starts_with('\0') {
+            encoding::refuse_binary(&[0])?;
+        }
+        Ok(reader)
     }
 
     fn read_chunk(&mut self, bytes: &mut Vec<u8>) -> io::Result<()> {

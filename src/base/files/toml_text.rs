@@ -62,24 +62,18 @@ fn tree(text: &str, value: &DeValue, is_ours: bool) -> Result<Value> {
         DeValue::Table(table) => {
             let mut map = serde_json::Map::new();
             for (written, value) in table {
-                let placed = |error: Error| match error.to_string().starts_with("line ") {
-                    true => error,
-                    false => error.at(format!(
-                        "line {}: in `{}`",
-                        line_at(text, written.span().start),
-                        excerpt(written.get_ref())
-                    )),
+                let name = written.get_ref();
+                let placed = |error: Error| {
+                    if error.to_string().starts_with("line ") {
+                        return error;
+                    }
+                    let line = line_at(text, written.span().start);
+                    error.at(format!("line {line}: in `{}`", excerpt(name)))
                 };
-                let key = if is_ours {
-                    fold_key(written.get_ref())
-                } else {
-                    written.get_ref().to_string()
-                };
+                let key = if is_ours { fold_key(name) } else { name.to_string() };
                 if map.contains_key(&key) {
-                    return Err(placed(Error::input(format!(
-                        "the key `{}` is given twice; remove one",
-                        excerpt(&key)
-                    ))));
+                    let why = format!("the key `{}` is given twice; remove one", excerpt(&key));
+                    return Err(placed(Error::Input(why)));
                 }
                 // An engine's options keep the engine's spelling.
                 let is_ours = is_ours && !key.ends_with("options");
@@ -105,6 +99,14 @@ pub fn toml_line(text: &str, path: &[&str]) -> Option<usize> {
         (value, offset) = (child.get_ref(), Some(child.span().start));
     }
     offset.map(|offset| line_at(text, offset))
+}
+
+/// Adds the line of a dotted key, or of the nearest table that holds it.
+pub fn at_toml_key(text: &str, key: &str, error: Error) -> Error {
+    match toml_line(text, &Vec::from_iter(key.split('.'))) {
+        Some(line) => error.at(format!("line {line}")),
+        None => error,
+    }
 }
 
 fn entry<'a>(table: &'a DeValue<'a>, key: &str) -> Option<&'a toml::Spanned<DeValue<'a>>> {

@@ -50,10 +50,7 @@ impl Game for Chess {
     }
 
     fn to_move(&self) -> Side {
-        match self.board.side_to_move() {
-            Color::White => Side::First,
-            Color::Black => Side::Second,
-        }
+        if self.board.side_to_move() == Color::White { Side::First } else { Side::Second }
     }
 
     fn legal_moves(&self, moves: &mut MoveList) {

@@ -161,12 +161,8 @@ fn play(replay: &mut Replay, piece: &str, number: usize) -> Result<()> {
         let (piece, mover) = (excerpt(piece), SIDES[mover.index()]);
         refuse!("move {number} is out of turn: it reads `{piece}`, but {mover} is to move");
     }
-    let mv = replay
-        .game
-        .position
-        .parse_move(&excerpt(edge))
-        .map_err(|e| e.at(format!("move {number}")))?;
-    replay.game.play(mv);
+    let mv = replay.game.position.parse_move(&excerpt(edge));
+    replay.game.play(mv.map_err(|error| error.at(format!("move {number}")))?);
     Ok(())
 }
 

@@ -48,13 +48,7 @@ impl SolvedPositions {
     /// Starts loading a position's bucket.
     #[inline(always)]
     pub fn prefetch(&self, key: u64) {
-        let _bucket = std::ptr::from_ref(&self.buckets[self.index(key)]);
-        #[cfg(target_arch = "x86_64")]
-        // SAFETY: every x86-64 CPU has the instruction, which only hints.
-        unsafe {
-            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-            _mm_prefetch::<_MM_HINT_T0>(_bucket.cast());
-        }
+        crate::base::cpu::prefetch(&self.buckets[self.index(key)]);
     }
 
     /// The position's entry, which has no bounds if the position is new.

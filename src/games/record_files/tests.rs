@@ -32,7 +32,7 @@ fn readings(bytes: impl Into<Vec<u8>>, game: &dyn Game) -> Vec<Result<Reading>> 
 }
 
 fn plain_moves(record: &Record) -> String {
-    record.written_moves(|position, mv| position.move_text(mv)).join(" ")
+    record.plain_moves().join(" ")
 }
 
 /// Each game's moves, or its error.

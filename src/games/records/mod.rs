@@ -53,6 +53,10 @@ impl Record {
         self.moves.iter().map(written).collect()
     }
 
+    pub fn plain_moves(&self) -> Vec<String> {
+        self.written_moves(|position, mv| position.move_text(mv))
+    }
+
     /// Equal for duplicates: records with the same start, moves and result.
     pub fn fingerprint(&self) -> u64 {
         let start = Seed(self.start.key()).purpose(self.result);

@@ -1,5 +1,6 @@
 //! FEN, in the dialects that users write.
 
+use super::Xiangqi;
 use super::board::{Board, slots};
 use super::piece::{Kind, Piece, Square};
 use crate::base::error::{Error, Result, refuse};
@@ -9,14 +10,7 @@ pub const START_FEN: &str = "rnbakabnr/9/1c5c1/p1p1p1p1p/9/9/P1P1P1P1P/1C5C1/9/R
 
 const LONGEST_TEXT: usize = 1000;
 
-/// All that a FEN says.
-pub struct Fen {
-    pub board: Board,
-    pub clock: u16,
-    pub move_number: u32,
-}
-
-pub fn parse(text: &str) -> Result<Fen> {
+pub fn parse(text: &str) -> Result<Xiangqi> {
     let text = text.trim();
     if text.len() > LONGEST_TEXT {
         refuse!("a FEN has at most {LONGEST_TEXT} characters, but this text has {}", text.len());
@@ -25,7 +19,7 @@ pub fn parse(text: &str) -> Result<Fen> {
     parse_fields(text).map_err(|error| error.at(format_args!("FEN `{}`", text.escape_debug())))
 }
 
-fn parse_fields(text: &str) -> Result<Fen> {
+fn parse_fields(text: &str) -> Result<Xiangqi> {
     let mut fields = text.split_whitespace().peekable();
     let pieces = parse_pieces(fields.next().unwrap_or_default())?;
     let turn = match fields.next() {
@@ -58,7 +52,7 @@ fn parse_fields(text: &str) -> Result<Fen> {
     }
     let board = Board::new(pieces, turn);
     check_kings(&board)?;
-    Ok(Fen { board, clock, move_number })
+    Ok(Xiangqi::starting_at(board, clock, move_number))
 }
 
 fn parse_pieces(field: &str) -> Result<Vec<(Square, Piece)>> {
@@ -140,19 +134,16 @@ fn colour(side: Side) -> &'static str {
 }
 
 pub fn write(board: &Board, clock: u16, move_number: u32) -> String {
-    let mut text = String::with_capacity(96);
-    for rank in (0..10).rev() {
-        for file in 0..9 {
-            match board.cell(Square::at(file, rank)).piece() {
-                Some(piece) => text.push(piece.letter()),
-                None if text.ends_with(|last: char| last.is_ascii_digit()) => {
-                    let longer_gap = text.pop().map(|digit| char::from(digit as u8 + 1));
-                    text.extend(longer_gap);
-                }
-                None => text.push('1'),
-            }
-        }
-        text.push(if rank == 0 { ' ' } else { '/' });
-    }
-    text + &format!("{} - - {clock} {move_number}", ['w', 'b'][board.turn.index()])
+    let men = board_text(|square| Some(board.cell(square).piece()?.letter() as u8));
+    format!("{men} {} - - {clock} {move_number}", ['w', 'b'][board.turn.index()])
+}
+
+/// The first field of a FEN.
+pub fn board_text(letter_at: impl Fn(Square) -> Option<u8>) -> String {
+    let run = |run: &[Option<u8>]| char::from(run[0].unwrap_or(b'0' + run.len() as u8));
+    let row = |rank| {
+        let points: [_; 9] = std::array::from_fn(|file| letter_at(Square::at(file as u8, rank)));
+        String::from_iter(points.chunk_by(|a, b| a.is_none() && b.is_none()).map(run))
+    };
+    Vec::from_iter((0..10).rev().map(row)).join("/")
 }

@@ -56,8 +56,7 @@ impl Default for Xiangqi {
 impl Xiangqi {
     /// A game from a written position, or the reason why that is impossible.
     pub fn from_fen(text: &str) -> Result<Self> {
-        let fen = fen::parse(text)?;
-        Ok(Self::starting_at(fen.board, fen.clock, fen.move_number))
+        fen::parse(text)
     }
 
     fn starting_at(board: Board, clock: u16, move_number: u32) -> Self {

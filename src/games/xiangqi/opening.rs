@@ -28,7 +28,7 @@ const ATTEMPTS: usize = 40;
 const DEEPEST_CAPTURE: usize = 6;
 
 /// Openings are judged by the hand-set weights, so that they do not depend on who plays them.
-static JUDGE: LazyLock<Evaluator> = LazyLock::new(|| Evaluator::new(&starts(&parameters())));
+pub static JUDGE: LazyLock<Evaluator> = LazyLock::new(|| Evaluator::new(&starts(&parameters())));
 
 pub fn random(game: &Xiangqi, rng: &mut Rng) -> Vec<Move> {
     (0..ATTEMPTS).find_map(|_| attempt(XiangqiCursor::new(game, &JUDGE), rng)).unwrap_or_default()

@@ -3,12 +3,12 @@ use std::collections::BTreeSet;
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
+use super::opening::JUDGE;
 use super::reference::Mailbox;
 use super::*;
 use crate::base::files::fuzz::text_mutations;
 use crate::base::seed::Seed;
 use crate::games::{Cursor, MAX_EVALUATION, Policy, RankedList, WIN, conformance, result_text};
-use crate::weights::starts;
 
 fn rows(csv: &'static str) -> impl Iterator<Item = Vec<&'static str>> {
     csv.lines().skip(1).map(|line| line.split(',').collect())
@@ -66,10 +66,6 @@ fn visit_random_games(games: usize, mut visit: impl FnMut(&Xiangqi)) {
     }
 }
 
-fn hand_set() -> Evaluator {
-    Evaluator::new(&starts(&evaluation::parameters()))
-}
-
 /// Weights that all differ, so that no mistake hides behind a zero or a tie.
 fn random_weights() -> Vec<f64> {
     let mut rng = Seed(7).rng();
@@ -94,9 +90,9 @@ fn legal_moves_and_checks_match_the_mailbox() {
 
 #[test]
 fn the_cursor_offers_just_what_it_lists_and_lists_every_legal_move() {
-    let (evaluator, mut visited) = (hand_set(), 0);
+    let mut visited = 0;
     visit_random_games(12, |game| {
-        let (cursor, mut lists) = (game.cursor(&evaluator), RankedList::new());
+        let (cursor, mut lists) = (game.cursor(&JUDGE), RankedList::new());
         cursor.noisy_moves(&mut lists);
         assert!(lists.iter().all(|it| cursor.is_noisy(it.mv) && it.rank >= 0));
         cursor.quiet_moves(&mut lists);
@@ -111,9 +107,8 @@ fn the_cursor_offers_just_what_it_lists_and_lists_every_legal_move() {
 
 #[test]
 fn checks_are_foreseen_without_making_the_move() {
-    let evaluator = hand_set();
     visit_random_games(50, |game| {
-        let (mut cursor, mut moves) = (game.cursor(&evaluator), RankedList::new());
+        let (mut cursor, mut moves) = (game.cursor(&JUDGE), RankedList::new());
         cursor.quiet_moves(&mut moves);
         let mut listed = RankedList::new();
         cursor.quiet_checks(&mut listed);
@@ -129,10 +124,9 @@ fn checks_are_foreseen_without_making_the_move() {
 
 #[test]
 fn the_plain_build_plays_as_the_processors_own() {
-    let evaluator = hand_set();
     visit_random_games(4, |game| {
         let scores = [Cpu::plain(), Cpu::detect()].map(|cpu| {
-            let mut cursor = game.cursor(&evaluator);
+            let mut cursor = game.cursor(&JUDGE);
             cursor.cpu = cpu;
             let score = cursor.playout(Policy::Greedy, 12, &mut Seed(game.key()).rng());
             (score, game.board.clone().perft(2, cpu))
@@ -143,9 +137,9 @@ fn the_plain_build_plays_as_the_processors_own() {
 
 #[test]
 fn an_estimate_is_exact_inside_its_window_and_seldom_on_the_wrong_side() {
-    let (evaluator, mut positions, mut misjudged) = (hand_set(), 0, 0);
+    let (mut positions, mut misjudged) = (0, 0);
     visit_random_games(50, |game| {
-        let mut cursor = game.cursor(&evaluator);
+        let mut cursor = game.cursor(&JUDGE);
         let score = cursor.evaluate();
         assert_eq!(cursor.estimate(score - 1000, score + 1000), score);
         assert!(cursor.estimate(score + 1000, score + 1001) < score + 1000);
@@ -227,10 +221,9 @@ fn absurd_weights_do_not_overflow() {
 
 #[test]
 fn the_cursor_ends_games_as_the_referee_does() {
-    let evaluator = hand_set();
     for row in rows(include_str!("../../../data/truth/xiangqi_endings.csv")) {
         let game = after(row[0], row[1]);
-        let mut cursor = game.cursor(&evaluator);
+        let mut cursor = game.cursor(&JUDGE);
         let stuck = game.moves().is_empty().then_some(-WIN);
         let expected =
             game.outcome().map(|it| (i32::from(it.half_points(game.to_move())) - 1) * WIN);
@@ -240,8 +233,8 @@ fn the_cursor_ends_games_as_the_referee_does() {
 
 #[test]
 fn a_search_judges_a_cycle_of_its_own_the_first_time_round() {
-    let (evaluator, mut game) = (hand_set(), after("3k5/9/1c7/5R3/9/9/1c7/5K3/3r5/9 b", ""));
-    let mut cursor = XiangqiCursor::new(&game, &evaluator);
+    let mut game = after("3k5/9/1c7/5R3/9/9/1c7/5K3/3r5/9 b", "");
+    let mut cursor = XiangqiCursor::new(&game, &JUDGE);
     for (ply, text) in ["d1d2", "f2f1", "d2d1", "f1f2", "d1d2"].into_iter().enumerate() {
         assert_eq!(cursor.finished(ply), None);
         let mv = game.parse_move(text).unwrap();
@@ -286,22 +279,21 @@ fn exchanges_see_protection_screens_and_batteries() {
 
 #[test]
 fn dispersion_is_groups_over_pieces() {
-    let evaluator = hand_set();
-    let dispersion = |fen| after(fen, "").cursor(&evaluator).dispersion();
+    let dispersion = |fen| after(fen, "").cursor(&JUDGE).dispersion();
     assert_eq!(dispersion(START_FEN), 16.0 / 32.0);
     assert_eq!(dispersion("3k5/9/9/9/9/9/9/9/3RA4/3AK4 b"), 2.0 / 5.0);
 }
 
 #[test]
 fn openings_are_distinct_and_even() {
-    let (evaluator, mut keys) = (hand_set(), BTreeSet::new());
+    let mut keys = BTreeSet::new();
     for index in 0..500 {
         let mut game = Xiangqi::default();
         for mv in game.random_opening(&mut Seed(index).rng()) {
             assert!(game.is_legal(mv));
             game.play(mv);
         }
-        assert!(game.cursor(&evaluator).evaluate().abs() < 100, "{}", game.position_text());
+        assert!(game.cursor(&JUDGE).evaluate().abs() < 100, "{}", game.position_text());
         assert!(keys.insert(game.key()) && game.outcome().is_none());
     }
 }
@@ -359,11 +351,10 @@ fn impossible_positions_are_refused_with_the_reason() {
 
 #[test]
 fn mutated_text_never_panics() {
-    let evaluator = hand_set();
     for text in text_mutations(START_FEN, 3000) {
         if let Ok(game) = Xiangqi::from_fen(&text) {
             assert_eq!(after(&game.position_text(), "").key(), game.key());
-            assert!(game.perft(2) < 10_000 && game.cursor(&evaluator).evaluate() < WIN);
+            assert!(game.perft(2) < 10_000 && game.cursor(&JUDGE).evaluate() < WIN);
         }
     }
     let start = Xiangqi::default();

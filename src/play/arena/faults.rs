@@ -6,10 +6,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::base::error::{Error, Result};
-use crate::games::History;
-use crate::games::records::Record;
-use crate::play::player::{Fault, FaultKind};
-use crate::weights::Parameter;
+use crate::play::player::FaultKind;
 
 /// A fault with the weights and moves that led to it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -24,24 +21,6 @@ pub struct FaultReport {
 }
 
 impl FaultReport {
-    pub(super) fn new(
-        fault: Fault,
-        entrant: usize,
-        parameters: &[Parameter],
-        weights: &[f64],
-        game: &History,
-    ) -> Self {
-        let names = parameters.iter().map(|parameter| parameter.name.clone());
-        Self {
-            kind: fault.kind,
-            detail: fault.detail,
-            entrant,
-            weights: names.zip(weights.iter().copied()).collect(),
-            position: game.start.position_text(),
-            moves: Record::from(game.clone()).written_moves(|at, mv| at.move_text(mv)),
-        }
-    }
-
     pub fn label(kind: FaultKind) -> &'static str {
         match kind {
             FaultKind::Crash => "crash",
@@ -105,10 +84,7 @@ impl FaultWatch {
 
 impl fmt::Display for FaultWatch {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let parts = self
-            .counts
-            .iter()
-            .map(|(&kind, count)| format!("{}: {count}", FaultReport::label(kind)));
-        f.write_str(&parts.collect::<Vec<_>>().join(", "))
+        let part = |(&kind, count)| format!("{}: {count}", FaultReport::label(kind));
+        f.write_str(&Vec::from_iter(self.counts.iter().map(part)).join(", "))
     }
 }

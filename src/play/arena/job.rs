@@ -7,9 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::FaultReport;
 use super::openings::Opening;
-use crate::base::error::Result;
 use crate::base::seed::Seed;
-use crate::games::{Game, Move, Side};
+use crate::games::{Move, Side};
 use crate::play::player::Limit;
 use crate::play::player::outside::TracedMove;
 
@@ -46,16 +45,6 @@ pub struct Transcript {
     pub lines: Vec<Vec<Move>>,
     pub winner: Option<Side>,
     pub reason: String,
-}
-
-impl Transcript {
-    /// Where the moves start, given the game's usual start.
-    pub fn start(&self, mut usual: Box<dyn Game>) -> Result<Box<dyn Game>> {
-        if let Some(position) = &self.position {
-            usual.set_position(position)?;
-        }
-        Ok(usual)
-    }
 }
 
 /// The thinking that an entrant did.

@@ -6,11 +6,11 @@ use std::path::Path;
 use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
 
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Result, Warn, refuse};
 use crate::base::seed::{Seed, mix};
 use crate::games::record_files::Source;
 use crate::games::records::{Reading, Record};
-use crate::games::{Game, Move};
+use crate::games::{Game, History, Move};
 use crate::play::player::{GameType, PlayerKind, PlayerSpec};
 
 /// One opening in this many is held back for the verdict.
@@ -51,16 +51,14 @@ impl Opening {
         }
     }
 
-    /// The starting position and the moves from it.
-    pub(super) fn line(&self, mut start: Box<dyn Game>) -> Result<(Box<dyn Game>, Vec<Move>)> {
-        if let Some(position) = self.position() {
-            start.set_position(position)?;
-        }
+    /// A game that has got this far.
+    pub(super) fn played(&self, game_type: &GameType) -> Result<History> {
+        let start = game_type.position(self.position())?;
         let moves = match self {
             Self::Given { moves, .. } => moves.clone(),
             Self::Generated(seed, pool) => generate(&*start, *seed, *pool),
         };
-        Ok((start, moves))
+        Ok(History { position: start.after(&moves), start, moves })
     }
 }
 
@@ -100,7 +98,7 @@ impl Openings {
         players: &[PlayerSpec],
         plies: Option<usize>,
         seed: Seed,
-        warn: &mut dyn FnMut(String),
+        warn: Warn,
     ) -> Result<Self> {
         let from_the_start = players.iter().any(|player| matches!(&player.kind, PlayerKind::Outside(engine) if !engine.accepts_openings()));
         match (file, from_the_start) {
@@ -109,9 +107,7 @@ impl Openings {
                 Ok(Self::Listed(vec![Opening::Given { position: None, moves: Vec::new() }]))
             }
             (Some(path), false) => Self::read(path, &*game_type.start(), plies, seed, warn),
-            (Some(_), true) => {
-                Err(Error::input("the SAU protocol cannot set a position; leave the openings out"))
-            }
+            _ => refuse!("the SAU protocol cannot set a position; leave the openings out"),
         }
     }
 
@@ -121,7 +117,7 @@ impl Openings {
         usual: &dyn Game,
         plies: Option<usize>,
         seed: Seed,
-        warn: &mut dyn FnMut(String),
+        warn: Warn,
     ) -> Result<Self> {
         const MOST_SHOWN: usize = 5;
         let mut seen = BTreeSet::new();
@@ -157,10 +153,8 @@ impl Openings {
                 unused += 1;
             }
             if openings.len() > MOST_OPENINGS {
-                return Err(Error::input(format!(
-                    "more than {MOST_OPENINGS} openings; use a part of the file"
-                ))
-                .in_file(path));
+                let path = path.display();
+                refuse!("{path}: more than {MOST_OPENINGS} openings; use a part of the file");
             }
         }
         if openings.is_empty() {

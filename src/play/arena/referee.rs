@@ -1,7 +1,6 @@
 //! The referee of board games: turns, clocks, faults and results.
 
 use std::collections::BTreeMap;
-use std::collections::btree_map::Entry;
 use std::time::{Duration, Instant};
 
 use super::adjudication::{Adjudication, Adjudicator};
@@ -10,6 +9,7 @@ use super::{FaultReport, Job, PairResult, Setup, Transcript};
 use crate::base::error::{Error, Result};
 use crate::base::interrupt;
 use crate::base::seed::{Seed, mix};
+use crate::games::records::Record;
 use crate::games::{History, Move, Outcome, Side};
 use crate::play::book;
 use crate::play::player::{Clocks, Fault, FaultKind, GameType, Limit, MoveRequest, Player};
@@ -45,9 +45,7 @@ impl BoardReferee {
         job: &Job,
         weights: &[Option<Vec<f64>>; 2],
     ) -> Result<PairResult> {
-        let (start, moves) = job.opening.line(self.game_type.start())?;
-        let mut opening = History::new(start);
-        moves.into_iter().for_each(|mv| opening.play(mv));
+        let opening = job.opening.played(&self.game_type)?;
         let mut players = [self.take_player(setup, job, 0)?, self.take_player(setup, job, 1)?];
         let mut result = PairResult::default();
         let mut signatures = [0; 2];
@@ -80,10 +78,15 @@ impl BoardReferee {
                 Err((side, fault)) => {
                     let entrant = usize::from(side != side_of_a);
                     let reason = FaultReport::label(fault.kind);
-                    let weights = weights[entrant].as_deref().unwrap_or_default();
-                    let report =
-                        FaultReport::new(fault, entrant, &setup.parameters, weights, &history);
-                    result.faults.push(report);
+                    let names = setup.parameters.iter().map(|parameter| parameter.name.clone());
+                    result.faults.push(FaultReport {
+                        kind: fault.kind,
+                        detail: fault.detail,
+                        entrant,
+                        weights: names.zip(weights[entrant].iter().flatten().copied()).collect(),
+                        position: history.start.position_text(),
+                        moves: Record::from(history.clone()).plain_moves(),
+                    });
                     Outcome { winner: Some(side.other()), reason }
                 }
             };
@@ -94,10 +97,8 @@ impl BoardReferee {
                 let lead = if side_of_a == Side::First { lead } else { -lead };
                 *result.margin.get_or_insert(0.0) += lead / 2.0;
             }
-            signatures[game] = history
-                .moves
-                .iter()
-                .fold(history.start.key(), |hash, mv| mix(hash ^ u64::from(mv.0)));
+            let hash = |hash, mv: &Move| mix(hash ^ u64::from(mv.0));
+            signatures[game] = history.moves.iter().fold(history.start.key(), hash);
             if job.keep_moves {
                 result.transcripts.push(Transcript {
                     position: job.opening.position().map(String::from),
@@ -117,16 +118,10 @@ impl BoardReferee {
 
     fn take_player(&mut self, setup: &Setup, job: &Job, seat: usize) -> Result<Box<dyn Player>> {
         let index = job.entrants[seat].player;
-        if let Entry::Occupied(kept) = self.players.entry((index, seat)) {
-            return Ok(kept.remove());
-        }
-        let spec = &setup.players()[index];
+
         let parameters = if index == 0 { &setup.parameters[..] } else { &[] };
-        book::attach(
-            self.game_type.player(spec, parameters)?,
-            spec.book.as_deref(),
-            &*self.game_type.start(),
-        )
+        let build = || book::player(&self.game_type, &setup.players()[index], parameters);
+        self.players.remove(&(index, seat)).map_or_else(build, Ok)
     }
 }
 

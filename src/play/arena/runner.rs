@@ -25,13 +25,10 @@ pub struct JobRunner {
 }
 
 impl JobRunner {
-    /// The runner in `slot`, made anew unless it already serves this setup.
-    pub fn kept_in<'a>(slot: &'a mut Option<Self>, setup: &Arc<Setup>) -> Result<&'a mut Self> {
-        slot.take_if(|runner| !Arc::ptr_eq(&runner.setup, setup));
-        match slot {
-            Some(runner) => Ok(runner),
-            None => Ok(slot.insert(Self::new(setup)?)),
-        }
+    /// Plays with the runner in `slot`, made anew unless it already serves this setup.
+    pub fn play_in(slot: &mut Option<Self>, setup: &Arc<Setup>, job: &Job) -> Result<PairResult> {
+        let kept = slot.take().filter(|runner| Arc::ptr_eq(&runner.setup, setup));
+        slot.insert(kept.map_or_else(|| Self::new(setup), Ok)?).play(job)
     }
 
     fn new(setup: &Arc<Setup>) -> Result<Self> {
@@ -45,7 +42,7 @@ impl JobRunner {
         Ok(Self { setup: setup.clone(), judge })
     }
 
-    pub fn play(&mut self, job: &Job) -> Result<PairResult> {
+    fn play(&mut self, job: &Job) -> Result<PairResult> {
         crate::base::interrupt::check()?;
         let setup = &*self.setup;
         let weights = job.entrants.each_ref().map(|e| Some(setup.all_weights(e.weights.as_ref()?)));

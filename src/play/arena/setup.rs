@@ -9,17 +9,18 @@ use crate::base::error::Result;
 use crate::games::surface::{Surface, SurfaceSettings};
 use crate::play::player::outside::RefereeConfig;
 use crate::play::player::{GameType, PlayerKind, PlayerSpec};
-use crate::weights::{Parameter, all_values, tuned_indices};
+use crate::weights::{Parameter, all_values, starts, tuned_indices};
 
 /// How a pair is decided.
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) enum Arbiter {
+pub enum Arbiter {
     Board {
         #[serde(with = "by_name")]
         game_type: GameType,
         players: Vec<PlayerSpec>,
         adjudication: Adjudication,
     },
+    /// The user's own program plays the game.
     Referee(RefereeConfig),
     Surface(SurfaceSettings),
 }
@@ -27,30 +28,20 @@ pub(super) enum Arbiter {
 /// The game, its players and the weights that jobs vary.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Setup {
-    pub(super) arbiter: Arbiter,
+    pub arbiter: Arbiter,
     /// All weights of player 0, frozen ones too. Empty when nothing is being tuned.
     pub parameters: Vec<Parameter>,
 }
 
 impl Setup {
-    /// A board game that evoply referees.
+    /// A board game in which nothing is tuned.
     pub fn board(
         game_type: GameType,
         players: Vec<PlayerSpec>,
         adjudication: Adjudication,
-        parameters: Vec<Parameter>,
     ) -> Arc<Self> {
-        Arc::new(Self { arbiter: Arbiter::Board { game_type, players, adjudication }, parameters })
-    }
-
-    /// A game that the user's own program plays.
-    pub fn referee(referee: RefereeConfig, parameters: Vec<Parameter>) -> Arc<Self> {
-        Arc::new(Self { arbiter: Arbiter::Referee(referee), parameters })
-    }
-
-    /// A simulated game.
-    pub fn surface(surface: SurfaceSettings, parameters: Vec<Parameter>) -> Arc<Self> {
-        Arc::new(Self { arbiter: Arbiter::Surface(surface), parameters })
+        let arbiter = Arbiter::Board { game_type, players, adjudication };
+        Arc::new(Self { arbiter, parameters: Vec::new() })
     }
 
     pub fn game_type(&self) -> Option<&GameType> {
@@ -67,12 +58,12 @@ impl Setup {
         }
     }
 
-    /// The surface, if the game is a simulated one.
-    pub fn simulation(&self) -> Result<Option<Surface>> {
-        match &self.arbiter {
-            Arbiter::Surface(settings) => Surface::new(settings).map(Some),
-            _ => Ok(None),
-        }
+    /// In a simulated game, the true Elo of these values of the tuned weights, and their true gain.
+    pub fn simulated(&self, tuned: &[f64]) -> Result<Option<(f64, f64)>> {
+        let Arbiter::Surface(settings) = &self.arbiter else { return Ok(None) };
+        let surface = Surface::new(settings)?;
+        let elo = surface.elo(&self.all_weights(tuned));
+        Ok(Some((elo, elo - surface.elo(&starts(&self.parameters)))))
     }
 
     pub(super) fn runs_outside_programs(&self) -> bool {

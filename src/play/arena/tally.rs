@@ -18,7 +18,7 @@ pub struct Tally {
     pub distinct_games: u64,
     /// Of each entrant.
     pub cost: [SearchCost; 2],
-    pub cpu_seconds: f64,
+
     /// The match was stopped, since nothing but repeats came any more.
     pub ran_out: bool,
     /// A referee's answers did not depend on its seeds.
@@ -54,7 +54,6 @@ impl Tally {
                 [usize::from(result.half_points[index])] += 1;
             self.cost[index] += result.cost[index];
         }
-        self.cpu_seconds += result.cpu_nanos as f64 / 1e9;
     }
 
     /// Whether more pairs were left out than chance would explain.

@@ -6,17 +6,16 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::runner::JobRunner;
 use super::setup::Arbiter;
-use super::{Executor, Flow, JobSource, PairResult, ResultSink, Setup};
+use super::{Flow, JobSource, PairResult, ResultSink, Setup};
 use crate::base::error::{Error, Result};
 
 /// Room for the deepest search, whose move lists live on the stack.
 const STACK_BYTES: usize = 16 << 20;
 
-pub fn pool(threads: Option<usize>) -> Result<Arc<rayon::ThreadPool>> {
+pub fn pool(threads: Option<usize>) -> Result<rayon::ThreadPool> {
     let cores = || std::thread::available_parallelism().map_or(1, usize::from);
     let builder = rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or_else(cores));
-    let pool = builder.stack_size(STACK_BYTES).build();
-    pool.map(Arc::new).map_err(|cause| {
+    builder.stack_size(STACK_BYTES).build().map_err(|cause| {
         Error::failed(format!("cannot start threads: {cause}; try fewer with --threads"))
     })
 }
@@ -51,36 +50,30 @@ impl<'a, 'b> InOrder<'a, 'b> {
     }
 }
 
-pub struct Threads {
-    /// One for each thread. Dropped before the pool, so that engines are told to quit first.
-    runners: Vec<Mutex<Option<JobRunner>>>,
-    pool: Arc<rayon::ThreadPool>,
-}
+/// A runner for each thread of a pool.
+pub struct Threads(Vec<Mutex<Option<JobRunner>>>);
 
 impl Threads {
-    pub fn new(pool: Arc<rayon::ThreadPool>) -> Self {
-        Self { runners: (0..pool.current_num_threads()).map(|_| Mutex::default()).collect(), pool }
+    pub fn new(pool: &rayon::ThreadPool) -> Self {
+        Self((0..pool.current_num_threads()).map(|_| Mutex::default()).collect())
     }
-}
 
-impl Executor for Threads {
-    fn run(
-        &mut self,
+    pub fn run(
+        &self,
+        pool: &rayon::ThreadPool,
         setup: &Arc<Setup>,
         count: usize,
         job: &JobSource,
-        sink: &mut ResultSink,
+        results: InOrder,
     ) -> Result<()> {
-        let next = AtomicUsize::new(0);
-        let results = Mutex::new(InOrder::new(sink));
+        let (next, results) = (AtomicUsize::new(0), Mutex::new(results));
         // Jobs are taken one at a time, so that no thread is left with a queue at the end.
         let work = |thread: usize| {
-            let mut runner = self.runners[thread].lock().unwrap_or_else(PoisonError::into_inner);
+            let mut runner = self.0[thread].lock().unwrap_or_else(PoisonError::into_inner);
             while let number = next.fetch_add(1, Ordering::Relaxed)
                 && number < count
             {
-                let result = JobRunner::kept_in(&mut runner, setup)
-                    .and_then(|runner| runner.play(&job(number)));
+                let result = JobRunner::play_in(&mut runner, setup, &job(number));
                 let failed = result.is_err();
                 let mut results = results.lock().unwrap_or_else(PoisonError::into_inner);
                 results.deliver(number, result);
@@ -93,7 +86,7 @@ impl Executor for Threads {
             // A simulated pair costs less than handing it to another thread.
             work(0);
         } else {
-            self.pool.broadcast(|context| work(context.index()));
+            pool.broadcast(|context| work(context.index()));
         }
         results.into_inner().unwrap_or_else(PoisonError::into_inner).ending.unwrap_or(Ok(()))
     }

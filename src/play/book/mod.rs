@@ -10,7 +10,7 @@ mod tests;
 
 pub use builder::Builder;
 pub use file::BUILTIN;
-pub use player::{attach, open};
+pub use player::{open, player};
 pub use self_play::SelfPlay;
 
 use crate::base::error::{Result, refuse};
@@ -49,10 +49,6 @@ impl Results {
         self.wins + self.draws + self.losses
     }
 
-    fn half_points(self) -> u64 {
-        2 * self.wins + self.draws
-    }
-
     fn plus(self, other: Self) -> Self {
         Self {
             wins: self.wins + other.wins,
@@ -88,7 +84,8 @@ impl Book {
             let mut codes = codes.to_vec();
             codes.dedup();
             let results = codes.iter().filter_map(|&code| stored(code)).reduce(Results::plus)?;
-            let weight = results.half_points() * (MOST_SYMMETRIES / codes.len()) as u64;
+            let weight =
+                (2 * results.wins + results.draws) * (MOST_SYMMETRIES / codes.len()) as u64;
             Some((BookMove { mv, results, weight }, as_played))
         };
         let mut moves: Vec<_> = position.moves().into_iter().filter_map(known).collect();

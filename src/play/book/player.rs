@@ -10,16 +10,18 @@ use super::Book;
 use crate::base::error::Result;
 use crate::base::seed::Seed;
 use crate::games::{Game, Move, Side};
-use crate::play::player::{Choice, Fault, MoveRequest, Player};
+use crate::play::player::{Choice, Fault, GameType, MoveRequest, Player, PlayerSpec};
 use crate::search::{Report, Request};
+use crate::weights::Parameter;
 
-/// Puts the book at `path`, if there is one, in front of a player.
-pub fn attach(
-    player: Box<dyn Player>,
-    path: Option<&Path>,
-    game: &dyn Game,
+/// Builds a player with its book, if it has one, in front. See [`GameType::player`].
+pub fn player(
+    game_type: &GameType,
+    spec: &PlayerSpec,
+    parameters: &[Parameter],
 ) -> Result<Box<dyn Player>> {
-    let Some(book) = open(path, game)? else { return Ok(player) };
+    let player = game_type.player(spec, parameters)?;
+    let Some(book) = open(spec.book.as_deref(), &*game_type.start())? else { return Ok(player) };
     Ok(Box::new(WithBook { player, book, seed: Seed(0) }))
 }
 

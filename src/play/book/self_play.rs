@@ -48,9 +48,7 @@ impl SelfPlay<'_> {
     fn game(&self, seed: Seed) -> Result<Record> {
         let failed = |fault: Fault| Error::failed(format!("the player failed: {}", fault.detail));
         let seat = |side| -> Result<_> {
-            let player = self.game_type.player(self.player, &[])?;
-            let mut player =
-                super::attach(player, self.player.book.as_deref(), &*self.game_type.start())?;
+            let mut player = super::player(self.game_type, self.player, &[])?;
             let weights = self.varied_weights(seed.index(side).purpose("weights"));
             player.new_game(weights.as_deref(), seed.index(side)).map_err(failed)?;
             Ok(player)

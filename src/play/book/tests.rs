@@ -46,7 +46,7 @@ fn answer(book: &Book, position: &dyn Game) -> Vec<(String, u64)> {
 
 fn random_games(game: &str, count: u64) -> Vec<Record> {
     let game_type = GameType::named(game).unwrap();
-    let player = PlayerSpec::parse("random", &game_type, Path::new("")).unwrap();
+    let player = game_type.spec("random").unwrap();
     let mut games = Vec::new();
     let self_play = SelfPlay { game_type: &game_type, player: &player, seed: Seed(1) };
     let keep = |record| {
@@ -129,20 +129,13 @@ fn a_player_picks_by_points_and_thinks_when_out_of_book() {
     let path = folder.path().join("a.book");
     std::fs::write(&path, small_book().to_bytes()).unwrap();
     let game_type = GameType::named("xiangqi").unwrap();
-    let spec = PlayerSpec::parse("alphabeta:depth=1", &game_type, folder.path()).unwrap();
-    let inner = || game_type.player(&spec, &[]).unwrap();
-    let mut player = attach(inner(), Some(&path), &*game_type.start()).unwrap();
+    let spec = PlayerSpec { book: Some(path), ..game_type.spec("alphabeta:depth=1").unwrap() };
+    let mut player = super::player(&game_type, &spec, &[]).unwrap();
     let mut reply = |line: &str, seed| {
         let record = played(&*game_type.start(), line, "*");
-        let asked = MoveRequest {
-            wants_line: false,
-            start: &*record.start,
-            moves: &record.moves,
-            position: &*record.end(),
-            limit: Limit::Depth(1),
-            clocks: None,
-            stop: &AtomicBool::new(false),
-        };
+        let (position, stop) = (record.end(), AtomicBool::new(false));
+        let at_end = MoveRequest::at(&*position, Limit::Depth(1), &stop);
+        let asked = MoveRequest { start: &*record.start, moves: &record.moves, ..at_end };
         player.new_game(None, Seed(seed)).unwrap();
         let choice = player.choose(&asked).unwrap();
         (choice.nodes == 0).then(|| asked.position.move_text(choice.mv))
@@ -155,7 +148,7 @@ fn a_player_picks_by_points_and_thinks_when_out_of_book() {
     assert_eq!(reply("a0a1", 0), None);
     assert_eq!(reply("a0a1 a9a8 a1a0 a8a9", 0), None);
 
-    let refusal = attach(inner(), Some(&path), &SmallDots::new(5, 5).unwrap()).err().unwrap();
+    let refusal = super::player(&GameType::named("dots").unwrap(), &spec, &[]).err().unwrap();
     assert!(refusal.to_string().contains("is for xiangqi, not dots:5x5"));
 }
 

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use rand::seq::IndexedRandom;
 
-use super::{Choice, Clocks, Fault, Limit, MoveRequest, Player, PlayerKind, PlayerSpec, solver};
+use super::{Choice, Fault, Limit, MoveRequest, Player, PlayerKind, PlayerSpec, solver};
 use crate::base::seed::Seed;
 use crate::games::{Cursor, Game, MoveList, Ranked, Searchable};
 use crate::search::{Allowance, AlphaBeta, Budget, Report, Request, Uct};
@@ -131,8 +131,8 @@ impl PlayerSpec {
             Limit::Nodes(playouts) if self.counts_playouts() => budget.playouts = Some(playouts),
             Limit::Nodes(nodes) => budget.nodes = Some(nodes),
             Limit::Millis(ms) => budget.time = Some(Allowance::fixed(ms)),
-            Limit::Clock { base_ms, increment_ms } => {
-                let clocks = asked.clocks.unwrap_or(Clocks::even(base_ms, increment_ms));
+            Limit::Clock { .. } => {
+                let clocks = asked.clocks.or(limit.clocks()).unwrap_or_default();
                 let side = asked.position.to_move().index();
                 // About half of the moves left are ours, and the last ones take no thought.
                 let to_go = clocks.moves_to_go.or(moves_left.map(|moves| moves / 4 + 3));
@@ -153,19 +153,16 @@ fn random_move(asked: &MoveRequest, request: &Request, seed: Seed) -> Report {
 }
 
 /// `random`, for a game that has only rules.
-#[derive(Default)]
-pub struct RandomMover {
-    seed: u64,
-}
+pub struct RandomMover(pub Seed);
 
 impl Player for RandomMover {
     fn new_game(&mut self, _weights: Option<&[f64]>, seed: Seed) -> Result<(), Fault> {
-        self.seed = seed.0;
+        self.0 = seed;
         Ok(())
     }
 
     fn choose(&mut self, asked: &MoveRequest) -> Result<Choice, Fault> {
-        Ok(random_move(asked, &Request::new(Budget::default(), asked.stop), Seed(self.seed)).into())
+        Ok(random_move(asked, &Request::new(Budget::default(), asked.stop), self.0).into())
     }
 }
 

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use super::builtin::{Builtin, concrete};
+use super::builtin::{Builtin, RandomMover, concrete};
 use super::outside::Description;
 use super::{Limit, Player, PlayerKind, PlayerSpec, outside};
-use crate::base::error::{Error, Result, refuse};
+use crate::base::error::{Error, Result, Warn, refuse};
+use crate::base::seed::Seed;
 use crate::games::definition::{Definition, FromGame};
 use crate::games::registry;
 use crate::games::{Cursor, Game, Score, Searchable};
@@ -126,7 +127,7 @@ impl GameType {
                 }
                 Ok(searches.player(spec, weights))
             }
-            (PlayerKind::Random, None) => Ok(Box::new(super::builtin::RandomMover::default())),
+            (PlayerKind::Random, None) => Ok(Box::new(RandomMover(Seed(0)))),
             (_, None) => Err(self.no_searches()),
         }
     }
@@ -137,7 +138,7 @@ impl GameType {
         spec: &mut PlayerSpec,
         parameters: &[Parameter],
         limit: Limit,
-        warn: &mut dyn FnMut(String),
+        warn: Warn,
     ) -> Result<()> {
         let PlayerKind::Outside(engine) = &mut spec.kind else { return Ok(()) };
         outside::preflight(engine, &*self.start, parameters, limit)?.into_iter().for_each(warn);

@@ -81,13 +81,12 @@ impl<'a> Options<'a> {
 
     pub fn one_of<T: Copy>(&mut self, key: &'static str, words: &[(&str, T)]) -> Result<Option<T>> {
         let Some(text) = self.text(key) else { return Ok(None) };
-        match words.iter().find(|(word, _)| word.eq_ignore_ascii_case(text)) {
-            Some(&(_, meaning)) => Ok(Some(meaning)),
-            None => {
-                let words: Vec<&str> = words.iter().map(|&(word, _)| word).collect();
-                refuse!("`{key}` cannot be `{}`; use one of {}", excerpt(text), words.join(", "))
-            }
-        }
+        let Some(&(_, meaning)) = words.iter().find(|(word, _)| word.eq_ignore_ascii_case(text))
+        else {
+            let words: Vec<&str> = words.iter().map(|&(word, _)| word).collect();
+            refuse!("`{key}` cannot be `{}`; use one of {}", excerpt(text), words.join(", "))
+        };
+        Ok(Some(meaning))
     }
 
     pub fn switch(&mut self, key: &'static str) -> Result<Option<bool>> {
@@ -96,16 +95,8 @@ impl<'a> Options<'a> {
 
     /// Refuses any option that nothing has asked for.
     pub fn finish(self, player: &str) -> Result<()> {
-        match self.given.first() {
-            None => Ok(()),
-            Some((key, _)) => {
-                refuse!(
-                    "{player} has no option `{}`; {}",
-                    excerpt(key),
-                    suggestion(key, self.known)
-                )
-            }
-        }
+        let Some((key, _)) = self.given.first() else { return Ok(()) };
+        refuse!("{player} has no option `{}`; {}", excerpt(key), suggestion(key, self.known))
     }
 }
 

@@ -17,13 +17,20 @@ pub(crate) const MOST_MEGABYTES: u32 = 4096;
 /// The moves left at which `endgame=true` hands over to the solver.
 const QUICK_ENDGAME: u32 = 32;
 
+impl GameType {
+    /// Reads a player whose paths start from the current folder.
+    pub fn spec(&self, text: &str) -> Result<PlayerSpec> {
+        PlayerSpec::parse(text, self, Path::new(""))
+    }
+}
+
 impl PlayerSpec {
     /// Reads `alphabeta:depth=4`, `@engine.toml` and the like. Paths are relative to `folder`.
     pub fn parse(text: &str, game_type: &GameType, folder: &Path) -> Result<Self> {
         let text = text.trim();
         if let Some(file) = text.strip_prefix('@') {
             let (engine, limit) = EngineConfig::read_player_file(&folder.join(file))?;
-            return Ok(Self::outside(engine, limit));
+            return Ok(Self::new(PlayerKind::Outside(engine), limit));
         }
         Self::parse_built_in(text, game_type, folder)
             .map_err(|error| error.at(format!("player `{}`", excerpt(text))))

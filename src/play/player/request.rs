@@ -68,10 +68,8 @@ impl Limit {
 
     /// Both clocks at the start of a game, if this limit is a clock.
     pub fn clocks(self) -> Option<Clocks> {
-        match self {
-            Self::Clock { base_ms, increment_ms } => Some(Clocks::even(base_ms, increment_ms)),
-            _ => None,
-        }
+        let Self::Clock { base_ms, increment_ms: more } = self else { return None };
+        Some(Clocks { remaining_ms: [base_ms; 2], increment_ms: [more; 2], moves_to_go: None })
     }
 
     /// The number that a ladder raises.
@@ -107,13 +105,6 @@ pub struct Clocks {
     pub increment_ms: [u64; 2],
     /// The moves until the clock is refilled, if it ever is.
     pub moves_to_go: Option<u32>,
-}
-
-impl Clocks {
-    /// The same time for both sides, for the rest of the game.
-    pub fn even(remaining_ms: u64, increment_ms: u64) -> Self {
-        Self { remaining_ms: [remaining_ms; 2], increment_ms: [increment_ms; 2], moves_to_go: None }
-    }
 }
 
 /// A request for one move.
@@ -193,7 +184,7 @@ pub enum FaultKind {
 }
 
 /// A player's failure, which loses the game.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Fault {
     /// The sort of failure.
     pub kind: FaultKind,

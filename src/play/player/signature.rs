@@ -1,10 +1,9 @@
 //! One number that changes whenever the built-in players would play differently.
 
-use std::path::Path;
 use std::sync::OnceLock;
 use std::sync::atomic::AtomicBool;
 
-use super::{GameType, MoveRequest, PlayerSpec};
+use super::{GameType, MoveRequest};
 use crate::base::seed::Seed;
 use crate::games::registry::GAMES;
 
@@ -24,7 +23,7 @@ pub fn signature() -> u64 {
 fn nodes_in_self_play(game: &str, player: &str, moves: usize) -> u64 {
     const SOUND: &str = "the samples name built-in games and players";
     let game_type = GameType::named(game).expect(SOUND);
-    let spec = PlayerSpec::parse(player, &game_type, Path::new("")).expect(SOUND);
+    let spec = game_type.spec(player).expect(SOUND);
     let mut player = game_type.player(&spec, &[]).expect(SOUND);
     player.new_game(None, Seed(1)).expect(SOUND);
     let (mut game, mut nodes, stop) = (game_type.start(), 0, AtomicBool::new(false));

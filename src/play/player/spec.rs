@@ -47,11 +47,6 @@ impl PlayerSpec {
         Self { kind, limit, weights: None, book: None, endgame: None }
     }
 
-    /// An outside engine.
-    pub fn outside(engine: EngineConfig, limit: Limit) -> Self {
-        Self::new(PlayerKind::Outside(engine), limit)
-    }
-
     /// The limit at one rung of a `[sparring] depth` ladder.
     /// UCT gets 100 playouts on the first rung, and twice as many on each next one.
     pub fn limit_at_depth(&self, depth: u32) -> Limit {

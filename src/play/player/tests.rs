@@ -1,24 +1,21 @@
-use std::path::Path;
 use std::sync::atomic::AtomicBool;
 
 use super::*;
 use crate::base::error::{Error, Result};
 use crate::base::files::fuzz::text_mutations;
 use crate::base::seed::Seed;
-use crate::games::{Move, Side};
+use crate::games::{History, Move, Side};
 
 fn parse(game: &str, text: &str) -> Result<PlayerSpec> {
-    PlayerSpec::parse(text, &GameType::named(game)?, Path::new(""))
+    GameType::named(game)?.spec(text)
 }
 
-struct Seat {
-    player: Box<dyn Player>,
-    limit: Limit,
-}
+/// A player and its limit.
+type Seat = (Box<dyn Player>, Limit);
 
 fn seat(game_type: &GameType, text: &str) -> Seat {
-    let spec = PlayerSpec::parse(text, game_type, Path::new("")).unwrap();
-    Seat { player: game_type.player(&spec, &[]).unwrap(), limit: spec.limit }
+    let spec = game_type.spec(text).unwrap();
+    (game_type.player(&spec, &[]).unwrap(), spec.limit)
 }
 
 /// The moves and the winner. The first seat plays with `weights`.
@@ -28,23 +25,16 @@ fn play(
     weights: Option<&[f64]>,
     seed: u64,
 ) -> (Vec<Move>, Option<Side>) {
-    seats[0].player.new_game(weights, Seed(seed).index(0)).unwrap();
-    seats[1].player.new_game(None, Seed(seed).index(1)).unwrap();
-    let (start, mut game, mut moves, stop) =
-        (game_type.start(), game_type.start(), Vec::new(), AtomicBool::new(false));
-    while game.outcome().is_none() {
-        let seat = &mut seats[game.to_move().index()];
-        let asked = MoveRequest {
-            start: &*start,
-            moves: &moves,
-            ..MoveRequest::at(&*game, seat.limit, &stop)
-        };
-        let mv = seat.player.choose(&asked).unwrap().mv;
-        assert!(game.moves().contains(&mv));
+    seats[0].0.new_game(weights, Seed(seed).index(0)).unwrap();
+    seats[1].0.new_game(None, Seed(seed).index(1)).unwrap();
+    let (mut game, stop) = (History::new(game_type.start()), AtomicBool::new(false));
+    while game.position.outcome().is_none() {
+        let (player, limit) = &mut seats[game.position.to_move().index()];
+        let mv = player.choose(&MoveRequest::after(&game, *limit, &stop)).unwrap().mv;
+        assert!(game.position.moves().contains(&mv));
         game.play(mv);
-        moves.push(mv);
     }
-    (moves, game.outcome().unwrap().winner)
+    (game.moves, game.position.outcome().unwrap().winner)
 }
 
 #[test]
@@ -138,7 +128,7 @@ fn a_path_may_hold_commas() {
     std::fs::create_dir(&folder).unwrap();
     std::fs::write(folder.join("w,1.csv"), "majority,77").unwrap();
     let text = anchored("alphabeta:Weights=w,1.csv,depth=2", &folder);
-    let spec = PlayerSpec::parse(&text, &game_type, Path::new("")).unwrap();
+    let spec = game_type.spec(&text).unwrap();
     assert!(spec.limit == Limit::Depth(2) && spec.weights.unwrap().contains(&77.0));
     let missing = parse("dots", "alphabeta:weights=a,b/w.csv,depth=2").unwrap_err().to_string();
     assert!(missing.contains(": a,b/w.csv: no such file"), "{missing}");
@@ -149,7 +139,7 @@ fn mutated_specs_never_panic() {
     let game_type = GameType::named("dots:2x2").unwrap();
     for text in ["uct:playouts=10,variable=true,exploration=0.5", "best:clock=1+0.1,endgame=9"] {
         for text in text_mutations(text, 1000) {
-            if let Ok(spec) = PlayerSpec::parse(&text, &game_type, Path::new("")) {
+            if let Ok(spec) = game_type.spec(&text) {
                 game_type.player(&spec, &[]).unwrap();
             }
         }
@@ -165,8 +155,8 @@ fn a_stopped_player_still_moves() {
         ("dots", "best:ms=86400000,endgame=60"),
     ] {
         let game_type = GameType::named(game).unwrap();
-        let (mut seat, game) = (seat(&game_type, text), game_type.start());
-        let choice = seat.player.choose(&MoveRequest::at(&*game, seat.limit, &stop)).unwrap();
+        let ((mut player, limit), game) = (seat(&game_type, text), game_type.start());
+        let choice = player.choose(&MoveRequest::at(&*game, limit, &stop)).unwrap();
         assert!(game.moves().contains(&choice.mv));
     }
 }

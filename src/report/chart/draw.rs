@@ -169,11 +169,8 @@ impl<'a> Sheet<'a> {
             ))?;
         }
         for &(panel, [left, top, width, height]) in &self.panels {
-            self.panel(
-                panel,
-                &root.clone().shrink(spot(left, top), spot(width, height)),
-                [width, height],
-            )?;
+            let area = root.clone().shrink(spot(left, top), spot(width, height));
+            self.panel(panel, &area, [width, height])?;
         }
         Ok(root.present()?)
     }

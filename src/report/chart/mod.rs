@@ -103,10 +103,8 @@ impl Chart {
     /// Writes `NAME.png` and `NAME.svg`.
     pub fn write(&self, folder: &Path, name: &str) -> Result<()> {
         write_atomically(&folder.join(format!("{name}.svg")), self.svg()?.as_bytes())?;
-        write_atomically(
-            &folder.join(format!("{name}.png")),
-            &draw::png(self).map_err(cannot_draw)?,
-        )
+        let png = draw::png(self).map_err(cannot_draw)?;
+        write_atomically(&folder.join(format!("{name}.png")), &png)
     }
 }
 

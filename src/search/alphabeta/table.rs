@@ -114,12 +114,7 @@ impl TranspositionTable {
     /// Starts to fetch a bucket, so that other work can hide the wait for memory.
     #[inline]
     pub fn prefetch(&self, key: u64) {
-        let _bucket = self.buckets.as_ptr().wrapping_add(key as usize & self.mask);
-        #[cfg(target_arch = "x86_64")]
-        // SAFETY: a prefetch reads nothing that the program sees, and every x86-64 CPU has it.
-        unsafe {
-            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_bucket.cast());
-        }
+        crate::base::cpu::prefetch(self.buckets.as_ptr().wrapping_add(key as usize & self.mask));
     }
 
     #[inline]

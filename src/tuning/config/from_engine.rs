@@ -7,6 +7,7 @@ use super::Template;
 use super::parameters::validate;
 use crate::base::error::{Error, Result, refuse};
 use crate::base::files::{Names, excerpt, fold_key};
+use crate::base::progress::warn;
 use crate::games::Game;
 use crate::games::protocol::Protocol;
 use crate::games::registry;
@@ -37,7 +38,6 @@ pub fn from_engine(
     protocol: Option<Protocol>,
     game: &dyn Game,
     imported: Option<Vec<Parameter>>,
-    warn: &mut dyn FnMut(String),
 ) -> Result<Template> {
     let (mut engine, declared) = ask(command, protocol, game)?;
     let mut template = Template::default();
@@ -55,14 +55,14 @@ pub fn from_engine(
             template.listed.push(weight);
             Ok(())
         });
-        admitted.err().map(|why| format!("left out `{}`: {why}", excerpt(name)))
+        admitted.unwrap_or_else(|why| warn(format!("left out `{}`: {why}", excerpt(name))));
     };
     if let Some(imported) = imported {
         for wish in imported {
             let option = names.find(&wish.name).map(|index| &declared[index]);
             let option = option.ok_or_else(|| Error::input("the engine has no such option"));
-            let weight = option.and_then(|option| fitted(&wish, option, warn));
-            admit(&wish.name, weight).into_iter().for_each(&mut *warn);
+            let weight = option.and_then(|option| fitted(&wish, option));
+            admit(&wish.name, weight);
         }
     } else {
         let mut others = Vec::new();
@@ -91,7 +91,7 @@ pub fn from_engine(
                     continue;
                 }
             };
-            admit(&option.name, weight).into_iter().for_each(&mut *warn);
+            admit(&option.name, weight);
         }
         if !others.is_empty() {
             warn(format!("left out, since they hold no number: {}", others.join(", ")));
@@ -161,7 +161,7 @@ fn fixed_value(option: &Declared) -> Option<(String, OptionValue)> {
 }
 
 /// An imported weight under the option's name, and within the values that the option takes.
-fn fitted(wish: &Parameter, option: &Declared, warn: &mut dyn FnMut(String)) -> Result<Parameter> {
+fn fitted(wish: &Parameter, option: &Declared) -> Result<Parameter> {
     let named = Parameter { name: option.name.clone(), ..wish.clone() };
     let (Err(why), &OptionKind::Spin { min, max, is_whole }) =
         (option.check_tunable(&named), &option.kind)

@@ -1,7 +1,7 @@
 //! Keys that would have no effect, which are more likely a mistake than a wish.
 
 use super::Config;
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Result, Warn};
 use crate::optimise::{Method, Settings};
 use crate::play::arena::Adjudication;
 use crate::play::player::{GameType, PlayerSpec};
@@ -46,7 +46,7 @@ impl Config {
     pub(super) fn refuse_idle_keys(
         &mut self,
         game_type: Option<&GameType>,
-        warn: &mut dyn FnMut(String),
+        warn: Warn,
     ) -> Result<()> {
         let unread = |table| (table, "the optimiser does not read it".to_owned());
         let mut idle: Vec<_> = self.take_idle_tables().into_iter().map(unread).collect();
@@ -66,7 +66,7 @@ impl Config {
         }
         for (key, why) in idle {
             let fault = Error::input(format!("no effect in `{key}`: {why}; remove that"));
-            let fault = self.source.place(&key.split('.').collect::<Vec<_>>(), fault);
+            let fault = self.source.place(key, fault);
             if !self.is_stored {
                 return Err(fault);
             }
@@ -74,7 +74,7 @@ impl Config {
         }
         if !self.variant.is_empty() {
             let notice = Error::input("only `evoply compare` plays the [[variant]] tables");
-            warn(self.source.place(&["variant"], notice).to_string());
+            warn(self.source.place("variant", notice).to_string());
         }
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! Settling whether a run has a learner, and what it reads.
 
 use super::Config;
-use crate::base::error::Result;
+use crate::base::error::{Result, Warn};
 use crate::games::protocol::Protocol;
 use crate::optimise::{Method, Settings};
 use crate::play::arena::Setup;
@@ -24,12 +24,12 @@ impl Config {
         settings: &mut Settings,
         is_required: bool,
         (setup, limit): (&Setup, Limit),
-        warn: &mut dyn FnMut(String),
+        warn: Warn,
     ) -> Result<(Features, String)> {
         let is_wanted = settings.learns() || settings.wants_samples();
         if self.features.is_some() && !(is_wanted && self.engine.is_some()) {
             return self.source.refuse(
-                &["features"],
+                "features",
                 "no effect in `features`: it is for learning from an [engine]; remove that",
             );
         }
@@ -38,13 +38,13 @@ impl Config {
             None => (Features::Traced, "on, from the referee's traces".into()),
             Some(game_type) if self.engine.is_some() => {
                 examine(setup, &*game_type.start(), self.features, limit, warn)
-                    .map_err(|error| self.source.place(&["engine"], error))?
+                    .map_err(|error| self.source.place("engine", error))?
             }
             Some(_) => (Features::BuiltIn, "on".into()),
         };
         if settings.wants_samples() && !matches!(features, Features::BuiltIn | Features::Command) {
             let why = "Texel tuning needs the features of any position, from a built-in game or an engine's `features` command; use `ga`";
-            return self.source.refuse(&["optimiser"], why);
+            return self.source.refuse("optimiser", why);
         }
         match features {
             Features::Command => self.features = Some(FeatureSource::Command),
@@ -56,7 +56,7 @@ impl Config {
             Features::Hidden if is_wanted => {
                 if is_required || self.optimiser == Method::Td {
                     return self.source.refuse(
-                        &["ga", "learn"],
+                        "ga.learn",
                         format!("the learner is asked for, but would be {text}"),
                     );
                 }

@@ -158,8 +158,7 @@ impl Config {
     /// The weights of a stored config, which lists them all.
     pub(crate) fn listed_weights(&self) -> Result<Vec<Parameter>> {
         let listed: Result<Vec<_>> = self.parameter.iter().map(ParameterEntry::to_new).collect();
-        let mut weights =
-            listed.map_err(|error| self.source.place(&["parameter"], error))?.concat();
+        let mut weights = listed.map_err(|error| self.source.place("parameter", error))?.concat();
         parameters::tie_mirror_images(&mut weights);
         Ok(weights)
     }

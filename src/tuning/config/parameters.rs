@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Source;
 use super::entry::ParameterEntry;
-use crate::base::error::{Error, Result, refuse, suggestion};
+use crate::base::error::{Error, Result, Warn, refuse, suggestion};
 use crate::base::files::{Names, excerpt, fold_key};
 use crate::weights::{MAX_LISTED, MAX_MAGNITUDE, Parameter, Steps, WeightFile, import, originals};
 
@@ -40,9 +40,9 @@ pub fn resolve(
     choice: &WeightChoice,
     entries: &[ParameterEntry],
     source: &Source,
-    warn: &mut dyn FnMut(String),
+    warn: Warn,
 ) -> Result<Vec<Parameter>> {
-    let at = |key: &'static str| move |error| source.place(&["weights", key], error);
+    let at = |key: &'static str| move |error| source.place(&format!("weights.{key}"), error);
     let own = declared.is_empty();
     let mut parameters = declared;
     if let Some(file) = &choice.import {
@@ -52,9 +52,8 @@ pub fn resolve(
         amend(&mut parameters, &entries, own, warn).map_err(|(_, error)| error.in_file(file))?;
     }
     let mut amend_all = |parameters: &mut Vec<Parameter>| {
-        amend(parameters, entries, own, warn).map_err(|(index, error)| {
-            source.place(&["parameter", &index.to_string(), "name"], error)
-        })
+        amend(parameters, entries, own, warn)
+            .map_err(|(index, error)| source.place(&format!("parameter.{index}.name"), error))
     };
     if own {
         amend_all(&mut parameters)?;
@@ -76,7 +75,7 @@ pub fn resolve(
     if parameters.iter().all(|p| p.frozen) {
         let remedy =
             if parameters.is_empty() { "add a [[parameter]] table" } else { "unfreeze one" };
-        return source.refuse(&["weights"], format!("there is no weight to tune; {remedy}"));
+        return source.refuse("weights", format!("there is no weight to tune; {remedy}"));
     }
     Ok(parameters)
 }
@@ -91,7 +90,7 @@ fn amend(
     parameters: &mut Vec<Parameter>,
     entries: &[ParameterEntry],
     may_add: bool,
-    warn: &mut dyn FnMut(String),
+    warn: Warn,
 ) -> Result<(), (usize, Error)> {
     let (known, mut seen) = (Names::new(parameters.iter().map(|p| &p.name)), BTreeSet::new());
     let mut amend_one = |entry: &ParameterEntry| {

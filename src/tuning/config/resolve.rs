@@ -4,12 +4,12 @@ use super::Config;
 use super::defaults::{self, Defaults};
 use super::entry::ParameterEntry;
 use super::parameters;
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Result, Warn};
 use crate::base::seed::Seed;
 use crate::games::registry;
 use crate::games::surface::Surface;
 use crate::optimise::{Method, Optimiser, Settings};
-use crate::play::arena::{Openings, Pool, Setup};
+use crate::play::arena::{Arbiter, Openings, Pool, Setup};
 use crate::play::player::{GameType, Limit, PlayerKind, PlayerSpec, anchored};
 use crate::tuning::Plan;
 use crate::weights::Parameter;
@@ -21,7 +21,7 @@ const MOST_LOGGED_VALUES: f64 = 5e7;
 impl Config {
     /// Checks everything, tries any outside program, and fills in what was left out, so that the
     /// config then repeats the run from any folder and under later defaults.
-    pub(crate) fn resolve(&mut self, warn: &mut dyn FnMut(String)) -> Result<Plan> {
+    pub(crate) fn resolve(&mut self, warn: Warn) -> Result<Plan> {
         self.game = self.game.trim().to_lowercase();
         let game_type = self.game_type()?;
         if let Some(game_type) = &game_type {
@@ -45,7 +45,7 @@ impl Config {
             Some(game_type) if built_in => game_type.parameters().to_vec(),
             None if self.game == "surface" => {
                 let surface = Surface::new(self.surface.get_or_insert_default());
-                surface.map_err(|error| self.source.place(&["surface"], error))?.parameters()
+                surface.map_err(|error| self.source.place("surface", error))?.parameters()
             }
             _ => Vec::new(),
         };
@@ -64,22 +64,21 @@ impl Config {
             game_type.as_ref().map_or(Ok(Vec::new()), |game_type| self.players(game_type))?;
         let ladder = self.sparring.resolve(defaults.depth, &players, &self.source)?;
         let mut openings = Openings::Generated;
-        let setup = match (game_type, &self.referee) {
+        let arbiter = match (game_type, &self.referee) {
             (Some(game_type), _) => {
-                openings = self.read_openings(&game_type, &players, warn)?;
+                let (file, plies) = (self.openings.as_deref(), self.opening_plies.map(usize::from));
+                openings =
+                    Openings::choose(file, &game_type, &players, plies, Seed(self.seed), warn)
+                        .map_err(|error| self.source.place("openings", error))?;
                 let top = ladder.top();
-                self.try_engines(
-                    &game_type,
-                    &mut players,
-                    &parameters,
-                    [Some(top.limit), top.sparring_limit],
-                    warn,
-                )?;
-                Setup::board(game_type, players, self.adjudication, parameters)
+                let limits = [Some(top.limit), top.sparring_limit];
+                self.try_engines(&game_type, &mut players, &parameters, limits, warn)?;
+                Arbiter::Board { game_type, players, adjudication: self.adjudication }
             }
-            (None, Some(referee)) => Setup::referee(referee.clone(), parameters),
-            (None, None) => Setup::surface(self.surface.clone().unwrap_or_default(), parameters),
+            (None, Some(referee)) => Arbiter::Referee(referee.clone()),
+            (None, None) => Arbiter::Surface(self.surface.clone().unwrap_or_default()),
         };
+        let setup = std::sync::Arc::new(Setup { arbiter, parameters });
         let (features, learner) =
             self.find_features(&mut optimiser, must_learn, (&setup, ladder.top().limit), warn)?;
         let logged_members = self.logged_members(&optimiser, setup.tuned().len(), pairs, warn);
@@ -104,34 +103,29 @@ impl Config {
         Ok(plan)
     }
 
-    fn optimiser_settings(
-        &mut self,
-        has_features: bool,
-        warn: &mut dyn FnMut(String),
-    ) -> Result<Settings> {
+    fn optimiser_settings(&mut self, has_features: bool, warn: Warn) -> Result<Settings> {
         let mut settings = self.settings(has_features);
         settings.validate().map_err(|error| {
-            let key = error.to_string();
-            self.source
-                .place(&key.split(':').next().unwrap_or("").split('.').collect::<Vec<_>>(), error)
+            let message = error.to_string();
+            self.source.place(message.split(':').next().unwrap_or(""), error)
         })?;
         for key in settings.take_idle_keys() {
             let notice = Error::input(format!(
                 "`ga.{key}` means nothing to this GA and is ignored; remove it"
             ));
-            warn(self.source.place(&["ga", key], notice).to_string());
+            warn(self.source.place(&format!("ga.{key}"), notice).to_string());
         }
         if !has_features && (settings.wants_samples() || self.optimiser == Method::Td) {
             let why = "this optimiser reads the evaluation's features, which this game does not show; use `ga`, or let a referee `trace` them";
-            return self.source.refuse(&["optimiser"], why);
+            return self.source.refuse("optimiser", why);
         }
         if self.optimiser == Method::Ga && settings.ga.learn == Some(true) && !settings.learns() {
             let why = "the learner needs mirrored opponents, and an evaluation that shows its features; remove `learn`";
-            return self.source.refuse(&["ga", "learn"], why);
+            return self.source.refuse("ga.learn", why);
         }
         if !self.records.is_empty() && !settings.wants_samples() {
             let why = "only Texel tuning studies records; choose it, or remove the key";
-            return self.source.refuse(&["records"], why);
+            return self.source.refuse("records", why);
         }
         settings.fill_in();
         let Settings { ga, spsa, cmaes, texel, .. } = settings.clone();
@@ -147,7 +141,7 @@ impl Config {
         optimiser: &Settings,
         weights: usize,
         pairs: u64,
-        warn: &mut dyn FnMut(String),
+        warn: Warn,
     ) -> usize {
         let share = MOST_LOGGED_VALUES
             / Optimiser::logged_members(optimiser, weights, pairs) as f64
@@ -166,10 +160,8 @@ impl Config {
     fn game_type(&self) -> Result<Option<GameType>> {
         if let Some(own) = &self.own_game {
             if !own.name().eq_ignore_ascii_case(&self.game) {
-                return self.source.refuse(
-                    &["game"],
-                    format!("the game being tuned is `{}`; name that one", own.name()),
-                );
+                let why = format!("the game being tuned is `{}`; name that one", own.name());
+                return self.source.refuse("game", why);
             }
             return Ok(Some(own.clone()));
         }
@@ -179,9 +171,9 @@ impl Config {
         if registry::find(&self.game).is_none() {
             return Err(self
                 .source
-                .place(&["game"], registry::unknown(&self.game, &["referee", "surface"])));
+                .place("game", registry::unknown(&self.game, &["referee", "surface"])));
         }
-        GameType::named(&self.game).map(Some).map_err(|error| self.source.place(&["game"], error))
+        GameType::named(&self.game).map(Some).map_err(|error| self.source.place("game", error))
     }
 
     fn refuse_misplaced_keys(&self, game_type: Option<&GameType>) -> Result<()> {
@@ -197,10 +189,8 @@ impl Config {
             ("adjudication", self.adjudication != Default::default(), board),
         ];
         if let Some((key, ..)) = keys.into_iter().find(|&(_, given, fits)| given && !fits) {
-            let path: Vec<_> = key.split('.').collect();
-            return self
-                .source
-                .refuse(&path, format!("`{key}` has no use in this {game} config; remove it"));
+            let why = format!("`{key}` has no use in this {game} config; remove it");
+            return self.source.refuse(key, why);
         }
         let missing = match game_type {
             Some(game_type) if game_type.parameters().is_empty() && self.engine.is_none() => {
@@ -209,7 +199,7 @@ impl Config {
             None if game == "referee" && self.referee.is_none() => "referee",
             _ => return Ok(()),
         };
-        self.source.refuse(&["game"], format!("{game} needs a program to play it: add [{missing}] with its `command`; see `evoply init {game}`"))
+        self.source.refuse("game", format!("{game} needs a program to play it: add [{missing}] with its `command`; see `evoply init {game}`"))
     }
 
     fn anchor_paths(&mut self) -> Result<()> {
@@ -221,10 +211,10 @@ impl Config {
             *spec = anchored(spec, &folder);
         }
         if let Some(engine) = &mut self.engine {
-            engine.resolve(&folder).map_err(|error| self.source.place(&["engine"], error))?;
+            engine.resolve(&folder).map_err(|error| self.source.place("engine", error))?;
         }
         if let Some(referee) = &mut self.referee {
-            referee.resolve(&folder).map_err(|error| self.source.place(&["referee"], error))?;
+            referee.resolve(&folder).map_err(|error| self.source.place("referee", error))?;
         }
         Ok(())
     }
@@ -234,69 +224,50 @@ impl Config {
         if i64::try_from(self.seed).is_err() {
             return self
                 .source
-                .refuse(&["seed"], format!("the seed is too large; use at most {}", i64::MAX));
+                .refuse("seed", format!("the seed is too large; use at most {}", i64::MAX));
         }
         if !(0.0..=1.0).contains(&self.faults.share) {
             return self
                 .source
-                .refuse(&["faults", "share"], "`share` is a share of the games; give 0 to 1");
+                .refuse("faults.share", "`share` is a share of the games; give 0 to 1");
         }
-        let pairs = |key: &[&str], games: u64| match games {
-            2..=MOST_GAMES => Ok(games / 2),
-            _ => self.source.refuse(
-                key,
-                format!(
-                    "`{}` is {games}; games come in pairs, so give 2 to {MOST_GAMES}",
-                    key.join(".")
-                ),
-            ),
+        let pairs = |key: &str, games: &mut Option<u64>, usual| match *games.get_or_insert(usual) {
+            games @ 2..=MOST_GAMES => Ok(games / 2),
+            games => {
+                let why =
+                    format!("`{key}` is {games}; games come in pairs, so give 2 to {MOST_GAMES}");
+                self.source.refuse(key, why)
+            }
         };
-        let budget = *self.games.get_or_insert(defaults.games);
+        let budget = self.games.unwrap_or(defaults.games);
         Ok([
-            pairs(&["games"], budget)?,
-            pairs(
-                &["curve", "games"],
-                *self.curve.games.get_or_insert(defaults::curve_games(budget)),
-            )?,
-            pairs(
-                &["verdict", "games"],
-                *self.verdict.games.get_or_insert(defaults::verdict_games(budget)),
-            )?,
+            pairs("games", &mut self.games, budget)?,
+            pairs("curve.games", &mut self.curve.games, defaults::curve_games(budget))?,
+            pairs("verdict.games", &mut self.verdict.games, defaults::verdict_games(budget))?,
         ])
     }
 
     /// The tuned player, and the sparring one if it differs.
     fn players(&mut self, game_type: &GameType) -> Result<Vec<PlayerSpec>> {
-        let parse = |text: &str, key: &[&str]| {
+        let parse = |text: &str, key: &str| {
             PlayerSpec::parse(text, game_type, &self.source.folder())
                 .map_err(|error| self.source.place(key, error))
         };
         let tuned = match &self.engine {
-            Some(engine) => PlayerSpec::outside(engine.clone(), Limit::Depth(1)),
+            Some(engine) => PlayerSpec::new(PlayerKind::Outside(engine.clone()), Limit::Depth(1)),
             None => {
-                let spec = parse(self.player.get_or_insert("alphabeta".into()), &["player"])?;
+                let spec = parse(self.player.get_or_insert("alphabeta".into()), "player")?;
                 if !spec.uses_weights() || spec.weights.is_some() {
                     let remedy = "use `alphabeta` or `uct` with an evaluation, give starting weights as `start` under [weights], and an outside engine as [engine]";
                     return self
                         .source
-                        .refuse(&["player"], format!("this player cannot be tuned; {remedy}"));
+                        .refuse("player", format!("this player cannot be tuned; {remedy}"));
                 }
                 spec
             }
         };
-        let sparring = self.sparring.player.iter().map(|text| parse(text, &["sparring", "player"]));
+        let sparring = self.sparring.player.iter().map(|text| parse(text, "sparring.player"));
         std::iter::once(Ok(tuned)).chain(sparring).collect()
-    }
-
-    fn read_openings(
-        &self,
-        game_type: &GameType,
-        players: &[PlayerSpec],
-        warn: &mut dyn FnMut(String),
-    ) -> Result<Openings> {
-        let plies = self.opening_plies.map(usize::from);
-        Openings::choose(self.openings.as_deref(), game_type, players, plies, Seed(self.seed), warn)
-            .map_err(|error| self.source.place(&["openings"], error))
     }
 
     fn try_engines(
@@ -305,9 +276,9 @@ impl Config {
         players: &mut [PlayerSpec],
         parameters: &[Parameter],
         limits: [Option<Limit>; 2],
-        warn: &mut dyn FnMut(String),
+        warn: Warn,
     ) -> Result<()> {
-        let roles = [(&["engine"][..], parameters), (&["sparring", "player"], &[])];
+        let roles = [("engine", parameters), ("sparring.player", &[])];
         for ((player, (key, parameters)), limit) in players.iter_mut().zip(roles).zip(limits) {
             let Some(limit) = limit else { continue };
             let tried = game_type.try_engine(player, parameters, limit, warn);
@@ -360,7 +331,7 @@ mod tests {
             assert_eq!(resolved(&stored).unwrap().0.to_toml().unwrap(), stored, "{text}");
             let mut tuned = plan.setup.parameters.clone();
             tuned.retain(|parameter| !parameter.frozen);
-            let stage = Stage { pairs_played: 0, pairs_budget: plan.pairs, rung: 0, rungs: 1 };
+            let stage = Stage { pairs_played: 0, pairs_budget: plan.pairs, rung: 0 };
             if let Ok(mut optimiser) = Optimiser::new(&plan.optimiser, &tuned, stage, None, Seed(1))
             {
                 assert!(!optimiser.ask(stage).pairings.is_empty(), "{text}");

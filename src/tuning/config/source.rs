@@ -20,18 +20,12 @@ impl Source {
         path.parent().map(Path::to_owned).unwrap_or_default()
     }
 
-    /// Adds the file, and the line of a key or of the nearest table that holds it.
-    pub fn place(&self, key: &[&str], error: Error) -> Error {
-        let line =
-            (1..=key.len()).rev().find_map(|length| files::toml_line(&self.text, &key[..length]));
-        match line {
-            Some(line) => error.at(format!("line {line}")),
-            None => error,
-        }
-        .in_file(&self.path)
+    /// Adds the file, and the line of a dotted key or of the nearest table that holds it.
+    pub fn place(&self, key: &str, error: Error) -> Error {
+        files::at_toml_key(&self.text, key, error).in_file(&self.path)
     }
 
-    pub fn refuse<T>(&self, key: &[&str], message: impl Display) -> Result<T> {
+    pub fn refuse<T>(&self, key: &str, message: impl Display) -> Result<T> {
         Err(self.place(key, Error::input(message)))
     }
 }

@@ -60,22 +60,16 @@ impl Sparring {
         let mut given = keys.into_iter().filter(|(_, given)| *given).map(|(key, _)| key);
         let key = given.next().unwrap_or("depth");
         if let Some(second) = given.next() {
-            return source.refuse(
-                &["sparring", second],
-                format!("the ladder has both `{key}` and `{second}`; keep one"),
-            );
+            let why = format!("the ladder has both `{key}` and `{second}`; keep one");
+            return source.refuse(&format!("sparring.{second}"), why);
         }
         let margin = *self.margin.get_or_insert(DEFAULT_MARGIN);
         if !(0.0..=10_000.0).contains(&margin) {
-            return source.refuse(
-                &["sparring", "margin"],
-                format!("margin is {margin}; give 0 to 10000 Elo"),
-            );
+            return source
+                .refuse("sparring.margin", format!("margin is {margin}; give 0 to 10000 Elo"));
         }
-        let rungs = self.rungs(default_depth, players);
-        let (rungs, deeper) = rungs.map_err(|error| {
-            source.place(&["sparring", key], error.at(format!("sparring.{key}")))
-        })?;
+        let (rungs, key) = (self.rungs(default_depth, players), format!("sparring.{key}"));
+        let (rungs, deeper) = rungs.map_err(|error| source.place(&key, error.at(&key)))?;
         Ok(Ladder { rungs, deeper, margin })
     }
 

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::probe::{Engine, changes, stepped};
 use super::reader::Features;
-use crate::base::error::{Result, refuse};
+use crate::base::error::{Result, Warn, refuse};
 use crate::base::maths::square;
 use crate::base::seed::Seed;
 use crate::base::words::some_of;
@@ -45,7 +45,7 @@ pub fn examine(
     start: &dyn Game,
     wanted: Option<FeatureSource>,
     limit: Limit,
-    warn: &mut dyn FnMut(String),
+    warn: Warn,
 ) -> Result<(Features, String)> {
     let (engine, weights) = (Engine::new(setup), starts(&setup.parameters));
     let has_command = match wanted {
@@ -155,7 +155,7 @@ fn compare(
     engine: &Engine,
     tuned: &[Parameter],
     positions: &[Box<dyn Game>],
-    warn: &mut dyn FnMut(String),
+    warn: Warn,
 ) -> Result<String> {
     let (start, began) = (starts(tuned), Instant::now());
     let base = engine.features(positions, &start)?;

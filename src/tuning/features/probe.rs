@@ -42,12 +42,8 @@ impl<'a> Engine<'a> {
             return Err(Error::failed("only an outside engine can be asked"));
         };
         let began = Instant::now();
-        let answers = questions(&mut Inspector::start(
-            engine,
-            &*game_type.start(),
-            &self.setup.parameters,
-            weights,
-        )?);
+        let (start, parameters) = (game_type.start(), &self.setup.parameters);
+        let answers = questions(&mut Inspector::start(engine, &*start, parameters, weights)?);
         self.nanos.fetch_add(began.elapsed().as_nanos() as u64, Ordering::Relaxed);
         answers
     }

@@ -99,12 +99,8 @@ impl<'a> FeatureReader<'a> {
         let sample = |TracedMove { features, rest }: &TracedMove| {
             let score =
                 rest + features.iter().map(|&(index, value)| all[index] * value).sum::<f64>();
-            self.sample(
-                &Description { score, features: features.clone() },
-                tuned,
-                1.0,
-                f32::from(half_points) / 2.0,
-            )
+            let described = Description { score, features: features.clone() };
+            self.sample(&described, tuned, 1.0, f32::from(half_points) / 2.0)
         };
         Trace { samples: moves.iter().map(sample).collect(), lead: None }
     }
@@ -114,8 +110,9 @@ impl<'a> FeatureReader<'a> {
         let Some(game_type) = self.setup.game_type() else { return Ok(Vec::new()) };
         let (mut positions, mut owners, mut traces) = (Vec::new(), Vec::new(), Vec::new());
         for (owner, game) in games.iter().enumerate() {
-            let mut position =
-                game.start(game_type.start())?.after(&game.moves[..game.opening_plies]);
+            let mut position = game_type
+                .position(game.position.as_deref())?
+                .after(&game.moves[..game.opening_plies]);
             // A probe's own search stands in for the line's last move. An odd stride takes both sides.
             let (stride, unplayed) = match self.features {
                 Features::Probed { positions, .. } => ((game.lines.len() / positions) | 1, 1),

@@ -9,6 +9,7 @@ use serde_json::value::RawValue;
 use super::fingerprint::Fingerprint;
 use super::folder::CHECKPOINT;
 use super::logs::Extent;
+use crate::base::digest::sha256;
 use crate::base::error::{Error, Result};
 use crate::base::files;
 use crate::tuning::{State, Verdict};
@@ -64,15 +65,10 @@ impl Checkpoint<'_> {
 
     pub fn write(&self, folder: &Path) -> Result<()> {
         let run = serde_json::value::to_raw_value(self).map_err(Error::failed)?;
-        let envelope = Envelope {
-            format: files::FORMAT.into(),
-            sha256: crate::base::digest::sha256(run.get()),
-            run: &run,
-        };
-        files::write_atomically(
-            &folder.join(CHECKPOINT),
-            &serde_json::to_vec(&envelope).map_err(Error::failed)?,
-        )
+        let envelope =
+            Envelope { format: files::FORMAT.into(), sha256: sha256(run.get()), run: &run };
+        let bytes = serde_json::to_vec(&envelope).map_err(Error::failed)?;
+        files::write_atomically(&folder.join(CHECKPOINT), &bytes)
     }
 
     pub fn read(folder: &Path) -> Result<Self> {
@@ -92,7 +88,7 @@ impl Checkpoint<'_> {
         }
         files::check_format(serde_json::from_slice::<Version>(bytes).map_err(damaged)?.format)?;
         let envelope: Envelope = serde_json::from_slice(bytes).map_err(damaged)?;
-        if envelope.sha256 != crate::base::digest::sha256(envelope.run.get()) {
+        if envelope.sha256 != sha256(envelope.run.get()) {
             return Err(damaged("its checksum does not match"));
         }
         serde_json::from_str(envelope.run.get()).map_err(damaged)

@@ -42,11 +42,11 @@ impl Run {
     pub fn create<T>(
         mut config: Config,
         folder: &Path,
-        warn: &mut dyn FnMut(String),
+
         ready: impl FnOnce(&Config) -> Result<T>,
     ) -> Result<(Self, T)> {
         folder::refuse_used(folder)?;
-        let plan = config.resolve(warn)?;
+        let plan = config.resolve(&mut warn)?;
         let (checkpoint, prepared) = (first_checkpoint(&config, &plan)?, ready(&config)?);
         let lock = Lock::on_new(folder)?;
         write_atomically(&folder.join(CONFIG), config.to_toml()?.as_bytes())?;
@@ -61,7 +61,6 @@ impl Run {
         games: Option<u64>,
         rebuilt: bool,
         own_game: Option<GameType>,
-        warn: &mut dyn FnMut(String),
     ) -> Result<Self> {
         folder::require_run(folder)?;
         let lock = Lock::on(folder)?;
@@ -73,7 +72,7 @@ impl Run {
         let edits = saved.as_ref().map(|saved| saved.fingerprint.check_keys(&config, rebuilt));
         let mut edits = edits.transpose()?.unwrap_or_default();
         config.games = games.or(config.games);
-        let plan = config.resolve(warn)?;
+        let plan = config.resolve(&mut warn)?;
         let fresh = first_checkpoint(&config, &plan)?;
         let mut checkpoint = saved.unwrap_or_else(|| fresh.clone());
         let before = std::mem::replace(&mut checkpoint.fingerprint, fresh.fingerprint);
@@ -93,7 +92,9 @@ impl Run {
             None => verdict.verdict_games != 4 * plan.verdict_pairs,
         });
         if before.config.is_none() {
-            warn("an earlier evoply began this run, and kept too little to notice every edit; its settings and programs are taken as they are now".into());
+            warn(
+                "an earlier evoply began this run, and kept too little to notice every edit; its settings and programs are taken as they are now",
+            );
         }
         for key in edits.keys {
             warn(format!("`{key}` has been edited; the new value applies from here on"));
@@ -109,7 +110,7 @@ impl Run {
     pub fn finish(&mut self, arena: &mut Arena, draw: Draw) -> Result<(Verdict, WeightFile)> {
         let (plan, folder) = (&self.plan, self.folder.as_path());
         let (extent, generations) = (self.checkpoint.logs, self.checkpoint.generations());
-        let mut logs = Logs::open(folder, extent, generations, &plan.setup.tuned(), &mut warn)?;
+        let mut logs = Logs::open(folder, extent, generations, &plan.setup.tuned())?;
         // The config goes first: after a crash between the two, its new budget reads as an edit.
         let resolved = self.config.to_toml()?;
         if Config::read(&folder.join(CONFIG))?.to_toml()? != resolved {
@@ -156,10 +157,8 @@ impl Run {
         let (plan, folder) = (&self.plan, &self.folder);
         let (Some(verdict), Some(state)) = (&self.checkpoint.verdict, &self.checkpoint.state)
         else {
-            return Err(Error::input(
-                "this run has no verdict yet; finish it with `evoply resume`",
-            )
-            .in_file(folder));
+            let why = "this run has no verdict yet; finish it with `evoply resume`";
+            return Err(Error::input(why).in_file(folder));
         };
         let Ledger { pairs, curve_games, climb, .. } = &state.ledger;
         let on_top =
@@ -240,11 +239,8 @@ impl Observer for Recorder<'_> {
         for report in &result.faults {
             self.progress.note(&format!("warning: {report}"));
             let phase = format!("{phase:?}").to_lowercase();
-            self.logs.fault(&FaultRow {
-                generation: self.generation,
-                phase,
-                report: report.clone(),
-            })?;
+            let (generation, report) = (self.generation, report.clone());
+            self.logs.fault(&FaultRow { generation, phase, report })?;
         }
         self.progress.advance(if phase == Phase::Curve { 0 } else { 2 });
         Ok(())
@@ -262,17 +258,13 @@ impl Observer for Recorder<'_> {
             self.save_due = now + now.elapsed() * SAVE_INTERVAL;
         }
         if let Some(point) = measured {
-            self.progress.note(&format!(
-                "generation {}, {}, {} games: {}",
-                self.generation,
-                report.rung,
-                2 * state.ledger.pairs,
-                point.estimate
-            ));
+            let (number, rung, games) = (self.generation, report.rung, 2 * state.ledger.pairs);
+            self.progress
+                .note(&format!("generation {number}, {rung}, {games} games: {}", point.estimate));
         }
         self.generation += 1;
         let rung = self.plan.ladder.rungs[state.ledger.climb.rung];
-        self.progress.set_status(format!("generation {}, {rung}", self.generation));
+        self.progress.status = format!("generation {}, {rung}", self.generation);
         if rung != report.rung {
             self.progress.restart_pace();
         }

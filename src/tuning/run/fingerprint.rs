@@ -84,8 +84,8 @@ impl Fingerprint {
         let Some(stored) = &self.config else { return Ok(edits) };
         let (before, now) = (keys(&Config::parse(stored, &config.source.path)?)?, keys(config)?);
         for key in differences(&before, &now) {
-            let path: Vec<_> = key.split('.').collect();
-            let is_in = |list: &[&str]| list.contains(&key) || list.contains(&path[0]);
+            let table = key.split('.').next().unwrap_or(key);
+            let is_in = |list: &[&str]| list.contains(&key) || list.contains(&table);
             if is_in(&FREE) || is_in(&MOVABLE) {
                 edits.keys.push(key.into());
             } else if is_in(&LAUNCH) && rebuilt {
@@ -94,7 +94,7 @@ impl Fingerprint {
                 let [was, is] = [&before, &now]
                     .map(|keys| keys.get(key).map_or("not given".into(), |value| excerpt(value)));
                 let change = format!("`{key}` was {was} and is {is}");
-                return config.source.refuse(&path, refusal(&change, is_in(&LAUNCH)));
+                return config.source.refuse(key, refusal(&change, is_in(&LAUNCH)));
             }
         }
         Ok(edits)
@@ -108,7 +108,7 @@ impl Fingerprint {
         rebuilt: bool,
     ) -> Result<Vec<String>> {
         let refuse = |key: &str, change: &str, is_program| {
-            config.source.refuse(&key.split('.').collect::<Vec<_>>(), refusal(change, is_program))
+            config.source.refuse(key, refusal(change, is_program))
         };
         let known = |key: &&str| self.files.contains_key(*key);
         if let Some(key) = differences(&self.files, &now.files).find(known) {

@@ -4,7 +4,7 @@ use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Result, refuse};
 use crate::base::files::write_error;
 
 pub const CONFIG: &str = "config.toml";
@@ -48,10 +48,8 @@ impl Lock {
                 Ok(()) => return Ok(Self { _file: file }),
                 Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(10)),
                 Err(TryLockError::Error(cause)) => {
-                    return Err(Error::failed(format!(
-                        "cannot lock: {cause}; use a file system that has locks"
-                    ))
-                    .in_file(&path));
+                    let why = format!("cannot lock: {cause}; use a file system that has locks");
+                    return Err(Error::Failed(why).in_file(&path));
                 }
             }
         }
@@ -101,13 +99,13 @@ fn refuse_content(folder: &Path) -> Result<()> {
 
 /// Fails unless the folder holds a run.
 pub fn require_run(folder: &Path) -> Result<()> {
-    if folder.join(CONFIG).is_file() {
-        return Ok(());
+    if !folder.join(CONFIG).is_file() {
+        let folder = folder.display();
+        refuse!(
+            "{folder}: no run here ({CONFIG} is missing); give a folder that `evoply tune` wrote"
+        );
     }
-    Err(Error::input(format!(
-        "no run here ({CONFIG} is missing); give a folder that `evoply tune` wrote"
-    ))
-    .in_file(folder))
+    Ok(())
 }
 
 /// `runs/NAME` for a config `NAME.toml`, numbered if that is taken.

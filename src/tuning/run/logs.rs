@@ -5,13 +5,15 @@ use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
+use serde_json::Number;
 use tempfile::TempPath;
 
 use super::folder::{FAULTS, GENERATIONS, INDIVIDUALS, INSIGHTS, TIMINGS};
-use super::rows::{FaultRow, GenerationRow, InsightRow, TimingRow, WEIGHT_COLUMN};
+use super::rows::{FaultRow, GenerationRow, TimingRow, WEIGHT_COLUMN};
 use super::sheet::{Sheet, checksum};
 use crate::base::error::{Error, Result};
 use crate::base::files::{self, csv_rows, csv_text, write_atomically, write_error};
+use crate::base::progress::warn;
 use crate::optimise::Insight;
 use crate::tuning::{GenerationReport, State};
 use crate::weights::Parameter;
@@ -98,18 +100,15 @@ impl Log {
     }
 
     /// Puts the draft in the log's place.
-    fn adopt(&mut self, warn: &mut dyn FnMut(String)) -> Result<()> {
+    fn adopt(&mut self) -> Result<()> {
         self.sync()?;
         let failed = |cause| write_error(&self.path, &cause);
         if self.has_additions {
             let mut names = (1..).map(|n| self.path.with_extension(format!("edited-{n}.csv")));
             let copy = names.find(|path| !path.exists()).unwrap_or_default();
             std::fs::copy(&self.path, &copy).map_err(failed)?;
-            warn(format!(
-                "what was added to {} is kept in {}",
-                self.path.display(),
-                copy.display()
-            ));
+            let (log, copy) = (self.path.display(), copy.display());
+            warn(format!("what was added to {log} is kept in {copy}"));
         }
         let draft = self.draft.take();
         draft.map_or(Ok(()), |draft| draft.persist(&self.path)).map_err(|it| failed(it.error))
@@ -138,7 +137,6 @@ impl Logs {
         extent: Extent,
         generations: u64,
         tuned: &[Parameter],
-        warn: &mut dyn FnMut(String),
     ) -> Result<Self> {
         let copy = |name, own, tuned| Log::copy(folder, name, columns(own, tuned), generations);
         let individuals = copy(INDIVIDUALS, INDIVIDUAL_COLUMNS, tuned)?;
@@ -170,7 +168,7 @@ impl Logs {
                 return Err(Error::input(why).in_file(&log.path));
             }
         }
-        logs.each().into_iter().try_for_each(|log| log.adopt(warn))?;
+        logs.each().into_iter().try_for_each(Log::adopt)?;
         Ok(logs)
     }
 
@@ -190,9 +188,8 @@ impl Logs {
     }
 
     pub fn fault(&mut self, row: &FaultRow) -> Result<()> {
-        self.faults.append(
-            format!("{}\n", serde_json::to_string(row).map_err(Error::failed)?).as_bytes(),
-        )?;
+        let line = serde_json::to_string(row).map_err(Error::failed)? + "\n";
+        self.faults.append(line.as_bytes())?;
         self.faults.flush()
     }
 
@@ -228,19 +225,9 @@ impl Logs {
         };
         self.generations.append(&csv_rows(false, [(row, cells(&report.recommendation))])?)?;
         let individual = |(index, member): (usize, &'_ crate::optimise::Individual)| {
-            (
-                generation,
-                index,
-                member.games,
-                rounded(member.score),
-                rounded(member.fitness),
-                [0, 1]
-                    .into_iter()
-                    .filter(|_| self.has_parents)
-                    .map(|side| member.parents.map(|both| both[side]))
-                    .collect::<Vec<_>>(),
-                cells(&member.weights),
-            )
+            let results = (member.games, rounded(member.score), rounded(member.fitness));
+            let parents = self.has_parents.then(|| [0, 1].map(|side| Some(member.parents?[side])));
+            (generation, index, results, Vec::from_iter(parents), cells(&member.weights))
         };
         let rows = csv_rows(false, members.iter().take(most_members).enumerate().map(individual))?;
         self.individuals.append(&rows)?;
@@ -262,42 +249,22 @@ pub fn write_insights(
     values: &[f64],
     insights: &[Insight],
 ) -> Result<()> {
-    let rows =
-        tuned.iter().zip(values).zip(insights).map(|((parameter, &value), insight)| InsightRow {
-            name: csv_text(&parameter.name),
-            start: parameter.start,
-            tuned: value,
-            low: None,
-            high: None,
-            importance: None,
-            mattered: insight.mattered,
-            ochiai: insight.ochiai.map(rounded),
-        });
-    write_atomically(
-        &folder.join(INSIGHTS),
-        &[format!("{INSIGHT_COLUMNS}\n").into_bytes(), csv_rows(false, rows)?].concat(),
-    )
+    let rows = tuned.iter().zip(values).zip(insights).map(|((p, value), insight)| {
+        // `low`, `high` and `importance` stay empty.
+        (csv_text(&p.name), p.start, value, [""; 3], insight.mattered, insight.ochiai.map(rounded))
+    });
+    let table = [format!("{INSIGHT_COLUMNS}\n").into_bytes(), csv_rows(false, rows)?].concat();
+    write_atomically(&folder.join(INSIGHTS), &table)
 }
 
 fn rounded(value: f64) -> f64 {
     (value * 1e6).round() / 1e6 + 0.0
 }
 
-/// A weight's value, written without a fraction when it has none.
-#[derive(Serialize)]
-#[serde(untagged)]
-enum Cell {
-    Whole(i64),
-    Real(f64),
-}
-
-fn cells(weights: &[f64]) -> Vec<Cell> {
-    weights
-        .iter()
-        .map(
-            |&value| {
-                if value.fract() == 0.0 { Cell::Whole(value as i64) } else { Cell::Real(value) }
-            },
-        )
-        .collect()
+/// Weights, each written without a fraction when it has none.
+fn cells(weights: &[f64]) -> Vec<Option<Number>> {
+    let cell = |&value: &f64| {
+        if value.fract() == 0.0 { Some((value as i64).into()) } else { Number::from_f64(value) }
+    };
+    weights.iter().map(cell).collect()
 }

@@ -43,19 +43,6 @@ pub struct TimingRow {
     pub optimiser_cpu_seconds: f64,
 }
 
-/// A row of `insights.csv`; see [`Insight`](crate::optimise::Insight).
-#[derive(Serialize)]
-pub struct InsightRow {
-    pub name: String,
-    pub start: f64,
-    pub tuned: f64,
-    pub low: Option<f64>,
-    pub high: Option<f64>,
-    pub importance: Option<f64>,
-    pub mattered: Option<bool>,
-    pub ochiai: Option<f64>,
-}
-
 /// A line of `faults.jsonl`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FaultRow {

@@ -8,13 +8,13 @@ mod tests;
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use crate::base::error::{Result, refuse};
+use crate::base::error::{Result, Warn, refuse};
 use crate::base::files::{self, excerpt};
 use crate::weights::{MAX_LISTED, MAX_MAGNITUDE, Parameter};
 
 /// Reads a parameter file of OpenBench, fishtest, weather-factory or chess-tuning-tools, and warns
 /// of whatever it does not take as written.
-pub fn parameters_from_file(path: &Path, warn: &mut dyn FnMut(String)) -> Result<Vec<Parameter>> {
+pub fn parameters_from_file(path: &Path, warn: Warn) -> Result<Vec<Parameter>> {
     let (text, mut notes) = (files::read_text(path)?, Vec::new());
     let parameters =
         parameters_from_text(&text, &mut notes).map_err(|error| error.in_file(path))?;

@@ -49,11 +49,8 @@ fn direction_and_target(mv: Move, side: Side) -> (Ordering, usize) {
 /// right, and from the front within each.
 fn stacked(position: &Xiangqi, kind: Kind) -> Vec<Square> {
     let side = position.to_move();
-    let mut points: Vec<Square> = position
-        .pieces()
-        .filter(|&(_, piece)| piece == Piece::new(side, kind))
-        .map(|(point, _)| point)
-        .collect();
+    let own = position.pieces().filter(|&(_, piece)| piece == Piece::new(side, kind));
+    let mut points: Vec<Square> = own.map(|(point, _)| point).collect();
     points.sort_by_key(|point| (point.file(), point.rank()));
     if side == Side::First {
         points.reverse();
@@ -211,15 +208,8 @@ pub fn chinese_move(position: &Xiangqi, mv: Move) -> String {
     let description = Description::of(position, mv);
     let is_red = position.to_move() == Side::First;
     let number = |n: usize| if is_red { CHINESE_NUMERALS[n - 1] } else { WIDE_DIGITS[n - 1] };
-    let piece = match description.kind {
-        Kind::King => ['将', '帅'],
-        Kind::Advisor => ['士', '仕'],
-        Kind::Elephant => ['象', '相'],
-        Kind::Horse => ['马'; 2],
-        Kind::Rook => ['车'; 2],
-        Kind::Cannon => ['炮'; 2],
-        Kind::Pawn => ['卒', '兵'],
-    }[usize::from(is_red)];
+    let pieces = ["将士象马车炮卒", "帅仕相马车炮兵"][usize::from(is_red)];
+    let piece = Vec::from_iter(pieces.chars())[description.kind as usize - 1];
     let order = description.order.map(|order| match order {
         Order::Front => '前',
         Order::Middle => '中',
@@ -227,24 +217,14 @@ pub fn chinese_move(position: &Xiangqi, mv: Move) -> String {
         Order::Nth(nth) => CHINESE_NUMERALS[nth - 1],
     });
     let subject = [order.unwrap_or(piece), description.file.map_or(piece, number)];
-    subject
-        .into_iter()
-        .chain([description.sign(['进', '平', '退']), number(description.target)])
-        .collect()
+    let action = [description.sign(['进', '平', '退']), number(description.target)];
+    subject.into_iter().chain(action).collect()
 }
 
 /// A legal Xiangqi move in WXF notation.
 pub fn wxf_move(position: &Xiangqi, mv: Move) -> String {
     let description = Description::of(position, mv);
-    let letter = match description.kind {
-        Kind::King => 'K',
-        Kind::Advisor => 'A',
-        Kind::Elephant => 'E',
-        Kind::Horse => 'H',
-        Kind::Rook => 'R',
-        Kind::Cannon => 'C',
-        Kind::Pawn => 'P',
-    };
+    let letter = ['K', 'A', 'E', 'H', 'R', 'C', 'P'][description.kind as usize - 1];
     let file = own_file(origin(mv), position.to_move());
     let stacked = stacked(position, description.kind);
     let subject = match (description.order, place_on_file(&stacked, origin(mv))) {

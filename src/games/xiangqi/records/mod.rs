@@ -168,30 +168,26 @@ impl Reader {
         if !moves.iter().any(|(notation, _)| matches!(notation, Written::Algebraic(_))) {
             return first;
         }
-        match (first, replay_with(moves, game, fen, 1 - usual)) {
-            (Ok(mut replay), Ok(_)) => {
-                if self.first_rank.is_none() {
-                    replay
-                        .warnings
-                        .push("ranks could be 0-9 or 1-10; they were read as 0-9".into());
-                }
-                Ok(replay)
+        let (mut replay, doubt) = match (first, replay_with(moves, game, fen, 1 - usual)) {
+            (Ok(replay), Ok(_)) => {
+                let doubt = "ranks could be 0-9 or 1-10; they were read as 0-9";
+                (replay, self.first_rank.is_none().then(|| doubt.into()))
             }
             (Ok(replay), Err(_)) => {
                 self.first_rank = Some(usual);
-                Ok(replay)
+                (replay, None)
             }
-            (Err(_), Ok(mut replay)) => {
-                if self.first_rank.replace(1 - usual).is_some() {
-                    let ranks = ["1-10", "0-9"][usize::from(usual)];
-                    replay
-                        .warnings
-                        .push(format!("its ranks were read as {ranks}, unlike those above"));
-                }
-                Ok(replay)
+            (Err(_), Ok(replay)) => {
+                let ranks = ["1-10", "0-9"][usize::from(usual)];
+                let doubt = format!("its ranks were read as {ranks}, unlike those above");
+                (replay, self.first_rank.replace(1 - usual).and(Some(doubt)))
             }
-            (Err(first), Err(second)) => Err(if second.0 > first.0 { second } else { first }),
-        }
+            (Err(first), Err(second)) => {
+                return Err(if second.0 > first.0 { second } else { first });
+            }
+        };
+        replay.warnings.extend(doubt);
+        Ok(replay)
     }
 }
 

@@ -3,7 +3,7 @@
 use super::with_other_mover;
 use crate::base::error::{Result, refuse};
 use crate::games::records::replay::Replay;
-use crate::games::xiangqi::Square;
+use crate::games::xiangqi::{Square, fen};
 use crate::games::{Game, Side};
 
 pub const PIECES: usize = 32;
@@ -42,16 +42,11 @@ pub fn replay_from(game: &dyn Game, fen: &str, line: &[[Option<Square>; 2]]) -> 
 
 /// The first field of a FEN, from each piece's point and letter.
 pub fn board(pieces: impl IntoIterator<Item = (Square, u8)>) -> Result<String> {
-    let mut rows = [[None; 9]; 10];
+    let mut letters = std::collections::BTreeMap::new();
     for (point, letter) in pieces {
-        if rows[usize::from(point.rank())][usize::from(point.file())].replace(letter).is_some() {
+        if letters.insert(point, letter).is_some() {
             refuse!("two pieces start on {point}");
         }
     }
-    Ok(rows.iter().rev().map(|row| fen_row(row)).collect::<Vec<_>>().join("/"))
-}
-
-fn fen_row(row: &[Option<u8>]) -> String {
-    let run = |run: &[Option<u8>]| char::from(run[0].unwrap_or(b'0' + run.len() as u8));
-    row.chunk_by(|a, b| a.is_none() && b.is_none()).map(run).collect()
+    Ok(fen::board_text(|point| letters.get(&point).copied()))
 }

@@ -142,12 +142,8 @@ pub fn read(source: impl Read, game: &dyn Game, encoding: Option<TextEncoding>) 
     let line =
         Nodes { source, offset: 0, is_plain: version <= LAST_PLAIN_VERSION, keys }.main_line()?;
     let mover = if header[MOVER_AT] == 1 { Side::Second } else { Side::First };
-    let result = match header[RESULT_AT] {
-        1 => Some("1-0"),
-        2 => Some("0-1"),
-        3 => Some("1/2-1/2"),
-        _ => None,
-    };
+    let result =
+        ["1-0", "0-1", "1/2-1/2"].get(usize::from(header[RESULT_AT]).wrapping_sub(1)).copied();
     let replay = placement::replay(game, &points, mover, &line);
     placed(replay.map(|replay| replay.finish(result, tags(&header, encoding))), || "game 1".into())
 }
@@ -160,9 +156,6 @@ fn tags(header: &[u8; HEADER_BYTES], encoding: Option<TextEncoding>) -> Tags {
         joined.extend(text.iter().take_while(|&&byte| byte >= b' ').chain(b"\n"));
     }
     let texts = decode_text(&joined, encoding).unwrap_or_default();
-    TEXTS
-        .iter()
-        .zip(texts.lines())
-        .map(|(text, value)| (text.0.into(), value.trim().into()))
-        .collect()
+    let named = TEXTS.iter().zip(texts.lines());
+    named.map(|(text, value)| (text.0.into(), value.trim().into())).collect()
 }

@@ -1,7 +1,6 @@
 //! Sharing jobs among workers, and playing a lost worker's jobs again elsewhere.
 
 use std::collections::BTreeMap;
-use std::io::Write;
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
@@ -13,7 +12,7 @@ use super::message::{Build, Order, Reply};
 use super::slurm::{Allocation, Node};
 use crate::base::error::{Error, Result};
 use crate::play::arena::threads::InOrder;
-use crate::play::arena::{Executor, JobSource, ResultSink, Setup};
+use crate::play::arena::{JobSource, Setup};
 
 /// One batch is played while the next waits, which hides the round trip.
 const BATCHES_IN_FLIGHT: usize = 2;
@@ -96,11 +95,8 @@ impl Cluster {
                 }
                 None if slot.losses < LOSSES_IN_A_ROW && slot.restart_at <= Instant::now() => {
                     self.serial += 1;
-                    slot.link = Some(Link::new(
-                        self.allocation.start_worker(&slot.node)?,
-                        self.serial,
-                        self.events.0.clone(),
-                    ));
+                    let step = self.allocation.start_worker(&slot.node)?;
+                    slot.link = Some(Link::new(step, self.serial, self.events.0.clone()));
                 }
                 _ => {}
             }
@@ -125,7 +121,7 @@ impl Cluster {
         self.last_loss = format!("the worker on {} was dropped: {why}", slot.node.name);
         let next =
             if slot.losses < LOSSES_IN_A_ROW { "restarting it" } else { "going on without it" };
-        let _ = writeln!(std::io::stderr(), "warning: {}; {next}", self.last_loss);
+        crate::base::progress::warn(format!("{}; {next}", self.last_loss));
     }
 
     /// Gives each idle worker a batch before any gets its second. Batches shrink as the jobs run
@@ -203,22 +199,19 @@ impl Cluster {
         }
         results.ending.take().unwrap_or(Ok(()))
     }
-}
-
-impl Executor for Cluster {
-    fn run(
+    pub fn run(
         &mut self,
         setup: &Arc<Setup>,
         count: usize,
         job: &JobSource,
-        sink: &mut ResultSink,
+        mut results: InOrder,
     ) -> Result<()> {
         if !self.setup.as_ref().is_some_and(|(current, _)| Arc::ptr_eq(current, setup)) {
             self.setup = Some((setup.clone(), setup.programs()?));
             self.slots.iter_mut().for_each(|slot| slot.briefed = false);
         }
         self.undealt = BTreeMap::from([(0, count)]);
-        let outcome = self.collect(count, job, &mut InOrder::new(sink));
+        let outcome = self.collect(count, job, &mut results);
         for slot in self.slots.iter_mut().filter(|slot| !slot.batches.is_empty()) {
             slot.batches.clear();
             slot.link.iter().for_each(|link| link.send(Order::Cancel));
@@ -231,7 +224,9 @@ impl Drop for Cluster {
     fn drop(&mut self) {
         let deadline = Instant::now() + Duration::from_secs(2);
         let mut links: Vec<_> = self.slots.iter_mut().filter_map(|slot| slot.link.take()).collect();
-        links.iter_mut().for_each(Link::hang_up);
-        links.iter_mut().for_each(|link| link.await_end(deadline));
+        links.iter_mut().for_each(|link| link.orders = None);
+        for link in &mut links {
+            link.step.ends_within(deadline.saturating_duration_since(Instant::now()));
+        }
     }
 }

@@ -14,9 +14,10 @@ pub type Event = (u64, Result<Reply, String>);
 
 pub struct Link {
     pub serial: u64,
-    orders: Option<Sender<Order>>,
+    /// Dropping it closes the worker's input, on which it exits.
+    pub orders: Option<Sender<Order>>,
     heard: Arc<Mutex<Instant>>,
-    step: Client,
+    pub step: Client,
 }
 
 impl Link {
@@ -34,10 +35,8 @@ impl Link {
                 while let Some(reply) = message::receive(&mut stdout) {
                     *heard.lock().unwrap_or_else(PoisonError::into_inner) = Instant::now();
                     if !matches!(reply, Ok(Reply::Alive)) {
-                        events.send((
-                            serial,
-                            reply.map_err(|cause| format!("it sent something unreadable: {cause}")),
-                        ))?;
+                        let unreadable = |cause| format!("it sent something unreadable: {cause}");
+                        events.send((serial, reply.map_err(unreadable)))?;
                     }
                 }
                 events.send((serial, Err("its step ended".into())))
@@ -53,14 +52,5 @@ impl Link {
 
     pub fn silence(&self) -> Duration {
         self.heard.lock().unwrap_or_else(PoisonError::into_inner).elapsed()
-    }
-
-    /// Closes the worker's input, on which it exits.
-    pub fn hang_up(&mut self) {
-        self.orders = None;
-    }
-
-    pub fn await_end(&mut self, deadline: Instant) {
-        self.step.ends_within(deadline.saturating_duration_since(Instant::now()));
     }
 }

@@ -102,7 +102,7 @@ impl Worker {
     ) -> Result<PairResult> {
         loop {
             let freezes = self.freezes.load(Ordering::Relaxed);
-            let result = JobRunner::kept_in(runner, setup).and_then(|runner| runner.play(job));
+            let result = JobRunner::play_in(runner, setup, job);
             if result.as_ref().is_ok_and(|pair| pair.faults.is_empty()) {
                 return result;
             }

@@ -50,25 +50,18 @@ pub struct EngineConfig {
     #[serde(default)]
     pub protocol: Protocol,
     /// Where the engine runs; [`Self::resolve`] makes it absolute.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub directory: Option<PathBuf>,
     /// Seconds to wait for the engine to start, or for a move that no clock limits.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub timeout: Option<f64>,
     /// Whether each game gets a new process, as it does until the preflight has found out.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub restart: Option<bool>,
     /// How a Xiangqi engine numbers ranks; found out if absent.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub ranks: Option<Ranks>,
     /// A Xiangqi engine's FEN letters for horse and elephant; found out if absent.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub letters: Option<PieceLetters>,
     /// Whether a UCCI engine that has no `usemillisec` counts milliseconds all the same.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub milliseconds: Option<bool>,
     /// The string option that is sent the path of a file with all weights.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub weights_option: Option<String>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub options: BTreeMap<String, OptionValue>,

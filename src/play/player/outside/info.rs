@@ -12,12 +12,6 @@ pub struct Info {
 }
 
 impl Info {
-    pub fn clear(&mut self) {
-        self.scored.clear();
-        self.exact.clear();
-        self.counted.clear();
-    }
-
     pub fn hear(&mut self, line: &str) {
         // Whatever follows `string` is free text.
         let mut words = line.split_ascii_whitespace().take_while(|&word| word != "string");

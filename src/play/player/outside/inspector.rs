@@ -94,19 +94,19 @@ impl Inspector {
     /// Whether the engine has the `features` command. Others ignore it, as the protocols require.
     pub fn knows_features(&mut self, position: &dyn Game) -> Result<bool> {
         let hear = |line: &str| answer(line).map(|_| true).or((line == "readyok").then_some(false));
-        Ok(self
-            .tolerate(|player| player.ask_at(position, "features\nisready\n", "`readyok`", hear))?
-            == Some(true))
+        let ask = |player: &mut UciPlayer| {
+            player.ask_at(position, "features\nisready\n", "`readyok`", hear)
+        };
+        Ok(self.tolerate(ask)? == Some(true))
     }
 
     /// What the `features` command says, unless the engine passes the position over.
     pub fn features(&mut self, position: &dyn Game) -> Result<Option<Description>> {
         let hear = |line: &str| answer(line).map(str::to_owned);
-        let Some(text) = self
-            .tolerate(|player| player.ask_at(position, "features\n", "a `features` line", hear))?
-        else {
-            return Ok(None);
+        let ask = |player: &mut UciPlayer| {
+            player.ask_at(position, "features\n", "a `features` line", hear)
         };
+        let Some(text) = self.tolerate(ask)? else { return Ok(None) };
         parse(&text, &self.names).map_err(|error| {
             let (engine, position) =
                 (self.player.engine.program().name(), position.position_text());

@@ -80,11 +80,8 @@ impl Declared {
             _ => OptionKind::Text,
         };
         let default = fields("default").find(|text| text != EMPTY).unwrap_or_default();
-        (!name.is_empty() && !name.contains(char::is_control)).then_some(Self {
-            name,
-            kind,
-            default,
-        })
+        let is_usable = !name.is_empty() && !name.contains(char::is_control);
+        is_usable.then_some(Self { name, kind, default })
     }
 
     /// The value that this option should have in a fair match, if its default is another.
@@ -139,14 +136,11 @@ impl Declared {
         let Parameter { start, min, max, step, frozen, .. } = *parameter;
         let reached = [start, min, parameter.snap(min + step), parameter.snap(max)];
         let tried = if frozen { &reached[..1] } else { &reached };
-        tried.iter().try_for_each(|value| self.accept(&value.to_string()).map(drop)).map_err(
-            |error| {
-                error.at(format!(
-                    "`{}` from {min} to {max} in steps of {step} does not fit",
-                    self.name
-                ))
-            },
-        )
+        let name = &self.name;
+        let fits = tried.iter().try_for_each(|value| self.accept(&value.to_string()).map(drop));
+        fits.map_err(|e| {
+            e.at(format!("`{name}` from {min} to {max} in steps of {step} does not fit"))
+        })
     }
 }
 

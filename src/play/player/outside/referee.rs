@@ -25,10 +25,8 @@ const LONGEST_ANSWER_MB: usize = 8;
 pub struct RefereeConfig {
     pub command: Vec<String>,
     /// Where the referee runs; [`Self::resolve`] makes it absolute.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub directory: Option<PathBuf>,
     /// Seconds to wait for one pair.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub timeout: Option<f64>,
     /// Whether its answers can hold each move's features.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -99,23 +97,16 @@ impl Referee {
         self.lines_answered += 1;
         let answer = exchange(process, &request, self.timeout).and_then(|(half_points, answer)| {
             let read = || trace::read(&answer["trace"], &self.parameters, &self.names, [a, b]);
-            let traces = wants_trace.then(read).transpose();
-            let traces = traces.map_err(|error| {
+            let traces = wants_trace.then(read).transpose().map_err(|error| {
                 error.at(format!("answered wrongly in line {} of its output", self.lines_answered))
             })?;
             Ok((half_points, traces.map_or(Vec::new(), Vec::from)))
         });
-        answer.map_err(|error| {
-            let error = match error {
-                Error::Interrupted => error,
-                _ => Error::failed(format!(
-                    "the referee {error}\nit was sent: {}",
-                    excerpt(&request)
-                )),
-            };
-            self.process = Err(error.clone());
-            error
-        })
+        let answer = answer.map_err(|error| match error {
+            Error::Interrupted => error,
+            _ => Error::failed(format!("the referee {error}\nit was sent: {}", excerpt(&request))),
+        });
+        answer.inspect_err(|error| self.process = Err(error.clone()))
     }
 }
 

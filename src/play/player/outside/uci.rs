@@ -122,12 +122,8 @@ impl UciPlayer {
         };
         self.session = Some(session);
         let (score, nodes, depth) = (self.info.score(), self.info.nodes(), self.info.depth());
-        let line = if asked.wants_line {
-            self.expected_line(asked.position, mv)
-        } else {
-            Variation::new()
-        };
-        Ok(Choice { mv, score, nodes, depth, line })
+        let line = asked.wants_line.then(|| self.expected_line(asked.position, mv));
+        Ok(Choice { mv, score, nodes, depth, line: line.unwrap_or_default() })
     }
 
     /// Sets a position, sends `commands`, and waits for `hear` to know the answer.
@@ -208,7 +204,7 @@ impl UciPlayer {
         let allowed =
             time.map_or_else(|| self.engine.timeout_or(watchdog(asked.limit)), |t| t + GRACE);
         let (info, watches_limit) = (&mut self.info, self.watches_limit);
-        info.clear();
+        *info = Info::default();
         let mut hear = |whole: &str| {
             let (answer, line) = from_command(whole, &ANSWERS)?;
             if answer.ends_with("bestmove") {
