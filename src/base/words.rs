@@ -51,12 +51,8 @@ pub fn from_command<'a>(mut line: &'a str, commands: &[&str]) -> Option<(&'a str
 pub fn some_of<'a>(names: impl ExactSizeIterator<Item = &'a String>) -> String {
     const MOST_NAMED: usize = 12;
     let more = names.len().checked_sub(MOST_NAMED + 1).map(|more| format!("and {} more", more + 1));
-    names
-        .take(MOST_NAMED)
-        .map(|name| format!("`{name}`"))
-        .chain(more)
-        .collect::<Vec<_>>()
-        .join(", ")
+    let named = names.take(MOST_NAMED).map(|name| format!("`{name}`"));
+    Vec::from_iter(named.chain(more)).join(", ")
 }
 
 /// A path as one word of a shell command.

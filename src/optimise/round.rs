@@ -28,12 +28,13 @@ impl Round {
         let candidate = self.candidates.len();
         self.candidates.extend([first, second]);
         for _ in 0..pairs {
-            self.pairings.push(Pairing {
-                candidate,
-                opponent: Opponent::Candidate(candidate + 1),
-                opening: self.pairings.len() as u32,
-            });
+            self.add_pair(candidate, Opponent::Candidate(candidate + 1));
         }
+    }
+
+    /// Adds a pair on a fresh opening.
+    pub(super) fn add_pair(&mut self, candidate: usize, opponent: Opponent) {
+        self.pairings.push(Pairing { candidate, opponent, opening: self.pairings.len() as u32 });
     }
 
     /// Each candidate's games and mean score, with its mean `lead` as the fitness.

@@ -27,11 +27,8 @@ pub fn boards(parameters: &[Parameter], values: &[f64]) -> Vec<Board> {
         let largest = |numbers: &[f64]| numbers.iter().fold(0.0, |most, n| n.abs().max(most));
         let mut views =
             vec![("value", values, decimal as fn(f64, usize) -> String, largest(values))];
-        views.extend(
-            Some(largest(&changes))
-                .filter(|&most| most > 0.0)
-                .map(|most| ("change", &changes[..], signed as _, most)),
-        );
+        let most = largest(&changes);
+        views.extend((most > 0.0).then_some(("change", &changes[..], signed as _, most)));
         let [rows, columns] = table.board();
         for (board, start) in (0..table.size()).step_by(rows * columns).enumerate() {
             let place = if table.shape.len() > 2 { format!("board {board}, ") } else { "".into() };

@@ -66,10 +66,8 @@ impl Comparison {
     fn curve(&self, arm: &Arm, x: fn(Reading) -> f64) -> Series {
         let curve = mean_curve(&arm.trials, self.games).into_iter();
         let points = curve.map(|(at, elo)| point(x(at), elo));
-        Series::line(
-            &arm.label,
-            [Point::new(0.0, 0.0).within(0.0, 0.0)].into_iter().chain(points).collect(),
-        )
+        let origin = Point::new(0.0, 0.0).within(0.0, 0.0);
+        Series::line(&arm.label, std::iter::once(origin).chain(points).collect())
     }
 
     /// CPU times are not stored, so only `evoply compare` can draw this.

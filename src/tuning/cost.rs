@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::base::error::Result;
 use crate::optimise::Optimiser;
-use crate::play::arena::{Arena, FaultWatch, Flow, Job, Pool};
+use crate::play::arena::{Arena, FaultLimits, FaultWatch, Job, Pool};
 use crate::tuning::features::Features;
 use crate::tuning::{Plan, Rung};
 
@@ -83,11 +83,8 @@ fn pair_cost(plan: &Plan, arena: &mut Arena, rung: Rung) -> Result<f64> {
     let (began, mut nanos, mut faults) = (Instant::now(), 0, FaultWatch::default());
     arena.play(&plan.setup, MOST_TRIAL_PAIRS, &job, &mut |_, result| {
         nanos += result.cpu_nanos;
-        faults.count_pair(
-            &result.faults,
-            crate::play::arena::FaultLimits { allowed: 1, ..plan.fault_limits },
-        )?;
-        Ok(if began.elapsed() < TRIAL { Flow::Continue } else { Flow::Stop })
+        faults.count_pair(&result.faults, FaultLimits { allowed: 1, ..plan.fault_limits })?;
+        Ok(began.elapsed() < TRIAL)
     })?;
     Ok(nanos as f64 / 1e9 / (faults.games / 2) as f64)
 }

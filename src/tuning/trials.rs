@@ -137,9 +137,10 @@ impl Variant {
         let mut tuner = Tuner::new(&plan, arena, &mut meter);
         let mut state = tuner.start()?;
         tuner.evolve(&mut state)?;
-        let (gain, elo_left) = match plan.setup.simulated(&state.optimiser.recommendation())? {
+        let weights = state.optimiser.recommendation();
+        let (gain, elo_left) = match plan.setup.simulated(&weights)? {
             Some((elo, gain)) => (Estimate::exact(gain), Some(0.0 - elo)),
-            None => (tuner.top_match(&state)?, None),
+            None => (tuner.top_match(&weights, state.ledger.faults)?.pairs.estimate(), None),
         };
         let Meter { now: Reading { cpu_seconds, .. }, optimiser_seconds, curve, .. } = meter;
         let Estimate { elo, elo_low, elo_high, .. } = gain;

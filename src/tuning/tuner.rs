@@ -10,7 +10,7 @@ use super::{CurvePoint, GenerationReport, Judgement, Observer, Phase, Plan, Rung
 use crate::base::error::Result;
 use crate::base::os::process_cpu_time;
 use crate::optimise::{Opponent, Optimiser, PairScore, Pairing, Probes, Round, Stage};
-use crate::play::arena::{Arena, FaultWatch, Flow, Job, PairResult, Pool, Tally};
+use crate::play::arena::{Arena, FaultWatch, Job, PairResult, Pool, Tally};
 use crate::play::player::PlayerKind;
 use crate::stats::{Estimate, Pentanomial};
 use crate::weights::starts;
@@ -130,11 +130,8 @@ impl<'a> Tuner<'a> {
     }
 
     /// The first half of a verdict alone: the gain at the top rung.
-    pub fn top_match(&mut self, state: &State) -> Result<Estimate> {
-        let (weights, mut faults) = (state.optimiser.recommendation(), state.ledger.faults.clone());
-        let tally =
-            self.against_start(&weights, self.plan.ladder.top(), Phase::Verdict, &mut faults)?;
-        Ok(tally.pairs.estimate())
+    pub fn top_match(&mut self, weights: &[f64], mut faults: FaultWatch) -> Result<Tally> {
+        self.against_start(weights, self.plan.ladder.top(), Phase::Verdict, &mut faults)
     }
 
     fn stage(&self, ledger: &Ledger) -> Stage {
@@ -203,13 +200,10 @@ impl<'a> Tuner<'a> {
                 Opponent::Sparring => sparring.as_ref(),
             };
             let candidate = &candidates[pairing.candidate];
+            let opening = first_opening + u64::from(pairing.opening);
             Job {
                 entrants: [candidate.clone(), opponent.unwrap_or(candidate).clone()],
-                opening: plan.openings.pick(
-                    Pool::Tuning,
-                    seed,
-                    first_opening + u64::from(pairing.opening),
-                ),
+                opening: plan.openings.pick(Pool::Tuning, seed, opening),
                 seeds: [seed.index(first_pair + number as u64); 2],
                 keep_moves: round.wants_samples || round.traced_with.is_some(),
             }
@@ -220,7 +214,7 @@ impl<'a> Tuner<'a> {
             ledger.faults.count_pair(&result.faults, plan.fault_limits)?;
             self.game_seconds += result.cpu_nanos as f64 / 1e9;
             results.push(result);
-            Ok(Flow::Continue)
+            Ok(true)
         })?;
         ledger.pairs += results.len() as u64;
         ledger.openings_used +=
@@ -313,10 +307,9 @@ fn scores(
     if let Some(sampler) = Sampler::new(&plan.setup, reader).filter(|_| round.wants_samples) {
         let games: Vec<_> =
             results.iter().map(|pair| pair.distinct_transcripts().collect()).collect();
-        scores
-            .iter_mut()
-            .zip(sampler.played(&games)?)
-            .for_each(|(pair, samples)| pair.samples = samples);
+        for (pair, samples) in scores.iter_mut().zip(sampler.played(&games)?) {
+            pair.samples = samples;
+        }
     }
     Ok(scores)
 }

@@ -233,9 +233,8 @@ impl<'de> Visitor<'de> for Document {
                         check_format(format as u64).map_err(de::Error::custom)?
                     }
                     _ => {
-                        return Err(de::Error::custom(
-                            "`format` must be a whole number, without quotes",
-                        ));
+                        let why = "`format` must be a whole number, without quotes";
+                        return Err(de::Error::custom(why));
                     }
                 },
                 "game" => {

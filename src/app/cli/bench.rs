@@ -86,8 +86,7 @@ fn node_rate(game: &str, player: &str, time: Duration) -> Result<u64> {
             (game, games) = (game_type.start(), games + 1);
             player.new_game(None, Seed(games))?;
         }
-        let choice = player.choose(&MoveRequest::at(&*game, spec.limit, &stop));
-        let choice = choice?;
+        let choice = player.choose(&MoveRequest::at(&*game, spec.limit, &stop))?;
         game.play(choice.mv);
         Ok(choice.nodes)
     })

@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::base::error::{Error, Result};
+use crate::base::error::Result;
 use crate::base::seed::Seed;
 use crate::games::History;
 use crate::play::book::{self, Book};
@@ -90,6 +90,6 @@ impl Searcher {
         {
             return Ok(Report::of(mv));
         }
-        self.player.analyse(&asked, request).map_err(Error::from)
+        Ok(self.player.analyse(&asked, request)?)
     }
 }

@@ -20,23 +20,11 @@ pub struct Grid {
     pub cols: usize,
 }
 
-/// The way an edge runs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Direction {
-    /// To the right from its dot.
-    Horizontal,
-    /// Down from its dot.
-    Vertical,
-}
-
 /// An edge, named by its left or upper dot, counted from 0 at the top left.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Edge {
-    /// The way it runs.
-    pub direction: Direction,
-    /// The dot's row.
+    pub is_horizontal: bool,
     pub row: usize,
-    /// The dot's column.
     pub col: usize,
 }
 
@@ -91,18 +79,18 @@ impl Grid {
     /// The edge that a move draws.
     pub fn edge(self, mv: Move) -> Edge {
         let index = usize::from(mv.0);
-        let (direction, index, width) = match index.checked_sub(self.horizontals()) {
-            None => (Direction::Horizontal, index, self.cols),
-            Some(index) => (Direction::Vertical, index, self.cols + 1),
+        let (is_horizontal, index, width) = match index.checked_sub(self.horizontals()) {
+            None => (true, index, self.cols),
+            Some(index) => (false, index, self.cols + 1),
         };
-        Edge { direction, row: index / width, col: index % width }
+        Edge { is_horizontal, row: index / width, col: index % width }
     }
 
     /// The move that draws an edge, if the edge is on the board.
-    pub fn move_at(self, Edge { direction, row, col }: Edge) -> Option<Move> {
-        let (first, height, width) = match direction {
-            Direction::Horizontal => (0, self.rows + 1, self.cols),
-            Direction::Vertical => (self.horizontals(), self.rows, self.cols + 1),
+    pub fn move_at(self, Edge { is_horizontal, row, col }: Edge) -> Option<Move> {
+        let (first, height, width) = match is_horizontal {
+            true => (0, self.rows + 1, self.cols),
+            false => (self.horizontals(), self.rows, self.cols + 1),
         };
         (row < height && col < width).then(|| Move((first + row * width + col) as u16))
     }
@@ -116,12 +104,9 @@ impl Grid {
 
     /// Championship coordinates such as `a2h`: the left or lower dot, from the bottom left.
     pub fn move_text(self, mv: Move) -> String {
-        let Edge { direction, row, col } = self.edge(mv);
-        let file = char::from(b'a' + col as u8);
-        match direction {
-            Direction::Horizontal => format!("{file}{}h", self.rows + 1 - row),
-            Direction::Vertical => format!("{file}{}v", self.rows - row),
-        }
+        let Edge { is_horizontal, row, col } = self.edge(mv);
+        let (file, rank) = (char::from(b'a' + col as u8), self.rows - row);
+        if is_horizontal { format!("{file}{}h", rank + 1) } else { format!("{file}{rank}v") }
     }
 
     /// The edge at championship coordinates, drawn or not.
@@ -131,11 +116,8 @@ impl Grid {
 
     /// The SAU protocol's three letters: `A`, row, column, or `B`, column, row.
     pub fn sau_text(self, mv: Move) -> String {
-        let Edge { direction, row, col } = self.edge(mv);
-        let numbers = match direction {
-            Direction::Horizontal => [0, row, col],
-            Direction::Vertical => [1, col, row],
-        };
+        let Edge { is_horizontal, row, col } = self.edge(mv);
+        let numbers = if is_horizontal { [0, row, col] } else { [1, col, row] };
         numbers.iter().map(|&number| char::from(b'A' + number as u8)).collect()
     }
 
@@ -152,19 +134,17 @@ impl Grid {
     /// A move's image under a symmetry. The number's bits, from the lowest, say whether to mirror
     /// left to right, mirror top to bottom, and then swap rows with columns.
     pub fn transform(self, symmetry: usize, mv: Move) -> Move {
-        let Edge { direction, mut row, mut col } = self.edge(mv);
-        let horizontal = direction == Direction::Horizontal;
+        let Edge { is_horizontal, mut row, mut col } = self.edge(mv);
+
         if symmetry & 1 != 0 {
-            col = self.cols - usize::from(horizontal) - col;
+            col = self.cols - usize::from(is_horizontal) - col;
         }
         if symmetry & 2 != 0 {
-            row = self.rows - usize::from(!horizontal) - row;
+            row = self.rows - usize::from(!is_horizontal) - row;
         }
-        let image = if symmetry & 4 == 0 {
-            Edge { direction, row, col }
-        } else {
-            let direction = if horizontal { Direction::Vertical } else { Direction::Horizontal };
-            Edge { direction, row: col, col: row }
+        let image = match symmetry & 4 {
+            0 => Edge { is_horizontal, row, col },
+            _ => Edge { is_horizontal: !is_horizontal, row: col, col: row },
         };
         self.move_at(image).expect("a symmetry maps the board onto itself")
     }

@@ -49,6 +49,12 @@ pub fn is_plain_move(word: &str) -> bool {
     }
 }
 
+impl Default for Spelling {
+    fn default() -> Self {
+        Self::PLAIN
+    }
+}
+
 impl Spelling {
     pub const PLAIN: Self = Self { leading_move: |_| None, is_move: None };
 

@@ -158,11 +158,8 @@ impl Strategy for Cmaes {
     }
 
     fn recommendation(&self) -> Vec<f64> {
-        self.space.values(if self.settings.average {
-            &self.average.point
-        } else {
-            &self.distribution.mean
-        })
+        let Self { settings, space, average, distribution, .. } = self;
+        space.values(if settings.average { &average.point } else { &distribution.mean })
     }
 
     fn insights(&self) -> Vec<Insight> {

@@ -90,11 +90,8 @@ impl Classic {
                 [candidate, other]
                     if pairings.len() % SPARRING_INTERVAL != SPARRING_INTERVAL - 1 =>
                 {
-                    pairings.push(Pairing {
-                        candidate,
-                        opponent: Opponent::Candidate(other),
-                        opening,
-                    });
+                    pairings
+                        .push(Pairing { opponent: Opponent::Candidate(other), ..spar(candidate) });
                 }
                 _ => pairings.extend(table.iter().copied().map(spar)),
             }
@@ -166,11 +163,8 @@ impl Strategy for Classic {
     }
 
     fn recommendation(&self) -> Vec<f64> {
-        self.space.values(if self.preset.answer == Answer::Best {
-            &self.best
-        } else {
-            &self.mean.point
-        })
+        let is_best = self.preset.answer == Answer::Best;
+        self.space.values(if is_best { &self.best } else { &self.mean.point })
     }
 
     fn insights(&self) -> Vec<Insight> {

@@ -13,7 +13,7 @@ use crate::base::error::Result;
 use crate::base::maths::random_sign;
 use crate::base::seed::Rng;
 use crate::optimise::protocol::{
-    Individual, Insight, Opponent, PairScore, Pairing, Probes, Round, Stage, Strategy,
+    Individual, Insight, Opponent, PairScore, Probes, Round, Stage, Strategy,
 };
 use crate::optimise::signal::{Leads, Trend};
 use crate::optimise::space::Space;
@@ -228,11 +228,8 @@ impl Strategy for Population {
         for _ in 0..size.sparring_pairs() {
             // The sparring engine is usually the start, and a game between equals says nothing.
             let member = self.rng.random_range(0..round.candidates.len());
-            round.pairings.push(Pairing {
-                candidate: member ^ usize::from(round.candidates[member] == start),
-                opponent: Opponent::Sparring,
-                opening: round.pairings.len() as u32,
-            });
+            let candidate = member ^ usize::from(round.candidates[member] == start);
+            round.add_pair(candidate, Opponent::Sparring);
         }
         if stage.pairs_left() < round.pairings.len() {
             round.pairings.truncate(stage.pairs_left());

@@ -94,13 +94,8 @@ impl Regression {
     fn precision(&self) -> DMatrix<f64> {
         let size = self.targets.len();
         DMatrix::from_fn(size, size, |i, j| {
-            let prior = if i != j {
-                0.0
-            } else if i + 1 == size {
-                1e-3
-            } else {
-                1.0 / square(PRIOR_CHANGE)
-            };
+            let prior = if i + 1 == size { 1e-3 } else { 1.0 / square(PRIOR_CHANGE) };
+            let prior = if i == j { prior } else { 0.0 };
             self.information[i.max(j) * (i.max(j) + 1) / 2 + i.min(j)] + prior
         })
     }
@@ -140,13 +135,8 @@ impl Regression {
     /// Each weight's standard error, with the others held, as a share of its range.
     pub fn errors(&self) -> Option<Vec<f64>> {
         let scale = self.scale()?;
-        Some(
-            self.precision()
-                .diagonal()
-                .iter()
-                .map(|precision| 1.0 / (scale * precision.sqrt()))
-                .collect(),
-        )
+        let error = |precision: &f64| 1.0 / (scale * precision.sqrt());
+        Some(self.precision().diagonal().iter().map(error).collect())
     }
 }
 

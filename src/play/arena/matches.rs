@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::setup::Arbiter;
-use super::{Arena, Entrant, Flow, Job, Openings, PairResult, Pool, Setup, Tally};
+use super::{Arena, Entrant, Job, Openings, PairResult, Pool, Setup, Tally};
 use crate::base::error::Result;
 use crate::base::seed::Seed;
 use crate::stats::Sprt;
@@ -59,7 +59,7 @@ impl<'a> Match<'a> {
             watch(&result, &tally)?;
             tally.ran_out = tally.stale_pairs >= patience && number as u64 + 1 < self.pairs;
             let decided = self.sprt.is_some_and(|sprt| sprt.decide(&tally.pairs).is_some());
-            Ok(if decided || tally.ran_out { Flow::Stop } else { Flow::Continue })
+            Ok(!decided && !tally.ran_out)
         })?;
         // Held-back openings stand for all others. Where games repeat, the rest from the same
         // opening are near copies, which tell of that opening alone.
@@ -92,7 +92,7 @@ impl<'a> Match<'a> {
             let (mut first, mut varies) = (None, false);
             arena.play(self.setup, PATIENCE.min(self.pairs as usize), &job, &mut |_, result| {
                 varies = *first.get_or_insert(result.half_points) != result.half_points;
-                Ok(if varies { Flow::Stop } else { Flow::Continue })
+                Ok(!varies)
             })?;
             if varies {
                 return Ok(true);

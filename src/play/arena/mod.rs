@@ -26,18 +26,11 @@ pub use tally::Tally;
 use crate::base::error::Result;
 use threads::{InOrder, Threads};
 
-/// Whether more results are wanted.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Flow {
-    Continue,
-    Stop,
-}
-
 /// Makes the job with a given number. Jobs are made on demand, so a long match needs no memory.
 pub type JobSource<'a> = dyn Fn(usize) -> Job + Sync + 'a;
 
-/// Takes a job's number and its result.
-pub type ResultSink<'a> = dyn FnMut(usize, PairResult) -> Result<Flow> + Send + 'a;
+/// Takes a job's number and its result, and tells whether more are wanted.
+pub type ResultSink<'a> = dyn FnMut(usize, PairResult) -> Result<bool> + Send + 'a;
 
 enum Executor {
     Threads(Threads),

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::error::{Error, Result, Warn, refuse};
 use crate::base::seed::{Seed, mix};
+use crate::games::protocol::Protocol;
 use crate::games::record_files::Source;
 use crate::games::records::{Reading, Record};
 use crate::games::{Game, History, Move};
@@ -100,7 +101,7 @@ impl Openings {
         seed: Seed,
         warn: Warn,
     ) -> Result<Self> {
-        let from_the_start = players.iter().any(|player| matches!(&player.kind, PlayerKind::Outside(engine) if !engine.accepts_openings()));
+        let from_the_start = players.iter().any(|player| matches!(&player.kind, PlayerKind::Outside(engine) if engine.protocol == Protocol::Sau));
         match (file, from_the_start) {
             (None, false) => Ok(Self::Generated),
             (None, true) => {
@@ -139,11 +140,9 @@ impl Openings {
                     warn(warning);
                 }
             }
-            moves.truncate(plies.unwrap_or(if moves.len() > LONGEST_LINE {
-                PLIES_OF_A_GAME
-            } else {
-                LONGEST_LINE
-            }));
+            let usual_plies =
+                if moves.len() > LONGEST_LINE { PLIES_OF_A_GAME } else { LONGEST_LINE };
+            moves.truncate(plies.unwrap_or(usual_plies));
             let end = start.after(&moves);
             if end.outcome().is_none() && seen.insert(end.key()) {
                 let position =

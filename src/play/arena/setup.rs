@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::Adjudication;
 use crate::base::error::Result;
@@ -15,7 +15,6 @@ use crate::weights::{Parameter, all_values, starts, tuned_indices};
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Arbiter {
     Board {
-        #[serde(with = "by_name")]
         game_type: GameType,
         players: Vec<PlayerSpec>,
         adjudication: Adjudication,
@@ -103,19 +102,15 @@ impl Setup {
     }
 }
 
-mod by_name {
-    use serde::{Deserialize, Deserializer, Serializer};
-
-    use crate::play::player::GameType;
-
-    pub fn serialize<S: Serializer>(
-        game_type: &GameType,
-        serializer: S,
-    ) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(&game_type.name())
+/// A game travels by its name.
+impl Serialize for GameType {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&self.name())
     }
+}
 
-    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<GameType, D::Error> {
-        GameType::named(&String::deserialize(deserializer)?).map_err(serde::de::Error::custom)
+impl<'de> Deserialize<'de> for GameType {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Self::named(&String::deserialize(deserializer)?).map_err(serde::de::Error::custom)
     }
 }

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::runner::JobRunner;
 use super::setup::Arbiter;
-use super::{Flow, JobSource, PairResult, ResultSink, Setup};
+use super::{JobSource, PairResult, ResultSink, Setup};
 use crate::base::error::{Error, Result};
 
 /// Room for the deepest search, whose move lists live on the stack.
@@ -40,11 +40,8 @@ impl<'a, 'b> InOrder<'a, 'b> {
         while self.ending.is_none()
             && let Some(result) = self.waiting.remove(&self.due)
         {
-            self.ending = match result.and_then(|result| (self.sink)(self.due, result)) {
-                Ok(Flow::Continue) => None,
-                Ok(Flow::Stop) => Some(Ok(())),
-                Err(error) => Some(Err(error)),
-            };
+            let goes_on = result.and_then(|result| (self.sink)(self.due, result));
+            self.ending = (goes_on != Ok(true)).then(|| goes_on.map(drop));
             self.due += 1;
         }
     }

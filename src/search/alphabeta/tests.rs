@@ -76,11 +76,8 @@ impl<C: Cursor> Minimax<C> {
 fn search<G: Searchable>(searcher: &mut AlphaBeta, game: &G, budget: Budget) -> Report {
     let evaluator = game.evaluator(&starts(&game.parameters()));
     let stop = AtomicBool::new(false);
-    searcher.search(
-        game,
-        &evaluator,
-        &mut Request { thorough: true, ..Request::new(budget, &stop) },
-    )
+    let mut request = Request { thorough: true, ..Request::new(budget, &stop) };
+    searcher.search(game, &evaluator, &mut request)
 }
 
 fn to_depth(depth: u32) -> Budget {

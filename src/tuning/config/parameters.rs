@@ -140,10 +140,7 @@ fn amend(
         parameters.extend(added);
         Ok(())
     };
-    entries
-        .iter()
-        .enumerate()
-        .try_for_each(|(index, entry)| amend_one(entry).map_err(|e| (index, e)))
+    (0..).zip(entries).try_for_each(|(index, entry)| amend_one(entry).map_err(|e| (index, e)))
 }
 
 /// Tells the weights that are frozen to fix the evaluation's scale from groups that are just off.
@@ -178,16 +175,10 @@ fn select(parameters: &[Parameter], names: &[String]) -> Result<Vec<bool>> {
             }
         }
         if named.is_empty() {
-            let mut known: Vec<&str> = parameters
-                .iter()
-                .flat_map(|p| [&p.group, table_name(p)])
-                .filter(|group| !group.is_empty())
-                .collect();
-            known.sort_unstable();
-            known.dedup();
-            known.extend(
-                ["all", "default"].into_iter().chain(parameters.iter().map(|p| p.name.as_str())),
-            );
+            let groups =
+                BTreeSet::from_iter(parameters.iter().flat_map(|p| [&p.group, table_name(p)]));
+            let known = groups.into_iter().filter(|group| !group.is_empty());
+            let known = known.chain(["all", "default"]).chain(parameters.iter().map(|p| &*p.name));
             refuse!("there is no group or weight `{}`; {}", excerpt(name), suggestion(name, known));
         }
         chosen.extend(named.into_iter().map(|index| originals[index]));

@@ -115,11 +115,8 @@ impl Fingerprint {
             return refuse(key, &format!("the content of what `{key}` names differs"), false);
         }
         if self.digest != now.digest {
-            return refuse(
-                "",
-                "the game, seed, optimiser, weights, ladder or openings differ",
-                false,
-            );
+            let change = "the game, seed, optimiser, weights, ladder or openings differ";
+            return refuse("", change, false);
         }
         let mut programs = Vec::new();
         let known = |key: &&str| self.programs.contains_key(*key);

@@ -37,11 +37,8 @@ impl Lock {
 
     pub fn on(folder: &Path) -> Result<Self> {
         let path = folder.join(LOCK);
-        let file = File::options()
-            .create(true)
-            .append(true)
-            .open(&path)
-            .map_err(|cause| write_error(&path, &cause))?;
+        let file = File::options().create(true).append(true).open(&path);
+        let file = file.map_err(|cause| write_error(&path, &cause))?;
         // A report holds the lock for an instant, to see whether the run is going.
         for _ in 0..10 {
             match file.try_lock() {
@@ -77,6 +74,7 @@ pub fn refuse_used(folder: &Path) -> Result<()> {
 }
 
 fn refuse_content(folder: &Path) -> Result<()> {
+    let mut entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
     let cause = if folder.join(CONFIG).exists() {
         format!(
             "already holds a run; go on with `evoply resume {}`, or choose another --out",
@@ -84,12 +82,7 @@ fn refuse_content(folder: &Path) -> Result<()> {
         )
     } else if folder.is_file() {
         "is a file; give a folder as --out".into()
-    } else if std::fs::read_dir(folder)
-        .into_iter()
-        .flatten()
-        .flatten()
-        .any(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."))
-    {
+    } else if entries.any(|entry| !entry.file_name().as_encoded_bytes().starts_with(b".")) {
         "is in use (it is not empty); choose a new folder as --out".into()
     } else {
         return Ok(());

@@ -43,6 +43,7 @@ pub fn split(
     }))
 }
 
+#[derive(Default)]
 pub struct Splitter {
     spelling: Spelling,
     line: usize,
@@ -62,18 +63,7 @@ pub struct Splitter {
 
 impl Splitter {
     pub fn new(spelling: Spelling) -> Self {
-        Self {
-            spelling,
-            line: 1,
-            reported: Vec::new(),
-            ready: VecDeque::new(),
-            draft: Draft::default(),
-            in_moves: false,
-            in_tag: false,
-            comment: None,
-            variation_depth: 0,
-            variation_line: 0,
-        }
+        Self { spelling, line: 1, ..Self::default() }
     }
 
     fn is_between_games(&self) -> bool {

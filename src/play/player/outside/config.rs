@@ -117,11 +117,6 @@ impl EngineConfig {
         Ok((engine, limit))
     }
 
-    /// Whether games can begin anywhere but at the start.
-    pub fn accepts_openings(&self) -> bool {
-        self.protocol != Protocol::Sau
-    }
-
     /// A SHA-256 of the program, and of the arguments and option values that are files.
     pub fn identity(&self) -> Result<String> {
         // Logs grow while the engine runs.
