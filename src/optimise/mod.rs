@@ -146,7 +146,6 @@ impl Optimiser {
         Ok(())
     }
 
-    /// The next games to play.
     pub fn ask(&mut self, stage: Stage) -> Round {
         let (strategy, stage) = self.active(stage);
         strategy.ask(stage)

@@ -12,7 +12,6 @@ pub struct Budget {
     pub nodes: Option<u64>,
     /// UCT's simulations.
     pub playouts: Option<u64>,
-    /// Time.
     pub time: Option<Allowance>,
 }
 

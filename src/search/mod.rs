@@ -88,7 +88,6 @@ impl<'a> Request<'a> {
 /// What a search found.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Report {
-    /// The move to play.
     pub best: Move,
     /// For the mover, if the search got far enough to have an opinion.
     pub score: Option<Score>,

@@ -9,7 +9,6 @@ use crate::games::{Cursor, Move, RankedList};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Variable {
-    /// None.
     #[default]
     Off,
     /// The one with the highest dispersion.

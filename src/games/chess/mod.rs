@@ -16,7 +16,6 @@ use crate::base::error::{Error, Result};
 use crate::base::seed::Rng;
 use crate::games::{Game, Move, MoveList, Outcome, Side};
 
-/// A game of chess.
 #[derive(Clone, Debug, Default)]
 pub struct Chess {
     board: Board,

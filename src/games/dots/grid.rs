@@ -14,9 +14,7 @@ const MAX_DOTS: usize = u128::BITS as usize;
 /// Moves number the horizontal edges row by row from the top, and then the vertical ones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Grid {
-    /// Boxes from top to bottom.
     pub rows: usize,
-    /// Boxes from left to right.
     pub cols: usize,
 }
 
@@ -57,12 +55,10 @@ impl Grid {
         Ok(Self { rows, cols })
     }
 
-    /// The number of boxes.
     pub fn boxes(self) -> usize {
         self.rows * self.cols
     }
 
-    /// The number of edges.
     pub fn edges(self) -> usize {
         self.horizontals() + self.rows * (self.cols + 1)
     }
@@ -76,7 +72,6 @@ impl Grid {
         (0..self.edges() as u16).map(Move)
     }
 
-    /// The edge that a move draws.
     pub fn edge(self, mv: Move) -> Edge {
         let index = usize::from(mv.0);
         let (is_horizontal, index, width) = match index.checked_sub(self.horizontals()) {

@@ -24,12 +24,9 @@ pub trait Mask:
 {
     /// How many members there is room for.
     const BITS: u32;
-    /// The empty set.
     const NONE: Self;
 
-    /// The set of one member.
     fn bit(place: u32) -> Self;
-    /// The number of members.
     fn count(self) -> i32;
     /// The place of the lowest member.
     fn first(self) -> u32;
@@ -44,7 +41,6 @@ pub trait Mask:
     /// A word for hashing: the set itself where it fits.
     fn word(self) -> u64;
 
-    /// Whether there is a member.
     #[inline(always)]
     fn any(self) -> bool {
         self != Self::NONE

@@ -25,7 +25,6 @@ pub struct Dots<B> {
 /// A position in plain terms, whatever the width of its masks.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Snapshot {
-    /// The board's size.
     pub grid: Grid,
     /// Whether each edge is drawn, by move number.
     pub drawn: Vec<bool>,
@@ -57,7 +56,6 @@ impl<B: Mask> Dots<B> {
         Grid::new(rows, cols).is_ok() && (rows + 1) * (cols + 1) <= B::BITS as usize
     }
 
-    /// The board's size.
     pub fn grid(&self) -> Grid {
         self.layout.grid
     }

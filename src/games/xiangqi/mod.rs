@@ -76,7 +76,6 @@ impl Xiangqi {
         self.board.pieces()
     }
 
-    /// Whether the side to move is in check.
     pub fn in_check(&self) -> bool {
         self.now().in_check
     }

@@ -212,12 +212,10 @@ pub const fn move_between(from: Square, to: Square) -> Move {
     Move((from.0 as u16) << 8 | to.0 as u16)
 }
 
-/// Where a move starts.
 pub const fn origin(mv: Move) -> Square {
     Square((mv.0 >> 8) as u8)
 }
 
-/// Where a move ends.
 pub const fn target(mv: Move) -> Square {
     Square(mv.0 as u8)
 }

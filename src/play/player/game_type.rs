@@ -48,7 +48,6 @@ impl GameType {
         registry::definition(&self.name())
     }
 
-    /// The starting position.
     pub fn start(&self) -> Box<dyn Game> {
         dyn_clone::clone_box(&*self.start)
     }
@@ -67,7 +66,6 @@ impl GameType {
         self.start.name()
     }
 
-    /// Whether the built-in searches can play this game.
     pub fn is_searchable(&self) -> bool {
         self.searches.is_some()
     }

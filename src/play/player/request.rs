@@ -22,7 +22,6 @@ pub enum Limit {
     Depth(u32),
     /// Nodes for alpha-beta and engines, playouts for UCT.
     Nodes(u64),
-    /// Milliseconds.
     Millis(u64),
     /// A clock for the whole game; the referee keeps it and passes it in [`MoveRequest::clocks`].
     Clock {
@@ -99,7 +98,6 @@ impl fmt::Display for Limit {
 /// The time that both sides have, indexed by [`Side::index`](crate::games::Side::index).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Clocks {
-    /// The time left.
     pub remaining_ms: [u64; 2],
     /// The time added after each move.
     pub increment_ms: [u64; 2],
@@ -107,7 +105,6 @@ pub struct Clocks {
     pub moves_to_go: Option<u32>,
 }
 
-/// A request for one move.
 #[derive(Clone, Copy)]
 pub struct MoveRequest<'a> {
     /// Where the game began, before any opening moves.
@@ -116,7 +113,6 @@ pub struct MoveRequest<'a> {
     pub moves: &'a [Move],
     /// The position to move in, which has a legal move.
     pub position: &'a dyn Game,
-    /// How long to think.
     pub limit: Limit,
     /// Present when `limit` is a clock.
     pub clocks: Option<Clocks>,
@@ -167,7 +163,6 @@ impl From<Report> for Choice {
     }
 }
 
-/// The ways in which a player can fail.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum FaultKind {
@@ -186,7 +181,6 @@ pub enum FaultKind {
 /// A player's failure, which loses the game.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Fault {
-    /// The sort of failure.
     pub kind: FaultKind,
     /// What happened, for the user.
     pub detail: String,
@@ -210,7 +204,6 @@ pub trait Player: Send {
     /// built with; `None` means those of its spec.
     fn new_game(&mut self, weights: Option<&[f64]>, seed: Seed) -> Result<(), Fault>;
 
-    /// Chooses a move.
     fn choose(&mut self, asked: &MoveRequest) -> Result<Choice, Fault>;
 
     /// Chooses a move and says more about it. A built-in player follows `request` in place of the

@@ -11,9 +11,7 @@ use crate::search::{AlphaBetaOptions, Playout, UctOptions};
 /// Everything needed to build a player, on this machine or another.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PlayerSpec {
-    /// How it finds its moves.
     pub kind: PlayerKind,
-    /// How long it thinks.
     pub limit: Limit,
     /// A value for each of the game's parameters; `None` means hand-set.
     pub weights: Option<Vec<f64>>,
@@ -23,7 +21,6 @@ pub struct PlayerSpec {
     pub endgame: Option<u32>,
 }
 
-/// The ways to find a move.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum PlayerKind {
@@ -33,9 +30,7 @@ pub enum PlayerKind {
     Greedy,
     /// Perfect play, where the game has a solver and the position is small enough.
     Solver,
-    /// Alpha-beta search.
     AlphaBeta(AlphaBetaOptions),
-    /// Monte-Carlo tree search.
     Uct(UctOptions),
     /// Somebody else's program.
     Outside(EngineConfig),

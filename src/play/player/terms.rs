@@ -9,9 +9,7 @@ use crate::games::Game;
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Term {
-    /// The weight's name.
     pub name: String,
-    /// The weight's group.
     pub group: String,
     /// How much of the feature the position has.
     pub value: f64,

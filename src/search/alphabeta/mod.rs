@@ -26,7 +26,6 @@ use node::{Frame, Search, Window};
 use ordering::History;
 use table::TranspositionTable;
 
-/// How alpha-beta searches.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct AlphaBetaOptions {
     /// The parts that trade exactness for depth.

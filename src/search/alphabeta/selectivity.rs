@@ -26,7 +26,6 @@ pub struct Selectivity {
 }
 
 impl Selectivity {
-    /// Every switch on, or every switch off.
     pub const fn all(on: bool) -> Self {
         Self {
             null_move: on,

@@ -15,7 +15,6 @@ use crate::base::seed::{Rng, Seed};
 use crate::games::{Cursor, MAX_PLY, Policy, RankedList, Score, Searchable, Side};
 use tree::{ROOT, Tree};
 
-/// How a leaf is scored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Playout {
@@ -38,20 +37,15 @@ impl Playout {
     }
 }
 
-/// Which of the root's children is played.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum FinalChoice {
-    /// The best mean reward.
     Mean,
-    /// The most visits.
     Visits,
 }
 
-/// How UCT searches.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct UctOptions {
-    /// How a leaf is scored.
     pub playout: Playout,
     /// The moves played before the evaluation is asked. At 0 it follows a quiescence search.
     /// By default it suits the game.
@@ -60,7 +54,6 @@ pub struct UctOptions {
     pub exploration: Option<f32>,
     /// The visits that a leaf needs before it is expanded; by default it suits the playout.
     pub expand_after: Option<u32>,
-    /// Which of the root's children is played.
     pub choice: FinalChoice,
     /// The tree's nominal depth in turns.
     pub depth: Option<u32>,

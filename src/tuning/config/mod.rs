@@ -128,7 +128,6 @@ pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 }
 
 impl Config {
-    /// Reads a config file.
     pub fn read(path: &Path) -> Result<Self> {
         Self::parse(&files::read_text(path)?, path)
     }

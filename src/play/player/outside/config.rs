@@ -21,7 +21,6 @@ use crate::weights::OptionTypes;
 /// Championship engines think for about half a minute.
 pub const SAU_MOVE_TIMEOUT: Duration = Duration::from_secs(60);
 
-/// The value of an engine's option.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(untagged, expecting = "an option's value must be true, false, a number or a string")]
 pub enum OptionValue {

@@ -51,7 +51,6 @@ impl RefereeConfig {
     }
 }
 
-/// A running referee program.
 pub struct Referee {
     /// Gone after a failure, since a late answer would be taken for the next pair's.
     process: Result<Process>,

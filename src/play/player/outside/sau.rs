@@ -24,7 +24,6 @@ fn greet(process: &mut Process, engine: &EngineConfig) -> Result<(), Failure> {
     process.ask("name?\n", wait, |line| (line == "name" || line.contains("name ")).then_some(()))
 }
 
-/// An SAU engine as a player.
 pub struct SauPlayer {
     engine: EngineConfig,
     definition: &'static Definition,

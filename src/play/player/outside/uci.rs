@@ -58,7 +58,6 @@ struct Session {
     weights: Vec<f64>,
 }
 
-/// A UCI or UCCI engine as a player.
 pub struct UciPlayer {
     /// The config, with what has been found out about the engine.
     pub engine: EngineConfig,
