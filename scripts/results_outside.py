@@ -48,7 +48,9 @@ def toga2_by_probing(bench: Bench) -> None:
     for seed in (1, 2, 3):
         run = toga2_run(bench, "toga2", True, 1000, seed)
         cells, seconds = against_defaults(bench, run)
-        rows.append(f"`toga2.toml` | 1000 | {seed} | {cells} | {cpu_seconds(bench, run)} | {seconds:.0f}")
+        rows.append(
+            f"`toga2.toml` | 1000 | {seed} | {cells} | {cpu_seconds(bench, run)} | {seconds:.0f}"
+        )
     write_table("toga2-probing.md", f"{TOGA2_HEADER} | CPU seconds | Of that match", rows)
 
 
@@ -63,14 +65,25 @@ def toga2_extended(bench: Bench) -> None:
 
 def ucci(bench: Bench) -> None:
     """evoply's own engine as an outside one, with every weight that `init` finds in it."""
-    command = ["--engine", bench.evoply, "--", "engine", "--game", "xiangqi", "--player", "alphabeta"]
+    command = [
+        "--engine",
+        bench.evoply,
+        "--",
+        "engine",
+        "--game",
+        "xiangqi",
+        "--player",
+        "alphabeta",
+    ]
     listed = measuring.run(bench.evoply, "init", "xiangqi", *command).stdout
     text = f"{listed}\n{SHORT_VERDICT}[weights]\nfreeze = ['rook_mg']\n"
     run = bench.tune(bench.file("ucci.toml", text), "ucci", "--games", 10000)
     tuned = len((run / "insights.csv").read_text().splitlines()) - 1
     players = f"alphabeta:depth=2,weights={run}", "alphabeta:depth=2"
     row = f"{tuned} | 10000 | {cpu_seconds(bench, run)} | {elo(bench.match('xiangqi', *players, 1000))}"
-    write_table("ucci.md", "Weights | Games | CPU seconds | Elo against hand-set, 2,000 games", [row])
+    write_table(
+        "ucci.md", "Weights | Games | CPU seconds | Elo against hand-set, 2,000 games", [row]
+    )
 
 
 def referee(bench: Bench) -> None:
@@ -79,7 +92,9 @@ def referee(bench: Bench) -> None:
         folder = bench.runs / "referee"
         shutil.rmtree(folder, ignore_errors=True)
         flags = ["--optimisers", "ga", "--seeds", 3, "--games", games, "--out", folder]
-        keys = [f"--set={key}" for key in (f"ga.learn={learn}", "curve.points=0", "verdict.games=2000")]
+        keys = [
+            f"--set={key}" for key in (f"ga.learn={learn}", "curve.points=0", "verdict.games=2000")
+        ]
         found = bench.json("compare", CONFIGS / "referee.toml", *flags, *keys)["variants"][0]
         rows.append(f"{learn} | {games} | {elo(found)}")
     write_table("referee.md", "`learn` | Games | Elo over the start, mean of 3 seeds", rows)

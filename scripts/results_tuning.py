@@ -1,5 +1,6 @@
 """The reference results that come from tuning runs."""
 
+import csv
 import json
 import shutil
 from dataclasses import dataclass
