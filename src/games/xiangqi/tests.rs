@@ -241,7 +241,9 @@ fn a_search_judges_a_cycle_of_its_own_the_first_time_round() {
         assert!(cursor.make(mv));
         game.play(mv);
     }
-    assert_eq!((cursor.finished(5), game.outcome()), (Some(WIN - 5), None));
+    // It beats any evaluation, but is no mate: the loser may yet leave the cycle.
+    let forbidden_cycle = crate::games::MAX_EVALUATION + 1000;
+    assert_eq!((cursor.finished(5), game.outcome()), (Some(forbidden_cycle - 5), None));
 }
 
 #[test]

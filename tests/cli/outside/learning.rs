@@ -15,7 +15,7 @@ fn with_engine(input: &str, output: &str, keys: &str) -> Scratch {
     scratch.write("fake.sh", format!("{} | {engine} | {}", filter(input), filter(output)));
     let weights = [("horse_mobility_mg", -4, 30), ("rook_file_mobility", -2, 18), ("Seed", 0, 99)]
         .map(|(name, min, max)| {
-            format!("{{ name = '{name}', start = {min}, min = {min}, max = {max} }}")
+            format!("{{ name = '{name}', start = 8, min = {min}, max = {max} }}")
         });
     let config = format!(
         "game = 'xiangqi'\ngames = 24\nsparring.depth = 1\ncurve.points = 0\nverdict.games = 2\n\
@@ -47,8 +47,8 @@ fn the_command_and_probes_teach_the_same_on_any_number_of_threads() {
         let tuned: serde_json::Value =
             serde_json::from_str(&scratch.read("1/weights.json")).unwrap();
         let moved = |name: &str| tuned["weights"][name].as_i64().unwrap();
-        assert!(moved("horse_mobility_mg") > -4 || moved("rook_file_mobility") > -2, "{tuned}");
-        assert_eq!(moved("Seed"), 0);
+        assert!(moved("horse_mobility_mg") != 8 || moved("rook_file_mobility") != 8, "{tuned}");
+        assert_eq!(moved("Seed"), 8);
     }
 }
 
@@ -98,12 +98,12 @@ fn texel_studies_a_position_file_through_the_command() {
     // Red's rook has the freer file, and wins.
     let position = |file: usize| {
         let rank = format!("{}R{}", file, 8 - file).replace('0', "");
-        format!("2bakab1r/9/9/8p/9/{rank}/9/9/9/2BAKAB2 w - - c9 \"1-0\";\n")
+        format!("2bakab1r/9/9/4p3p/9/{rank}/9/9/9/2BAKAB2 w - - c9 \"1-0\";\n")
     };
     scratch.write("mine.epd", [0, 1, 2, 3, 5, 6, 7].map(position).concat() + "9/9 w\n");
     let (_, warnings) = scratch.exits(0, &["tune", "c.toml", "--games", "2", "--out", "run"]);
     assert_holds(&warnings, &["7 new games or positions", "line 8"]);
-    assert!(!scratch.read("run/weights.json").contains("\"rook_file_mobility\": -2"));
+    assert!(!scratch.read("run/weights.json").contains("\"rook_file_mobility\": 8,"));
     with_engine(NO_COMMAND, "", "optimiser = 'texel'")
         .refuses(&["check", "c.toml"], &["`features` command"]);
 }

@@ -103,7 +103,7 @@ fn another_build_or_another_referee_is_refused() {
     for fragment in ["referee or book differs", "no workers are left", "evoply resume run"] {
         assert!(stderr(&output).contains(fragment), "{}", stderr(&output));
     }
-    assert!(on_cluster(&scratch, "exec \"$@\"", &["resume", "run"]).status.success());
+    assert!(on_cluster(&scratch, "exec \"$@\"", &["resume", "run", "--rebuilt"]).status.success());
 }
 
 #[test]
