@@ -87,8 +87,8 @@ def default_run(bench: Bench, game: str, limits: list[str]) -> None:
     run = bench.tune(CONFIGS / f"{game}.toml", f"{game}-1")
     rows = [f"`{limit}` | {bench.against_hand_set(game, run, limit)}" for limit in limits]
     write_table(f"{game}/matches.md", "Limit | Elo over 1,000 games", rows)
-    header = "Seconds | CPU seconds | Peak MB | The optimiser's share of CPU time"
-    write_table(f"{game}/cost.md", header, [bench.cost(run)])
+    header = "CPU seconds | Peak MB | The optimiser's share of CPU time"
+    write_table(f"{game}/cost.md", header, [bench.cost(run).partition(" | ")[2]])
     for name in ("weights.json", "verdict.json", "learning_curve.png"):
         shutil.copyfile(run / name, RESULTS / game / name)
 
@@ -118,8 +118,8 @@ def xiangqi(bench: Bench) -> None:
 
 def xiangqi_gains(bench: Bench) -> None:
     rows = [
-        ("`ga`, 20,000 games", GA),
-        ("`td`, 20,000 games", TD),
+        ("`ga`, 20,000 games", [*GA, "--games", 20000]),
+        ("`td`, 20,000 games", [*TD, "--games", 20000]),
         ("`ga`, 2,000 games", [*GA, "--games", 2000]),
     ]
     gains(bench, "xiangqi", rows)
