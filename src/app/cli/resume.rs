@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::compute::Compute;
 use super::output::Output;
-use crate::base::error::Result;
+use crate::base::error::{Result, refuse};
 use crate::tuning::run::Run;
 
 /// Continue a stopped run, or extend a finished one
@@ -23,8 +23,23 @@ pub struct Args {
     compute: Compute,
 }
 
+type Resume = fn(&Args, Output) -> Result<()>;
+
+/// Each kind of folder, by the file that shows it. The first that fits is taken.
+const KINDS: &[(&str, Resume)] = &[("config.toml", tuning_run)];
+
 pub fn run(args: Args, output: Output) -> Result<()> {
     args.compute.begin()?;
+    let kind = KINDS.iter().find(|(file, _)| args.folder.join(file).is_file());
+    let Some((_, resume)) = kind else {
+        let (folder, files) = (args.folder.display(), KINDS.iter().map(|kind| kind.0));
+        let files = Vec::from_iter(files).join(" or ");
+        refuse!("{folder}: no run here (it has no {files}); give a folder that evoply wrote");
+    };
+    resume(&args, output)
+}
+
+fn tuning_run(args: &Args, output: Output) -> Result<()> {
     let run = Run::resume(&args.folder, args.games, args.rebuilt, None)?;
     let arena = args.compute.arena(&run.config.cluster)?;
     super::tune::finish(run, arena, &args.folder, output)
