@@ -4,6 +4,7 @@ use rand::seq::IndexedRandom;
 
 use super::{Cursor, Game, MAX_EVALUATION, Policy, RankedList, Searchable};
 use crate::base::seed::Seed;
+use crate::weights::network::{Network, SharedNetwork};
 use crate::weights::starts;
 
 const GAMES: u64 = 4;
@@ -53,9 +54,28 @@ pub fn check_searchable<G: Searchable>(start: &G) {
         assert!((parameter.min..=parameter.max).contains(&parameter.start), "{parameter:?}");
         assert_eq!(parameters.iter().filter(|other| other.name == parameter.name).count(), 1);
     }
-    let evaluator = start.evaluator(&starts(&parameters));
+    let mut evaluator = start.evaluator(&starts(&parameters));
+    check_cursors(start, &evaluator);
+    let Some(shape) = start.network_shape() else { return };
+    let network = Network::random(&start.name(), &shape, 60, &mut Seed(1).rng()).into();
+    G::add_network(&mut evaluator, SharedNetwork::new(&network, 1.0));
+    check_cursors(start, &evaluator);
+    let (linear, mut scores) = (start.evaluator(&starts(&parameters)), Vec::new());
     visit_random_games(start, |game| {
-        let mut cursor = game.cursor(&evaluator);
+        let (inputs, place) = (game.network_inputs(), game.position_text());
+        let expected = network.evaluate_slowly(&shape, &inputs);
+        assert_eq!(network.evaluate(&shape, &inputs), expected, "{place}");
+        let [with, without] = [&evaluator, &linear].map(|it| game.cursor(it).evaluate());
+        // A position whose value is certain gets no network's score.
+        assert!([expected, 0].contains(&(with - without)), "{place}");
+        scores.push(with - without);
+    });
+    assert!(4 * scores.iter().filter(|&&score| score != 0).count() > scores.len());
+}
+
+fn check_cursors<G: Searchable>(start: &G, evaluator: &G::Evaluator) {
+    visit_random_games(start, |game| {
+        let mut cursor = game.cursor(evaluator);
         let before = (cursor.key(), cursor.evaluate(), cursor.to_move());
         assert!(before.1.abs() <= MAX_EVALUATION || cursor.finished(0).is_some());
         let mut offered = RankedList::new();
@@ -73,7 +93,7 @@ pub fn check_searchable<G: Searchable>(start: &G) {
                 next.play(mv);
                 assert_eq!(cursor.to_move(), next.to_move());
                 if next.outcome().is_none() {
-                    assert_eq!(cursor.evaluate(), next.cursor(&evaluator).evaluate());
+                    assert_eq!(cursor.evaluate(), next.cursor(evaluator).evaluate());
                 }
                 cursor.unmake(mv);
             }

@@ -18,6 +18,6 @@ pub mod xiangqi;
 
 pub use rules::{Game, History, MAX_MOVES, Move, MoveList, Outcome, Side, result_text};
 pub use searchable::{
-    COUNTED_WIN, Cursor, MAX_EVALUATION, MAX_PLY, Policy, Ranked, RankedList, Score, Searchable,
-    Solution, WIN,
+    COUNTED_WIN, Cursor, MAX_EVALUATION, MAX_PLY, Policy, Proof, Ranked, RankedList, Score,
+    Searchable, Solution, WIN,
 };

@@ -7,6 +7,7 @@ use rand::RngExt;
 use super::{Game, MAX_MOVES, Move, Side};
 use crate::base::seed::Rng;
 use crate::weights::Parameter;
+use crate::weights::network::{Inputs, Shape, SharedNetwork};
 
 /// A position's worth to the side to move.
 pub type Score = i32;
@@ -54,6 +55,26 @@ pub trait Searchable: Game + Clone {
     fn moves_left(&self) -> Option<u32> {
         None
     }
+
+    /// Tries to prove each of some moves a win, in turn, until one is or `stop` is set.
+    #[doc(hidden)]
+    fn prove(&self, _moves: &[Move], _stop: &AtomicBool) -> Proof {
+        Proof::default()
+    }
+
+    /// Present in the built-in games, whose evaluation can take a network.
+    #[doc(hidden)]
+    fn network_shape(&self) -> Option<Shape> {
+        None
+    }
+
+    #[doc(hidden)]
+    fn network_inputs(&self) -> Inputs {
+        Inputs::default()
+    }
+
+    #[doc(hidden)]
+    fn add_network(_evaluator: &mut Self::Evaluator, _network: SharedNetwork) {}
 }
 
 /// A solver's answer.
@@ -64,6 +85,16 @@ pub struct Solution {
     /// The mover's future margin under best play.
     pub value: i32,
     /// Positions visited.
+    pub nodes: u64,
+}
+
+/// How far [`Searchable::prove`] got.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Proof {
+    /// For each of the first moves, the nodes that showed it to be no win.
+    pub refutations: Vec<u64>,
+    /// Whether the move after those wins.
+    pub wins: bool,
     pub nodes: u64,
 }
 

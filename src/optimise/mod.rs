@@ -3,6 +3,7 @@
 mod cmaes;
 mod ga;
 mod learner;
+mod network;
 mod protocol;
 mod round;
 mod settings;
@@ -17,6 +18,8 @@ use serde::{Deserialize, Serialize};
 
 pub use cmaes::CmaesSettings;
 pub use ga::GaSettings;
+pub use learner::LAMBDA;
+pub use network::{Example, NetworkSettings, Trainer};
 pub use protocol::*;
 pub use settings::{CONFIG_TEMPLATE, Method, Settings};
 pub use spsa::SpsaSettings;

@@ -3,6 +3,7 @@
 mod alphabeta;
 mod budget;
 mod leaves;
+mod margins;
 mod quiescence;
 mod uct;
 mod variable;
@@ -14,6 +15,7 @@ use arrayvec::ArrayVec;
 pub use alphabeta::{AlphaBeta, AlphaBetaOptions, Selectivity};
 pub use budget::{Allowance, Budget};
 pub use leaves::{final_lead, settle};
+pub use margins::Margins;
 pub use quiescence::quiet_score;
 pub use uct::{FinalChoice, Playout, Uct, UctOptions};
 pub use variable::Variable;

@@ -12,6 +12,8 @@ pub(super) struct Walk<'a, C> {
     pub meter: Meter<'a>,
     /// Skip noisy moves that lose material or cannot reach alpha.
     pub prunes_captures: bool,
+    /// What a noisy move may add beyond its [`Cursor::gain`].
+    pub capture_margin: Score,
     /// How often a score was a guess. A subtree that adds none was searched to the end.
     pub guesses: u64,
     /// Whether the score just returned came from a rule that may depend on the path to it.
@@ -63,7 +65,7 @@ pub(super) fn quiet_line<C: Cursor>(cursor: C) -> Option<(Variation, Score)> {
 
 impl<'a, C: Cursor> Walk<'a, C> {
     pub fn new(cursor: C, meter: Meter<'a>, prunes_captures: bool) -> Self {
-        Self { cursor, meter, prunes_captures, guesses: 0, by_rule: false }
+        Self { cursor, meter, prunes_captures, capture_margin: C::UNIT, guesses: 0, by_rule: false }
     }
 
     /// The score if a rule ends the game here.
@@ -136,7 +138,7 @@ impl<'a, C: Cursor> Walk<'a, C> {
                 if rank < 0 {
                     break;
                 }
-                let hope = standing + self.cursor.gain(mv) + C::UNIT;
+                let hope = standing + self.cursor.gain(mv) + self.capture_margin;
                 if hope <= alpha {
                     best = best.max(hope);
                     continue;

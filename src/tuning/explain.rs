@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -9,7 +10,8 @@ use super::{Finding, Judgement, Plan};
 use crate::base::error::Result;
 use crate::base::progress::Progress;
 use crate::base::words::{aligned, counted};
-use crate::play::arena::{Arena, FaultWatch, Pool, Tally};
+use crate::optimise::Trainer;
+use crate::play::arena::{Arena, FaultWatch, Pool, Setup, Tally};
 use crate::stats::{Estimate, open_ended};
 use crate::weights::Parameter;
 
@@ -55,6 +57,8 @@ struct Lab<'a> {
     arena: &'a mut Arena,
     tuned: &'a [Parameter],
     values: &'a [f64],
+    /// Both sides are this player of this setup, who has any trained network.
+    trained: (Arc<Setup>, usize),
     progress: Progress,
     faults: FaultWatch,
 }
@@ -66,7 +70,7 @@ impl Explanation {
     pub fn measure(
         plan: &Plan,
         arena: &mut Arena,
-        values: &[f64],
+        (values, trainer): (&[f64], Option<&Trainer>),
         pairs: u64,
         tuning_games: u64,
     ) -> Result<Self> {
@@ -85,7 +89,15 @@ impl Explanation {
             |set: &Set| set.len() > 1 && groups.contains(set) && !tuned[set[0]].group.is_empty();
 
         let progress = Progress::new("explain", 0, 2 * pairs);
-        let mut lab = Lab { plan, arena, tuned, values, progress, faults: FaultWatch::default() };
+        let mut lab = Lab {
+            plan,
+            arena,
+            tuned,
+            values,
+            trained: plan.trained(trainer)?,
+            progress,
+            faults: FaultWatch::default(),
+        };
         let singles = moved.iter().map(|&index| vec![index]);
         let mut sets: Vec<Set> =
             groups.iter().filter(|set| is_group(set)).cloned().chain(singles).collect();
@@ -136,7 +148,9 @@ impl Lab<'_> {
         let (plan, mut reverted) = (self.plan, self.values.to_vec());
         set.iter().for_each(|&index| reverted[index] = self.tuned[index].start);
         let (rung, seed) = (plan.ladder.top(), plan.seed.purpose(purpose));
-        let contest = plan.contest([self.values, &reverted], rung, Pool::Verdict, pairs, seed);
+        let mut contest = plan.contest([self.values, &reverted], rung, Pool::Verdict, pairs, seed);
+        contest.setup = &self.trained.0;
+        contest.entrants.iter_mut().for_each(|entrant| entrant.player = self.trained.1);
         contest.play(self.arena, &mut |result, _| {
             result.faults.iter().for_each(|fault| self.progress.note(&format!("warning: {fault}")));
             self.progress.advance(2);

@@ -3,6 +3,7 @@
 pub mod config;
 pub mod cost;
 mod events;
+mod examples;
 mod explain;
 mod features;
 mod ladder;

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use super::features::Features;
 use super::{Ladder, Rung};
 use crate::base::seed::Seed;
-use crate::optimise::Settings;
+use crate::optimise::{NetworkSettings, Settings, Trainer};
 use crate::play::arena::{Entrant, FaultLimits, Match, Openings, Pool, Setup};
+use crate::weights::network::{Network, Shape};
 use crate::weights::starts;
 
 /// A learner needs few games on a lower rung, and what it learns there misleads it higher up.
@@ -20,6 +21,8 @@ pub struct Plan {
     pub game: String,
     pub setup: Arc<Setup>,
     pub optimiser: Settings,
+    /// Present if a network is trained.
+    pub training: Option<NetworkSettings>,
     pub features: Features,
     /// Whether the learner is on, and how or why not.
     pub learner: String,
@@ -39,6 +42,27 @@ pub struct Plan {
 }
 
 impl Plan {
+    pub fn shape(&self) -> Option<&Shape> {
+        self.setup.game_type()?.shape()
+    }
+
+    /// The network that goes with the recommended weights: the trained one, or else the start's.
+    pub fn network(&self, trainer: Option<&Trainer>) -> Option<Arc<Network>> {
+        let start = || self.setup.players().first()?.network.clone();
+        trainer.and_then(|trainer| Some(trainer.recommendation(self.shape()?))).or_else(start)
+    }
+
+    /// The setup in which a player has the trained network, and that player.
+    pub fn trained(
+        &self,
+        trainer: Option<&Trainer>,
+    ) -> crate::base::error::Result<(Arc<Setup>, usize)> {
+        Ok(match trainer.and_then(|_| self.network(trainer)) {
+            Some(network) => (self.setup.with_networks(&[network])?, self.setup.players().len()),
+            None => (self.setup.clone(), 0),
+        })
+    }
+
     /// The tuned player with these values of the tuned weights.
     pub fn candidate(&self, weights: &[f64], rung: Rung) -> Entrant {
         Entrant { player: 0, limit: rung.limit, weights: Some(weights.into()) }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::ladder::Climb;
-use crate::optimise::Optimiser;
+use crate::optimise::{Optimiser, Trainer};
 use crate::play::arena::FaultWatch;
 
 /// What the run has played so far.
@@ -22,4 +22,6 @@ pub struct Ledger {
 pub struct State {
     pub ledger: Ledger,
     pub optimiser: Optimiser,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub trainer: Option<Trainer>,
 }

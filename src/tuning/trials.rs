@@ -140,7 +140,7 @@ impl Variant {
         let weights = state.optimiser.recommendation();
         let (gain, elo_left) = match plan.setup.simulated(&weights)? {
             Some((elo, gain)) => (Estimate::exact(gain), Some(0.0 - elo)),
-            None => (tuner.top_match(&weights, state.ledger.faults)?.pairs.estimate(), None),
+            None => (tuner.top_match(&state)?.pairs.estimate(), None),
         };
         let Meter { now: Reading { cpu_seconds, .. }, optimiser_seconds, curve, .. } = meter;
         let Estimate { elo, elo_low, elo_high, .. } = gain;

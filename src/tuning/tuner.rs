@@ -1,7 +1,11 @@
 //! The loop that plays what the optimiser asks for.
 
+use std::sync::Arc;
 use std::time::Instant;
 
+use rayon::prelude::*;
+
+use super::examples::Teacher;
 use super::features::FeatureReader;
 use super::probes::{PROBE_PAIRS, ProbeSet};
 use super::samples::Sampler;
@@ -9,14 +13,20 @@ use super::state::{Ledger, State};
 use super::{CurvePoint, GenerationReport, Judgement, Observer, Phase, Plan, Rung, Verdict};
 use crate::base::error::Result;
 use crate::base::os::process_cpu_time;
-use crate::optimise::{Opponent, Optimiser, PairScore, Pairing, Probes, Round, Stage};
-use crate::play::arena::{Arena, FaultWatch, Job, PairResult, Pool, Tally};
+use crate::optimise::{Opponent, Optimiser, PairScore, Pairing, Probes, Round, Stage, Trainer};
+use crate::play::arena::{Arena, FaultWatch, Job, PairResult, Pool, Setup, Tally};
 use crate::play::player::PlayerKind;
 use crate::stats::{Estimate, Pentanomial};
 use crate::weights::starts;
 
 /// Probe games take at most one pair in this many of the budget.
 const PROBE_SHARE: u64 = 20;
+
+/// Beside a network the linear weights matter less, so their learner reads one pair in this many.
+const LEARNERS_STRIDE: usize = 4;
+
+/// The recommended values of the tuned weights, and what has their network.
+type Answer<'a> = (&'a [f64], Option<&'a Trainer>);
 
 /// Runs a plan in an arena.
 pub struct Tuner<'a> {
@@ -64,7 +74,7 @@ impl<'a> Tuner<'a> {
                 traced_with: None,
             };
             // A pair between equals is the same game twice.
-            let pairs = self.play_round(&mut ledger, &round)?;
+            let pairs = self.play_round(&mut ledger, &round, &plan.setup)?;
             games.extend(pairs.into_iter().filter_map(|mut pair| pair.transcripts.pop()));
         }
 
@@ -85,7 +95,11 @@ impl<'a> Tuner<'a> {
         self.optimiser_seconds += began.elapsed().as_secs_f64();
         // A stop cuts the probes' searches short, which must not reach a checkpoint.
         crate::base::interrupt::check()?;
-        Ok(State { ledger, optimiser })
+        let trainer = plan.training.as_ref().zip(plan.shape()).map(|(settings, shape)| {
+            let (start, seed) = (plan.network(None), plan.seed.purpose("network"));
+            Trainer::new(settings, &plan.game, shape, start.as_ref(), seed)
+        });
+        Ok(State { ledger, optimiser, trainer })
     }
 
     /// Plays generations until the budget is spent.
@@ -109,7 +123,14 @@ impl<'a> Tuner<'a> {
         let (plan, ledger) = (self.plan, &state.ledger);
         let weights = state.optimiser.recommendation();
         let mut faults = ledger.faults.clone();
-        let mut judge = |rung| self.against_start(&weights, rung, Phase::Verdict, &mut faults);
+        let mut judge = |rung| {
+            self.against_start(
+                (&weights, state.trainer.as_ref()),
+                rung,
+                Phase::Verdict,
+                &mut faults,
+            )
+        };
         let (top, deeper) = (judge(plan.ladder.top())?, judge(plan.ladder.deeper)?);
         let start = plan.setup.game_type().map(|game_type| game_type.start());
         Ok(Verdict {
@@ -130,8 +151,10 @@ impl<'a> Tuner<'a> {
     }
 
     /// The first half of a verdict alone: the gain at the top rung.
-    pub fn top_match(&mut self, weights: &[f64], mut faults: FaultWatch) -> Result<Tally> {
-        self.against_start(weights, self.plan.ladder.top(), Phase::Verdict, &mut faults)
+    pub fn top_match(&mut self, state: &State) -> Result<Tally> {
+        let (weights, mut faults) = (state.optimiser.recommendation(), state.ledger.faults.clone());
+        let answer = (&weights[..], state.trainer.as_ref());
+        self.against_start(answer, self.plan.ladder.top(), Phase::Verdict, &mut faults)
     }
 
     fn stage(&self, ledger: &Ledger) -> Stage {
@@ -139,24 +162,34 @@ impl<'a> Tuner<'a> {
     }
 
     fn generation(&mut self, state: &mut State) -> Result<GenerationReport> {
-        let State { ledger, optimiser } = state;
+        let State { ledger, optimiser, trainer } = state;
         let (plan, pairs_before) = (self.plan, ledger.pairs);
         let rung = plan.ladder.rungs[ledger.climb.rung];
         let mut sparring = Pentanomial::default();
         let generation = loop {
             let stage = self.stage(ledger);
             let round = self.timed(|| optimiser.ask(stage));
-            let results = self.play_round(ledger, &round)?;
+            let setup = match trainer.as_ref().zip(plan.shape()) {
+                Some((trainer, shape)) => plan.setup.with_networks(&trainer.contenders(shape))?,
+                None => plan.setup.clone(),
+            };
+            let results = self.play_round(ledger, &round, &setup)?;
             for (_, result) in round.pairings.iter().zip(&results).filter(|(p, _)| spars(p)) {
                 sparring.add(result.total());
                 ledger.climb.count_sparring(result.total());
             }
-            let (stage, reader) =
-                (self.stage(ledger), FeatureReader::new(&plan.setup, &plan.features));
+            let (stage, reader) = (self.stage(ledger), FeatureReader::new(&setup, &plan.features));
             let scores = self.timed(|| scores(plan, &reader, &round, &results))?;
             self.optimiser_seconds += reader.engine_seconds();
             // A stop cuts an engine's answers short, which must not be learned from.
             crate::base::interrupt::check()?;
+            if let Some(trainer) = trainer {
+                let centre =
+                    round.traced_with.clone().unwrap_or_else(|| optimiser.recommendation());
+                if self.timed(|| train(trainer, &setup, (&round, &results), &centre, stage))? {
+                    self.observer.warn("the network lost to its last snapshot, so training goes on from there at half the rate".into());
+                }
+            }
             if let Some(generation) = self.timed(|| optimiser.tell(stage, &round, &scores)) {
                 break generation;
             }
@@ -164,7 +197,7 @@ impl<'a> Tuner<'a> {
         ledger.generations += 1;
         ledger.climb.review(&plan.ladder, ledger.pairs, plan.climbing_pairs());
         let recommendation = self.timed(|| optimiser.recommendation());
-        let curve = self.curve_point(ledger, pairs_before, &recommendation)?;
+        let curve = self.curve_point(ledger, pairs_before, (&recommendation, trainer.as_ref()))?;
         Ok(GenerationReport {
             generation,
             rung,
@@ -185,8 +218,15 @@ impl<'a> Tuner<'a> {
         done
     }
 
-    fn play_round(&mut self, ledger: &mut Ledger, round: &Round) -> Result<Vec<PairResult>> {
+    fn play_round(
+        &mut self,
+        ledger: &mut Ledger,
+        round: &Round,
+        setup: &Arc<Setup>,
+    ) -> Result<Vec<PairResult>> {
         let plan = self.plan;
+        let first_contender =
+            Some(plan.setup.players().len()).filter(|&first| first < setup.players().len());
         let rung = plan.ladder.rungs[ledger.climb.rung];
         let candidates: Vec<_> =
             round.candidates.iter().map(|weights| plan.candidate(weights, rung)).collect();
@@ -201,15 +241,29 @@ impl<'a> Tuner<'a> {
             };
             let candidate = &candidates[pairing.candidate];
             let opening = first_opening + u64::from(pairing.opening);
+            let mut entrants = [candidate.clone(), opponent.unwrap_or(candidate).clone()];
+            if let Some(first) = first_contender {
+                let seating = if spars(&pairing) {
+                    &[0][..]
+                } else {
+                    &Trainer::seating(first_pair + number as u64)
+                };
+                entrants
+                    .iter_mut()
+                    .zip(seating)
+                    .for_each(|(entrant, seat)| entrant.player = first + seat);
+            }
             Job {
-                entrants: [candidate.clone(), opponent.unwrap_or(candidate).clone()],
+                entrants,
                 opening: plan.openings.pick(Pool::Tuning, seed, opening),
                 seeds: [seed.index(first_pair + number as u64); 2],
-                keep_moves: round.wants_samples || round.traced_with.is_some(),
+                keep_moves: round.wants_samples
+                    || round.traced_with.is_some()
+                    || first_contender.is_some(),
             }
         };
         let mut results = Vec::with_capacity(round.pairings.len());
-        self.arena.play(&plan.setup, round.pairings.len(), &job, &mut |_, result| {
+        self.arena.play(setup, round.pairings.len(), &job, &mut |_, result| {
             self.observer.pair(Phase::Tuning, &result)?;
             ledger.faults.count_pair(&result.faults, plan.fault_limits)?;
             self.game_seconds += result.cpu_nanos as f64 / 1e9;
@@ -227,10 +281,10 @@ impl<'a> Tuner<'a> {
         &mut self,
         ledger: &mut Ledger,
         pairs_before: u64,
-        weights: &[f64],
+        answer: Answer,
     ) -> Result<Option<CurvePoint>> {
         let plan = self.plan;
-        if let Some((_, gain)) = plan.setup.simulated(weights)? {
+        if let Some((_, gain)) = plan.setup.simulated(answer.0)? {
             return Ok(Some(CurvePoint { estimate: Estimate::exact(gain), games: 0 }));
         }
         let [before, now] = [pairs_before, ledger.pairs].map(|pairs| plan.curve_marks(pairs));
@@ -240,7 +294,7 @@ impl<'a> Tuner<'a> {
             return Ok(None);
         }
         let tally =
-            self.against_start(weights, plan.ladder.top(), Phase::Curve, &mut ledger.faults)?;
+            self.against_start(answer, plan.ladder.top(), Phase::Curve, &mut ledger.faults)?;
         if ledger.curve_games == 0 || is_last {
             self.warn_of(&tally, "the curve");
         }
@@ -256,7 +310,7 @@ impl<'a> Tuner<'a> {
 
     fn against_start(
         &mut self,
-        weights: &[f64],
+        (weights, trainer): Answer,
         rung: Rung,
         phase: Phase,
         faults: &mut FaultWatch,
@@ -271,8 +325,10 @@ impl<'a> Tuner<'a> {
             // Every point has the same openings, so that the curve shows change and not luck.
             _ => (Pool::Tuning, plan.curve_pairs, plan.seed.purpose("curve")),
         };
-        let contest =
+        let (setup, player) = plan.trained(trainer)?;
+        let mut contest =
             plan.contest([weights, &starts(&plan.setup.tuned())], rung, pool, pairs, seed);
+        (contest.setup, contest.entrants[0].player) = (&setup, player);
         let tally = contest.play(self.arena, &mut |result, _| {
             self.observer.pair(phase, result)?;
             faults.count_pair(&result.faults, plan.fault_limits)
@@ -286,6 +342,33 @@ impl<'a> Tuner<'a> {
 
 fn spars(pairing: &Pairing) -> bool {
     pairing.opponent == Opponent::Sparring
+}
+
+/// Tells the trainer of a round; see [`Trainer::learn`]. `centre` holds values of the tuned weights.
+fn train(
+    trainer: &mut Trainer,
+    setup: &Setup,
+    (round, results): (&Round, &[PairResult]),
+    centre: &[f64],
+    stage: Stage,
+) -> Result<bool> {
+    let Some((game_type, shape)) = setup.game_type().and_then(|it| Some((it, it.shape()?))) else {
+        return Ok(false);
+    };
+    let first_pair = stage.pairs_played - results.len() as u64;
+    for ((pair, pairing), result) in (first_pair..).zip(&round.pairings).zip(results) {
+        if !spars(pairing) {
+            trainer.hear(pair, f64::from(result.total()) / 4.0);
+        }
+    }
+    let weights = &setup.all_weights(centre);
+    let teacher = Teacher { game_type, player: &setup.players()[0], weights, scale: shape.scale };
+    let games = Vec::from_iter(results.iter().flat_map(PairResult::distinct_transcripts));
+    let seed = |game: usize| trainer.seed.purpose("examples").index(first_pair).index(game as u64);
+    let examples =
+        games.par_iter().enumerate().map(|(index, game)| teacher.examples(game, seed(index)));
+    let examples = Vec::from_iter(examples.collect::<Result<Vec<_>>>()?.into_iter().flatten());
+    Ok(trainer.learn(shape, &examples, stage))
 }
 
 /// The results as the optimiser asked for them.
@@ -302,7 +385,8 @@ fn scores(
     };
     let mut scores: Vec<PairScore> = results.iter().map(bare).collect();
     if let Some(weights) = &round.traced_with {
-        scores[0].traces = reader.traces(results, weights)?;
+        let stride = if plan.training.is_some() { LEARNERS_STRIDE } else { 1 };
+        scores[0].traces = reader.traces(&results[..results.len().div_ceil(stride)], weights)?;
     }
     if let Some(sampler) = Sampler::new(&plan.setup, reader).filter(|_| round.wants_samples) {
         let games: Vec<_> =

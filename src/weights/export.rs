@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::file::Item;
+use super::network::{Network, Row, WIDTH};
 use super::table::Layout;
 use super::{Parameter, WeightFile};
 use crate::base::error::{Error, Result, refuse};
@@ -32,6 +33,12 @@ pub enum ExportFormat {
     Openbench,
     /// A value and a name on each line, as an engine's `weights_option` gets them
     Lines,
+}
+
+impl ExportFormat {
+    pub fn holds_a_network(self) -> bool {
+        matches!(self, Self::Json | Self::Toml | Self::Rust | Self::C)
+    }
 }
 
 /// What an engine's option takes.
@@ -148,6 +155,7 @@ fn toml(file: &WeightFile, entries: &[Entry]) -> String {
         if is_bare { name.into() } else { quoted(name) }
     };
     text.extend(file.game.iter().map(|game| format!("game = {}\n", quoted(game))));
+    text.extend(file.embedded_network().map(|network| format!("network = {}\n", quoted(&network))));
     text.extend(
         file.patterns().map(|(name, own)| format!("options.{} = {}\n", key(name), quoted(own))),
     );
@@ -211,7 +219,24 @@ fn rust(file: &WeightFile, entries: &[Entry]) -> String {
     for entry in entries {
         text += &format!("    ({:?}, {}),\n", entry.name, entry.literal(whole));
     }
-    text + "];\n"
+    text += "];\n";
+    if let Some(network) = &file.network {
+        text += &format!("\npub const NETWORK_GAIN: i64 = {};\n", network.gain);
+        for (name, count, rows) in network_tables(network, ['[', ']']) {
+            text += &format!("pub static {name}: [[i16; {WIDTH}]; {count}] = {rows};\n");
+        }
+    }
+    text
+}
+
+/// The name, the number of rows and the source code of each of a network's tables.
+fn network_tables(network: &Network, brackets: [char; 2]) -> [(&str, usize, String); 2] {
+    let layout = Layout { brackets: Some(brackets), line_break: Some("\n") };
+    let table = |name, rows: &[Row]| {
+        let values = Vec::from_iter(rows.iter().flat_map(|row| &row.0).map(i16::to_string));
+        (name, rows.len(), layout.write(&[rows.len(), WIDTH], &values))
+    };
+    [table("NETWORK_INPUTS", &network.rows), table("NETWORK_OUTPUTS", &network.outputs)]
 }
 
 fn c(file: &WeightFile, entries: &[Entry]) -> String {
@@ -237,7 +262,14 @@ fn c(file: &WeightFile, entries: &[Entry]) -> String {
     for entry in entries {
         text += &format!("    {{\"{}\", {}}},\n", c_string(entry.name), entry.literal(whole));
     }
-    text + "};\n\n#endif\n"
+    text += "};\n";
+    if let Some(network) = &file.network {
+        text += &format!("\n#define EVOPLY_NETWORK_GAIN ({}LL)\n", network.gain);
+        for (name, count, rows) in network_tables(network, ['{', '}']) {
+            text += &format!("static const short EVOPLY_{name}[{count}][{WIDTH}] = {rows};\n");
+        }
+    }
+    text + "\n#endif\n"
 }
 
 /// Octal escapes end by themselves, unlike hexadecimal ones. `?` could start a trigraph.

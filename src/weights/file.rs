@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::Arc;
 
 use serde_json::{Value, json};
 
+use super::network::Network;
 use super::table::Layout;
 use super::{Parameter, Table, originals, tables};
 use crate::base::error::{Result, refuse, suggestion};
@@ -15,6 +17,12 @@ pub const MAX_WEIGHTS: usize = 100_000;
 
 /// No weight is further from zero, so that every whole one fits 32 bits.
 pub const MAX_MAGNITUDE: f64 = i32::MAX as f64;
+
+/// What a run calls its network, beside `weights.json`.
+const NETWORK_FILE: &str = "network.bin";
+
+/// Starts a `network` that is in the weight file itself, and not a file's name.
+pub(super) const EMBEDDED: &str = "base64:";
 
 /// The one game whose full name a file of format 1 may shorten.
 const SHORT_NAME: [&str; 2] = ["dots", "dots:5x5"];
@@ -28,6 +36,7 @@ pub struct WeightFile {
     pub weights: Vec<(String, f64)>,
     /// Under the index of their first entry.
     pub tables: BTreeMap<usize, Table>,
+    pub network: Option<Arc<Network>>,
 }
 
 /// A table, or a single weight, whose shape is empty.
@@ -46,6 +55,7 @@ impl WeightFile {
             game: Some(game.into()),
             weights: names.zip(values.iter().copied()).collect(),
             tables: tables(parameters).map(|(first, table)| (first, table.clone())).collect(),
+            network: None,
         }
     }
 
@@ -128,8 +138,25 @@ impl WeightFile {
         Ok(names)
     }
 
-    /// The text of `weights.json`.
+    /// The network as the value of its key, for a file that needs no other.
+    pub(super) fn embedded_network(&self) -> Option<String> {
+        Some(format!("{EMBEDDED}{}", files::to_base64(&self.network.as_ref()?.to_bytes())))
+    }
+
     pub fn to_json(&self) -> String {
+        self.json_with(self.embedded_network().as_deref())
+    }
+
+    /// Writes `weights.json`, and any network beside it.
+    pub fn write(&self, path: &std::path::Path) -> Result<()> {
+        if let Some(network) = &self.network {
+            files::write_atomically(&path.with_file_name(NETWORK_FILE), &network.to_bytes())?;
+        }
+        let text = self.json_with(self.network.as_ref().map(|_| NETWORK_FILE));
+        files::write_atomically(path, text.as_bytes())
+    }
+
+    fn json_with(&self, network: Option<&str>) -> String {
         let number = |&(_, value): &(String, f64)| match value as i64 {
             whole if whole as f64 == value => whole.to_string(),
             _ => Value::from(value).to_string(),
@@ -149,6 +176,7 @@ impl WeightFile {
                 text += &format!(",\n  \"{key}\": {{\n    {}\n  }}", lines.join(",\n    "));
             }
         }
+        text.extend(network.map(|network| format!(",\n  \"network\": {}", json!(network))));
         text + "\n}\n"
     }
 }

@@ -4,6 +4,7 @@ mod export;
 mod file;
 pub mod import;
 mod marks;
+pub mod network;
 mod parameter;
 mod read;
 mod table;

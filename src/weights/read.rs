@@ -6,6 +6,8 @@ use std::path::Path;
 
 use serde::de::{self, Deserialize, Deserializer, IgnoredAny, MapAccess, Visitor};
 
+use super::file::EMBEDDED;
+use super::network::Network;
 use super::{MAX_MAGNITUDE, MAX_WEIGHTS, Table, WeightFile, flattened, same_game};
 use crate::base::error::{Result, refuse, suggestion};
 use crate::base::files::table::{self, Row};
@@ -30,11 +32,19 @@ impl WeightFile {
                 path.display()
             );
         }
-        Self::from_text(&files::read_text(&file)?).map_err(|error| error.in_file(&file))
+        let beside = |name: &str| Network::read(&file.with_file_name("").join(name));
+        Self::parse(&files::read_text(&file)?, beside).map_err(|error| error.in_file(&file))
     }
 
-    /// Parses JSON, TOML or CSV, whichever the text is.
+    /// Parses text that comes without a folder, and so may name no other file.
     pub fn from_text(text: &str) -> Result<Self> {
+        Self::parse(text, |_| {
+            refuse!("it is in another file; `evoply export` writes weights and network as one")
+        })
+    }
+
+    /// Parses JSON, TOML or CSV, whichever the text is. `open` gives a network that it names.
+    pub fn parse(text: &str, open: impl FnOnce(&str) -> Result<Network>) -> Result<Self> {
         let text = text.trim_start_matches('\u{feff}');
         let mut lines =
             text.lines().map(str::trim).filter(|l| !l.is_empty() && !l.starts_with('#'));
@@ -42,21 +52,26 @@ impl WeightFile {
             refuse!("the file is empty; it should hold weights")
         };
         refuse_pasted_framing(first)?;
-        let file = if first.starts_with('{') {
+        let Document(file, network) = if first.starts_with('{') {
             from_json(text)?
         } else if is_toml(first) {
             let outline: BTreeMap<String, IgnoredAny> = parse_toml_as_written(text)?;
             if !outline.keys().any(|key| fold_key(key) == "weights") {
                 refuse!("{FOREIGN}");
             }
-            parse_toml_as_written::<Document>(text)?.0
+            parse_toml_as_written(text)?
         } else {
-            from_csv(text)?
+            Document(from_csv(text)?, None)
         };
         if file.weights.is_empty() {
             refuse!("the file holds no weights");
         }
-        Ok(file)
+        let network = network.map(|text| match text.strip_prefix(EMBEDDED) {
+            Some(embedded) => Network::from_bytes(&files::from_base64(embedded)?),
+            None => open(&text),
+        });
+        let network = network.transpose().map_err(|error| error.at("in `network`"))?;
+        Ok(Self { network: network.map(Into::into), ..file })
     }
 }
 
@@ -70,7 +85,7 @@ fn is_toml(first_line: &str) -> bool {
     first_line.starts_with('[') || first_line.split_once('=').is_some_and(|(key, _)| is_key(key))
 }
 
-fn from_json(text: &str) -> Result<WeightFile> {
+fn from_json(text: &str) -> Result<Document> {
     // The version comes first, since a newer format may have any shape.
     let outline = files::parse_json(text)?;
     let entries = || outline.as_object().into_iter().flatten();
@@ -81,7 +96,7 @@ fn from_json(text: &str) -> Result<WeightFile> {
     if entry("weights").is_none() {
         refuse!("{FOREIGN}");
     }
-    Ok(serde_json::from_str::<Document>(text).map_err(|error| files::json_error(text, &error))?.0)
+    serde_json::from_str(text).map_err(|error| files::json_error(text, &error))
 }
 
 fn from_csv(text: &str) -> Result<WeightFile> {
@@ -111,7 +126,7 @@ fn from_csv(text: &str) -> Result<WeightFile> {
             return Err(row.error(format!("`{}` is not the game of the rows above", excerpt(own))));
         }
     }
-    Ok(WeightFile { game, weights: weights.list, tables: weights.tables })
+    Ok(WeightFile { game, weights: weights.list, tables: weights.tables, network: None })
 }
 
 /// Whether a name is what spreadsheets call a row of sums.
@@ -210,8 +225,8 @@ impl<'de> Deserialize<'de> for Weights {
     }
 }
 
-/// The top level of a JSON or TOML file, with keys in any letter case.
-struct Document(WeightFile);
+/// The top level of a JSON or TOML file, with keys in any letter case, and its `network`.
+struct Document(WeightFile, Option<String>);
 
 impl<'de> Visitor<'de> for Document {
     type Value = Self;
@@ -242,22 +257,24 @@ impl<'de> Visitor<'de> for Document {
                     self.0.game =
                         game.map(|game| game.trim().to_owned()).filter(|game| !game.is_empty());
                 }
+                "network" => self.1 = map.next_value()?,
                 "options" => patterns = map.next_value()?,
                 "weights" => weights = map.next_value()?,
                 _ => {
-                    let remedy = suggestion(&key, ["format", "game", "options", "weights"]);
+                    let remedy =
+                        suggestion(&key, ["format", "game", "network", "options", "weights"]);
                     return Err(de::Error::custom(format!("unknown key `{key}`; {remedy}")));
                 }
             }
         }
         patterns.map_or(Ok(()), |patterns| weights.rename(patterns)).map_err(de::Error::custom)?;
-        Ok(Self(WeightFile { weights: weights.list, tables: weights.tables, ..self.0 }))
+        Ok(Self(WeightFile { weights: weights.list, tables: weights.tables, ..self.0 }, self.1))
     }
 }
 
 impl<'de> Deserialize<'de> for Document {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Self(WeightFile::default()))
+        deserializer.deserialize_map(Self(WeightFile::default(), None))
     }
 }
 

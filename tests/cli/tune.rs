@@ -3,6 +3,7 @@
 mod bad_configs;
 mod cluster;
 mod edits;
+mod network;
 mod saved_logs;
 
 use std::collections::BTreeMap;

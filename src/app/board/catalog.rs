@@ -21,7 +21,7 @@ pub struct Catalog {
 struct Run {
     label: String,
     game: String,
-    values: Vec<f64>,
+    weights: (GameType, Vec<f64>),
 }
 
 /// The weights that a request asks for.
@@ -59,19 +59,25 @@ impl Catalog {
         json!({"game": self.first_game, "games": games, "runs": runs.collect::<Value>()})
     }
 
-    pub(super) fn values(&self, weights: &Weights, game_type: &GameType) -> Result<Vec<f64>> {
+    /// The game with any network of these weights, and their values.
+    pub(super) fn values(
+        &self,
+        weights: &Weights,
+        game_type: &GameType,
+    ) -> Result<(GameType, Vec<f64>)> {
         let hand_set = || starts(game_type.parameters());
         match weights {
-            Weights::HandSet => Ok(hand_set()),
-            Weights::Shipped => Ok(game_type.spec("best")?.weights.unwrap_or_else(hand_set)),
+            Weights::HandSet => Ok((game_type.clone(), hand_set())),
+            Weights::Shipped => {
+                let best = game_type.spec("best")?;
+                Ok((game_type.with_network(best.network)?, best.weights.unwrap_or_else(hand_set)))
+            }
             Weights::Run(index) => {
                 let run = self.runs.get(*index).filter(|run| run.game == game_type.name());
                 let missing = || Error::input("the server has no such weights; reload the page");
-                run.map(|run| run.values.clone()).ok_or_else(missing)
+                run.map(|run| run.weights.clone()).ok_or_else(missing)
             }
-            Weights::Text(text) => {
-                WeightFile::from_text(text)?.values_for(&game_type.name(), game_type.parameters())
-            }
+            Weights::Text(text) => game_type.with_weights(&WeightFile::from_text(text)?),
         }
     }
 }
@@ -80,7 +86,7 @@ impl Run {
     fn new(path: &Path, file: &WeightFile, asked: Option<&str>) -> Result<Self> {
         let unnamed = || Error::input("the file does not name its game; add --game");
         let game_type = playable(file.game.as_deref().or(asked).ok_or_else(unnamed)?)?;
-        let values = file.values_for(&game_type.name(), game_type.parameters())?;
-        Ok(Self { label: path.display().to_string(), game: game_type.name(), values })
+        let weights = game_type.with_weights(file)?;
+        Ok(Self { label: path.display().to_string(), game: game_type.name(), weights })
     }
 }

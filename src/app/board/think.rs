@@ -61,7 +61,8 @@ fn think(question: &Question, catalog: &Catalog, stop: &AtomicBool) -> Result<Va
         refuse!("the game is over");
     }
     let mut spec = player_for(question, &game_type)?;
-    spec.weights = Some(catalog.values(&question.weights, &game_type)?);
+    let (chosen, values) = catalog.values(&question.weights, &game_type)?;
+    (spec.weights, spec.network) = (Some(values), chosen.network().cloned());
     spec.book = question.book.then(|| book::BUILTIN.into());
     let mut player = book::player(&game_type, &spec, &[])?;
     player.new_game(None, Seed(question.seed))?;

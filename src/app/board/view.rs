@@ -41,6 +41,10 @@ fn view(question: &Question, catalog: &Catalog) -> Result<Value> {
     let outcome = position.outcome();
     let legal = position.moves().into_iter().filter(|_| outcome.is_none());
     let board = game_type.definition().page.as_ref().and_then(|page| (page.board)(&record));
+    let (chosen, values) = catalog.values(&question.weights, &game_type)?;
+    let mut hand_set = starts(game_type.parameters());
+    // The hand-set weights give a network no share.
+    hand_set.resize(values.len(), 0.0);
     Ok(json!({
         "position": position.position_text(),
         "mover": position.to_move().index(),
@@ -49,7 +53,7 @@ fn view(question: &Question, catalog: &Catalog) -> Result<Value> {
         "moves": moves,
         "first_number": move_number(&*record.start),
         "board": board,
-        "evaluation": evaluation(&game_type, &*position, &catalog.values(&question.weights, &game_type)?),
+        "evaluation": evaluation(&chosen, &*position, &hand_set, &values),
     }))
 }
 
@@ -62,11 +66,10 @@ pub fn named_move(position: &dyn Game, mv: Move) -> Value {
 }
 
 /// Scores are for the first player, so that their signs do not flip with every move.
-fn evaluation(game_type: &GameType, position: &dyn Game, tuned: &[f64]) -> Value {
+fn evaluation(game_type: &GameType, position: &dyn Game, hand_set: &[f64], tuned: &[f64]) -> Value {
     let sign = if position.to_move() == Side::First { 1.0 } else { -1.0 };
-    let hand_set = starts(game_type.parameters());
     let tuned_terms = game_type.terms(position, tuned);
-    let terms = game_type.terms(position, &hand_set).into_iter().filter_map(|term| {
+    let terms = game_type.terms(position, hand_set).into_iter().filter_map(|term| {
         let tuned = tuned_terms.iter().find(|other| other.name == term.name)?;
         Some(json!({
             "name": term.name, "group": term.group, "amount": sign * term.value,
@@ -74,6 +77,6 @@ fn evaluation(game_type: &GameType, position: &dyn Game, tuned: &[f64]) -> Value
         }))
     });
     let totals =
-        [&hand_set, tuned].map(|weights| sign * f64::from(game_type.evaluate(position, weights).0));
+        [hand_set, tuned].map(|weights| sign * f64::from(game_type.evaluate(position, weights).0));
     json!({"terms": terms.collect::<Value>(), "totals": totals})
 }

@@ -44,6 +44,9 @@ pub fn run(args: Args, output: Output) -> Result<()> {
     let mut file = WeightFile::read(&args.source)?;
     let config = config_of_run(&args.source)?;
     let parameters = parameters(&args, config.as_ref(), &mut file)?;
+    if file.network.is_some() && (args.template.is_some() || !format.holds_a_network()) {
+        output::warn("the network is left out; only json, toml, rust and c can hold one");
+    }
     let content = if let Some(path) = &args.template {
         let source = read_bytes(path, MAX_TEMPLATE_BYTES)?;
         let filled = fill_template(&source, &file, &parameters, &mut output::warn);
@@ -121,6 +124,7 @@ fn parameters(args: &Args, run: Option<&Config>, file: &mut WeightFile) -> Resul
         return Ok(Vec::new());
     };
     // Without --game, unknown names may be the options of an outside engine for the same game.
+    let game_type = game_type.with_network(file.network.clone())?;
     let parameters = game_type.parameters();
     let fits = args.game.is_some() || file.values_for(&game_type.name(), parameters).is_ok();
     Ok(if fits { parameters.to_vec() } else { Vec::new() })

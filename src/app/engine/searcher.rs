@@ -27,6 +27,7 @@ pub struct Searcher {
 
 impl Searcher {
     pub fn new(game_type: GameType, spec: PlayerSpec, seed: Seed) -> Result<Self> {
+        let game_type = game_type.with_network(spec.network.clone())?;
         let weights = spec.weights.clone().unwrap_or_else(|| starts(game_type.parameters()));
         let player = game_type.player(&spec, &[])?;
         let book = book::open(spec.book.as_deref(), &*game_type.start())?;

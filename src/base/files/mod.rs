@@ -4,6 +4,7 @@ mod encoding;
 #[cfg(test)]
 pub mod fuzz;
 mod json;
+mod packed;
 pub mod table;
 mod text;
 mod toml_text;
@@ -12,6 +13,7 @@ mod write;
 
 pub use encoding::TextEncoding;
 pub use json::{json_error, parse_json};
+pub use packed::{Packed, from_base64, to_base64};
 pub use table::{csv_rows, csv_text, text_from_csv};
 pub use text::{TextReader, decode_text, open, read_bytes, read_error, read_text};
 pub use toml_text::{

@@ -9,17 +9,19 @@ use super::board::{Edges, Layout};
 use super::captures::Captures;
 use super::chains::Chains;
 use super::dispersion::Regions;
-use super::evaluator::{Evaluator, UNIT, emit_features};
+use super::evaluator::{Evaluator, UNIT, emit_features, network_inputs};
 use super::mask::Mask;
+use super::network::{self, Accumulator};
 use super::playout::{greedy_edge, greedy_margin, random_edge, random_margin};
 use super::{Dots, solver};
 use crate::base::cpu::with_bit_instructions;
 use crate::base::seed::Rng;
 use crate::games::{
-    COUNTED_WIN, Cursor, Game, MAX_MOVES, Move, Policy, Ranked, RankedList, Score, Searchable,
-    Side, Solution,
+    COUNTED_WIN, Cursor, Game, MAX_MOVES, Move, Policy, Proof, Ranked, RankedList, Score,
+    Searchable, Side, Solution,
 };
 use crate::weights::Parameter;
+use crate::weights::network::{Inputs, Shape, SharedNetwork};
 
 /// What a move loses in rank for each box that it gives away.
 const RANK_PER_BOX: i32 = 4000;
@@ -42,7 +44,8 @@ impl<B: Mask> Searchable for Dots<B> {
 
     fn cursor<'a>(&'a self, evaluator: &'a Evaluator) -> DotsCursor<'a, B> {
         let (free, lead, mover) = (self.free, self.lead(), self.to_move());
-        DotsCursor { layout: &self.layout, evaluator, free, lead, mover }
+        let network = evaluator.network.as_ref().map(|shared| Accumulator::new(shared).into());
+        DotsCursor { layout: &self.layout, evaluator, network, free, lead, mover }
     }
 
     fn solve(&self, nodes: u64, stop: &AtomicBool) -> Option<Solution> {
@@ -51,6 +54,22 @@ impl<B: Mask> Searchable for Dots<B> {
 
     fn moves_left(&self) -> Option<u32> {
         Some(self.free.count() as u32)
+    }
+
+    fn prove(&self, moves: &[Move], stop: &AtomicBool) -> Proof {
+        solver::prove(&self.layout, self.free, self.lead(), moves, stop)
+    }
+
+    fn network_shape(&self) -> Option<Shape> {
+        Some(network::shape(self.grid()))
+    }
+
+    fn network_inputs(&self) -> Inputs {
+        network_inputs(&self.layout, self.free, self.lead())
+    }
+
+    fn add_network(evaluator: &mut Evaluator, network: SharedNetwork) {
+        evaluator.network = Some(network);
     }
 }
 
@@ -76,10 +95,10 @@ impl<B: Mask> Layout<B> {
 }
 
 /// A position that moves down and up the game tree.
-#[derive(Clone)]
 pub struct DotsCursor<'a, B> {
     layout: &'a Layout<B>,
     evaluator: &'a Evaluator,
+    network: Option<Box<Accumulator<'a>>>,
     free: Edges<B>,
     /// The mover's boxes less the opponent's.
     lead: i32,
@@ -107,8 +126,8 @@ impl<B: Mask> DotsCursor<'_, B> {
         self.lead += boxes;
     }
 
-    fn cut_playout(&self, policy: Policy, plies: u32, rng: &mut Rng) -> Score {
-        let mut end = self.clone();
+    fn cut_playout(&mut self, policy: Policy, plies: u32, rng: &mut Rng) -> Score {
+        let mut end = Self { network: self.network.take(), ..*self };
         with_bit_instructions(
             #[inline(always)]
             || {
@@ -120,7 +139,9 @@ impl<B: Mask> DotsCursor<'_, B> {
                 }
             },
         );
-        if end.mover == self.mover { end.evaluate() } else { -end.evaluate() }
+        let score = if end.mover == self.mover { end.evaluate() } else { -end.evaluate() };
+        self.network = end.network;
+        score
     }
 }
 
@@ -147,7 +168,14 @@ impl<B: Mask> Cursor for DotsCursor<'_, B> {
     fn evaluate(&mut self) -> Score {
         with_bit_instructions(
             #[inline(always)]
-            || self.evaluator.evaluate(self.layout, self.free, self.lead),
+            || {
+                self.evaluator.evaluate(
+                    self.layout,
+                    self.free,
+                    self.lead,
+                    self.network.as_deref_mut(),
+                )
+            },
         )
     }
 

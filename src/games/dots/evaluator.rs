@@ -1,12 +1,14 @@
 //! The weights of the evaluation, and the score that they give a position.
 
 use super::board::{Edges, Layout};
+use super::feature_units::FeatureUnits;
 use super::features::{END, FEATURES, PHASES, View};
 use super::forecast::forecast;
 use super::mask::Mask;
-use super::network::Network;
+use super::network::{Accumulator, inputs_of};
 use crate::games::{MAX_EVALUATION, Score};
 use crate::weights::Parameter;
+use crate::weights::network::{Inputs, SharedNetwork};
 
 /// The worth of one box.
 pub const UNIT: Score = 100;
@@ -31,7 +33,8 @@ pub struct Evaluator {
     material: [i32; MATERIAL.len()],
     features: [[i32; FEATURES.len()]; PHASES.len()],
     forecast: [i32; PHASES.len()],
-    network: Option<Network>,
+    units: Option<FeatureUnits>,
+    pub(super) network: Option<SharedNetwork>,
 }
 
 /// The feature and the phase of each phased weight, in order.
@@ -75,7 +78,7 @@ impl Evaluator {
             let parameter = Parameter::new(format!("forecast_{phase}"), 0.0, 0.0, most);
             parameters.push(parameter.in_group("forecast"));
         }
-        parameters.extend(Network::parameters());
+        parameters.extend(FeatureUnits::parameters());
         parameters
     }
 
@@ -89,25 +92,44 @@ impl Evaluator {
             features[phase][index] = next();
         }
         let forecast = std::array::from_fn(|phase| if phase < FIRST_FORECAST { 0 } else { next() });
-        Self { material, features, forecast, network: Network::new(next) }
+        Self { material, features, forecast, units: FeatureUnits::new(next), network: None }
     }
 
     /// The score for the mover, who leads by `lead` boxes.
     #[inline(always)]
-    pub fn evaluate<B: Mask>(&self, layout: &Layout<B>, free: Edges<B>, lead: i32) -> Score {
+    pub fn evaluate<B: Mask>(
+        &self,
+        layout: &Layout<B>,
+        free: Edges<B>,
+        lead: i32,
+        network: Option<&mut Accumulator>,
+    ) -> Score {
         let view = View::of(layout, free, lead);
         let values = view.values.to_array();
         let mut prospects = dot(&self.features[view.phase], &values);
-        if self.forecast[view.phase] != 0 {
-            prospects += self.forecast[view.phase] * forecast(layout, view.rest);
+        if self.forecast[view.phase] != 0 || network.is_some() {
+            let forecast = forecast_of(layout, &view);
+            prospects += self.forecast[view.phase] * forecast;
+            if let Some(network) = network {
+                prospects += network.score(layout, &view, forecast);
+            }
         }
-        if let Some(network) = &self.network {
-            prospects +=
-                network.evaluate(&view.values.to_array(), view.sign * view.lead, view.phase);
+        if let Some(units) = &self.units {
+            prospects += units.evaluate(&values, view.sign * view.lead, view.phase);
         }
         let score = dot(&self.material, &material(&view)) + view.sign * prospects;
         score.clamp(-MAX_EVALUATION, MAX_EVALUATION)
     }
+}
+
+#[inline(always)]
+fn forecast_of<B: Mask>(layout: &Layout<B>, view: &View<B>) -> i32 {
+    if view.phase < FIRST_FORECAST { 0 } else { forecast(layout, view.rest) }
+}
+
+pub fn network_inputs<B: Mask>(layout: &Layout<B>, free: Edges<B>, lead: i32) -> Inputs {
+    let view = View::of(layout, free, lead);
+    inputs_of(layout, &view, forecast_of(layout, &view))
 }
 
 /// Emits the terms of the linear evaluation that are not 0, as parameter index and value.

@@ -9,6 +9,7 @@ mod definition;
 mod dispersion;
 mod endgame;
 mod evaluator;
+mod feature_units;
 mod features;
 mod forecast;
 mod grid;

@@ -1,62 +1,106 @@
-//! A small neural network over the features, added to the linear evaluation.
+//! What the network sees: the free sides of each box, and the value of each feature.
 
-use super::features::FEATURES;
-use crate::base::seed::mix;
+use arrayvec::ArrayVec;
+
+use super::board::Layout;
+use super::chains::Chains;
+use super::features::{FEATURES, PHASES, View};
+use super::grid::Grid;
+use super::mask::Mask;
 use crate::games::Score;
-use crate::weights::Parameter;
+use crate::weights::network::{Inputs, Row, Shape, SharedNetwork};
 
-const UNITS: usize = 4;
+/// A bit for each free side, and one for lying in a long chain or a loop.
+const STATES: usize = 32;
+/// The features but for `tempo`, then the lead, the forecast and the number of free edges.
+const COUNTS: usize = FEATURES.len() + 2;
+/// Each count has an input for each value up to this size.
+const REACH: i32 = 15;
+const SCALE: f64 = 300.0;
 
-/// The features, the lead in boxes and the phase.
-const INPUTS: usize = FEATURES.len() + 2;
+type Slots = ArrayVec<u16, { COUNTS + u128::BITS as usize }>;
 
-/// Inputs are cut off here, so that large counts do not drown the parities.
-const MAX_INPUT: i32 = 6;
-
-/// A unit's activation is its sum, cut off here.
-const SATURATION: i32 = 64;
-
-/// One hidden layer in whole numbers. The feature `tempo` is always 1 and serves as the bias.
-#[derive(Clone, Debug)]
-pub struct Network {
-    outputs: [i32; UNITS],
-    hidden: [[i32; INPUTS]; UNITS],
+pub fn shape(grid: Grid) -> Shape {
+    let places = (0..grid.boxes()).map(|index| grid.sides(index / grid.cols, index % grid.cols));
+    let sides = Vec::from_iter(places);
+    let image = |symmetry: usize, input: usize| {
+        let Some(place) = (input / STATES).checked_sub(COUNTS) else { return input };
+        let moved = sides[place].map(|side| grid.transform(symmetry, side));
+        let is_same_box = |sides: &[_; 4]| moved.iter().all(|side| sides.contains(side));
+        let to = sides.iter().position(is_same_box).unwrap_or_default();
+        let bit = |side: usize| {
+            (input >> side & 1) << sides[to].iter().position(|&it| it == moved[side]).unwrap_or(0)
+        };
+        (COUNTS + to) * STATES + (0..4).map(bit).sum::<usize>() + (input & 16)
+    };
+    let slots = COUNTS + grid.boxes();
+    let images =
+        |symmetry| (0..slots * STATES).map(|input| image(symmetry, input) as u16).collect();
+    Shape {
+        inputs: slots * STATES,
+        slots,
+        heads: 8 * PHASES.len(),
+        views: vec![images(0)],
+        symmetries: (0..grid.symmetries()).map(images).collect(),
+        scale: SCALE,
+    }
 }
 
-impl Network {
-    /// The outputs start at 0, so the network changes nothing until it is tuned. The hidden
-    /// weights start varied, or the units would all learn the same.
-    pub fn parameters() -> impl Iterator<Item = Parameter> {
-        let outputs = (1..=UNITS)
-            .map(|unit| Parameter::new(format!("network_{unit}_output"), 0.0, -400.0, 400.0));
-        let hidden = (1..=UNITS).flat_map(|unit| {
-            let inputs = FEATURES.iter().map(|feature| feature.name).chain(["box_lead", "phase"]);
-            inputs.enumerate().map(move |(index, input)| {
-                let start = (mix((unit * INPUTS + index) as u64) % 17) as f64 - 8.0;
-                Parameter::new(format!("network_{unit}_{input}"), start, -24.0, 24.0)
-            })
-        });
-        outputs.chain(hidden).map(|parameter| parameter.in_group("network").frozen())
+/// A parity turns the worth of all else around, which one layer cannot learn from its inputs.
+#[inline(always)]
+fn head<B>(View { values, phase, .. }: &View<B>) -> usize {
+    let parities = [values.control, values.chain_parity, values.safe_parity];
+    parities.into_iter().fold(*phase, |head, parity| 2 * head + usize::from(parity > 0))
+}
+
+#[inline(always)]
+fn slots<B: Mask>(layout: &Layout<B>, view: &View<B>, forecast: i32) -> Slots {
+    let (free, mut counts) = (view.rest, [0; COUNTS]);
+    counts[3..].copy_from_slice(&view.values.to_array()[1..]);
+    counts[..3].copy_from_slice(&[view.sign * view.lead, forecast / 2, free.count() / 2 - REACH]);
+    let mut slots = Slots::new();
+    for (slot, count) in counts.into_iter().enumerate() {
+        slots.push((slot * STATES) as u16 + (count.clamp(-REACH, REACH) + REACH) as u16);
+    }
+    let long = Chains::of(layout, free, layout.degrees(free).two).long;
+    let (flat, upright) = (free.horizontal, free.vertical);
+    for place in layout.boxes.members() {
+        let planes = [long, upright >> 1, upright, flat >> layout.stride, flat];
+        let state =
+            planes.into_iter().fold(0, |state, set| 2 * state + u16::from((set & place).any()));
+        slots.push((slots.len() * STATES) as u16 + state);
+    }
+    slots
+}
+
+pub fn inputs_of<B: Mask>(layout: &Layout<B>, view: &View<B>, forecast: i32) -> Inputs {
+    Inputs { slots: slots(layout, view, forecast).to_vec(), head: head(view), sign: view.sign }
+}
+
+/// The units' sums in the position that was scored last.
+pub struct Accumulator<'a> {
+    shared: &'a SharedNetwork,
+    slots: Slots,
+    sums: Row,
+}
+
+impl<'a> Accumulator<'a> {
+    pub fn new(shared: &'a SharedNetwork) -> Self {
+        Self { shared, slots: Slots::new(), sums: shared.network.sum(std::iter::empty()) }
     }
 
-    /// Reads weights in the order of [`Self::parameters`]; `None` if the output is always 0.
-    pub fn new(mut next: impl FnMut() -> i32) -> Option<Self> {
-        let outputs = std::array::from_fn(|_| next());
-        (outputs != [0; UNITS]).then(|| Self {
-            outputs,
-            hidden: std::array::from_fn(|_| std::array::from_fn(|_| next())),
-        })
-    }
-
-    pub fn evaluate(&self, values: &[i32; FEATURES.len()], lead: i32, phase: usize) -> Score {
-        let mut inputs = [0; INPUTS];
-        inputs[..FEATURES.len()].copy_from_slice(values);
-        inputs[FEATURES.len()..].copy_from_slice(&[lead, phase as i32]);
-        let inputs = inputs.map(|input| input.clamp(-MAX_INPUT, MAX_INPUT));
-        let unit = |(weights, output): (&[i32; INPUTS], i32)| {
-            let sum: i32 = weights.iter().zip(&inputs).map(|(weight, input)| weight * input).sum();
-            output * sum.clamp(-SATURATION, SATURATION)
+    /// The network's score for whoever moves once the boxes on offer have been dealt with.
+    #[inline(always)]
+    pub fn score<B: Mask>(&mut self, layout: &Layout<B>, view: &View<B>, forecast: i32) -> Score {
+        let (network, slots) = (&*self.shared.network, slots(layout, view, forecast));
+        let changes = self.slots.iter().zip(&slots).filter(|(old, new)| old != new);
+        // After a playout, little is left of the last position.
+        self.sums = if self.slots.is_empty() || 4 * changes.clone().count() > slots.len() {
+            network.sum(slots.iter().copied())
+        } else {
+            network.replace(self.sums, changes.map(|(&old, &new)| [old, new]))
         };
-        self.hidden.iter().zip(self.outputs).map(unit).sum::<i32>() / SATURATION
+        self.slots = slots;
+        self.shared.score(network.output(&self.sums, head(view)))
     }
 }

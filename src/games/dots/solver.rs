@@ -12,7 +12,7 @@ use super::endgame::{Handout, Loose, Reduced};
 use super::mask::Mask;
 use super::table::{Entry, SolvedPositions};
 use crate::base::cpu::with_bit_instructions;
-use crate::games::Solution;
+use crate::games::{Move, Proof, Solution};
 
 /// Nodes between two looks at the stop flag.
 const POLL_INTERVAL: u64 = 256;
@@ -40,6 +40,28 @@ pub fn solve<B: Mask>(
         if bound >= target { lower = bound } else { upper = bound }
     }
     Some(Solution { best: layout.move_of(*moves.first()?), value: lower, nodes: solver.nodes })
+}
+
+/// Asks of each move only whether it wins, for a mover who leads by `lead`. One that does spares
+/// the search of all others, so this reaches some moves further than [`solve`].
+pub fn prove<B: Mask>(
+    layout: &Layout<B>,
+    free: Edges<B>,
+    lead: i32,
+    moves: &[Move],
+    stop: &AtomicBool,
+) -> Proof {
+    let (mut solver, mut proof) = (Solver::new(layout, free, u64::MAX, stop), Proof::default());
+    let target = 1 - lead + ((layout.beside(free).count() + lead + 1) & 1);
+    for &mv in moves {
+        let Some(bound) = solver.probe_root(free, &mut [layout.edge(mv)], target) else { break };
+        proof.wins = bound >= target;
+        if proof.wins {
+            break;
+        }
+        proof.refutations.push(solver.nodes - std::mem::replace(&mut proof.nodes, solver.nodes));
+    }
+    Proof { nodes: solver.nodes, ..proof }
 }
 
 /// A move, and what the opponent can make of it.
@@ -298,6 +320,19 @@ mod tests {
             let values = Plain::of(&game).move_values();
             assert_eq!(Some(&solution.value), values.values().max(), "{}", game.position_text());
             assert_eq!(values[&solution.best], solution.value, "{}", game.position_text());
+        }
+    }
+
+    #[test]
+    fn proves_the_first_move_that_minimax_shows_to_win() {
+        for game in random_positions(500, 2..=13) {
+            let (values, moves) = (Plain::of(&game).move_values(), game.moves());
+            let [red, blue] = crate::games::dots::Snapshot::of(&game).unwrap().scores;
+            let lead = (red as i32 - blue as i32) * [1, -1][game.to_move().index()];
+            let first_win = moves.iter().position(|mv| lead + values[mv] > 0);
+            let proof = game.prove(&moves, &GO_ON);
+            let expected = (first_win.is_some(), first_win.unwrap_or(moves.len()));
+            assert_eq!((proof.wins, proof.refutations.len()), expected, "{}", game.position_text());
         }
     }
 

@@ -140,7 +140,7 @@ pub struct Board {
     ranks: [RankOrFile; 11],
     cells: [Cell; 128],
     /// Each piece's square, by [`Cell::identity`].
-    list: [Square; 32],
+    pub list: [Square; 32],
     pub turn: Side,
 }
 

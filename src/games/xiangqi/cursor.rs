@@ -6,9 +6,10 @@ use super::evaluation::{Evaluator, Memo, Sums};
 use super::exchange::worth;
 use super::history::{QUIET_PLY_LIMIT, Step, repetition};
 use super::moves::{CAPTURES, Focus, QUIETS};
+use super::network::Accumulator;
 use super::piece::{Kind, move_between, origin, target};
 use super::tables::squares;
-use crate::base::cpu::Cpu;
+use crate::base::cpu::{Cpu, with_bit_instructions};
 use crate::games::{Cursor, MAX_EVALUATION, MAX_PLY, Move, Ranked, RankedList, Score, Side, WIN};
 
 /// Above every evaluation, but no mate: the other side has begun a cycle that it may not keep up.
@@ -38,6 +39,7 @@ pub struct XiangqiCursor<'a> {
     pub(super) cpu: Cpu,
     sums: Sums,
     memo: Memo,
+    network: Option<Box<Accumulator<'a>>>,
     steps: Vec<Step>,
     /// How many steps have each low part of a key, which rules out most repetitions at a glance.
     seen: [u16; BUCKETS],
@@ -50,6 +52,12 @@ impl<'a> XiangqiCursor<'a> {
             evaluator,
             cpu: Cpu::detect(),
             memo: Memo::default(),
+            network: evaluator.network.as_ref().map(|network| {
+                with_bit_instructions(
+                    #[inline(always)]
+                    || Box::new(Accumulator::new(network, &game.board)),
+                )
+            }),
             sums: evaluator.sums(&game.board),
             steps: Vec::with_capacity(game.steps.len() + MAX_PLY),
             seen: [0; BUCKETS],
@@ -219,7 +227,12 @@ impl Cursor for XiangqiCursor<'_> {
     #[inline]
     fn estimate(&mut self, alpha: Score, beta: Score) -> Score {
         dispatch!(self, (alpha, beta), |cursor, window| {
-            cursor.evaluator.score(&cursor.board, cursor.sums, &mut cursor.memo, window)
+            let Self { board, evaluator, sums, memo, network, .. } = cursor;
+            let Some(network) = network else { return evaluator.score(board, *sums, memo, window) };
+            let more = network.score(board);
+            let window = (window.0.saturating_sub(more), window.1.saturating_sub(more));
+            (more + evaluator.score(board, *sums, memo, window))
+                .clamp(-MAX_EVALUATION, MAX_EVALUATION)
         })
     }
 

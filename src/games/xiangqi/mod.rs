@@ -8,6 +8,7 @@ mod exchange;
 mod fen;
 mod history;
 mod moves;
+mod network;
 mod opening;
 mod pictures;
 mod piece;
@@ -31,6 +32,7 @@ use crate::base::error::{Error, Result};
 use crate::base::seed::Rng;
 use crate::games::{Game, Move, MoveList, Outcome, Searchable, Side};
 use crate::weights::Parameter;
+use crate::weights::network::{Inputs, Shape, SharedNetwork};
 use board::Board;
 use cursor::XiangqiCursor;
 use evaluation::Evaluator;
@@ -210,5 +212,17 @@ impl Searchable for Xiangqi {
 
     fn cursor<'a>(&'a self, evaluator: &'a Evaluator) -> XiangqiCursor<'a> {
         XiangqiCursor::new(self, evaluator)
+    }
+
+    fn network_shape(&self) -> Option<Shape> {
+        Some(network::SHAPE.clone())
+    }
+
+    fn network_inputs(&self) -> Inputs {
+        network::inputs_of(&self.board)
+    }
+
+    fn add_network(evaluator: &mut Evaluator, network: SharedNetwork) {
+        evaluator.network = Some(network);
     }
 }

@@ -15,7 +15,7 @@ pub const LEAST_TRUST: f64 = -0.25;
 /// Trusted advice passes into the weights' genes within about this share of the budget.
 const PROBATION: f64 = 0.3;
 /// What is left of a main weight's spread while the learner is trusted.
-const NARROWING: f64 = 0.12;
+const NARROWING: f64 = 0.05;
 /// Below this trust, the spread widens again for results to do the work.
 const DOUBTED: f64 = 0.3;
 

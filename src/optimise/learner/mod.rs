@@ -14,7 +14,7 @@ use super::space::Space;
 use crate::base::maths::square;
 
 /// How far targets look ahead: 0 is the next position alone, and 1 the result alone.
-const LAMBDA: f64 = 0.8;
+pub const LAMBDA: f64 = 0.8;
 /// The variance of a target in an even position.
 const VARIANCE: f64 = 0.09;
 /// The prior deviation of a weight from its start, as a share of its range.

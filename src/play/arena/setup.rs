@@ -9,6 +9,7 @@ use crate::base::error::Result;
 use crate::games::surface::{Surface, SurfaceSettings};
 use crate::play::player::outside::RefereeConfig;
 use crate::play::player::{GameType, PlayerKind, PlayerSpec};
+use crate::weights::network::Network;
 use crate::weights::{Parameter, all_values, starts, tuned_indices};
 
 /// How a pair is decided.
@@ -41,6 +42,19 @@ impl Setup {
     ) -> Arc<Self> {
         let arbiter = Arbiter::Board { game_type, players, adjudication };
         Arc::new(Self { arbiter, parameters: Vec::new() })
+    }
+
+    /// The same with a copy of player 0 for each network, after the other players. Its game
+    /// evaluates with the first.
+    pub fn with_networks(&self, networks: &[Arc<Network>]) -> Result<Arc<Self>> {
+        let mut this = self.clone();
+        if let Arbiter::Board { game_type, players, .. } = &mut this.arbiter {
+            *game_type = game_type.with_network(networks.first().cloned())?;
+            for network in networks {
+                players.push(PlayerSpec { network: Some(network.clone()), ..players[0].clone() });
+            }
+        }
+        Ok(this.into())
     }
 
     pub fn game_type(&self) -> Option<&GameType> {

@@ -4,6 +4,7 @@ use std::time::Instant;
 
 use rand::seq::IndexedRandom;
 
+use super::model::Model;
 use super::{Choice, Fault, Limit, MoveRequest, Player, PlayerKind, PlayerSpec, solver};
 use crate::base::seed::Seed;
 use crate::games::{Cursor, Game, MoveList, Ranked, Searchable};
@@ -25,12 +26,14 @@ pub struct Builtin<G: Searchable> {
     own_weights: Vec<f64>,
     /// What `evaluator` was built from.
     weights: Vec<f64>,
+    /// How many of them are the game's own.
+    linear: usize,
     evaluator: G::Evaluator,
     seed: Seed,
 }
 
 impl<G: Searchable> Builtin<G> {
-    pub fn new(start: G, spec: &PlayerSpec, weights: Vec<f64>) -> Self {
+    pub(super) fn new(start: G, spec: &PlayerSpec, model: Model) -> Self {
         let method = match spec.kind {
             PlayerKind::Random => Method::Random,
             PlayerKind::Greedy => Method::Greedy,
@@ -39,9 +42,10 @@ impl<G: Searchable> Builtin<G> {
             PlayerKind::Uct(options) => Method::Uct(Uct::new(options)),
             PlayerKind::Outside(_) => unreachable!("the game type starts outside engines itself"),
         };
-        let evaluator = start.evaluator(&weights);
-        let (spec, own_weights) = (spec.clone(), weights.clone());
-        Self { start, spec, method, own_weights, weights, evaluator, seed: Seed(0) }
+        let (evaluator, linear) = (model.evaluator(&start), model.linear);
+        let (spec, own_weights, weights) =
+            (spec.clone(), model.weights.into(), model.weights.into());
+        Self { start, spec, method, own_weights, weights, linear, evaluator, seed: Seed(0) }
     }
 
     /// The solver's move, if the endgame has begun and the solver manages in its share of the
@@ -81,13 +85,14 @@ impl<G: Searchable> Builtin<G> {
 impl<G: Searchable> Player for Builtin<G> {
     fn new_game(&mut self, weights: Option<&[f64]>, seed: Seed) -> Result<(), Fault> {
         let weights = weights.unwrap_or(&self.own_weights);
-        if weights.len() != self.own_weights.len() {
-            let (given, needed) = (weights.len(), self.own_weights.len());
+        if weights.len() < self.linear {
+            let (given, needed) = (weights.len(), self.linear);
             return Err(Fault::unusable(format!("given {given} weights instead of {needed}")));
         }
+        let model = Model { weights, linear: self.linear, network: self.spec.network.as_ref() };
         if weights != self.weights {
-            self.weights.copy_from_slice(weights);
-            self.evaluator = self.start.evaluator(weights);
+            weights.clone_into(&mut self.weights);
+            self.evaluator = model.evaluator(&self.start);
         }
         self.seed = seed;
         match &mut self.method {
@@ -105,6 +110,7 @@ impl<G: Searchable> Player for Builtin<G> {
 
     fn analyse(&mut self, asked: &MoveRequest, request: &mut Request) -> Result<Report, Fault> {
         let game = concrete::<G>(asked.position);
+        let model = Model { weights: &self.weights, linear: self.linear, network: None };
         if let Some(report) = self.solve_endgame(game, request) {
             return Ok(report);
         }
@@ -112,8 +118,17 @@ impl<G: Searchable> Player for Builtin<G> {
             Method::Random => random_move(asked, request, self.seed),
             Method::Greedy => self.greedy(game, request),
             Method::Solver => solver::solve_or_explain(game, request)?,
-            Method::AlphaBeta(search) => search.search(game, &self.evaluator, request),
-            Method::Uct(search) => search.search(game, &self.evaluator, request),
+            Method::AlphaBeta(search) => {
+                search.margins = model.margins::<G>();
+                search.search(game, &self.evaluator, request)
+            }
+            Method::Uct(search) => {
+                search.margins = model.margins::<G>();
+                match game.moves_left().is_some_and(|left| Some(left) <= self.spec.prove) {
+                    true => solver::search_and_prove(search, game, &self.evaluator, request),
+                    false => search.search(game, &self.evaluator, request),
+                }
+            }
         })
     }
 }

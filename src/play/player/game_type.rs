@@ -1,37 +1,57 @@
 //! The bridge from each generic game to `dyn` players.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use super::builtin::{Builtin, RandomMover, concrete};
+use super::builtin::RandomMover;
+use super::model::{self, Model};
 use super::outside::Description;
+use super::searches::Searches;
 use super::{Limit, Player, PlayerKind, PlayerSpec, outside};
 use crate::base::error::{Error, Result, Warn, refuse};
 use crate::base::seed::Seed;
 use crate::games::definition::{Definition, FromGame};
 use crate::games::registry;
-use crate::games::{Cursor, Game, Score, Searchable};
-use crate::search::{final_lead, quiet_score, settle};
-use crate::weights::{Parameter, starts};
+use crate::games::{Game, Score, Searchable};
+use crate::weights::network::{Inputs, Network, Shape};
+use crate::weights::{Parameter, WeightFile, starts};
 
 /// A game together with its built-in players, if it has any. Cheap to clone.
 #[derive(Clone)]
 pub struct GameType {
     start: Arc<dyn Game>,
+    /// The game's own weights, which are the first `linear`, and then those that go with a network.
     parameters: Arc<[Parameter]>,
+    linear: usize,
     searches: Option<Arc<dyn Searches>>,
+    shape: Arc<OnceLock<Option<Shape>>>,
+    /// What evaluations here add to the linear one. A player has that of its spec.
+    network: Option<Arc<Network>>,
+}
+
+/// A quiet position as a network's trainer sees it, for the mover of the one that led to it.
+pub struct Observation {
+    pub inputs: Inputs,
+    pub linear: f64,
+    /// The network's own score, whatever its share.
+    pub network: f64,
 }
 
 impl FromGame for GameType {
     /// Any searchable game, from its starting position.
     fn searchable<G: Searchable>(start: G) -> Self {
-        let parameters = start.parameters().into();
-        let start = Arc::new(start);
-        Self { start: start.clone(), parameters, searches: Some(start) }
+        let own = start.parameters();
+        Self {
+            linear: own.len(),
+            parameters: own.into_iter().chain(model::genes::<G>()).collect(),
+            searches: Some(Arc::new(start.clone())),
+            ..Self::rules_only(start)
+        }
     }
 
     /// A game that only outside engines play.
     fn rules_only(start: impl Game) -> Self {
-        Self { start: Arc::new(start), parameters: Arc::new([]), searches: None }
+        let (start, parameters, shape) = (Arc::new(start), Arc::default(), Arc::default());
+        Self { start, parameters, linear: 0, searches: None, shape, network: None }
     }
 }
 
@@ -80,21 +100,101 @@ impl GameType {
         self.searches.as_ref()?.moves_left_in(position)
     }
 
+    /// The score of a pawn or a box.
+    pub fn unit(&self) -> Score {
+        self.searches.as_ref().map_or(1, |searches| searches.unit())
+    }
+
+    /// Whether alpha-beta prunes by margins.
+    pub fn is_selective(&self) -> bool {
+        self.searches.as_ref().is_some_and(|searches| searches.is_selective())
+    }
+
     /// The built-in evaluation's weights; none for a game that only outside engines play.
     pub fn parameters(&self) -> &[Parameter] {
+        if self.network.is_some() { &self.parameters } else { &self.parameters[..self.linear] }
+    }
+
+    /// The same once there is a network.
+    pub fn network_parameters(&self) -> &[Parameter] {
         &self.parameters
     }
 
-    /// The features of a position of this game; see [`Searchable::features`].
+    /// Absent if the game takes no network.
+    pub fn shape(&self) -> Option<&Shape> {
+        self.shape.get_or_init(|| self.searches.as_ref()?.shape()).as_ref()
+    }
+
+    pub fn network(&self) -> Option<&Arc<Network>> {
+        self.network.as_ref()
+    }
+
+    pub fn with_network(&self, network: Option<Arc<Network>>) -> Result<Self> {
+        network.iter().try_for_each(|network| network.check(&self.name(), self.shape()))?;
+        Ok(Self { network, ..self.clone() })
+    }
+
+    /// The game with a file's network, and the file's values for its weights.
+    pub fn with_weights(&self, file: &WeightFile) -> Result<(Self, Vec<f64>)> {
+        file.check_game(&self.name())?;
+        let this = self.with_network(file.network.clone())?;
+        let values = file.values_for(&this.name(), this.parameters());
+        if values.is_err()
+            && file.weights.iter().any(|(name, _)| name == model::SHARE)
+            && file.network.is_none()
+        {
+            refuse!(
+                "these weights go with a network, which the file lacks; export it as JSON or TOML"
+            );
+        }
+        Ok((this, values?))
+    }
+
+    fn model<'a>(&'a self, weights: &'a [f64]) -> Model<'a> {
+        Model { weights, linear: self.linear, network: self.network.as_ref() }
+    }
+
+    /// A position as the network sees it, and its score.
+    fn network_score(&self, position: &dyn Game) -> Option<(Inputs, f64)> {
+        let (network, inputs) =
+            (self.network.as_ref()?, self.searches.as_ref()?.inputs_of(position));
+        let score = network.evaluate(self.shape()?, &inputs);
+        Some((inputs, score.into()))
+    }
+
+    /// The features of a position of this game; see [`Searchable::features`]. A network's score is
+    /// the feature of its share.
     pub fn features(&self, position: &dyn Game, emit: &mut dyn FnMut(usize, f64)) {
         if let Some(searches) = &self.searches {
             searches.features_of(position, emit);
+        }
+        if let Some((_, score)) = self.network_score(position) {
+            emit(self.linear, score / 100.0);
         }
     }
 
     /// The static evaluation, and the one after quiescence search, for the side to move.
     pub fn evaluate(&self, position: &dyn Game, weights: &[f64]) -> (Score, Score) {
-        self.searches.as_ref().map_or((0, 0), |searches| searches.evaluate(position, weights))
+        let model = self.model(weights);
+        self.searches.as_ref().map_or((0, 0), |searches| searches.evaluate(position, model))
+    }
+
+    /// `read` of each position's quiet end, if it has one. It is also given the score there, and -1
+    /// if the other side moves there.
+    fn at_rest<T>(
+        &self,
+        positions: &[Box<dyn Game>],
+        weights: &[f64],
+        read: impl Fn(&dyn Game, f64, i32) -> Option<T>,
+    ) -> Vec<Option<T>> {
+        let mut found = Vec::from_iter(positions.iter().map(|_| None));
+        if let Some(searches) = &self.searches {
+            searches.settle(positions, self.model(weights), &mut |index, quiet, score| {
+                let sign = if quiet.to_move() == positions[index].to_move() { 1 } else { -1 };
+                found[index] = read(quiet, (sign * score).into(), sign);
+            });
+        }
+        found
     }
 
     /// Each position as the evaluation sees it once it is quiet, for its side to move.
@@ -103,13 +203,37 @@ impl GameType {
         positions: &[Box<dyn Game>],
         weights: &[f64],
     ) -> Vec<Option<Description>> {
-        self.searches.as_ref().map_or(Vec::new(), |searches| searches.describe(positions, weights))
+        self.at_rest(positions, weights, |quiet, score, sign| {
+            let mut features = Vec::with_capacity(256);
+            self.features(quiet, &mut |index, value| {
+                features.push((index, f64::from(sign) * value))
+            });
+            Some(Description { score, features })
+        })
     }
 
-    /// See [`final_lead`].
+    /// The same for the network.
+    pub fn observe(
+        &self,
+        positions: &[Box<dyn Game>],
+        weights: &[f64],
+    ) -> Vec<Option<Observation>> {
+        self.at_rest(positions, weights, |quiet, score, sign| {
+            let (inputs, network) = self.network_score(quiet)?;
+            let network = f64::from(sign) * network;
+            let linear = score - self.model(weights).share() * network;
+            Some(Observation {
+                inputs: Inputs { sign: sign * inputs.sign, ..inputs },
+                linear,
+                network,
+            })
+        })
+    }
+
+    /// See [`crate::search::final_lead`].
     pub fn final_lead(&self, end: &dyn Game) -> Option<Score> {
         end.margin()?;
-        self.searches.as_ref()?.final_lead(end, &starts(&self.parameters))
+        self.searches.as_ref()?.final_lead(end, self.model(&starts(&self.parameters)))
     }
 
     /// Builds a player, without its book. `parameters` name the weights that an outside engine
@@ -118,12 +242,13 @@ impl GameType {
         match (&spec.kind, &self.searches) {
             (PlayerKind::Outside(engine), _) => outside::player(engine, &*self.start, parameters),
             (_, Some(searches)) => {
-                let weights = spec.weights.clone().unwrap_or_else(|| starts(&self.parameters));
-                let (given, needed) = (weights.len(), self.parameters.len());
+                let this = self.with_network(spec.network.clone())?;
+                let weights = spec.weights.clone().unwrap_or_else(|| starts(this.parameters()));
+                let (given, needed) = (weights.len(), this.parameters().len());
                 if given != needed {
                     refuse!("{} has {needed} weights, but the player has {given}", self.name());
                 }
-                Ok(searches.player(spec, weights))
+                Ok(searches.player(spec, this.model(&weights)))
             }
             (PlayerKind::Random, None) => Ok(Box::new(RandomMover(Seed(0)))),
             (_, None) => Err(self.no_searches()),
@@ -148,52 +273,5 @@ impl GameType {
             "{} has no built-in player but `random`; name an outside engine, as in @engine.toml",
             self.name()
         ))
-    }
-}
-
-/// What a [`Searchable`] game can do, without its type.
-trait Searches: Send + Sync {
-    fn moves_left_in(&self, position: &dyn Game) -> Option<u32>;
-    fn features_of(&self, position: &dyn Game, emit: &mut dyn FnMut(usize, f64));
-    fn evaluate(&self, position: &dyn Game, weights: &[f64]) -> (Score, Score);
-    fn describe(&self, positions: &[Box<dyn Game>], weights: &[f64]) -> Vec<Option<Description>>;
-    fn final_lead(&self, end: &dyn Game, weights: &[f64]) -> Option<Score>;
-    fn player(&self, spec: &PlayerSpec, weights: Vec<f64>) -> Box<dyn Player>;
-}
-
-impl<G: Searchable> Searches for G {
-    fn moves_left_in(&self, position: &dyn Game) -> Option<u32> {
-        concrete::<G>(position).moves_left()
-    }
-
-    fn features_of(&self, position: &dyn Game, emit: &mut dyn FnMut(usize, f64)) {
-        concrete::<G>(position).features(emit);
-    }
-
-    fn evaluate(&self, position: &dyn Game, weights: &[f64]) -> (Score, Score) {
-        let evaluator = self.evaluator(weights);
-        let mut cursor = concrete::<G>(position).cursor(&evaluator);
-        (cursor.evaluate(), quiet_score(cursor))
-    }
-
-    fn describe(&self, positions: &[Box<dyn Game>], weights: &[f64]) -> Vec<Option<Description>> {
-        let evaluator = self.evaluator(weights);
-        let describe = |position: &dyn Game| {
-            let (mut quiet, mut features) =
-                (concrete::<G>(position).clone(), Vec::with_capacity(256));
-            let score = settle(&mut quiet, &evaluator)?;
-            let sign = if quiet.to_move() == position.to_move() { 1.0 } else { -1.0 };
-            quiet.features(&mut |index, value| features.push((index, sign * value)));
-            Some(Description { score: sign * f64::from(score), features })
-        };
-        positions.iter().map(|position| describe(&**position)).collect()
-    }
-
-    fn final_lead(&self, end: &dyn Game, weights: &[f64]) -> Option<Score> {
-        final_lead(concrete::<G>(end), &self.evaluator(weights))
-    }
-
-    fn player(&self, spec: &PlayerSpec, weights: Vec<f64>) -> Box<dyn Player> {
-        Box::new(Builtin::new(self.clone(), spec, weights))
     }
 }

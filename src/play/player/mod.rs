@@ -2,10 +2,12 @@
 
 mod builtin;
 mod game_type;
+mod model;
 mod options;
 pub mod outside;
 mod parse;
 mod request;
+mod searches;
 mod signature;
 mod solver;
 mod spec;
@@ -13,7 +15,8 @@ mod terms;
 #[cfg(test)]
 mod tests;
 
-pub use game_type::GameType;
+pub use game_type::{GameType, Observation};
+pub use model::SEARCH_GROUP;
 pub(crate) use options::number;
 pub(crate) use parse::{MOST_MEGABYTES, anchored};
 pub use request::{Choice, Clocks, Fault, FaultKind, Limit, MoveRequest, Player};

@@ -36,6 +36,12 @@ impl PlayerSpec {
             .map_err(|error| error.at(format!("player `{}`", excerpt(text))))
     }
 
+    fn take_weights(&mut self, file: &WeightFile, game_type: &GameType) -> Result<()> {
+        (self.weights, self.network) =
+            (Some(game_type.with_weights(file)?.1), file.network.clone());
+        Ok(())
+    }
+
     fn parse_built_in(text: &str, game_type: &GameType, folder: &Path) -> Result<Self> {
         let (name, options) = text.split_once(':').unwrap_or((text, ""));
         let name = name.trim().to_lowercase();
@@ -68,9 +74,8 @@ impl PlayerSpec {
                 );
             }
             let path = folder.join(file);
-            let values =
-                WeightFile::read(&path)?.values_for(&game_type.name(), game_type.parameters());
-            spec.weights = Some(values.map_err(|error| error.in_file(&path))?);
+            let file = WeightFile::read(&path)?;
+            spec.take_weights(&file, game_type).map_err(|error| error.in_file(&path))?;
         }
         if let Some(file) = options.text("book") {
             let path = folder.join(file);
@@ -84,9 +89,18 @@ impl PlayerSpec {
                 _ => Some(number("endgame", text, 1..=crate::games::MAX_MOVES as u32)?),
             };
         }
+        if matches!(spec.kind, PlayerKind::Uct(_)) {
+            spec.prove =
+                options.number("prove", 0..=crate::games::MAX_MOVES as u32)?.or(spec.prove);
+        }
         given.finish(&name)?;
-        if (spec.endgame.is_some() || spec.kind == PlayerKind::Solver) && !game_type.has_solver() {
-            refuse!("{} has no solver; use alphabeta or uct without `endgame`", game_type.name());
+        if (spec.endgame.or(spec.prove).is_some() || spec.kind == PlayerKind::Solver)
+            && !game_type.has_solver()
+        {
+            refuse!(
+                "{} has no solver; use alphabeta or uct without `endgame` or `prove`",
+                game_type.name()
+            );
         }
         Ok(spec)
     }
@@ -203,7 +217,7 @@ fn best(options: &mut Options, game_type: &GameType) -> Result<PlayerSpec> {
     if let Some(text) = weights {
         // Weights tuned on one size of board serve every size.
         let file = WeightFile { game: None, ..WeightFile::from_text(text)? };
-        spec.weights = Some(file.values_for(&game_type.name(), game_type.parameters())?);
+        spec.take_weights(&file, game_type)?;
     }
     spec.endgame = game_type.has_solver().then(|| solvable_moves(spec.limit));
     Ok(spec)

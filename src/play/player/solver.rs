@@ -5,8 +5,8 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use super::Fault;
-use crate::games::Searchable;
-use crate::search::{Report, Request};
+use crate::games::{COUNTED_WIN, Searchable};
+use crate::search::{Allowance, Report, Request, Uct};
 
 /// Some seconds of work.
 pub const DEFAULT_NODES: u64 = 5_000_000;
@@ -47,6 +47,35 @@ pub fn solve_or_explain(game: &impl Searchable, request: &Request) -> Result<Rep
             10 * DEFAULT_NODES
         ))
     })
+}
+
+/// UCT ranks the moves, and the solver spends the rest of the time on proving them in that order.
+/// Without a win, the best move that it has not refuted is played, or else the hardest to refute.
+pub fn search_and_prove<G: Searchable>(
+    search: &mut Uct,
+    game: &G,
+    evaluator: &G::Evaluator,
+    request: &mut Request,
+) -> Report {
+    let (began, time) = (Instant::now(), request.budget.time);
+
+    request.budget.time = time.map(|time| Allowance { target: time.target / 4, ..time });
+    let report = search.search(game, evaluator, request);
+    let Some(time) = time.filter(|_| report.playouts > 0) else { return report };
+    // Once proved, the rest of the game takes little time, so it may overdraw the target.
+    let (moves, left) =
+        (search.ranking(), time.most.min(2 * time.target).saturating_sub(began.elapsed()));
+    let proof = with_alarm(left, request.stop, |alarm| game.prove(&moves, alarm));
+    let hardest = || moves.iter().zip(&proof.refutations).max_by_key(|(_, nodes)| **nodes);
+    let best = moves.get(proof.refutations.len()).or_else(|| Some(hardest()?.0));
+    let best = *best.unwrap_or(&report.best);
+    Report {
+        best,
+        score: if proof.wins { Some(COUNTED_WIN) } else { report.score },
+        nodes: report.nodes + proof.nodes,
+        line: if best == report.best { report.line } else { Report::of(best).line },
+        ..report
+    }
 }
 
 /// Gives `work` a flag that is set after `time`, or soon after `stop` is.

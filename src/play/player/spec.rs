@@ -1,12 +1,14 @@
 //! Players as plain data.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use super::Limit;
 use super::outside::EngineConfig;
 use crate::search::{AlphaBetaOptions, Playout, UctOptions};
+use crate::weights::network::Network;
 
 /// Everything needed to build a player, on this machine or another.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -15,10 +17,13 @@ pub struct PlayerSpec {
     pub limit: Limit,
     /// A value for each of the game's parameters; `None` means hand-set.
     pub weights: Option<Vec<f64>>,
+    pub network: Option<Arc<Network>>,
     /// An opening book, which the arena and the commands put in front of the player.
     pub book: Option<PathBuf>,
     /// With no more moves left than this, the game's solver is asked first.
     pub endgame: Option<u32>,
+    /// With no more than this, UCT on a clock has the solver prove its moves.
+    pub prove: Option<u32>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -39,7 +44,7 @@ pub enum PlayerKind {
 impl PlayerSpec {
     /// A player with hand-set weights and neither book nor endgame solver.
     pub fn new(kind: PlayerKind, limit: Limit) -> Self {
-        Self { kind, limit, weights: None, book: None, endgame: None }
+        Self { kind, limit, weights: None, network: None, book: None, endgame: None, prove: None }
     }
 
     /// The limit at one rung of a `[sparring] depth` ladder.

@@ -18,7 +18,8 @@ pub use selectivity::Selectivity;
 use super::budget::Meter;
 use super::quiescence::Walk;
 use super::{
-    Budget, INFINITY, MAX_DEPTH, Report, Request, Variable, Variation, is_decided, plies_to_mate,
+    Budget, INFINITY, MAX_DEPTH, Margins, Report, Request, Variable, Variation, is_decided,
+    plies_to_mate,
 };
 use crate::base::seed::Seed;
 use crate::games::{Cursor, MAX_PLY, Move, Ranked, Score, Searchable};
@@ -54,6 +55,7 @@ impl Default for AlphaBetaOptions {
 
 /// A searcher, with what it remembers from move to move of one game.
 pub struct AlphaBeta {
+    pub margins: Margins,
     options: AlphaBetaOptions,
     table: TranspositionTable,
     history: History,
@@ -67,6 +69,7 @@ pub struct AlphaBeta {
 impl AlphaBeta {
     pub fn new(options: AlphaBetaOptions) -> Self {
         Self {
+            margins: Margins::USUAL,
             options,
             table: TranspositionTable::new(),
             history: History::new(),
@@ -113,7 +116,8 @@ impl AlphaBeta {
         let extra_plies = if is_variable { self.options.extra_plies } else { 0 };
         self.frames[0] = Frame { extra_plies, ..Frame::default() };
 
-        let walk = Walk::new(cursor, meter, self.options.selectivity.capture_pruning);
+        let mut walk = Walk::new(cursor, meter, self.options.selectivity.capture_pruning);
+        walk.capture_margin = walk.capture_margin * self.margins.capture / 100;
         let acyclic = game.moves_left().is_some();
         Search { walk, memory: self, acyclic, root_depth: 0 }.deepen(&mut moves, request)
     }

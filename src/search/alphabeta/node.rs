@@ -200,8 +200,10 @@ impl<C: Cursor> Search<'_, C> {
         if PV || !self.memory.options.selectivity.futility {
             return self.walk.guess();
         }
-        let (hope, lead) =
-            (selectivity::quiet_hope::<C>(depth), selectivity::safe_lead::<C>(depth, false));
+        let (hope, lead) = (
+            selectivity::quiet_hope::<C>(self.memory.margins, depth),
+            selectivity::safe_lead::<C>(self.memory.margins, depth, false),
+        );
         self.walk.rough_guess(alpha - hope, beta + lead)
     }
 
@@ -231,7 +233,8 @@ impl<C: Cursor> Search<'_, C> {
         let lead = estimate - beta;
         if switches.futility
             && depth <= MARGIN_DEPTH
-            && lead >= selectivity::safe_lead::<C>(depth, self.is_improving(ply))
+            && lead
+                >= selectivity::safe_lead::<C>(self.memory.margins, depth, self.is_improving(ply))
         {
             return Some(beta + lead / 2);
         }
@@ -342,7 +345,8 @@ impl<C: Cursor> Search<'_, C> {
                 && !is_decided(best.score)
                 && let Some(evaluation) = frame.evaluation
             {
-                let is_futile = evaluation + selectivity::quiet_hope::<C>(depth) <= alpha;
+                let is_futile =
+                    evaluation + selectivity::quiet_hope::<C>(self.memory.margins, depth) <= alpha;
                 let is_late = !PV && tried >= selectivity::moves_worth_trying(depth, improving);
                 if (switches.futility && is_futile) || (switches.late_moves && is_late) {
                     picker.keep_only_checks(&mut self.walk.cursor);

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::ordering::HISTORY_LIMIT;
 use crate::games::{Cursor, Score};
+use crate::search::Margins;
 
 /// With all of these off, the search gives the minimax value at its depth.
 /// Only `deeper_entries` applies to games that are not like chess.
@@ -57,14 +58,14 @@ pub const MARGIN_DEPTH: i32 = 7;
 
 /// A lead over beta that the opponent is not expected to win back.
 #[inline]
-pub fn safe_lead<C: Cursor>(depth: i32, improving: bool) -> Score {
-    C::UNIT * (9 * depth - 4 * i32::from(improving)) / 10
+pub fn safe_lead<C: Cursor>(margins: Margins, depth: i32, improving: bool) -> Score {
+    C::UNIT * margins.lead / 100 * (9 * depth - 4 * i32::from(improving)) / 10
 }
 
 /// The most that a quiet move is expected to gain.
 #[inline]
-pub fn quiet_hope<C: Cursor>(depth: i32) -> Score {
-    C::UNIT * (5 + 9 * depth) / 10
+pub fn quiet_hope<C: Cursor>(margins: Margins, depth: i32) -> Score {
+    C::UNIT * margins.quiet / 100 * (5 + 9 * depth) / 10
 }
 
 /// How many moves are tried before the remaining quiet ones are skipped.

@@ -10,9 +10,9 @@ use serde::{Deserialize, Serialize};
 
 use super::budget::Meter;
 use super::quiescence::Walk;
-use super::{INFINITY, MAX_DEPTH, Report, Request, Variable, is_decided};
+use super::{INFINITY, MAX_DEPTH, Margins, Report, Request, Variable, is_decided};
 use crate::base::seed::{Rng, Seed};
-use crate::games::{Cursor, MAX_PLY, Policy, RankedList, Score, Searchable, Side};
+use crate::games::{Cursor, MAX_PLY, Move, Policy, RankedList, Score, Searchable, Side};
 use tree::{ROOT, Tree};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -93,6 +93,7 @@ const CLEAR_LEAD: Score = 3;
 
 /// A searcher. Its tree is rebuilt for each move, in memory that is kept.
 pub struct Uct {
+    pub margins: Margins,
     options: UctOptions,
     tree: Tree,
     seed: Seed,
@@ -100,11 +101,18 @@ pub struct Uct {
 
 impl Uct {
     pub fn new(options: UctOptions) -> Self {
-        Self { options, tree: Tree::new(options.megabytes), seed: Seed(0) }
+        Self { margins: Margins::USUAL, options, tree: Tree::new(options.megabytes), seed: Seed(0) }
     }
 
     pub fn new_game(&mut self, seed: Seed) {
         self.seed = seed;
+    }
+
+    /// The moves that the last search tried, the most visited first.
+    pub fn ranking(&self) -> Vec<Move> {
+        let mut children = Vec::from_iter(self.tree.tried(ROOT));
+        children.sort_by_key(|&child| std::cmp::Reverse(self.tree.visits(child)));
+        children.into_iter().map(|child| self.tree.mv(child)).collect()
     }
 
     /// Searches a position that has a legal move.
@@ -132,7 +140,8 @@ impl Uct {
             walk,
             tree: &mut self.tree,
             options,
-            exploration: options.exploration.unwrap_or(exploration),
+            exploration: options.exploration.unwrap_or(exploration)
+                * (self.margins.exploration as f32 / 100.0),
             expand_after: options.expand_after.unwrap_or(expand_after),
             rng: self.seed.index(game.key()).rng(),
             salt: self.seed.0,

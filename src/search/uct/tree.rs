@@ -178,10 +178,14 @@ impl Tree {
         (children > 0).then_some(first + rows[lane] as usize * LANES + lane)
     }
 
+    pub fn tried(&self, node: usize) -> std::ops::Range<usize> {
+        let first = self.nodes[node].first_child as usize;
+        first..first + usize::from(self.nodes[node].tried)
+    }
+
     /// The visited child that is best by the given measure, and then by the other one.
     pub fn best_child(&self, node: usize, choice: FinalChoice) -> Option<usize> {
-        let first = self.nodes[node].first_child as usize;
-        (first..first + usize::from(self.nodes[node].tried)).max_by(|&a, &b| {
+        self.tried(node).max_by(|&a, &b| {
             let by_mean = self.means[a].total_cmp(&self.means[b]);
             let by_visits = self.visits(a).cmp(&self.visits(b));
             match choice {

@@ -5,6 +5,7 @@ mod entry;
 mod from_engine;
 mod idle;
 mod learner;
+mod network;
 mod parameters;
 mod resolve;
 mod source;
@@ -27,7 +28,9 @@ use sparring::Sparring;
 use crate::base::error::{Error, Result};
 use crate::base::files;
 use crate::games::surface::SurfaceSettings;
-use crate::optimise::{CmaesSettings, GaSettings, Method, SpsaSettings, TexelSettings};
+use crate::optimise::{
+    CmaesSettings, GaSettings, Method, NetworkSettings, SpsaSettings, TexelSettings,
+};
 use crate::play::arena::{Adjudication, ClusterConfig, FaultLimits};
 use crate::play::player::GameType;
 use crate::play::player::outside::{EngineConfig, RefereeConfig};
@@ -64,6 +67,7 @@ pub struct Config {
     #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) logs: LogSize,
     pub(crate) ga: Option<GaSettings>,
+    pub(crate) network: Option<NetworkSettings>,
     pub(crate) spsa: Option<SpsaSettings>,
     pub(crate) cmaes: Option<CmaesSettings>,
     pub(crate) texel: Option<TexelSettings>,

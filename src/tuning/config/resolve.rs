@@ -41,7 +41,17 @@ impl Config {
             self.weights.tune = groups.map(|names| names.iter().map(|&name| name.into()).collect());
         }
 
+        let network = self.start_network(game_type.as_ref())?;
+        let game_type = game_type.map(|it| it.with_network(network.clone())).transpose()?;
+        let mut players =
+            game_type.as_ref().map_or(Ok(Vec::new()), |game_type| self.players(game_type))?;
         let declared = match &game_type {
+            Some(game_type) if self.network.is_some() => {
+                players[0].network = network;
+                optimiser.usual_scale = game_type.shape().map(|shape| shape.scale);
+                self.freeze_idle_margins(game_type, &players[0]);
+                game_type.network_parameters().to_vec()
+            }
             Some(game_type) if built_in => game_type.parameters().to_vec(),
             None if self.game == "surface" => {
                 let surface = Surface::new(self.surface.get_or_insert_default());
@@ -60,8 +70,6 @@ impl Config {
         // The list below says which are tuned, even if a later version's default choice is wider.
         self.weights.tune = built_in.then(Vec::new);
         self.parameter = ParameterEntry::list(&parameters);
-        let mut players =
-            game_type.as_ref().map_or(Ok(Vec::new()), |game_type| self.players(game_type))?;
         let ladder = self.sparring.resolve(defaults.depth, &players, &self.source)?;
         let mut openings = Openings::Generated;
         let arbiter = match (game_type, &self.referee) {
@@ -87,6 +95,7 @@ impl Config {
             game: self.game.clone(),
             setup,
             optimiser,
+            training: self.network.clone().filter(|network| network.train),
             features,
             learner,
             ladder,

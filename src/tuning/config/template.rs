@@ -50,6 +50,13 @@ const TABLE_EXAMPLE: &str = r#"# A table of weights is one entry.
 # freeze = ["PawnPst_?"]  # like `tune`, takes names, tables, groups and globs
 "#;
 
+const NETWORK_EXAMPLE: &str = r#"# With this table, even empty, a network is trained on top of the weights.
+# [network]
+# rate = 0.001          # the step size at first
+# replay = 262144       # the recent positions that training draws from
+# reuse = 3             # how often each is trained on
+"#;
+
 /// What a new config is made from.
 #[derive(Default)]
 pub struct Template {
@@ -99,6 +106,8 @@ impl Template {
             sections.push(PARAMETER_EXAMPLE.into());
         }
         sections.extend(needs_weights.then(|| TABLE_EXAMPLE.into()));
+        let is_built_in = self.engine.is_none() && !self.declared.is_empty();
+        sections.extend(is_built_in.then(|| NETWORK_EXAMPLE.into()));
         sections.push(CONFIG_TEMPLATE.into());
         Ok(sections.join("\n"))
     }

@@ -168,7 +168,13 @@ impl Run {
         let values = all.into_iter().zip(&plan.setup.parameters).filter(|(_, p)| !p.frozen);
         let values: Vec<f64> = values.map(|(value, _)| value).collect();
         let pairs = games.unwrap_or(usual) / 2;
-        let explanation = Explanation::measure(plan, arena, &values, pairs, verdict.tuning_games)?;
+        let explanation = Explanation::measure(
+            plan,
+            arena,
+            (&values, state.trainer.as_ref()),
+            pairs,
+            verdict.tuning_games,
+        )?;
         write_json(&folder.join(EXPLANATION), &explanation)?;
         Ok((explanation, verdict))
     }
@@ -213,11 +219,13 @@ impl Recorder<'_> {
         verdict: Option<&Verdict>,
     ) -> Result<WeightFile> {
         let (setup, tuned) = (&self.plan.setup, state.optimiser.recommendation());
-        let weights =
-            WeightFile::new(&self.plan.game, &setup.parameters, &setup.all_weights(&tuned));
+        let weights = WeightFile {
+            network: self.plan.network(state.trainer.as_ref()),
+            ..WeightFile::new(&self.plan.game, &setup.parameters, &setup.all_weights(&tuned))
+        };
         // An earlier verdict stays, with the weights that it judged, until there is a new one.
         if verdict.is_some() || !self.folder.join(VERDICT).exists() {
-            write_atomically(&self.folder.join(WEIGHTS), weights.to_json().as_bytes())?;
+            weights.write(&self.folder.join(WEIGHTS))?;
         }
         verdict.map_or(Ok(()), |verdict| write_json(&self.folder.join(VERDICT), verdict))?;
         if with_insights {

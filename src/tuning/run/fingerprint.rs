@@ -18,7 +18,7 @@ use crate::tuning::config::Config;
 const FREE: [&str; 7] =
     ["games", "verdict", "faults", "cluster", "logs", "engine.timeout", "referee.timeout"];
 /// These files may move, since their content is compared.
-const MOVABLE: [&str; 2] = ["openings", "records"];
+const MOVABLE: [&str; 3] = ["openings", "records", "network.start"];
 /// These may change along with a program.
 const LAUNCH: [&str; 4] =
     ["engine.command", "engine.directory", "referee.command", "referee.directory"];
@@ -68,6 +68,12 @@ impl Fingerprint {
             let book = player.book.as_ref().and_then(|path| std::fs::read(path).ok());
             let weights = player.weights.iter().flatten().enumerate().filter(|(_, w)| **w != 0.0);
             files.insert(key.into(), digest((Vec::from_iter(weights), book.map(sha256), table)));
+            if let Some(network) = &player.network {
+                files.insert(
+                    if key == tuned { "network.start".into() } else { format!("{key}.network") },
+                    digest(network),
+                );
+            }
         }
         // A later version may add weights; at zero and frozen they change nothing.
         let in_play = plan.setup.parameters.iter().filter(|p| !p.frozen || p.start != 0.0);

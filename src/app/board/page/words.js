@@ -39,6 +39,7 @@ const WORDS = {
   evaluation: ["Evaluation", "局面评估"],
   forRed: ["For Red", "红方视角"],
   total: ["Total", "总分"],
+  trained_network: ["Network", "神经网络"],
   rest: ["Not linear", "非线性部分"],
   files: ["Records, weights and position", "棋谱、权重与局面"],
   loadRecord: ["Load a record", "载入棋谱"],

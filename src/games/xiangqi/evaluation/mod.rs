@@ -11,6 +11,7 @@ use super::board::{Board, Cell};
 use super::{Kind, Piece, Square};
 use crate::games::{MAX_EVALUATION, Score, Side};
 use crate::weights::Parameter;
+use crate::weights::network::SharedNetwork;
 use tally::{FULL_PHASE, FULL_SCALE, Tally};
 use terms::{Indices, LAYOUT, TERM_COUNT, Term};
 
@@ -92,6 +93,7 @@ pub struct Evaluator {
     margin: Score,
     /// By piece code and square; zero for no piece.
     placed: Box<[[Sums; 128]; 16]>,
+    pub(super) network: Option<SharedNetwork>,
 }
 
 impl Evaluator {
@@ -124,7 +126,7 @@ impl Evaluator {
             let (middle, end) = halves(terms[term as usize]);
             spread * middle.abs().max(end.abs())
         });
-        Self { terms, margin: spreads.iter().sum::<i64>() as Score, placed }
+        Self { terms, margin: spreads.iter().sum::<i64>() as Score, placed, network: None }
     }
 
     /// What the contents of a cell add when on `square`.
