@@ -23,10 +23,8 @@ def toga2_run(bench: Bench, name: str, learn: bool, games: int, seed: int) -> Pa
 def against_defaults(bench: Bench, run: Path) -> tuple[str, float]:
     """The cells for a run's weights and their Elo, and the CPU time of that match."""
     found = json.loads((run / "weights.json").read_text())["weights"]
-    options = "".join(f'"{option}" = {value}\n' for option, value in found.items())
-    defaults = CONFIGS / "toga2-defaults.toml"
-    tuned = bench.file(f"{run.name}-player.toml", defaults.read_text() + options)
-    match = bench.timed_match("chess", f"@{tuned}", f"@{defaults}", 500)
+    defaults = f"@{CONFIGS / 'toga2-defaults.toml'}"
+    match = bench.timed_match("chess", f"{defaults},weights={run}", defaults, 500)
     values = ", ".join(map(str, found.values()))
     return f"{values} | {elo(json.loads(match.stdout))}", match.cpu_seconds
 

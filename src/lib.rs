@@ -13,6 +13,7 @@
 
 mod app;
 mod base;
+mod event;
 mod games;
 mod optimise;
 mod play;

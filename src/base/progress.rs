@@ -15,6 +15,8 @@ pub struct Progress {
     pub status: String,
     done: u64,
     total: u64,
+    /// Whether the total is only an estimate.
+    is_guess: bool,
     shown: Instant,
     /// When the present pace began, and the games done by then.
     since: (Instant, u64),
@@ -22,12 +24,20 @@ pub struct Progress {
 
 impl Progress {
     pub fn new(status: impl Into<String>, done: u64, total: u64) -> Self {
-        let style = ProgressStyle::with_template("{bar:24.cyan/blue} {wide_msg}").ok();
+        let style = ProgressStyle::with_template("{bar:24.cyan/blue} {msg}").ok();
         let bar = style
             .filter(|_| std::io::stderr().is_terminal())
             .map(|style| ProgressBar::new(total).with_style(style));
         let now = Instant::now();
-        Self { bar, status: status.into(), done, total, shown: now, since: (now, done) }
+        Self {
+            bar,
+            status: status.into(),
+            done,
+            total,
+            is_guess: false,
+            shown: now,
+            since: (now, done),
+        }
     }
 
     /// Forgets the pace so far, when games get dearer.
@@ -36,16 +46,34 @@ impl Progress {
     }
 
     pub fn advance(&mut self, games: u64) {
+        self.advance_with(games, |_| {});
+    }
+
+    /// `update` is called only if the state is about to be shown.
+    pub fn advance_with(&mut self, games: u64, update: impl FnOnce(&mut Self)) {
         self.done += games;
         if self.shown.elapsed() >= if self.bar.is_some() { REDRAW } else { PLAIN_LINE } {
+            update(self);
             self.show();
         }
+    }
+
+    /// Replaces the total by an estimate of the games left, to two digits.
+    pub fn expect(&mut self, more: u64) {
+        let grain = 10_u64.pow(more.max(10).ilog10() - 1);
+        (self.total, self.is_guess) = (self.done + more.div_ceil(grain) * grain, true);
     }
 
     /// Shows the state now.
     fn show(&mut self) {
         self.shown = Instant::now();
-        let mut line = format!("{}: {}/{} games", self.status, self.done, self.total);
+        let Self { status, done, total, .. } = &self;
+        let mut line = match self.is_guess {
+            true => {
+                format!("{status}: {done} games and about {} more", total.saturating_sub(*done))
+            }
+            false => format!("{status}: {done}/{total} games"),
+        };
         if self.done > self.since.1 {
             let pace = (self.done - self.since.1) as f64 / self.since.0.elapsed().as_secs_f64();
             let left =
@@ -55,6 +83,7 @@ impl Progress {
         }
         match &self.bar {
             Some(bar) => {
+                bar.set_length(self.total);
                 bar.set_position(self.done);
                 bar.set_message(line);
             }

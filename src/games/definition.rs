@@ -11,6 +11,7 @@ use super::records::{Format, Lines, Reading, Readings, Record};
 use super::{Game, Move, Searchable};
 use crate::base::error::Result;
 use crate::base::files::TextEncoding;
+use crate::base::seed::Rng;
 use crate::weights::Parameter;
 
 /// The most symmetries that a board has; any board's number divides it.
@@ -36,6 +37,12 @@ impl FromGame for Box<dyn Game> {
 pub struct Definition {
     /// Its name, and then any form with a size, as in `dots:RxC`.
     pub names: &'static [&'static str],
+    /// Records are taken for this game only if they do not suit the one that it varies as well.
+    pub is_variant: bool,
+    /// What an engine must be set to, or else it cannot play the game.
+    pub engine_options: &'static [(&'static str, &'static str)],
+    /// Present if generated openings start from a position of their own.
+    pub random_start: Option<fn(&mut Rng) -> String>,
     /// The default budget in games: a few minutes on two cores.
     pub budget: u64,
     /// What a run with a learner tunes, if that is more than the weights that are not frozen.
@@ -76,6 +83,9 @@ pub struct Definition {
 impl Definition {
     pub const PLAIN: Self = Self {
         names: &[],
+        is_variant: false,
+        engine_options: &[],
+        random_start: None,
         budget: 20_000,
         learned_groups: None,
         protocols: &[Protocol::Uci],

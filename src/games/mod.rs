@@ -1,6 +1,7 @@
 //! What every game provides, and the games that evoply knows, one folder each.
 
 pub mod chess;
+pub mod chess960;
 #[cfg(test)]
 pub mod conformance;
 pub mod definition;

@@ -23,6 +23,7 @@ games! {
     xiangqi,
     dots,
     chess,
+    chess960,
     #[cfg(test)] nim,
 }
 

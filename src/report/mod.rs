@@ -3,9 +3,12 @@
 mod boards;
 pub mod chart;
 pub mod comparison;
+mod event;
 mod figures;
+mod frame;
 mod page;
 mod pictures;
+pub mod ranking;
 mod section;
 pub mod summary;
 
@@ -14,9 +17,12 @@ use std::path::{Path, PathBuf};
 
 use crate::base::error::{Result, refuse};
 use crate::base::files::{read_text, write_atomically, write_error};
-use crate::tuning::run::RunData;
+use crate::event::Standings;
+use crate::tuning::run::{EVENT, RunData};
 use chart::Chart;
 use comparison::Comparison;
+use frame::Page;
+use ranking::Ranking;
 
 pub const REPORT: &str = "report.html";
 
@@ -28,6 +34,26 @@ pub fn write_all(folder: &Path) -> Result<()> {
     let subject = Subject::read(&[folder.into()], folder)?;
     subject.write_pictures()?;
     subject.write_report(&folder.join(REPORT))
+}
+
+/// The same for a match or a tournament.
+pub fn write_event(standings: &Standings, folder: &Path) -> Result<()> {
+    write_page(event::page(standings, folder), &event::charts(standings), folder)
+}
+
+/// The same for ratings of games that were played elsewhere.
+pub fn write_ranking(ranking: &Ranking, folder: &Path) -> Result<()> {
+    write_page(ranking.page(), &[("ratings", ranking.chart())], folder)
+}
+
+fn write_page(page: Page, charts: &[(&str, Chart)], folder: &Path) -> Result<()> {
+    charts.iter().try_for_each(|(name, chart)| chart.write(folder, name))?;
+    write_html(page, charts, &folder.join(REPORT))
+}
+
+fn write_html(page: Page, charts: &[(&str, Chart)], path: &Path) -> Result<()> {
+    let charts = charts.iter().map(|(_, chart)| chart.svg()).collect::<Result<_>>()?;
+    write_atomically(path, Page { charts, ..page }.html()?.as_bytes())
 }
 
 /// What is drawn and reported on.
@@ -42,6 +68,7 @@ enum Content {
     Runs(Vec<Run>),
     /// With the SVG of its CPU times, which only `evoply compare` can draw.
     Comparison(Comparison, Option<String>),
+    Event(Box<Standings>, PathBuf),
 }
 
 struct Run {
@@ -52,6 +79,15 @@ struct Run {
 
 impl Content {
     fn read(folders: &[PathBuf]) -> Result<Self> {
+        if let Some(folder) = folders.iter().find(|folder| folder.join(EVENT).is_file()) {
+            if folders.len() > 1 {
+                refuse!(
+                    "{}: a match or a tournament cannot be overlaid; name it alone",
+                    folder.display()
+                );
+            }
+            return Ok(Self::Event(Standings::read(folder)?.into(), folder.clone()));
+        }
         match (folders, folders.iter().find(|folder| Comparison::is_in(folder))) {
             ([_], Some(folder)) => {
                 let cpu_times = read_text(&folder.join("cpu_time.svg")).ok();
@@ -85,6 +121,7 @@ impl Subject {
         match &self.content {
             Content::Runs(runs) => pictures::charts(runs),
             Content::Comparison(comparison, _) => vec![("comparison", comparison.chart())],
+            Content::Event(standings, _) => event::charts(standings),
         }
     }
 
@@ -101,14 +138,14 @@ impl Subject {
     }
 
     pub fn write_report(&self, path: &Path) -> Result<()> {
-        let charts: Result<_> = self.charts().iter().map(|(_, chart)| chart.svg()).collect();
-        let html = match &self.content {
-            Content::Runs(runs) => page::of_runs(runs, charts?),
+        let page = match &self.content {
+            Content::Runs(runs) => page::of_runs(runs)?,
             Content::Comparison(comparison, cpu_times) => {
-                page::of_comparison(comparison, charts?, cpu_times.clone())
+                page::of_comparison(comparison, cpu_times.clone())
             }
-        }?;
-        write_atomically(path, html.as_bytes())
+            Content::Event(standings, folder) => event::page(standings, folder),
+        };
+        write_html(page, &self.charts(), path)
     }
 }
 

@@ -1,51 +1,26 @@
 //! `report.html`: the verdict in a sentence, the key figures, and the frame for the rest.
 
-use askama::Template;
 use clap::ValueEnum;
 
 use super::Run;
 use super::comparison::Comparison;
 use super::figures::{elo, elo_range};
+use super::frame::{Page, Table, now};
 use super::pictures::tuned;
 use super::section::Section;
-use crate::base::error::{Error, Result};
+use crate::base::error::Result;
 use crate::base::words::{count, counted, duration, shell_word};
 use crate::stats::Mean;
 use crate::tuning::run::{Rebuild, RunData};
 use crate::tuning::{Finding, Judgement};
 
-#[derive(Default, Template)]
-#[template(path = "report.html")]
-struct Page {
-    title: String,
-    /// The header's CSS class. A page that is `running` reloads itself.
-    tone: &'static str,
-    headline: String,
-    remarks: Vec<String>,
-    facts: Vec<(&'static str, String)>,
-    /// A table of runs or arms, if there are several.
-    columns: Vec<&'static str>,
-    rows: Vec<Vec<String>>,
-    /// SVG, in which plotters has escaped all text.
-    charts: Vec<String>,
-    /// SVG from a file, shown as an image so that nothing in it can act on the page.
-    cpu_times: Option<String>,
-    sections: Vec<Section>,
-    command: String,
-}
-
-/// A page outlives its run, so it dates whatever may have changed since.
-fn now() -> String {
-    httpdate::fmt_http_date(std::time::SystemTime::now())
-}
-
-pub(super) fn of_runs(runs: &[Run], charts: Vec<String>) -> Result<String> {
+pub(super) fn of_runs(runs: &[Run]) -> Result<Page> {
     let page = match runs {
         [run] => one_run(&run.data),
         _ => several_runs(runs),
     };
     let sections = runs.iter().map(Section::new).collect::<Result<_>>()?;
-    Page { charts, sections, ..page }.render().map_err(Error::failed)
+    Ok(Page { sections, ..page })
 }
 
 fn optimiser(data: &RunData) -> String {
@@ -83,6 +58,10 @@ fn one_run(data: &RunData) -> Page {
         }
     };
     (page.tone, page.headline) = (tone, format!("{finding} {}.", evidence(&verdict.top)));
+    page.remarks.extend(verdict.top.llr.map(|llr| match &verdict.top.sprt {
+        Some(accepted) => format!("The SPRT accepted {accepted}, with an LLR of {llr:.2}."),
+        None => format!("The SPRT did not decide; its LLR is {llr:.2}."),
+    }));
     let deeper = &verdict.deeper;
     page.remarks.push(format!("One step deeper: {}, {}.", deeper.verdict, evidence(deeper)));
     let fresh = if data.game == "referee" { "seeds" } else { "openings" };
@@ -208,17 +187,15 @@ fn several_runs(runs: &[Run]) -> Page {
         title: format!("{} runs", runs.len()),
         headline,
         remarks,
-        columns: "Run,Game,Optimiser,Seed,Games,Verdict,Elo,95% interval,At".split(',').collect(),
-        rows: runs.iter().map(row).collect(),
+        tables: vec![Table::new(
+            "Run,Game,Optimiser,Seed,Games,Verdict,Elo,95% interval,At".split(','),
+            runs.iter().map(row).collect(),
+        )],
         ..Page::default()
     }
 }
 
-pub(super) fn of_comparison(
-    comparison: &Comparison,
-    charts: Vec<String>,
-    cpu_times: Option<String>,
-) -> Result<String> {
+pub(super) fn of_comparison(comparison: &Comparison, cpu_times: Option<String>) -> Page {
     let ranked = comparison.ranked();
     let with_interval = |mean: Mean| match mean.interval {
         Some(interval) => format!("{} ({})", elo(mean.value), elo_range(interval)),
@@ -254,7 +231,7 @@ pub(super) fn of_comparison(
         ]);
     }
     let seeds = ranked.iter().map(|(arm, _)| arm.trials.len()).max().unwrap_or(0);
-    let page = Page {
+    Page {
         title: format!("comparison on {}", comparison.game),
         tone,
         headline,
@@ -268,12 +245,12 @@ pub(super) fn of_comparison(
             ("Games in each run", count(comparison.games)),
             ("Seeds", seeds.to_string()),
         ],
-        columns: vec!["Set-up", "Mean Elo (95% interval)", "Against the best", "Each seed"],
-        rows,
-        charts,
+        tables: vec![Table::new(
+            ["Set-up", "Mean Elo (95% interval)", "Against the best", "Each seed"],
+            rows,
+        )],
         cpu_times,
         command: comparison.command.clone(),
-        sections: Vec::new(),
-    };
-    page.render().map_err(Error::failed)
+        ..Page::default()
+    }
 }

@@ -2,14 +2,18 @@
 
 mod estimate;
 mod mean;
+mod ratings;
 mod sprt;
+mod summary;
 
 use serde::{Deserialize, Serialize};
 
 pub(crate) use estimate::Z_95;
 pub use estimate::{Estimate, open_ended, score_to_elo};
 pub use mean::Mean;
+pub use ratings::{Encounter, Rating, ratings};
 pub use sprt::{Decision, Model, Sprt};
+pub use summary::Summary;
 
 /// A pair's mean score for each count of half points.
 const PAIR_SCORES: [f64; 5] = [0.0, 0.25, 0.5, 0.75, 1.0];

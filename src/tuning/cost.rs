@@ -8,7 +8,7 @@ use crate::base::error::Result;
 use crate::optimise::Optimiser;
 use crate::play::arena::{Arena, FaultLimits, FaultWatch, Job, Pool};
 use crate::tuning::features::Features;
-use crate::tuning::{Plan, Rung};
+use crate::tuning::{Hearing, Plan, Rung};
 
 /// How long the trial games at each rung may go on.
 const TRIAL: Duration = Duration::from_millis(250);
@@ -47,9 +47,16 @@ impl Cost {
             + top[0] * (1.0 - lower_share * lower.len() as f64);
         // Probes are sized to cost about as much as the games.
         let probing = if matches!(plan.features, Features::Probed { .. }) { 2.0 } else { 1.0 };
+        let mut verdict = 0.0;
+        for Hearing { rung, pairs, sprt } in plan.hearings {
+            let usual = sprt.map_or(f64::MAX, |sprt| sprt.pairs_left(&Default::default()));
+            let cost =
+                if rung == plan.ladder.top() { top[0] } else { pair_cost(plan, arena, rung)? };
+            verdict += cost * usual.min(pairs as f64);
+        }
         let cpu_seconds = probing * mean * plan.pairs as f64
-            + top[0] * (plan.curve_points * plan.curve_pairs + plan.verdict_pairs) as f64
-            + pair_cost(plan, arena, plan.ladder.deeper)? * plan.verdict_pairs as f64;
+            + top[0] * (plan.curve_points * plan.curve_pairs) as f64
+            + verdict;
         let weights = plan.setup.tuned().len();
         let usable_cores =
             Optimiser::round_size(&plan.optimiser, weights, plan.pairs).div_ceil(PAIRS_A_CORE);

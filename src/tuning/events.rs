@@ -15,6 +15,12 @@ pub enum Phase {
     Verdict,
 }
 
+impl std::fmt::Display for Phase {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&format!("{self:?}").to_lowercase())
+    }
+}
+
 /// The recommendation against the yardstick: the starting weights at the ladder's top.
 #[derive(Clone, Copy, Debug)]
 pub struct CurvePoint {

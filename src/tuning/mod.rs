@@ -19,7 +19,7 @@ mod verdict;
 pub use events::{CurvePoint, GenerationReport, Observer, Phase};
 pub use explain::Explanation;
 pub use ladder::{Ladder, Rung};
-pub use plan::Plan;
+pub use plan::{Hearing, Plan, SavedGames};
 pub use state::State;
 pub use tuner::Tuner;
 pub use verdict::{Finding, Judgement, Verdict};

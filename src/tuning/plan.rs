@@ -8,11 +8,28 @@ use super::{Ladder, Rung};
 use crate::base::seed::Seed;
 use crate::optimise::{NetworkSettings, Settings, Trainer};
 use crate::play::arena::{Entrant, FaultLimits, Match, Openings, Pool, Setup};
+use crate::stats::Sprt;
 use crate::weights::network::{Network, Shape};
 use crate::weights::starts;
 
 /// A learner needs few games on a lower rung, and what it learns there misleads it higher up.
 const LEARNERS_HASTE: u64 = 8;
+
+/// One match of the result against the start.
+#[derive(Clone, Copy)]
+pub struct Hearing {
+    pub rung: Rung,
+    pub pairs: u64,
+    pub sprt: Option<Sprt>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum SavedGames {
+    Verdict,
+    /// Those of tuning too.
+    All,
+}
 
 /// A run's fixed terms. The setup's player 0 is tuned; player 1, if there is one, spars.
 #[derive(Clone)]
@@ -33,7 +50,9 @@ pub struct Plan {
     pub pairs: u64,
     pub curve_points: u64,
     pub curve_pairs: u64,
-    pub verdict_pairs: u64,
+    /// The verdict, and its check one step deeper.
+    pub hearings: [Hearing; 2],
+    pub saved_games: Option<SavedGames>,
     /// The most members of a generation that are logged.
     pub logged_members: usize,
     pub fault_limits: FaultLimits,
@@ -112,9 +131,17 @@ impl Plan {
         (self.curve_points as f64 * libm::cbrt(pairs as f64 / self.pairs as f64)) as u64
     }
 
+    /// The most that the verdict takes.
+    pub fn verdict_games(&self) -> u64 {
+        2 * (self.hearings[0].pairs + self.hearings[1].pairs)
+    }
+
     /// Whether the same seed gives the same games.
     pub fn is_repeatable(&self) -> bool {
         let top = self.ladder.top();
-        top.limit.is_repeatable() && top.sparring_limit.is_none_or(|limit| limit.is_repeatable())
+        [top.limit, self.hearings[0].rung.limit]
+            .iter()
+            .chain(&top.sparring_limit)
+            .all(|limit| limit.is_repeatable())
     }
 }

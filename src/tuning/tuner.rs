@@ -10,7 +10,9 @@ use super::features::FeatureReader;
 use super::probes::{PROBE_PAIRS, ProbeSet};
 use super::samples::Sampler;
 use super::state::{Ledger, State};
-use super::{CurvePoint, GenerationReport, Judgement, Observer, Phase, Plan, Rung, Verdict};
+use super::{
+    CurvePoint, GenerationReport, Hearing, Judgement, Observer, Phase, Plan, SavedGames, Verdict,
+};
 use crate::base::error::Result;
 use crate::base::os::process_cpu_time;
 use crate::optimise::{Opponent, Optimiser, PairScore, Pairing, Probes, Round, Stage, Trainer};
@@ -123,20 +125,20 @@ impl<'a> Tuner<'a> {
         let (plan, ledger) = (self.plan, &state.ledger);
         let weights = state.optimiser.recommendation();
         let mut faults = ledger.faults.clone();
-        let mut judge = |rung| {
+        let mut judge = |hearing| {
             self.against_start(
                 (&weights, state.trainer.as_ref()),
-                rung,
+                hearing,
                 Phase::Verdict,
                 &mut faults,
             )
         };
-        let (top, deeper) = (judge(plan.ladder.top())?, judge(plan.ladder.deeper)?);
+        let (top, deeper) = (judge(plan.hearings[0])?, judge(plan.hearings[1])?);
         let start = plan.setup.game_type().map(|game_type| game_type.start());
         Ok(Verdict {
             format: crate::base::files::FORMAT,
-            top: Judgement::new(&top, plan.ladder.top()),
-            deeper: Judgement::new(&deeper, plan.ladder.deeper),
+            top: Judgement::new(&top, plan.hearings[0]),
+            deeper: Judgement::new(&deeper, plan.hearings[1]),
             tuning_games: 2 * ledger.pairs,
             curve_games: ledger.curve_games,
             verdict_games: top.games() + deeper.games(),
@@ -154,7 +156,7 @@ impl<'a> Tuner<'a> {
     pub fn top_match(&mut self, state: &State) -> Result<Tally> {
         let (weights, mut faults) = (state.optimiser.recommendation(), state.ledger.faults.clone());
         let answer = (&weights[..], state.trainer.as_ref());
-        self.against_start(answer, self.plan.ladder.top(), Phase::Verdict, &mut faults)
+        self.against_start(answer, self.plan.hearings[0], Phase::Verdict, &mut faults)
     }
 
     fn stage(&self, ledger: &Ledger) -> Stage {
@@ -259,7 +261,8 @@ impl<'a> Tuner<'a> {
                 seeds: [seed.index(first_pair + number as u64); 2],
                 keep_moves: round.wants_samples
                     || round.traced_with.is_some()
-                    || first_contender.is_some(),
+                    || first_contender.is_some()
+                    || plan.saved_games == Some(SavedGames::All),
             }
         };
         let mut results = Vec::with_capacity(round.pairings.len());
@@ -293,8 +296,12 @@ impl<'a> Tuner<'a> {
         if before.min(ledger.generations - 1) == now.min(ledger.generations) && !is_last {
             return Ok(None);
         }
-        let tally =
-            self.against_start(answer, plan.ladder.top(), Phase::Curve, &mut ledger.faults)?;
+        let tally = self.against_start(
+            answer,
+            Hearing { rung: plan.ladder.top(), pairs: plan.curve_pairs, sprt: None },
+            Phase::Curve,
+            &mut ledger.faults,
+        )?;
         if ledger.curve_games == 0 || is_last {
             self.warn_of(&tally, "the curve");
         }
@@ -311,24 +318,24 @@ impl<'a> Tuner<'a> {
     fn against_start(
         &mut self,
         (weights, trainer): Answer,
-        rung: Rung,
+        Hearing { rung, pairs, sprt }: Hearing,
         phase: Phase,
         faults: &mut FaultWatch,
     ) -> Result<Tally> {
         let plan = self.plan;
-        let (pool, pairs, seed) = match phase {
-            Phase::Verdict => (
-                Pool::Verdict,
-                plan.verdict_pairs,
-                plan.seed.purpose("verdict").index(rung.limit.amount()),
-            ),
+        let (pool, seed) = match phase {
+            Phase::Verdict => {
+                (Pool::Verdict, plan.seed.purpose("verdict").index(rung.limit.amount()))
+            }
             // Every point has the same openings, so that the curve shows change and not luck.
-            _ => (Pool::Tuning, plan.curve_pairs, plan.seed.purpose("curve")),
+            _ => (Pool::Tuning, plan.seed.purpose("curve")),
         };
         let (setup, player) = plan.trained(trainer)?;
         let mut contest =
             plan.contest([weights, &starts(&plan.setup.tuned())], rung, pool, pairs, seed);
         (contest.setup, contest.entrants[0].player) = (&setup, player);
+        (contest.sprt, contest.keep_moves) =
+            (sprt, phase == Phase::Verdict && plan.saved_games.is_some());
         let tally = contest.play(self.arena, &mut |result, _| {
             self.observer.pair(phase, result)?;
             faults.count_pair(&result.faults, plan.fault_limits)

@@ -4,15 +4,15 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::Rung;
+use super::Hearing;
 use crate::base::words::counted;
 use crate::play::arena::Tally;
-use crate::stats::Estimate;
+use crate::stats::{Decision, Estimate};
 
 /// What a match showed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Finding {
-    /// The whole 95% interval is above zero.
+    /// The whole 95% interval is above zero, or an SPRT has shown a gain.
     #[serde(rename = "gain")]
     Gain,
     /// The interval includes zero.
@@ -40,13 +40,26 @@ pub struct Judgement {
     pub games: u64,
     /// How many of those pairs gave the tuned weights 0 to 4 half points.
     pub pentanomial: [u64; 5],
+    /// The log-likelihood ratio, if the match was an SPRT.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub llr: Option<f64>,
+    /// `H0` or `H1`, if that test accepted one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sprt: Option<String>,
 }
 
 impl Judgement {
-    pub(super) fn new(tally: &Tally, rung: Rung) -> Self {
+    pub(super) fn new(tally: &Tally, Hearing { rung, sprt, .. }: Hearing) -> Self {
         let estimate = tally.pairs.estimate();
+        let decision = sprt.and_then(|sprt| sprt.decide(&tally.pairs));
         let verdict = match estimate {
-            Estimate { elo_low, .. } if elo_low > 0.0 => Finding::Gain,
+            // An interval at the moment when a test stops is no sound evidence of a gain.
+            _ if decision == Some(Decision::H1) && sprt.is_some_and(|it| it.proves_a_gain()) => {
+                Finding::Gain
+            }
+            Estimate { elo_low, .. } if elo_low > 0.0 && decision != Some(Decision::H0) => {
+                Finding::Gain
+            }
             Estimate { elo_high, .. } if elo_high < 0.0 => Finding::Loss,
             _ => Finding::NoGainShown,
         };
@@ -57,6 +70,8 @@ impl Judgement {
             limit: rung.to_string(),
             games: 2 * tally.pairs.pairs(),
             pentanomial: tally.pairs.0,
+            llr: sprt.map(|sprt| sprt.llr(&tally.pairs)),
+            sprt: decision.map(|decision| format!("{decision:?}")),
         }
     }
 }
@@ -67,7 +82,7 @@ impl Judgement {
 pub struct Verdict {
     /// The version of the stored format.
     pub format: u32,
-    /// At the ladder's top.
+    /// At the ladder's top, or at the verdict's own limit.
     #[serde(flatten)]
     pub top: Judgement,
     /// One rung further.
@@ -130,7 +145,17 @@ impl fmt::Display for Finding {
 
 impl fmt::Display for Judgement {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}, {} at {} over {} games", self.verdict, self.estimate, self.limit, self.games)
+        write!(
+            f,
+            "{}, {} at {} over {} games",
+            self.verdict, self.estimate, self.limit, self.games
+        )?;
+        let Some(llr) = self.llr else { return Ok(()) };
+        write!(
+            f,
+            "; LLR {llr:.2}, {}",
+            self.sprt.as_ref().map_or("undecided".into(), |it| format!("{it} accepted"))
+        )
     }
 }
 

@@ -3,6 +3,7 @@
 mod book;
 mod compatibility;
 mod engine;
+mod events;
 mod evidence;
 mod explain;
 mod export;

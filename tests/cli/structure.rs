@@ -6,13 +6,14 @@ use std::path::Path;
 use crate::support::Scratch;
 
 /// Lowest first. A folder may import only from earlier rows.
-const LAYERS: [&[&str]; 8] = [
+const LAYERS: [&[&str]; 9] = [
     &["base"],
     &["weights", "stats"],
     &["games"],
     &["search", "optimise"],
     &["play"],
     &["tuning"],
+    &["event"],
     &["report"],
     &["app"],
 ];

@@ -2,7 +2,7 @@
 
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
-use std::process::Command;
+use std::process::{Child, Command, Stdio};
 
 pub const EVOPLY: &str = env!("CARGO_BIN_EXE_evoply");
 
@@ -67,4 +67,36 @@ impl Scratch {
             assert!(stderr.contains(fragment), "`{fragment}` is not in: {stderr}");
         }
     }
+}
+
+/// The words of a PGN text, less its dates and its moves' times.
+pub fn untimed(games: &str) -> Vec<&str> {
+    let lines = games.lines().filter(|line| !line.starts_with("[Date"));
+    lines.flat_map(str::split_whitespace).filter(|word| !word.ends_with("s}")).collect()
+}
+
+/// Starts a command, and returns once a file has more than so many lines.
+pub fn spawn_until(command: &mut Command, file: &std::path::Path, lines: usize) -> Child {
+    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    while std::fs::read_to_string(file).map_or(0, |text| text.lines().count()) <= lines {
+        assert_eq!(child.try_wait().unwrap(), None, "it ended before line {lines}");
+        std::thread::sleep(std::time::Duration::from_millis(1));
+    }
+    child
+}
+
+pub fn kill(mut child: Child) {
+    child.kill().unwrap();
+    child.wait().unwrap();
+}
+
+#[cfg(unix)]
+pub fn signal(child: &Child, signal: i32) {
+    // SAFETY: the child has not been waited for, so the id is its own.
+    unsafe { libc::kill(child.id() as i32, signal) };
+}
+
+/// A command line without quotes, as its words.
+pub fn words(line: &str) -> Vec<&str> {
+    line.split_whitespace().collect()
 }

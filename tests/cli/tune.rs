@@ -9,10 +9,9 @@ mod saved_logs;
 use std::collections::BTreeMap;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
-use std::time::Duration;
+use std::process::{Child, Command};
 
-use crate::support::Scratch;
+use crate::support::{Scratch, signal, spawn_until};
 
 const SMALL: &str = "game = 'dots:3x3'\ngames = 2000\n[sparring]\ndepth = [1, 2]\n\
                      [curve]\npoints = 3\n[verdict]\ngames = 100\n";
@@ -49,18 +48,7 @@ fn start_and_await(scratch: &Scratch, args: &[&str], folder: &str, rows: usize) 
 }
 
 fn spawn_and_await(command: &mut Command, folder: &Path, rows: usize) -> Child {
-    let mut child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
-    let log = folder.join("generations.csv");
-    while std::fs::read_to_string(&log).map_or(0, |text| text.lines().count()) <= rows {
-        assert_eq!(child.try_wait().unwrap(), None, "it ended before row {rows}");
-        std::thread::sleep(Duration::from_millis(1));
-    }
-    child
-}
-
-fn signal(child: &Child, signal: i32) {
-    // SAFETY: the child has not been waited for, so the id is its own.
-    unsafe { libc::kill(child.id() as i32, signal) };
+    spawn_until(command, &folder.join("generations.csv"), rows)
 }
 
 #[test]

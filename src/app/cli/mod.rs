@@ -8,6 +8,7 @@ mod compare;
 mod completions;
 mod compute;
 mod engine;
+mod event;
 mod experiment;
 mod explain;
 mod export;
@@ -21,6 +22,7 @@ mod records;
 mod report;
 mod resume;
 mod stats;
+mod tournament;
 mod tune;
 mod worker;
 
@@ -68,6 +70,7 @@ commands! {
     Compare: compare,
     Experiment: experiment,
     Match: play_match,
+    Tournament: tournament,
     Stats: stats,
     Analyse: analyse,
     Perft: perft,

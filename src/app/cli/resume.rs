@@ -5,17 +5,29 @@ use std::path::PathBuf;
 use super::compute::Compute;
 use super::output::Output;
 use crate::base::error::{Result, refuse};
-use crate::tuning::run::Run;
+use crate::event::{Anchor, Event, Kind, MOST_PAIRS, Standings, Terms};
+use crate::tuning::run::{EVENT, Run};
 
-/// Continue a stopped run, or extend a finished one
+/// Continue or extend a run, a match, a tournament or a study
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  evoply resume runs/dots --games 400000")]
+#[command(
+    after_help = "Examples:\n  evoply resume runs/dots --games 400000\n  evoply resume runs/cup --add alphabeta:depth=5"
+)]
 pub struct Args {
     #[arg(value_name = "DIR")]
     folder: PathBuf,
     /// A new budget for the whole run, games already played included
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(2..))]
     games: Option<u64>,
+    /// For a match or a tournament, the same in pairs for each two who meet
+    #[arg(long, value_name = "N", conflicts_with = "games", value_parser = clap::value_parser!(u64).range(1..=MOST_PAIRS))]
+    pairs: Option<u64>,
+    /// A player who joins a tournament
+    #[arg(long, value_name = "PLAYER")]
+    add: Vec<String>,
+    /// A tournament's new anchor
+    #[arg(long, value_name = "NAME")]
+    anchor: Option<String>,
     /// Go on although an engine or the referee has changed; the report will say so
     #[arg(long)]
     rebuilt: bool,
@@ -26,7 +38,7 @@ pub struct Args {
 type Resume = fn(&Args, Output) -> Result<()>;
 
 /// Each kind of folder, by the file that shows it. The first that fits is taken.
-const KINDS: &[(&str, Resume)] = &[("config.toml", tuning_run)];
+const KINDS: &[(&str, Resume)] = &[(EVENT, event), ("config.toml", tuning_run)];
 
 pub fn run(args: Args, output: Output) -> Result<()> {
     args.compute.begin()?;
@@ -39,7 +51,46 @@ pub fn run(args: Args, output: Output) -> Result<()> {
     resume(&args, output)
 }
 
+impl Args {
+    /// Refuses the flags that are for another kind of folder.
+    fn allow(&self, kind: &str, flags: &[&str]) -> Result<()> {
+        let given = [
+            ("--games", self.games.is_some()),
+            ("--pairs", self.pairs.is_some()),
+            ("--add", !self.add.is_empty()),
+            ("--anchor", self.anchor.is_some()),
+        ];
+        match given.iter().find(|(flag, is_given)| *is_given && !flags.contains(flag)) {
+            Some((flag, _)) => refuse!(
+                "{} holds a {kind}, which takes no {flag}; it takes {}",
+                self.folder.display(),
+                flags.join(", ")
+            ),
+            None => Ok(()),
+        }
+    }
+}
+
+fn event(args: &Args, output: Output) -> Result<()> {
+    match Terms::read(&args.folder)?.kind {
+        Kind::Match => args.allow("match", &["--games", "--pairs"])?,
+        _ => args.allow("tournament", &["--games", "--pairs", "--add", "--anchor"])?,
+    }
+    let arena = args.compute.arena(&Default::default())?;
+    let is_decided = Standings::read(&args.folder)?.decision.is_some();
+    let event = Event::resume(&args.folder, &args.add, args.rebuilt, |terms| {
+        let shared_out =
+            args.games.map(|games| (games / 2).div_ceil(terms.meetings().len() as u64));
+        if let Some(pairs) = args.pairs.or(shared_out) {
+            (terms.pairs, terms.plays_on) = (pairs.min(MOST_PAIRS), is_decided);
+        }
+        terms.anchor = args.anchor.clone().map(Anchor).or(terms.anchor.take());
+    })?;
+    super::event::finish(event, arena, output)
+}
+
 fn tuning_run(args: &Args, output: Output) -> Result<()> {
+    args.allow("tuning run", &["--games"])?;
     let run = Run::resume(&args.folder, args.games, args.rebuilt, None)?;
     let arena = args.compute.arena(&run.config.cluster)?;
     super::tune::finish(run, arena, &args.folder, output)

@@ -1,12 +1,8 @@
 //! `evoply stats`.
 
-use std::fmt;
-
-use serde::Serialize;
-
 use super::output::Output;
 use crate::base::error::{Error, Result};
-use crate::stats::{Decision, Estimate, Model, Pentanomial, Sprt};
+use crate::stats::{Model, Pentanomial, Sprt, Summary};
 
 const MOST_PAIRS: u64 = 1_000_000_000_000;
 
@@ -23,12 +19,18 @@ pub struct Args {
 
 #[derive(clap::Args)]
 pub struct SprtArgs {
-    /// Test "the lead is LO" against "it is HI", with 5% error each way
+    /// Test "the lead is LO" against "it is HI"
     #[arg(long, value_name = "LO,HI", allow_hyphen_values = true)]
     sprt: Option<String>,
     /// The unit of the bounds
     #[arg(long, value_enum, default_value_t)]
     model: Model,
+    /// The chance of accepting HI if LO is true [default: 0.05]
+    #[arg(long, value_name = "A", requires = "sprt")]
+    alpha: Option<f64>,
+    /// The chance of accepting LO if HI is true [default: 0.05]
+    #[arg(long, value_name = "B", requires = "sprt")]
+    beta: Option<f64>,
 }
 
 impl SprtArgs {
@@ -39,48 +41,7 @@ impl SprtArgs {
             .and_then(|(low, high)| low.trim().parse().ok().zip(high.trim().parse().ok()));
         let (low, high) = bounds
             .ok_or_else(|| Error::input(format!("--sprt {text}: give two numbers, as in 0,5")))?;
-        Sprt::new(low, high, self.model).map(Some)
-    }
-}
-
-/// What `stats` prints, and `match` with it.
-#[derive(Serialize)]
-pub struct Summary {
-    pentanomial: Pentanomial,
-    #[serde(flatten)]
-    estimate: Estimate,
-    llr: Option<f64>,
-    /// The hypothesis accepted, if any is yet.
-    sprt: Option<Decision>,
-}
-
-impl Summary {
-    pub fn new(pairs: Pentanomial, sprt: Option<Sprt>) -> Self {
-        Self {
-            pentanomial: pairs,
-            estimate: pairs.estimate(),
-            llr: sprt.map(|sprt| sprt.llr(&pairs)),
-            sprt: sprt.and_then(|sprt| sprt.decide(&pairs)),
-        }
-    }
-}
-
-impl fmt::Display for Summary {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let los = match self.estimate.los * 100.0 {
-            los if los > 99.9 => "above 99.9%".into(),
-            los if los < 0.1 => "below 0.1%".into(),
-            los => format!("{los:.1}%"),
-        };
-        writeln!(
-            f,
-            "{}\nLOS {los}, normalised Elo {:+.1}, pairs {:?}",
-            self.estimate, self.estimate.nelo, self.pentanomial.0
-        )?;
-        let Some(llr) = self.llr else { return Ok(()) };
-        let state =
-            self.sprt.map_or("undecided".into(), |decision| format!("{decision:?} accepted"));
-        writeln!(f, "LLR {llr:.2} (bounds ±{:.2}): {state}", Sprt::THRESHOLD)
+        Sprt::new(low, high, self.model)?.with_errors(self.alpha, self.beta).map(Some)
     }
 }
 

@@ -94,7 +94,11 @@ impl Go {
         if let Some(base_ms) = remaining[us] {
             clocks.remaining_ms = remaining.map(|ms| ms.unwrap_or(0));
             go.clocks = Some(clocks);
-            go.limits.push(Limit::Clock { base_ms, increment_ms: clocks.increment_ms[us] });
+            go.limits.push(Limit::Clock {
+                base_ms,
+                increment_ms: clocks.increment_ms[us],
+                moves: None,
+            });
         }
         go
     }
@@ -119,7 +123,7 @@ mod tests {
     fn each_dialect_gives_the_mover_its_own_clock() {
         let game_type = GameType::named("xiangqi").unwrap();
         let black = position(&game_type, &words("startpos moves h2e2")).unwrap().position;
-        let expected = [Limit::Clock { base_ms: 5000, increment_ms: 2000 }];
+        let expected = [Limit::Clock { base_ms: 5000, increment_ms: 2000, moves: None }];
         for (text, unit) in [
             ("wtime -4 btime 5000 winc 1 binc 2000", 1),
             ("time 5000 increment 2000 opptime 9 oppincrement 9", 1),

@@ -5,6 +5,7 @@ mod encoding;
 pub mod fuzz;
 mod json;
 mod packed;
+mod stored;
 pub mod table;
 mod text;
 mod toml_text;
@@ -14,6 +15,7 @@ mod write;
 pub use encoding::TextEncoding;
 pub use json::{json_error, parse_json};
 pub use packed::{Packed, from_base64, to_base64};
+pub use stored::{read_stored, write_json};
 pub use table::{csv_rows, csv_text, text_from_csv};
 pub use text::{TextReader, decode_text, open, read_bytes, read_error, read_text};
 pub use toml_text::{

@@ -12,7 +12,9 @@ use crate::games::records::{Format, Record};
 const LINE_WIDTH: usize = 79;
 const CHESS_ROSTER: [&str; 6] = ["Event", "Site", "Date", "Round", "White", "Black"];
 
-pub static DEFINITION: Definition = Definition {
+pub static DEFINITION: Definition = USUAL;
+
+pub const USUAL: Definition = Definition {
     names: &["chess"],
     notation: Notation {
         first_side: "White",
@@ -45,7 +47,9 @@ fn pgn_text(record: &Record) -> String {
         added.push((name, if name == "Date" { "????.??.??" } else { "?" }));
     }
     let start = record.start.position_text();
-    if start != Chess::default().position_text() {
+    let is_960 = record.start.downcast::<Chess>().is_some_and(|start| start.is_960);
+    added.extend(is_960.then_some(("Variant", "Chess960")));
+    if is_960 || start != Chess::default().position_text() {
         added.extend([("SetUp", "1"), ("FEN", &start)]);
     }
     let mut text = tags_text(&record, &added);

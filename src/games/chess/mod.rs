@@ -10,7 +10,7 @@ mod tests;
 use cozy_chess::util::{display_uci_move, parse_uci_move};
 use cozy_chess::{BitBoard, Board, Color, Piece, Rank, Square};
 
-pub use definition::{DEFINITION, start};
+pub use definition::{DEFINITION, USUAL, start};
 
 use crate::base::error::{Error, Result};
 use crate::base::seed::Rng;
@@ -21,9 +21,16 @@ pub struct Chess {
     board: Board,
     /// The keys of the earlier positions since the last capture or pawn move.
     history: Vec<u64>,
+    /// Whether king and rooks may castle from any file.
+    is_960: bool,
 }
 
 impl Chess {
+    /// A starting position of Chess960, by its number from 0 to 959.
+    pub fn numbered_960(number: u32) -> Self {
+        Self { board: Board::chess960_startpos(number), history: Vec::new(), is_960: true }
+    }
+
     fn illegal(&self, text: &str) -> Error {
         Error::input(format!("`{text}` is not a legal move in {}", self.position_text()))
     }
@@ -45,7 +52,7 @@ impl Chess {
 
 impl Game for Chess {
     fn name(&self) -> String {
-        "chess".into()
+        if self.is_960 { "chess960" } else { "chess" }.into()
     }
 
     fn to_move(&self) -> Side {
@@ -98,12 +105,16 @@ impl Game for Chess {
     }
 
     fn set_position(&mut self, text: &str) -> Result<()> {
-        *self = Self { board: fen::read(text)?, history: Vec::new() };
+        (self.board, self.history) = (fen::read(text, self.is_960)?, Vec::new());
         Ok(())
     }
 
     fn move_text(&self, mv: Move) -> String {
-        display_uci_move(&self.board, unpack(mv)).to_string()
+        if self.is_960 {
+            unpack(mv).to_string()
+        } else {
+            display_uci_move(&self.board, unpack(mv)).to_string()
+        }
     }
 
     fn parse_move(&self, text: &str) -> Result<Move> {

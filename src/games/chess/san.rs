@@ -41,7 +41,7 @@ pub fn is_move(text: &str) -> bool {
 /// What a written move says, before it is compared with the position.
 enum Pattern {
     Castling {
-        rook: File,
+        is_short: bool,
     },
     Ordinary {
         piece: Piece,
@@ -56,8 +56,9 @@ impl Pattern {
         let text = text.trim_end_matches(['+', '#', '!', '?']).trim_end_matches("e.p.");
         let mut signs: Vec<char> = text.chars().filter(|sign| !"x:-=()".contains(*sign)).collect();
         if signs.iter().all(|sign| "O0o".contains(*sign)) {
-            let rook = [(2, File::H), (3, File::A)].into_iter().find(|side| side.0 == signs.len());
-            return Some(Self::Castling { rook: rook?.1 });
+            return (2..=3)
+                .contains(&signs.len())
+                .then_some(Self::Castling { is_short: signs.len() == 2 });
         }
         let becomes = signs.last().and_then(|sign| Piece::try_from(sign.to_ascii_lowercase()).ok());
         signs.truncate(signs.len() - usize::from(becomes.is_some()));
@@ -78,7 +79,7 @@ impl Pattern {
     fn fits(&self, game: &Chess, mv: cozy_chess::Move) -> bool {
         let castles = is_castling(&game.board, mv);
         match *self {
-            Self::Castling { rook } => castles && mv.to.file() == rook,
+            Self::Castling { is_short } => castles && is_short == (mv.to.file() > mv.from.file()),
             Self::Ordinary { piece, from: (file, rank), to, becomes } => {
                 !castles
                     && (mv.to, mv.promotion) == (to, becomes)

@@ -41,7 +41,7 @@ pub fn likeliest_game(
         let sample = drafts(&*game).take(SAMPLE_GAMES).flatten();
         let each = sample.map(|draft| evidence(&draft, &*game, &definition.notation));
         let sum = each.reduce(|a, b| std::array::from_fn(|i| a[i] + b[i]));
-        ranked.push(((sum, own.is_some()), name));
+        ranked.push(((sum, own.is_some(), !definition.is_variant), name));
     }
     let best = ranked.iter().map(|(rank, _)| *rank).max().unwrap_or_default();
     let names: Vec<_> =

@@ -73,7 +73,7 @@ fn random_game(start: Box<dyn Game>, seed: u64) -> Record {
         over => crate::games::result_text(over),
     };
     let tags = vec![("Event".into(), r#"a "b"] {c} \ 杯 \"#.into())];
-    Record { start, moves, result, tags }
+    Record { start, moves, comments: vec![], result, tags }
 }
 
 #[track_caller]

@@ -30,6 +30,8 @@ pub type Readings = Box<dyn Iterator<Item = Result<Reading>>>;
 pub struct Record {
     pub start: Box<dyn Game>,
     pub moves: Vec<Move>,
+    /// What PGN says after each move. They are written, and never read.
+    pub comments: Vec<String>,
     /// `1-0`, `0-1`, `1/2-1/2` or `*`.
     pub result: &'static str,
     /// PGN-style tags, such as `Red`, `Black`, `Event` and `Termination`.
@@ -119,12 +121,20 @@ pub fn move_number(position: &dyn Game) -> usize {
 
 impl From<History> for Record {
     fn from(History { start, moves, position }: History) -> Self {
-        Self { start, moves, result: result_text(position.outcome()), tags: Vec::new() }
+        Self {
+            start,
+            moves,
+            comments: Vec::new(),
+            result: result_text(position.outcome()),
+            tags: Vec::new(),
+        }
     }
 }
 
 /// A way to write games. Each but `fen` and `epd` reads back without loss.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Serialize, serde::Deserialize,
+)]
 #[serde(rename_all = "kebab-case")]
 pub enum Format {
     /// PGN with the game's usual moves: ICCS for Xiangqi, SAN for chess

@@ -125,7 +125,13 @@ impl Replay {
             }
         }
         tags.retain(|(name, value)| !value.is_empty() && !is_absorbed(name));
-        let record = Record { start: self.game.start, moves: self.game.moves, result, tags };
+        let record = Record {
+            start: self.game.start,
+            moves: self.game.moves,
+            comments: Vec::new(),
+            result,
+            tags,
+        };
         Reading { record, warnings: self.warnings }
     }
 }

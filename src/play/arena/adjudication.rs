@@ -15,6 +15,8 @@ pub struct Adjudication {
     pub draw_score: Option<u16>,
     /// The plies in a row for which either rule must hold.
     pub plies: u16,
+    /// The same for draws alone, if it differs.
+    pub draw_plies: Option<u16>,
     /// No draw is given by score before this ply.
     pub draw_after: u16,
     /// A game that reaches this ply is drawn.
@@ -23,7 +25,14 @@ pub struct Adjudication {
 
 impl Default for Adjudication {
     fn default() -> Self {
-        Self { resign_score: None, draw_score: None, plies: 8, draw_after: 60, max_plies: None }
+        Self {
+            resign_score: None,
+            draw_score: None,
+            plies: 8,
+            draw_plies: None,
+            draw_after: 60,
+            max_plies: None,
+        }
     }
 }
 
@@ -62,11 +71,12 @@ impl Adjudicator {
 
     pub fn ruling(&self, ply: usize) -> Option<Outcome> {
         // Two plies at least, so that both sides have spoken.
-        let long_enough = |run: u32| run >= u32::from(self.rules.plies.max(2));
+        let long_enough = |run: u32, plies: u16| run >= u32::from(plies.max(2));
         let winner = [Side::First, Side::Second]
             .into_iter()
-            .find(|side| long_enough(self.winning[side.index()]));
-        let drawn = (long_enough(self.level) && ply >= self.rules.draw_after.into())
+            .find(|side| long_enough(self.winning[side.index()], self.rules.plies));
+        let drawn = (long_enough(self.level, self.rules.draw_plies.unwrap_or(self.rules.plies))
+            && ply >= self.rules.draw_after.into())
             || self.rules.max_plies.is_some_and(|most| ply >= most.into());
         (winner.is_some() || drawn).then_some(Outcome { winner, reason: "adjudication" })
     }

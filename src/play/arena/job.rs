@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::FaultReport;
 use super::openings::Opening;
 use crate::base::seed::Seed;
-use crate::games::{Move, Side};
+use crate::games::{Move, Score, Side};
 use crate::play::player::Limit;
 use crate::play::player::outside::TracedMove;
 
@@ -33,6 +33,10 @@ pub struct Job {
     pub keep_moves: bool,
 }
 
+/// A move's score, its depth, and the milliseconds that it took.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct MoveNote(pub Option<Score>, pub u32, pub u32);
+
 /// A game as played.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Transcript {
@@ -43,6 +47,9 @@ pub struct Transcript {
     pub opening_plies: usize,
     /// For each later move, the line that its player expected.
     pub lines: Vec<Vec<Move>>,
+    pub notes: Vec<MoveNote>,
+    /// By side.
+    pub limits: [Limit; 2],
     pub winner: Option<Side>,
     pub reason: String,
 }

@@ -50,14 +50,13 @@ impl<'a> Match<'a> {
         watch: &mut (dyn FnMut(&PairResult, &Tally) -> Result<()> + Send),
     ) -> Result<Tally> {
         let lap = self.openings.listed(self.pool).map_or(0, <[_]>::len);
-        let patience = lap.max(PATIENCE) as u64;
         let (mut tally, mut first_lap) = (Tally::default(), None);
         let job = |number| self.job(number);
         arena.play(self.setup, self.pairs as usize, &job, &mut |number, result| {
             tally.add(&result);
             first_lap = first_lap.or((number + 1 == lap).then_some(tally.pairs));
             watch(&result, &tally)?;
-            tally.ran_out = tally.stale_pairs >= patience && number as u64 + 1 < self.pairs;
+            tally.ran_out = self.is_exhausted(&tally) && number as u64 + 1 < self.pairs;
             let decided = self.sprt.is_some_and(|sprt| sprt.decide(&tally.pairs).is_some());
             Ok(!decided && !tally.ran_out)
         })?;
@@ -73,7 +72,13 @@ impl<'a> Match<'a> {
         Ok(tally)
     }
 
-    fn job(&self, number: usize) -> Job {
+    /// Whether nothing but repeats has come for so long that no fresh game will.
+    pub fn is_exhausted(&self, tally: &Tally) -> bool {
+        let lap = self.openings.listed(self.pool).map_or(0, <[_]>::len);
+        tally.stale_pairs >= lap.max(PATIENCE) as u64
+    }
+
+    pub fn job(&self, number: usize) -> Job {
         let seed = self.seed.purpose("pair").index(number as u64);
         Job {
             entrants: self.entrants.clone(),

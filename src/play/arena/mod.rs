@@ -1,11 +1,13 @@
 //! Where games are played: jobs, the referee, openings and executors.
 
 mod adjudication;
+mod clock;
 mod cluster;
 mod faults;
 mod job;
 mod matches;
 mod openings;
+mod recording;
 mod referee;
 mod runner;
 mod setup;
@@ -17,9 +19,10 @@ use std::sync::Arc;
 pub use adjudication::Adjudication;
 pub use cluster::{ClusterConfig, hold_allocation, require_slurm, serve};
 pub use faults::{FaultLimits, FaultReport, FaultWatch};
-pub use job::{Entrant, Job, PairResult, Transcript};
+pub use job::{Entrant, Job, PairResult, SearchCost, Transcript};
 pub use matches::Match;
 pub use openings::{Openings, Pool};
+pub use recording::Recording;
 pub use setup::{Arbiter, Setup};
 pub use tally::Tally;
 

@@ -11,7 +11,7 @@ use crate::base::seed::{Seed, mix};
 use crate::games::protocol::Protocol;
 use crate::games::record_files::Source;
 use crate::games::records::{Reading, Record};
-use crate::games::{Game, History, Move};
+use crate::games::{Game, History, Move, registry};
 use crate::play::player::{GameType, PlayerKind, PlayerSpec};
 
 /// One opening in this many is held back for the verdict.
@@ -45,41 +45,41 @@ pub enum Opening {
 }
 
 impl Opening {
-    pub(super) fn position(&self) -> Option<&str> {
-        match self {
-            Self::Given { position, .. } => position.as_deref(),
-            Self::Generated(..) => None,
-        }
-    }
-
     /// A game that has got this far.
     pub(super) fn played(&self, game_type: &GameType) -> Result<History> {
-        let start = game_type.position(self.position())?;
-        let moves = match self {
-            Self::Given { moves, .. } => moves.clone(),
-            Self::Generated(seed, pool) => generate(&*start, *seed, *pool),
-        };
-        Ok(History { position: start.after(&moves), start, moves })
+        match self {
+            Self::Given { position, moves } => {
+                Ok(after(game_type.position(position.as_deref())?, moves.clone()))
+            }
+            Self::Generated(seed, pool) => generate(&*game_type.start(), *seed, *pool),
+        }
     }
+}
+
+fn after(start: Box<dyn Game>, moves: Vec<Move>) -> History {
+    History { position: start.after(&moves), start, moves }
 }
 
 /// The pools are split by the position's hash, so that no move order leaks one into the other.
-fn generate(start: &dyn Game, seed: Seed, pool: Pool) -> Vec<Move> {
+fn generate(usual: &dyn Game, seed: Seed, pool: Pool) -> Result<History> {
     // A tiny board may have no opening at all in one pool.
     const ATTEMPTS: usize = 100;
-    let mut rng = seed.rng();
-    let mut moves = Vec::new();
-    for _ in 0..ATTEMPTS {
-        moves = start.random_opening(&mut rng);
-        if pool == Pool::All || is_held_back(start, &moves) == (pool == Pool::Verdict) {
-            break;
+    let (mut rng, mut attempts) = (seed.rng(), 1..ATTEMPTS);
+    let random_start = registry::definition(&usual.name()).random_start;
+    loop {
+        let mut start = dyn_clone::clone_box(usual);
+        random_start.map_or(Ok(()), |text| start.set_position(&text(&mut rng)))?;
+        let moves = start.random_opening(&mut rng);
+        let opening = after(start, moves);
+        if suits(&opening, pool) || attempts.next().is_none() {
+            return Ok(opening);
         }
     }
-    moves
 }
 
-fn is_held_back(start: &dyn Game, moves: &[Move]) -> bool {
-    mix(start.after(moves).key()).is_multiple_of(HELD_BACK)
+fn suits(opening: &History, pool: Pool) -> bool {
+    let is_held_back = mix(opening.position.key()).is_multiple_of(HELD_BACK);
+    pool == Pool::All || is_held_back == (pool == Pool::Verdict)
 }
 
 /// A supply of openings.
@@ -190,9 +190,8 @@ impl Openings {
 
     /// Whether there are enough for the verdict to have its own.
     pub fn holds_back(&self, start: &dyn Game) -> bool {
-        let has_own = |pool, number| {
-            is_held_back(start, &generate(start, Seed(number), pool)) == (pool == Pool::Verdict)
-        };
+        let has_own =
+            |pool, number| generate(start, Seed(number), pool).is_ok_and(|it| suits(&it, pool));
         match self {
             Self::Listed(all) => all.len() > 1,
             Self::Generated => {
@@ -219,9 +218,7 @@ mod tests {
     fn generated_pools_share_no_position() {
         let start = SmallDots::new(2, 3).unwrap();
         let keys = |pool| -> BTreeSet<u64> {
-            (0..500)
-                .map(|i| (&start as &dyn Game).after(&generate(&start, Seed(i), pool)).key())
-                .collect()
+            (0..500).map(|i| generate(&start, Seed(i), pool).unwrap().position.key()).collect()
         };
         assert!(keys(Pool::Verdict).len() > 1);
         assert!(keys(Pool::Tuning).is_disjoint(&keys(Pool::Verdict)));

@@ -1,10 +1,11 @@
 //! The referee of board games: turns, clocks, faults and results.
 
 use std::collections::BTreeMap;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use super::adjudication::{Adjudication, Adjudicator};
-use super::job::SearchCost;
+use super::clock::GameClock;
+use super::job::{MoveNote, SearchCost};
 use super::{FaultReport, Job, PairResult, Setup, Transcript};
 use crate::base::error::{Error, Result};
 use crate::base::interrupt;
@@ -12,12 +13,12 @@ use crate::base::seed::{Seed, mix};
 use crate::games::records::Record;
 use crate::games::{History, Move, Outcome, Side};
 use crate::play::book;
-use crate::play::player::{Clocks, Fault, FaultKind, GameType, Limit, MoveRequest, Player};
+use crate::play::player::{Fault, FaultKind, GameType, Limit, MoveRequest, Player};
 
 const SIDES: [Side; 2] = [Side::First, Side::Second];
 
-/// Time that a move may overrun its clock by, for the delays of pipes and the scheduler.
-const CLOCK_GRACE: Duration = Duration::from_millis(50);
+/// Engines hold memory, so a large tournament does not keep them all running.
+const MOST_KEPT: usize = 8;
 
 pub struct BoardReferee {
     game_type: GameType,
@@ -60,13 +61,13 @@ impl BoardReferee {
             });
             seats.rotate_left(side_of_a.index());
             let mut history = opening.clone();
-            let mut lines = Vec::new();
+            let (mut lines, mut notes) = (Vec::new(), Vec::new());
             let ending = play_out(
                 &mut history,
                 &mut seats,
                 job.seeds[game],
                 self.adjudication,
-                job.keep_moves.then_some(&mut lines),
+                job.keep_moves.then_some((&mut lines, &mut notes)),
             );
             // A stop cuts searches short and may look like a fault, so the pair is void.
             interrupt::check()?;
@@ -101,14 +102,20 @@ impl BoardReferee {
             signatures[game] = history.moves.iter().fold(history.start.key(), hash);
             if job.keep_moves {
                 result.transcripts.push(Transcript {
-                    position: job.opening.position().map(String::from),
+                    position: Some(opening.start.position_text())
+                        .filter(|text| *text != self.game_type.start().position_text()),
                     moves: history.moves,
                     opening_plies: opening.moves.len(),
                     lines,
+                    notes,
+                    limits: [seats[0].limit, seats[1].limit],
                     winner: outcome.winner,
                     reason: outcome.reason.into(),
                 });
             }
+        }
+        if self.players.len() >= MOST_KEPT {
+            self.players.clear();
         }
         for (seat, player) in players.into_iter().enumerate() {
             self.players.insert((job.entrants[seat].player, seat), player);
@@ -131,18 +138,13 @@ fn play_out(
     seats: &mut [Seat; 2],
     seed: Seed,
     adjudication: Adjudication,
-    mut lines: Option<&mut Vec<Vec<Move>>>,
+    mut kept: Option<(&mut Vec<Vec<Move>>, &mut Vec<MoveNote>)>,
 ) -> Result<Outcome, (Side, Fault)> {
-    let mut remaining = [Duration::ZERO; 2];
-    let mut increment_ms = [0; 2];
+    let mut clock = GameClock::new([seats[0].limit, seats[1].limit]);
     for (side, seat) in SIDES.into_iter().zip(&mut *seats) {
         seat.player
             .new_game(seat.weights, seed.index(side as u64))
             .map_err(|fault| (side, fault))?;
-        if let Limit::Clock { base_ms, increment_ms: increment } = seat.limit {
-            remaining[side.index()] = Duration::from_millis(base_ms);
-            increment_ms[side.index()] = increment;
-        }
     }
     let mut adjudicator = Adjudicator::new(adjudication);
     let mut began = Instant::now();
@@ -154,31 +156,20 @@ fn play_out(
         }
         let side = history.position.to_move();
         let seat = &mut seats[side.index()];
-        let clocks = matches!(seat.limit, Limit::Clock { .. }).then(|| Clocks {
-            remaining_ms: remaining.map(|time| time.as_millis() as u64),
-            increment_ms,
-            moves_to_go: None,
-        });
         let asked = MoveRequest {
-            clocks,
-            wants_line: lines.is_some(),
+            clocks: clock.shown_to(side),
+            wants_line: kept.is_some(),
             ..MoveRequest::after(history, seat.limit, interrupt::flag())
         };
         let choice = seat.player.choose(&asked).map_err(|fault| (side, fault))?;
         let now = Instant::now();
         let spent = now - std::mem::replace(&mut began, now);
         *seat.cost += SearchCost::of_move(choice.nodes, spent, seat.limit);
-        if clocks.is_some() {
-            let clock = &mut remaining[side.index()];
-            if spent > *clock + CLOCK_GRACE {
-                let detail =
-                    format!("took {} ms with {} ms left", spent.as_millis(), clock.as_millis());
-                return Err((side, Fault { kind: FaultKind::LossOnTime, detail }));
-            }
-            *clock =
-                clock.saturating_sub(spent) + Duration::from_millis(increment_ms[side.index()]);
+        clock.charge(side, spent).map_err(|fault| (side, fault))?;
+        if let Some((lines, notes)) = &mut kept {
+            lines.push(choice.line.to_vec());
+            notes.push(MoveNote(choice.score, choice.depth, spent.as_millis() as u32));
         }
-        lines.iter_mut().for_each(|lines| lines.push(choice.line.to_vec()));
         adjudicator.hear(side, choice.score);
         history.play(choice.mv);
     }

@@ -85,7 +85,7 @@ impl Setup {
     }
 
     /// A digest of each outside program and book, which must be the same on every machine.
-    pub(super) fn programs(&self) -> Result<Vec<String>> {
+    pub fn programs(&self) -> Result<Vec<String>> {
         let mut digests = Vec::new();
         if let Arbiter::Referee(referee) = &self.arbiter {
             digests.push(referee.identity()?);

@@ -36,7 +36,7 @@ impl Tally {
     }
 
     /// A game is the same whoever had which colour, so that the rule favours neither entrant.
-    pub(super) fn add(&mut self, result: &PairResult) {
+    pub fn add(&mut self, result: &PairResult) {
         let signatures = || result.signatures.into_iter().flatten();
         if signatures().any(|game| self.seen_games.contains(&game)) {
             self.stale_pairs += 1;

@@ -12,8 +12,13 @@ use crate::games::xiangqi::{Xiangqi, mirror_move, swap_move_colours};
 use crate::play::player::{GameType, Limit, MoveRequest, PlayerSpec};
 
 fn played(start: &dyn Game, line: &str, result: &'static str) -> Record {
-    let mut record =
-        Record { start: dyn_clone::clone_box(start), moves: vec![], result, tags: vec![] };
+    let mut record = Record {
+        start: dyn_clone::clone_box(start),
+        moves: vec![],
+        comments: vec![],
+        result,
+        tags: vec![],
+    };
     for text in line.split_whitespace() {
         record.moves.push(record.end().parse_move(text).unwrap());
     }

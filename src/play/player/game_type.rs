@@ -240,7 +240,9 @@ impl GameType {
     /// will be given in [`Player::new_game`].
     pub fn player(&self, spec: &PlayerSpec, parameters: &[Parameter]) -> Result<Box<dyn Player>> {
         match (&spec.kind, &self.searches) {
-            (PlayerKind::Outside(engine), _) => outside::player(engine, &*self.start, parameters),
+            (PlayerKind::Outside(engine), _) => {
+                outside::player(engine, &*self.start, &[parameters, &spec.fixed].concat())
+            }
             (_, Some(searches)) => {
                 let this = self.with_network(spec.network.clone())?;
                 let weights = spec.weights.clone().unwrap_or_else(|| starts(this.parameters()));
@@ -264,13 +266,15 @@ impl GameType {
         warn: Warn,
     ) -> Result<()> {
         let PlayerKind::Outside(engine) = &mut spec.kind else { return Ok(()) };
-        outside::preflight(engine, &*self.start, parameters, limit)?.into_iter().for_each(warn);
+        outside::preflight(engine, &*self.start, &[parameters, &spec.fixed].concat(), limit)?
+            .into_iter()
+            .for_each(warn);
         Ok(())
     }
 
     pub(super) fn no_searches(&self) -> Error {
         Error::input(format!(
-            "{} has no built-in player but `random`; name an outside engine, as in @engine.toml",
+            "{} has no built-in player but `random`; name an outside engine, as in engine:PATH,depth=4",
             self.name()
         ))
     }

@@ -3,6 +3,7 @@
 mod builtin;
 mod game_type;
 mod model;
+mod named_engine;
 mod options;
 pub mod outside;
 mod parse;
@@ -20,7 +21,6 @@ pub use model::SEARCH_GROUP;
 pub(crate) use options::number;
 pub(crate) use parse::{MOST_MEGABYTES, anchored};
 pub use request::{Choice, Clocks, Fault, FaultKind, Limit, MoveRequest, Player};
-use request::{MOST_MS, MOST_NODES};
 pub use signature::signature;
 pub use spec::{PlayerKind, PlayerSpec};
 pub use terms::Term;

@@ -5,10 +5,12 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 use std::str::FromStr;
 
+use super::request::{Limit, MOST_MS, MOST_NODES};
 use crate::base::error::{Result, refuse, suggestion};
 use crate::base::files::{excerpt, fold_key};
+use crate::search::MAX_DEPTH;
 
-const MOST: usize = 64;
+const MOST: usize = 256;
 
 /// The options of a list, each with whether it names a file. A file's name goes on past a comma
 /// if `folder` has such a file, or if no `=` follows.
@@ -93,10 +95,37 @@ impl<'a> Options<'a> {
         self.one_of(key, &[("true", true), ("false", false)])
     }
 
+    /// Takes all options whose keys start with `prefix`, and gives the rest of each key.
+    pub fn with_prefix(&mut self, prefix: &str) -> Vec<(String, &'a str)> {
+        let taken = self.given.extract_if(.., |(key, _)| key.starts_with(prefix));
+        taken.map(|(key, value)| (key[prefix.len()..].into(), value)).collect()
+    }
+
     /// Refuses any option that nothing has asked for.
     pub fn finish(self, player: &str) -> Result<()> {
         let Some((key, _)) = self.given.first() else { return Ok(()) };
         refuse!("{player} has no option `{}`; {}", excerpt(key), suggestion(key, self.known))
+    }
+}
+
+/// The limit, if one is given: a time, or one of the player's own `counts`.
+pub fn limit(options: &mut Options, counts: &[&'static str]) -> Result<Option<Limit>> {
+    let mut given = Vec::new();
+    for &key in counts {
+        let limit = match key {
+            "depth" => options.number(key, 1..=MAX_DEPTH)?.map(Limit::Depth),
+            _ => options.number(key, 1..=MOST_NODES)?.map(Limit::Nodes),
+        };
+        given.extend(limit.map(|limit| (key, limit)));
+    }
+    given.extend(options.number("ms", 1..=MOST_MS)?.map(|ms| ("ms", Limit::Millis(ms))));
+    if let Some(text) = options.text("clock") {
+        given.push(("clock", Limit::parse_clock(text)?));
+    }
+    match given[..] {
+        [] => Ok(None),
+        [(_, limit)] => Ok(Some(limit)),
+        [(one, _), (other, _), ..] => refuse!("`{one}` and `{other}` are both limits; give one"),
     }
 }
 

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use super::options::{self, Options, number};
-use super::outside::EngineConfig;
-use super::{GameType, Limit, MOST_MS, MOST_NODES, PlayerKind, PlayerSpec, solver};
-use crate::base::error::{Result, refuse, suggestion};
+use super::named_engine::Named;
+use super::options::{self, Options, limit, number};
+use super::{GameType, Limit, PlayerKind, PlayerSpec, solver};
+use crate::base::error::{Error, Result, refuse, suggestion};
 use crate::base::files::excerpt;
 use crate::search::{
     AlphaBetaOptions, FinalChoice, MAX_DEPTH, Playout, Selectivity, UctOptions, Variable,
@@ -28,12 +28,11 @@ impl PlayerSpec {
     /// Reads `alphabeta:depth=4`, `@engine.toml` and the like. Paths are relative to `folder`.
     pub fn parse(text: &str, game_type: &GameType, folder: &Path) -> Result<Self> {
         let text = text.trim();
-        if let Some(file) = text.strip_prefix('@') {
-            let (engine, limit) = EngineConfig::read_player_file(&folder.join(file))?;
-            return Ok(Self::new(PlayerKind::Outside(engine), limit));
+        let at_player = |error: Error| error.at(format!("player `{}`", excerpt(text)));
+        match Named::split(text, folder) {
+            Some(named) => named.spec(game_type, folder).map_err(at_player),
+            None => Self::parse_built_in(text, game_type, folder).map_err(at_player),
         }
-        Self::parse_built_in(text, game_type, folder)
-            .map_err(|error| error.at(format!("player `{}`", excerpt(text))))
     }
 
     fn take_weights(&mut self, file: &WeightFile, game_type: &GameType) -> Result<()> {
@@ -59,8 +58,16 @@ impl PlayerSpec {
             "uct" => uct(options, Limit::Nodes(1000), UctOptions::default())?,
             _ if name.ends_with(".toml") => refuse!("put @ before an engine's file name"),
             _ => {
-                let names =
-                    ["random", "greedy", "solver", "alphabeta", "uct", "best", "@FILE.toml"];
+                let names = [
+                    "random",
+                    "greedy",
+                    "solver",
+                    "alphabeta",
+                    "uct",
+                    "best",
+                    "engine:PATH",
+                    "@FILE.toml",
+                ];
                 refuse!("there is no such player; {}", suggestion(&name, names));
             }
         };
@@ -93,6 +100,7 @@ impl PlayerSpec {
             spec.prove =
                 options.number("prove", 0..=crate::games::MAX_MOVES as u32)?.or(spec.prove);
         }
+        spec.name = options.text("name").map(String::from);
         given.finish(&name)?;
         if (spec.endgame.or(spec.prove).is_some() || spec.kind == PlayerKind::Solver)
             && !game_type.has_solver()
@@ -113,38 +121,21 @@ pub(crate) fn anchored(spec: &str, folder: &Path) -> String {
             .filter(|path| path.exists())
             .map(|path| path.display().to_string())
     };
-    if let Some(path) = spec.strip_prefix('@').and_then(absolute) {
-        return format!("@{path}");
-    }
-    let Some((name, list)) = spec.split_once(':') else { return spec.into() };
+    let (head, list) = match (Named::split(spec, folder), spec.split_once(':')) {
+        (Some(Named { prefix, path, options }), _) => {
+            let comma = if options.is_empty() { "" } else { "," };
+            (format!("{prefix}{}{comma}", absolute(path).as_deref().unwrap_or(path)), options)
+        }
+        (None, Some((name, list))) => (format!("{name}:"), list),
+        (None, None) => return spec.into(),
+    };
     let option = |(option, is_file): (&str, bool)| match option.split_once('=') {
         Some((key, file)) if is_file => {
             format!("{key}={}", absolute(file).as_deref().unwrap_or(file))
         }
         _ => option.into(),
     };
-    format!("{name}:{}", Vec::from_iter(options::split(list, folder).map(option)).join(","))
-}
-
-/// The limit, if one is given: a time, or one of the player's own `counts`.
-fn limit(options: &mut Options, counts: &[&'static str]) -> Result<Option<Limit>> {
-    let mut given = Vec::new();
-    for &key in counts {
-        let limit = match key {
-            "depth" => options.number(key, 1..=MAX_DEPTH)?.map(Limit::Depth),
-            _ => options.number(key, 1..=MOST_NODES)?.map(Limit::Nodes),
-        };
-        given.extend(limit.map(|limit| (key, limit)));
-    }
-    given.extend(options.number("ms", 1..=MOST_MS)?.map(|ms| ("ms", Limit::Millis(ms))));
-    if let Some(text) = options.text("clock") {
-        given.push(("clock", Limit::parse_clock(text)?));
-    }
-    match given[..] {
-        [] => Ok(None),
-        [(_, limit)] => Ok(Some(limit)),
-        [(one, _), (other, _), ..] => refuse!("`{one}` and `{other}` are both limits; give one"),
-    }
+    head + &Vec::from_iter(options::split(list, folder).map(option)).join(",")
 }
 
 fn variable(options: &mut Options) -> Result<Variable> {

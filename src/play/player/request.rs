@@ -29,21 +29,46 @@ pub enum Limit {
         base_ms: u64,
         /// The time added after each move.
         increment_ms: u64,
+        /// The moves after which the starting time is added again.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        moves: Option<u32>,
     },
 }
 
 impl Limit {
-    /// Reads `10+0.1`: seconds for the game, and for each move.
+    /// Reads `10+0.1`: seconds for the game, and for each move. `40/60` is a minute for every 40
+    /// moves, and `1:30` is 90 seconds.
     pub fn parse_clock(text: &str) -> Result<Self, Error> {
-        let millis = |seconds: &str| {
-            let millis = (seconds.trim().parse::<f64>().ok()? * 1e3).round();
-            (0.0..=MOST_MS as f64).contains(&millis).then_some(millis as u64)
+        let millis = |time: &str| {
+            let number =
+                |text: &str| text.trim().parse::<f64>().ok().filter(|number| *number >= 0.0);
+            let (minutes, seconds) = time.split_once(':').unwrap_or(("0", time));
+            let millis = ((60.0 * number(minutes)? + number(seconds)?) * 1e3).round();
+            (millis <= MOST_MS as f64).then_some(millis as u64)
         };
-        let (base, increment) = text.split_once('+').unwrap_or((text, "0"));
-        match (millis(base), millis(increment)) {
-            (Some(base_ms @ 1..), Some(increment_ms)) => Ok(Self::Clock { base_ms, increment_ms }),
-            _ => refuse!("`clock` must be seconds and increment, up to a day, such as \"10+0.1\""),
+        let (moves, times) = text.split_once('/').map_or((None, text), |(moves, times)| {
+            (Some(moves.trim().parse().unwrap_or(0)), times)
+        });
+        let (base, increment) = times.split_once('+').unwrap_or((times, "0"));
+        match (millis(base), millis(increment), moves) {
+            (Some(base_ms @ 1..), Some(increment_ms), None | Some(1..=10_000)) => {
+                Ok(Self::Clock { base_ms, increment_ms, moves })
+            }
+            _ => refuse!(
+                "`clock` must be seconds and increment, up to a day, such as \"10+0.1\", or moves and their seconds, such as \"40/60\""
+            ),
         }
+    }
+
+    /// A clock as it is written.
+    pub fn clock_text(self) -> Option<String> {
+        let Self::Clock { base_ms, increment_ms, moves } = self else { return None };
+        let (base, increment) = (base_ms as f64 / 1e3, increment_ms as f64 / 1e3);
+        Some(match moves {
+            Some(moves) if increment_ms == 0 => format!("{moves}/{base}"),
+            Some(moves) => format!("{moves}/{base}+{increment}"),
+            None => format!("{base}+{increment}"),
+        })
     }
 
     /// An outside engine's limit, from the key that names it.
@@ -67,8 +92,8 @@ impl Limit {
 
     /// Both clocks at the start of a game, if this limit is a clock.
     pub fn clocks(self) -> Option<Clocks> {
-        let Self::Clock { base_ms, increment_ms: more } = self else { return None };
-        Some(Clocks { remaining_ms: [base_ms; 2], increment_ms: [more; 2], moves_to_go: None })
+        let Self::Clock { base_ms, increment_ms: more, moves } = self else { return None };
+        Some(Clocks { remaining_ms: [base_ms; 2], increment_ms: [more; 2], moves_to_go: moves })
     }
 
     /// The number that a ladder raises.
@@ -88,9 +113,7 @@ impl fmt::Display for Limit {
             Self::Depth(depth) => write!(f, "depth {depth}"),
             Self::Nodes(nodes) => write!(f, "{nodes} nodes"),
             Self::Millis(ms) => write!(f, "{ms} ms"),
-            Self::Clock { base_ms, increment_ms } => {
-                write!(f, "clock {}+{}", base_ms as f64 / 1e3, increment_ms as f64 / 1e3)
-            }
+            Self::Clock { .. } => write!(f, "clock {}", self.clock_text().unwrap_or_default()),
         }
     }
 }

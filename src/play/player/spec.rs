@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::Limit;
 use super::outside::EngineConfig;
 use crate::search::{AlphaBetaOptions, Playout, UctOptions};
+use crate::weights::Parameter;
 use crate::weights::network::Network;
 
 /// Everything needed to build a player, on this machine or another.
@@ -24,6 +25,10 @@ pub struct PlayerSpec {
     pub endgame: Option<u32>,
     /// With no more than this, UCT on a clock has the solver prove its moves.
     pub prove: Option<u32>,
+    /// The weights that an outside engine is given, all frozen.
+    pub fixed: Vec<Parameter>,
+    /// What results and records call it, if not by the text that it came from.
+    pub name: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -44,7 +49,17 @@ pub enum PlayerKind {
 impl PlayerSpec {
     /// A player with hand-set weights and neither book nor endgame solver.
     pub fn new(kind: PlayerKind, limit: Limit) -> Self {
-        Self { kind, limit, weights: None, network: None, book: None, endgame: None, prove: None }
+        Self {
+            kind,
+            limit,
+            weights: None,
+            network: None,
+            book: None,
+            endgame: None,
+            prove: None,
+            fixed: Vec::new(),
+            name: None,
+        }
     }
 
     /// The limit at one rung of a `[sparring] depth` ladder.

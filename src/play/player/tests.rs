@@ -81,7 +81,14 @@ fn limits_are_read_and_specs_survive_the_trip_to_a_worker() {
         ("alphabeta", Limit::Depth(4)),
         (" AlphaBeta: Nodes=20_000, selective=false, null-move=true ", Limit::Nodes(20_000)),
         ("uct:playouts=10,variable=random,depth=3,exploration=0.3", Limit::Nodes(10)),
-        ("alphabeta:clock=10+0.1", Limit::Clock { base_ms: 10_000, increment_ms: 100 }),
+        (
+            "alphabeta:clock=10+0.1",
+            Limit::Clock { base_ms: 10_000, increment_ms: 100, moves: None },
+        ),
+        (
+            "alphabeta:clock=40/1:30",
+            Limit::Clock { base_ms: 90_000, increment_ms: 0, moves: Some(40) },
+        ),
         ("solver:ms=5", Limit::Millis(5)),
         ("best", Limit::Millis(1000)),
     ] {

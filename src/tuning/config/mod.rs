@@ -11,6 +11,7 @@ mod resolve;
 mod source;
 mod sparring;
 mod template;
+mod verdict;
 
 use std::path::{Path, PathBuf};
 
@@ -24,6 +25,7 @@ use entry::ParameterEntry;
 use parameters::WeightChoice;
 use source::Source;
 use sparring::Sparring;
+use verdict::VerdictTable;
 
 use crate::base::error::{Error, Result};
 use crate::base::files;
@@ -34,6 +36,7 @@ use crate::optimise::{
 use crate::play::arena::{Adjudication, ClusterConfig, FaultLimits};
 use crate::play::player::GameType;
 use crate::play::player::outside::{EngineConfig, RefereeConfig};
+use crate::tuning::SavedGames;
 use crate::tuning::features::FeatureSource;
 use crate::weights::Parameter;
 
@@ -63,7 +66,7 @@ pub struct Config {
     #[serde(default)]
     pub(crate) curve: Curve,
     #[serde(default)]
-    pub(crate) verdict: VerdictSize,
+    pub(crate) verdict: VerdictTable,
     #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) logs: LogSize,
     pub(crate) ga: Option<GaSettings>,
@@ -109,14 +112,8 @@ pub struct Curve {
 pub struct LogSize {
     /// Of each generation.
     pub members: Option<usize>,
-}
-
-/// The `[verdict]` table.
-#[derive(Clone, Default, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct VerdictSize {
-    /// At each of the two limits.
-    pub games: Option<u64>,
+    /// Which games are saved.
+    pub games: Option<SavedGames>,
 }
 
 fn current_format() -> u32 {

@@ -4,6 +4,7 @@ use super::Config;
 use super::defaults::{self, Defaults};
 use super::entry::ParameterEntry;
 use super::parameters;
+use super::verdict::MOST_SPRT_GAMES;
 use crate::base::error::{Error, Result, Warn};
 use crate::base::seed::Seed;
 use crate::games::registry;
@@ -32,7 +33,7 @@ impl Config {
         self.refuse_idle_keys(game_type.as_ref(), warn)?;
         let defaults =
             if self.engine.is_some() { Defaults::ENGINE } else { Defaults::of(&self.game) };
-        let [pairs, curve_pairs, verdict_pairs] = self.sizes(defaults)?;
+        let [pairs, curve_pairs, verdict_pairs, deeper_pairs] = self.sizes(defaults)?;
         let built_in = game_type.is_some() && self.engine.is_none();
         let must_learn = self.ga.as_ref().is_some_and(|ga| ga.learn == Some(true));
         let mut optimiser = self.optimiser_settings(self.may_have_features(), warn)?;
@@ -71,6 +72,12 @@ impl Config {
         self.weights.tune = built_in.then(Vec::new);
         self.parameter = ParameterEntry::list(&parameters);
         let ladder = self.sparring.resolve(defaults.depth, &players, &self.source)?;
+        let hearings = self.verdict.hearings(
+            &ladder,
+            &players,
+            [verdict_pairs, deeper_pairs],
+            &self.source,
+        )?;
         let mut openings = Openings::Generated;
         let arbiter = match (game_type, &self.referee) {
             (Some(game_type), _) => {
@@ -104,7 +111,8 @@ impl Config {
             pairs,
             curve_points: (*self.curve.points.get_or_insert(defaults::CURVE_POINTS)).into(),
             curve_pairs,
-            verdict_pairs,
+            hearings,
+            saved_games: self.logs.games,
             fault_limits: self.faults,
             records: self.records.clone(),
         };
@@ -194,6 +202,7 @@ impl Config {
             ("player", self.player.is_some(), board && self.engine.is_none()),
             ("sparring.player", self.sparring.player.is_some(), board),
             ("openings", self.openings.is_some(), board),
+            ("logs.games", self.logs.games.is_some(), board),
             ("opening_plies", self.opening_plies.is_some(), self.openings.is_some()),
             ("adjudication", self.adjudication != Default::default(), board),
         ];
@@ -229,7 +238,7 @@ impl Config {
     }
 
     /// The pairs for tuning, for a point of the curve, and for each half of the verdict.
-    fn sizes(&mut self, defaults: Defaults) -> Result<[u64; 3]> {
+    fn sizes(&mut self, defaults: Defaults) -> Result<[u64; 4]> {
         if i64::try_from(self.seed).is_err() {
             return self
                 .source
@@ -249,10 +258,18 @@ impl Config {
             }
         };
         let budget = self.games.unwrap_or(defaults.games);
+        let (usual, has_test) = (defaults::verdict_games(budget), self.verdict.sprt.is_some());
+        let verdict = pairs(
+            "verdict.games",
+            &mut self.verdict.games,
+            if has_test { MOST_SPRT_GAMES } else { usual },
+        )?;
+        let deeper = if has_test { usual.min(2 * verdict) } else { 2 * verdict };
         Ok([
             pairs("games", &mut self.games, budget)?,
             pairs("curve.games", &mut self.curve.games, defaults::curve_games(budget))?,
-            pairs("verdict.games", &mut self.verdict.games, defaults::verdict_games(budget))?,
+            verdict,
+            pairs("verdict.deeper_games", &mut self.verdict.deeper_games.clone(), deeper)?,
         ])
     }
 
@@ -303,11 +320,11 @@ impl Config {
         let few_openings = plan
             .openings
             .listed(Pool::Verdict)
-            .filter(|held| self.openings.is_some() && (held.len() as u64) < plan.verdict_pairs);
+            .filter(|held| self.openings.is_some() && (held.len() as u64) < plan.hearings[0].pairs);
         [
             (!plan.is_repeatable()).then(|| "the players are limited by time, so this run is not repeatable".into()),
             self.adjudication.trusts_scores().then(|| "adjudicating by the players' own scores rewards weights that inflate them".into()),
-            few_openings.map(|held| format!("only {} openings can be held back for the verdict's {} pairs; more would make it surer", held.len(), plan.verdict_pairs)),
+            few_openings.map(|held| format!("only {} openings can be held back for the verdict's {} pairs; more would make it surer", held.len(), plan.hearings[0].pairs)),
         ]
         .into_iter()
         .flatten()

@@ -73,7 +73,7 @@ impl Sparring {
         Ok(Ladder { rungs, deeper, margin })
     }
 
-    fn rungs(
+    pub(super) fn rungs(
         &mut self,
         default_depth: [u64; 2],
         players: &[PlayerSpec],
@@ -97,7 +97,11 @@ impl Sparring {
         }
         if let Some(clock) = &self.clock {
             let [first, last] = clock.ends().map(|text| parse_clock(&text));
-            let ((first, first_increment), (last, last_increment)) = (first?, last?);
+            let ((first, first_increment, first_moves), (last, last_increment, moves)) =
+                (first?, last?);
+            if first_moves != moves {
+                refuse!("the two clocks differ in their moves; give both the same");
+            }
             let limit = |base_ms: u64| Limit::Clock {
                 base_ms,
                 increment_ms: if base_ms < last {
@@ -105,6 +109,7 @@ impl Sparring {
                 } else {
                     last_increment * base_ms / last
                 },
+                moves,
             };
             return doubling([first, last], &limit);
         }
@@ -134,9 +139,9 @@ fn checked([first, last]: [u64; 2], most: u64) -> Result<[u64; 2]> {
 }
 
 /// `10+0.1`, in seconds, as milliseconds.
-fn parse_clock(text: &str) -> Result<(u64, u64)> {
+fn parse_clock(text: &str) -> Result<(u64, u64, Option<u32>)> {
     let clocks = Limit::parse_clock(text)?.clocks().unwrap_or_default();
-    Ok((clocks.remaining_ms[0], clocks.increment_ms[0]))
+    Ok((clocks.remaining_ms[0], clocks.increment_ms[0], clocks.moves_to_go))
 }
 
 #[cfg(test)]

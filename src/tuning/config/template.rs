@@ -138,7 +138,9 @@ impl Template {
              depth = {depth:<15} # the first and last rung; or nodes, ms, or clock = \"10+0.1\"\n\
              # margin = 50           # the Elo over the sparring engine that earns an early promotion\n\
              \n# [curve]\n# points = {}\n# games = {curve:<13} # for each point\n\
-             \n# [verdict]\n# games = {verdict:<13} # at the last rung, and again one deeper\n",
+             \n# [verdict]\n# games = {verdict:<13} # at the last rung, and again one deeper\n\
+             # clock = \"10+0.1\"      # or depth, nodes or ms: a limit of its own\n\
+             # sprt = [0, 5]         # stop once this test decides\n",
             defaults::CURVE_POINTS,
             depth = format!("{depth:?}"),
         )

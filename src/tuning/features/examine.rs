@@ -55,7 +55,7 @@ pub fn examine(
     // Only probing needs the cost of a real move; a clock's share is about a thirtieth.
     let limit = match limit {
         _ if has_command => Limit::Depth(1),
-        Limit::Clock { base_ms, increment_ms } => {
+        Limit::Clock { base_ms, increment_ms, .. } => {
             Limit::Millis((base_ms / 30 + increment_ms).clamp(1, 100))
         }
         Limit::Millis(millis) => Limit::Millis(millis.min(100)),

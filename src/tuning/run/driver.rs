@@ -7,10 +7,11 @@ use std::time::{Duration, Instant};
 use super::checkpoint::{Budget, Checkpoint, Rebuild};
 use super::fingerprint::Fingerprint;
 use super::folder::{self, CHECKPOINT, CONFIG, EXPLANATION, GENERATIONS, Lock, VERDICT, WEIGHTS};
+use super::games::GameFile;
 use super::logs::{self, Extent, Logs};
 use super::rows::FaultRow;
 use crate::base::error::{Error, Result};
-use crate::base::files::{remove_drafts, write_atomically};
+use crate::base::files::{remove_drafts, write_atomically, write_json};
 use crate::base::progress::{Progress, warn};
 use crate::play::arena::{Arena, PairResult};
 use crate::play::player::GameType;
@@ -89,7 +90,7 @@ impl Run {
         }
         checkpoint.verdict.take_if(|verdict| match before.config {
             Some(_) => edits.keys.iter().any(|key| key.starts_with("verdict")),
-            None => verdict.verdict_games != 4 * plan.verdict_pairs,
+            None => verdict.verdict_games != plan.verdict_games(),
         });
         if before.config.is_none() {
             warn(
@@ -116,7 +117,7 @@ impl Run {
         if Config::read(&folder.join(CONFIG))?.to_toml()? != resolved {
             write_atomically(&folder.join(CONFIG), resolved.as_bytes())?;
         }
-        self.checkpoint.logs = logs.sync()?;
+        self.checkpoint.logs = logs.sync()?.with_games(extent.games);
         self.checkpoint.write(folder)?;
         let saved = self.checkpoint.state.take().map(Cow::into_owned);
         let played = saved.as_ref().map_or(0, |state| state.ledger.pairs);
@@ -124,6 +125,10 @@ impl Run {
             plan,
             folder,
             logs,
+            games: [
+                GameFile::open(plan, folder, Phase::Tuning, [played, extent.games.unwrap_or(0)])?,
+                None,
+            ],
             checkpoint: &self.checkpoint,
             generation: saved.as_ref().map_or(0, |state| state.ledger.generations) + 1,
             progress: Progress::new("starting", 2 * played, 2 * plan.pairs),
@@ -138,7 +143,8 @@ impl Run {
         let verdict = match self.checkpoint.verdict.clone() {
             Some(verdict) => verdict,
             None => {
-                recorder.progress = Progress::new("verdict", 0, 4 * plan.verdict_pairs);
+                recorder.progress = Progress::new("verdict", 0, plan.verdict_games());
+                recorder.games[1] = GameFile::open(plan, folder, Phase::Verdict, [0, 0])?;
                 Tuner::new(plan, arena, &mut recorder).verdict(&state)?
             }
         };
@@ -191,16 +197,13 @@ fn first_checkpoint(config: &Config, plan: &Plan) -> Result<Checkpoint<'static>>
     })
 }
 
-fn write_json(path: &Path, value: &impl serde::Serialize) -> Result<()> {
-    let json = serde_json::to_string_pretty(value).map_err(Error::failed)?;
-    write_atomically(path, format!("{json}\n").as_bytes())
-}
-
 /// Turns the tuner's events into files and progress.
 struct Recorder<'a> {
     plan: &'a Plan,
     folder: &'a Path,
     logs: Logs,
+    /// Of tuning, and of the verdict.
+    games: [Option<GameFile>; 2],
     checkpoint: &'a Checkpoint<'static>,
     /// The one being played.
     generation: u64,
@@ -232,7 +235,9 @@ impl Recorder<'_> {
             logs::write_insights(self.folder, &setup.tuned(), &tuned, &state.optimiser.insights())?;
         }
         let checkpoint = Checkpoint {
-            logs: self.logs.sync()?,
+            logs: self.logs.sync()?.with_games(
+                self.games[0].as_ref().map(GameFile::length).or(self.checkpoint.logs.games),
+            ),
             state: Some(Cow::Borrowed(state)),
             verdict: verdict.cloned(),
             ..self.checkpoint.clone()
@@ -246,10 +251,10 @@ impl Observer for Recorder<'_> {
     fn pair(&mut self, phase: Phase, result: &PairResult) -> Result<()> {
         for report in &result.faults {
             self.progress.note(&format!("warning: {report}"));
-            let phase = format!("{phase:?}").to_lowercase();
-            let (generation, report) = (self.generation, report.clone());
+            let (generation, phase, report) = (self.generation, phase.to_string(), report.clone());
             self.logs.fault(&FaultRow { generation, phase, report })?;
         }
+        self.games.iter_mut().flatten().try_for_each(|file| file.add(phase, result))?;
         self.progress.advance(if phase == Phase::Curve { 0 } else { 2 });
         Ok(())
     }

@@ -17,6 +17,8 @@ pub const INSIGHTS: &str = "insights.csv";
 pub const WEIGHTS: &str = "weights.json";
 pub const VERDICT: &str = "verdict.json";
 pub const EXPLANATION: &str = "explain.json";
+/// The terms of a match or a tournament.
+pub const EVENT: &str = "event.json";
 const LOCK: &str = ".lock";
 
 /// Sole use of a folder, until dropped or until the process dies.
@@ -75,7 +77,7 @@ pub fn refuse_used(folder: &Path) -> Result<()> {
 
 fn refuse_content(folder: &Path) -> Result<()> {
     let mut entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
-    let cause = if folder.join(CONFIG).exists() {
+    let cause = if [CONFIG, EVENT].iter().any(|name| folder.join(name).exists()) {
         format!(
             "already holds a run; go on with `evoply resume {}`, or choose another --out",
             folder.display()

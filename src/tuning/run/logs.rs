@@ -32,6 +32,15 @@ pub struct Extent {
     faults: u64,
     /// Of the rows of the first two. The first release kept none.
     checksums: Option<[u64; 2]>,
+    /// Of the tuning games' file, if there is one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub games: Option<u64>,
+}
+
+impl Extent {
+    pub fn with_games(self, games: Option<u64>) -> Self {
+        Self { games, ..self }
+    }
 }
 
 struct Log {
@@ -184,6 +193,7 @@ impl Logs {
             individuals: self.individuals.length,
             faults: self.faults.length,
             checksums: Some([self.generations.checksum, self.individuals.checksum]),
+            games: None,
         })
     }
 

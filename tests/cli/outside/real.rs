@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 use serde_json::{Value, json};
 
 use super::fake::{SMALL_RUN, TUNE, assert_holds};
-use crate::support::{EVOPLY, Scratch};
+use crate::support::{EVOPLY, Scratch, untimed};
 
 const TOGA: &str = "command = ['toga2']\noptions.Hash = 4";
 const CONFIGS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/configs");
@@ -38,7 +38,7 @@ fn toga2_and_gnuchess_play_the_same_games_on_any_number_of_threads() {
             &["--pairs", "3", "--threads", threads, "--record", threads],
         );
     }
-    assert_eq!(scratch.read("1"), scratch.read("2"));
+    assert_eq!(untimed(&scratch.read("1")), untimed(&scratch.read("2")));
     assert_eq!(scratch.read("1").matches("[Result ").count(), 6);
 }
 

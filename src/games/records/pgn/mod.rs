@@ -56,6 +56,9 @@ pub fn numbered<G: Game>(record: &Record, write: fn(&G, Move) -> String) -> Vec<
     let mut moves = record.written_moves(|position, mv| {
         position.downcast().map_or_else(|| position.move_text(mv), |game| write(game, mv))
     });
+    for (mv, comment) in moves.iter_mut().zip(&record.comments).filter(|(_, it)| !it.is_empty()) {
+        *mv += &format!(" {{{comment}}}");
+    }
     if record.start.to_move() == Side::Second && !moves.is_empty() {
         moves.insert(0, "...".into());
     }

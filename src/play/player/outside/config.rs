@@ -78,7 +78,7 @@ impl EngineConfig {
     }
 
     /// Reads an `@FILE.toml` player.
-    pub fn read_player_file(path: &Path) -> Result<(Self, Limit)> {
+    pub fn read_player_file(path: &Path) -> Result<(Self, Option<Limit>)> {
         let text = files::read_text(path)?;
         let read = || {
             let (mut engine, limit) = Self::parse_player(&text)?;
@@ -88,7 +88,7 @@ impl EngineConfig {
         read().map_err(|error: Error| error.in_file(path))
     }
 
-    fn parse_player(text: &str) -> Result<(Self, Limit)> {
+    fn parse_player(text: &str) -> Result<(Self, Option<Limit>)> {
         let mut table: Map<String, Value> = files::parse_toml(text)?;
         let limit_keys = LIMIT_KEYS.iter().filter_map(|key| table.remove_entry(*key));
         let PlayerLimit { depth, nodes, ms, clock } =
@@ -105,15 +105,16 @@ impl EngineConfig {
             counts.into_iter().filter_map(|(key, count)| Some(Limit::counted(key, count?)));
         let clock = clock.as_deref().map(Limit::parse_clock);
         let limits: Vec<Limit> = counted.chain(clock).collect::<Result<_>>()?;
-        let limit = match limits[..] {
-            [limit] => limit,
-            // SAU cannot pass on a limit: the engine thinks for as long as it likes.
-            [] if engine.protocol == Protocol::Sau => {
-                Limit::Millis(engine.timeout_or(SAU_MOVE_TIMEOUT).as_millis() as u64)
-            }
-            _ => refuse!("give exactly one of `depth`, `nodes`, `ms` and `clock`, above any table"),
-        };
-        Ok((engine, limit))
+        if limits.len() > 1 {
+            refuse!("give exactly one of `depth`, `nodes`, `ms` and `clock`, above any table");
+        }
+        Ok((engine, limits.first().copied()))
+    }
+
+    /// SAU cannot pass on a limit: the engine thinks for as long as it likes.
+    pub fn natural_limit(&self) -> Option<Limit> {
+        let longest = Limit::Millis(self.timeout_or(SAU_MOVE_TIMEOUT).as_millis() as u64);
+        (self.protocol == Protocol::Sau).then_some(longest)
     }
 
     /// A SHA-256 of the program, and of the arguments and option values that are files.
@@ -168,7 +169,7 @@ mod tests {
         let text = "clock = '2+0.05'\ncommand = ['e']\nprotocol = 'UCCI'\nranks = '1-10'\n\
                     options = { Hash = 4, 'A (b)' = 0.5, Book = false, Net = 'n' }";
         let (engine, limit) = EngineConfig::parse_player(text).unwrap();
-        assert_eq!(limit, Limit::Clock { base_ms: 2000, increment_ms: 50 });
+        assert_eq!(limit, Some(Limit::Clock { base_ms: 2000, increment_ms: 50, moves: None }));
         assert_eq!((engine.protocol, engine.ranks), (Protocol::Ucci, Some(Ranks::FromOne)));
         assert_eq!(toml::from_str(&toml::to_string(&engine).unwrap()), Ok(engine));
         let refused = |text: &String| EngineConfig::parse_player(text).is_err();
@@ -178,7 +179,6 @@ mod tests {
     #[test]
     fn a_bad_player_file_names_the_key() {
         for (text, fragment) in [
-            ("command = ['e']", "exactly one of"),
             ("command = ['e']\ndepth = 1\nms = 1", "exactly one of"),
             ("command = ['e']\ndepth = 0", "depth"),
             ("command = ['e']\ndeph = 1", "did you mean `depth`"),

@@ -227,6 +227,15 @@ impl Settings {
             let option = claim(name)?;
             chosen.push((option, option.accept(&OptionValue::to_string(value))?));
         }
+        for &(name, value) in crate::games::registry::definition(game).engine_options {
+            let option = find(name).map_err(|_| {
+                crate::base::error::Error::input(format!(
+                    "it has no option `{name}`, so it cannot play {game}"
+                ))
+            })?;
+            chosen.retain(|(other, _)| other.name != option.name);
+            chosen.push((option, value.into()));
+        }
         let mut tuned = Vec::new();
         let options = options_of(engine, declared, parameters)?;
         for (option, original) in options.into_iter().zip(originals(parameters)) {
@@ -243,11 +252,18 @@ impl Settings {
             }
             file = Some((option.clone(), parameters.iter().map(|p| p.name.clone()).collect()));
         }
-        let untouched = declared.iter().filter(|option| !taken.contains_key(&option.name));
-        let implied = untouched.filter_map(|option| match fold_key(&option.name).as_str() {
-            "uci_variant" if option.default != game => Some((option, option.accept(game).ok()?)),
-            _ => Some((option, option.fair_value()?.into())),
-        });
+        let is_chosen =
+            |option: &Declared| chosen.iter().any(|(other, _)| other.name == option.name);
+        let untouched = Vec::from_iter(
+            declared.iter().filter(|it| !taken.contains_key(&it.name) && !is_chosen(it)),
+        );
+        let implied =
+            untouched.into_iter().filter_map(|option| match fold_key(&option.name).as_str() {
+                "uci_variant" if option.default != game => {
+                    Some((option, option.accept(game).ok()?))
+                }
+                _ => Some((option, option.fair_value()?.into())),
+            });
         let fixed: Vec<_> = implied.chain(chosen).collect();
 
         let has = |name| declared.iter().any(|option| fold_key(&option.name) == name);

@@ -109,9 +109,11 @@ impl Examination<'_> {
     fn check_limit(&mut self) -> Result<()> {
         let (name, limit) = (self.name.clone(), self.limit);
         self.limit = match limit {
-            Limit::Clock { base_ms, increment_ms } => {
-                Limit::Clock { base_ms: base_ms.min(1000), increment_ms: increment_ms.min(100) }
-            }
+            Limit::Clock { base_ms, increment_ms, moves } => Limit::Clock {
+                base_ms: base_ms.min(1000),
+                increment_ms: increment_ms.min(100),
+                moves,
+            },
             Limit::Millis(millis) => Limit::Millis(millis.min(1000)),
             fixed => fixed,
         };
@@ -144,7 +146,7 @@ impl Examination<'_> {
 
     /// Whether each game needs a new process; `None` if that cannot be told.
     fn check_weights_and_memory(&mut self) -> Result<Option<bool>, Failure> {
-        let is_tuning = !self.parameters.is_empty();
+        let is_tuning = self.parameters.iter().any(|parameter| !parameter.frozen);
         if !self.limit.is_repeatable() {
             if !is_tuning {
                 return Ok(Some(false));

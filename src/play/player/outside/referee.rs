@@ -130,8 +130,9 @@ fn request(parameters: &[Parameter], a: &[f64], b: &[f64], seed: u64, limit: Lim
         Limit::Depth(depth) => request["depth"] = depth.into(),
         Limit::Nodes(nodes) => request["nodes"] = nodes.into(),
         Limit::Millis(millis) => request["ms"] = millis.into(),
-        Limit::Clock { base_ms, increment_ms } => {
+        Limit::Clock { base_ms, increment_ms, moves } => {
             request["clock"] = json!({ "base_ms": base_ms, "increment_ms": increment_ms });
+            moves.into_iter().for_each(|moves| request["clock"]["moves"] = moves.into());
         }
     }
     request

@@ -1,0 +1,148 @@
+//! What `match` and `tournament` share.
+
+use std::path::{Path, PathBuf};
+
+use super::compute::Compute;
+use super::output::{self, Output};
+use crate::base::error::{Error, Result};
+use crate::base::files::{FORMAT, write_json};
+use crate::base::words::shell_word;
+use crate::event::{Event, Kind, Standings, Terms};
+use crate::games::records;
+use crate::play::arena::{Adjudication, Arena};
+use crate::report::ranking::Ranking;
+
+pub const DEFAULT_PAIRS: u64 = 100;
+
+#[derive(clap::Args)]
+pub struct EventArgs {
+    /// A new folder for the games, a report, and all that `evoply resume` needs
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+    /// Chooses the openings and breaks the players' ties
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    seed: u64,
+    /// Positions or games to start from, instead of generated openings
+    #[arg(long, value_name = "FILE")]
+    openings: Option<PathBuf>,
+    /// How much of each game in that file is its opening
+    #[arg(long, value_name = "N", requires = "openings")]
+    opening_plies: Option<usize>,
+    /// A new file for the games [default: one in the folder]
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
+    /// The notation of that file
+    #[arg(long, value_name = "FORMAT")]
+    record_format: Option<records::Format>,
+    /// End a game once both sides put one this far ahead
+    #[arg(long, value_name = "SCORE")]
+    resign_score: Option<u16>,
+    /// For so many plies in a row [default: 8]
+    #[arg(long, value_name = "N", requires = "resign_score")]
+    resign_plies: Option<u16>,
+    /// Draw a game once both sides' scores stay this close to 0
+    #[arg(long, value_name = "SCORE")]
+    draw_score: Option<u16>,
+    /// For so many plies in a row [default: 8]
+    #[arg(long, value_name = "N", requires = "draw_score")]
+    draw_plies: Option<u16>,
+    /// But not before this ply [default: 60]
+    #[arg(long, value_name = "N", requires = "draw_score")]
+    draw_after: Option<u16>,
+    /// Draw a game that reaches this ply
+    #[arg(long, value_name = "N")]
+    max_plies: Option<u16>,
+    #[command(flatten)]
+    compute: Compute,
+}
+
+impl EventArgs {
+    pub fn terms(
+        &self,
+        kind: Kind,
+        game: String,
+        players: Vec<String>,
+        pairs: u64,
+    ) -> Result<Terms> {
+        let absolute = |path: &Path| {
+            std::path::absolute(path).map_err(|cause| Error::input(cause).in_file(path))
+        };
+        if self.record_format.is_some() && self.record.is_none() && self.out.is_none() {
+            return Err(Error::input("--record-format needs --record or --out"));
+        }
+        let usual = Adjudication::default();
+        Ok(Terms {
+            format: FORMAT,
+            kind,
+            game,
+            players,
+            directory: absolute(Path::new("."))?,
+            pairs,
+            sprt: None,
+            plays_on: false,
+            seed: self.seed,
+            openings: self.openings.as_deref().map(absolute).transpose()?,
+            opening_plies: self.opening_plies,
+            adjudication: Adjudication {
+                resign_score: self.resign_score,
+                draw_score: self.draw_score,
+                plies: self.resign_plies.unwrap_or(usual.plies),
+                draw_plies: self.draw_plies.or(Some(usual.plies)),
+                draw_after: self.draw_after.unwrap_or(usual.draw_after),
+                max_plies: self.max_plies,
+            },
+            record: self.record.as_deref().map(absolute).transpose()?,
+            record_format: self.record_format,
+            anchor: None,
+            names: Vec::new(),
+            digests: Vec::new(),
+            rebuilds: Vec::new(),
+            is_repeatable: true,
+        })
+    }
+
+    pub fn play(&self, terms: Terms, output: Output) -> Result<()> {
+        self.compute.begin()?;
+        let arena = self.compute.arena(&Default::default())?;
+        finish(Event::create(terms, self.out.as_deref())?, arena, output)
+    }
+}
+
+/// Plays an event to its end. The result so far is printed and stored even if it is stopped.
+pub fn finish(mut event: Event, mut arena: Arena, output: Output) -> Result<()> {
+    let ending = event.play(&mut arena, crate::report::write_event);
+    drop(arena);
+    let (standings, folder) = event.close()?;
+    let shown = show(
+        &standings,
+        folder.as_deref(),
+        matches!(ending, Ok(()) | Err(Error::Interrupted)).then_some(output),
+    );
+    if let Some(folder) = folder.filter(|_| ending.is_err()) {
+        output::note(format!(
+            "every finished pair is saved; go on with `evoply resume {}`",
+            shell_word(&folder)
+        ));
+    }
+    ending.and(shown)
+}
+
+fn show(standings: &Standings, folder: Option<&Path>, output: Option<Output>) -> Result<()> {
+    folder.map_or(Ok(()), |folder| crate::report::write_event(standings, folder))?;
+    let (json, mut text) = match standings.terms.kind {
+        Kind::Match => (standings.match_json(), standings.match_text()),
+        _ => {
+            let ranking = Ranking::new(standings.ratings()?, standings.encounters());
+            (serde_json::json!(ranking.best_first()), ranking.text())
+        }
+    };
+    standings.warnings().into_iter().for_each(output::warn);
+    if let Some(folder) = folder {
+        write_json(
+            &folder.join("result.json"),
+            &serde_json::json!({"format": FORMAT, "result": json}),
+        )?;
+        text += &format!("See {}.", folder.join(crate::report::REPORT).display());
+    }
+    output.map_or(Ok(()), |output| output.result(&json, text))
+}

@@ -1,0 +1,60 @@
+//! `evoply tournament`.
+
+use std::path::PathBuf;
+
+use super::event::{DEFAULT_PAIRS, EventArgs};
+use super::output::{self, Output};
+use crate::base::error::{Result, refuse};
+use crate::event::{Anchor, Kind, MOST_PAIRS, Terms, read_records};
+use crate::report::ranking::Ranking;
+use crate::stats::ratings;
+use crate::tuning::run::Lock;
+
+/// Rate several players, by new games or from PGN files
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  evoply tournament --game dots greedy alphabeta:depth=2 uct --pairs 200 --out runs/cup\n  evoply tournament --pgn old.pgn new.pgn --anchor v1=2800"
+)]
+pub struct Args {
+    /// dots, dots:RxC, xiangqi, chess or chess960 [default for files: the one that they hold]
+    #[arg(long)]
+    game: Option<String>,
+    /// Two players or more, as for `match`
+    #[arg(value_name = "PLAYER", required_unless_present = "pgn")]
+    players: Vec<String>,
+    /// Colour-swapped pairs of games for each two who meet [default: 100]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=MOST_PAIRS))]
+    pairs: Option<u64>,
+    /// The first player meets all others, who do not meet each other
+    #[arg(long)]
+    gauntlet: bool,
+    /// The player whose rating is fixed, at 0 or as in NAME=2800 [default: the mean is 0]
+    #[arg(long, value_name = "NAME")]
+    anchor: Option<String>,
+    /// Rate the games in these files, and play none
+    #[arg(long, value_name = "FILE", num_args = 1.., alias = "records", conflicts_with_all = ["players", "pairs", "gauntlet", "openings", "record"])]
+    pgn: Vec<PathBuf>,
+    #[command(flatten)]
+    event: EventArgs,
+}
+
+pub fn run(mut args: Args, output: Output) -> Result<()> {
+    let anchor = args.anchor.map(Anchor);
+    if args.players.iter().all(|text| text.to_lowercase().ends_with(".pgn")) {
+        args.pgn.extend(args.players.iter().map(PathBuf::from));
+        let (names, encounters) = read_records(&args.pgn, args.game.as_deref(), &mut output::warn)?;
+        let anchor = anchor.map(|anchor| anchor.among(&names)).transpose()?;
+        let ranking = Ranking::new(ratings(&names, &encounters, anchor)?, encounters);
+        if let Some(folder) = &args.event.out {
+            let _lock = Lock::on_new(folder)?;
+            crate::report::write_ranking(&ranking, folder)?;
+        }
+        return output.result(&ranking.best_first(), ranking.text());
+    }
+    let Some(game) = args.game.filter(|_| args.players.len() > 1) else {
+        refuse!("a tournament needs --game and at least two players");
+    };
+    let kind = if args.gauntlet { Kind::Gauntlet } else { Kind::RoundRobin };
+    let terms = args.event.terms(kind, game, args.players, args.pairs.unwrap_or(DEFAULT_PAIRS))?;
+    args.event.play(Terms { anchor, ..terms }, output)
+}

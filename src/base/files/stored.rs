@@ -1,0 +1,31 @@
+//! JSON files that evoply writes for itself to read again.
+
+use std::path::Path;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::json::parse_json;
+use super::text::read_text;
+use super::write::write_atomically;
+use crate::base::error::{Error, Result};
+
+pub fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
+    let json = serde_json::to_string_pretty(value).map_err(Error::failed)?;
+    write_atomically(path, format!("{json}\n").as_bytes())
+}
+
+/// Reads an object that has a `format`.
+pub fn read_stored<T: DeserializeOwned>(path: &Path) -> Result<T> {
+    let damaged =
+        |cause: String| Error::input(format!("damaged ({cause}); restore a copy, or start again"));
+    let text = read_text(path)?;
+    let read = || {
+        let json = parse_json(&text).map_err(|error| damaged(error.to_string()))?;
+        super::check_format(
+            json["format"].as_u64().ok_or_else(|| damaged("it has no format".into()))?,
+        )?;
+        serde_json::from_value(json).map_err(|error| damaged(error.to_string()))
+    };
+    read().map_err(|error: Error| error.in_file(path))
+}

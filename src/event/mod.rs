@@ -1,0 +1,12 @@
+//! Matches and tournaments that can be stopped at any moment, resumed and extended.
+
+mod driver;
+mod journal;
+mod records;
+mod standings;
+mod terms;
+
+pub use driver::Event;
+pub use records::read_records;
+pub use standings::Standings;
+pub use terms::{Anchor, Kind, MOST_PAIRS, Terms};
