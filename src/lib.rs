@@ -9,7 +9,8 @@
 //! ```
 //!
 //! To tune a game of your own, implement [`Game`], [`Searchable`] and [`Cursor`], and pass its
-//! starting position to [`Tuning::game`]. `examples/own_game.rs` shows how.
+//! starting position to [`Tuning::game`]. `examples/own_game.rs` shows how. To play the games
+//! yourself, use [`Tuning::referee`] or an [`Optimiser`].
 
 mod app;
 mod base;
@@ -26,6 +27,9 @@ mod weights;
 /// The version of `rand` that [`Rng`] comes from.
 pub use rand;
 
+pub use app::ask_tell::{Optimiser, Pairing, Played, TracedMove};
+#[doc(hidden)]
+pub use app::bindings;
 pub use app::cli::run_command_line;
 pub use app::library::{Tuned, Tuning};
 pub use base::error::{Error, Result};

@@ -1,20 +1,26 @@
 //! Tuning from a Rust program.
 
 use std::path::Path;
+use std::sync::Arc;
 
+use super::ask_tell::{Pairing, Played};
 use crate::base::error::Result;
+use crate::base::files::parse_toml;
+use crate::base::progress::warn;
 use crate::games::Searchable;
 use crate::games::definition::FromGame;
 use crate::play::arena::Arena;
 use crate::play::player::GameType;
+use crate::play::player::outside::RefereeFunction;
 use crate::tuning::Verdict;
-use crate::tuning::config::Config;
+use crate::tuning::config::{Config, Supplied};
 use crate::tuning::run::Run;
 
 /// Does what `evoply tune` and `evoply resume` do, with progress and warnings on stderr.
 #[derive(Clone, Default)]
 pub struct Tuning {
-    game: Option<GameType>,
+    supplied: Supplied,
+    overrides: Vec<String>,
     threads: Option<usize>,
     rebuilt: bool,
 }
@@ -37,8 +43,26 @@ impl Tuning {
 
     /// Tunes a game of your own, given its starting position. The config's `game` must be its
     /// [name](crate::Game::name).
-    pub fn game(self, start: impl Searchable) -> Self {
-        Self { game: Some(GameType::searchable(start)), ..self }
+    pub fn game(mut self, start: impl Searchable) -> Self {
+        self.supplied.game = Some(GameType::searchable(start));
+        self
+    }
+
+    /// Has a function play the pairs of a config whose game is `referee`, in place of a program.
+    /// It is called from every thread, and its error stops the run.
+    pub fn referee(
+        mut self,
+        play: impl Fn(&Pairing) -> Result<Played> + Send + Sync + 'static,
+    ) -> Self {
+        self.supplied.referee =
+            Some(RefereeFunction(Arc::new(move |request| Ok(play(&Pairing::of(request))?.0))));
+        self
+    }
+
+    /// Replaces keys of a new run's config with those of some TOML, as in `seed = 2`.
+    pub fn set(mut self, keys: &str) -> Self {
+        self.overrides.push(keys.into());
+        self
     }
 
     /// Plays on this many threads. Results do not depend on it.
@@ -53,15 +77,26 @@ impl Tuning {
 
     /// Runs a config, given as TOML text, into a new folder. Its paths start from the current one.
     pub fn tune(&self, config: &str, folder: impl AsRef<Path>) -> Result<Tuned> {
-        let config =
-            Config { own_game: self.game.clone(), ..Config::parse(config, Path::new("config"))? };
-        let (run, ()) = Run::create(config, folder.as_ref(), |_| Ok(()))?;
-        self.finish(run)
+        self.begin(Config::parse(config, Path::new("config"))?, folder.as_ref())
+    }
+
+    /// The same for a config file.
+    pub fn tune_file(&self, config: impl AsRef<Path>, folder: impl AsRef<Path>) -> Result<Tuned> {
+        self.begin(Config::read(config.as_ref())?, folder.as_ref())
+    }
+
+    fn begin(&self, config: Config, folder: &Path) -> Result<Tuned> {
+        let config = Config { supplied: self.supplied.clone(), ..config };
+        let config = self
+            .overrides
+            .iter()
+            .try_fold(config, |config, keys| config.overridden(parse_toml(keys)?))?;
+        self.finish(Run::create(config, folder, &mut warn, |_| Ok(()))?.0)
     }
 
     /// Continues the run in a folder; `games` is a new budget for the whole of it.
     pub fn resume(&self, folder: impl AsRef<Path>, games: Option<u64>) -> Result<Tuned> {
-        self.finish(Run::resume(folder.as_ref(), games, self.rebuilt, self.game.clone())?)
+        self.finish(Run::resume(folder.as_ref(), games, self.rebuilt, self.supplied.clone())?)
     }
 
     fn finish(&self, mut run: Run) -> Result<Tuned> {

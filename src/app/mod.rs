@@ -1,5 +1,7 @@
 //! What users call: the command line, the library, the board, and evoply as an engine.
 
+pub mod ask_tell;
+pub mod bindings;
 mod board;
 pub mod cli;
 

@@ -13,6 +13,7 @@ pub const CONFIG_TEMPLATE: &str = r#"# The GA needs no settings. These are the k
 # [ga]
 # learn = true            # learn from every move, where the evaluation shows its features
 # population = 128        # grows with the run unless given; raise it to keep more cores busy
+# generations = 50        # exactly so many, of one size; with `population`, it sets the budget
 # games_per_member = 2
 # seeding = "greedy"      # or "farthest", "uniform"
 # selection = "tournament" # or "none", the control

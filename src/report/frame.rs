@@ -2,6 +2,7 @@
 
 use askama::Template;
 
+use super::language::Language;
 use super::section::Section;
 use crate::base::error::{Error, Result};
 use crate::base::words::aligned;
@@ -18,8 +19,7 @@ pub struct Page {
     pub tables: Vec<Table>,
     /// SVG, in which all text is escaped.
     pub charts: Vec<String>,
-    /// SVG from a file, shown as an image so that nothing in it can act on the page.
-    pub cpu_times: Option<String>,
+    pub lang: Language,
     pub sections: Vec<Section>,
     pub command: String,
 }
@@ -36,6 +36,7 @@ pub fn now() -> String {
 }
 
 pub struct Table {
+    pub caption: String,
     pub columns: Vec<String>,
     pub rows: Vec<Vec<String>>,
 }
@@ -45,7 +46,11 @@ impl Table {
         columns: impl IntoIterator<Item = impl Into<String>>,
         rows: Vec<Vec<String>>,
     ) -> Self {
-        Self { columns: columns.into_iter().map(Into::into).collect(), rows }
+        Self {
+            caption: String::new(),
+            columns: columns.into_iter().map(Into::into).collect(),
+            rows,
+        }
     }
 
     pub fn text(&self) -> String {

@@ -171,7 +171,7 @@ fn several_runs(runs: &[Run]) -> Page {
                        one's Elo is measured against its own yardstick.";
         remarks.push(caution.into());
     }
-    let row = |Run { label, data }: &Run| {
+    let row = |Run { label, data, .. }: &Run| {
         let outcome = match data.verdict.as_ref().map(|verdict| &verdict.top) {
             Some(top) => {
                 [top.verdict.to_string(), elo(top.estimate.elo), interval(top), top.limit.clone()]
@@ -195,7 +195,7 @@ fn several_runs(runs: &[Run]) -> Page {
     }
 }
 
-pub(super) fn of_comparison(comparison: &Comparison, cpu_times: Option<String>) -> Page {
+pub(super) fn of_comparison(comparison: &Comparison) -> Page {
     let ranked = comparison.ranked();
     let with_interval = |mean: Mean| match mean.interval {
         Some(interval) => format!("{} ({})", elo(mean.value), elo_range(interval)),
@@ -249,7 +249,6 @@ pub(super) fn of_comparison(comparison: &Comparison, cpu_times: Option<String>) 
             ["Set-up", "Mean Elo (95% interval)", "Against the best", "Each seed"],
             rows,
         )],
-        cpu_times,
         command: comparison.command.clone(),
         ..Page::default()
     }

@@ -11,7 +11,6 @@ use crate::games::definition::HeatMaps;
 use crate::games::registry;
 use crate::play::arena::FaultReport;
 use crate::tuning::Explanation;
-use crate::tuning::run::RunData;
 use crate::tuning::run::rows::FaultRow;
 use crate::weights::{Parameter, all_values};
 
@@ -69,14 +68,14 @@ pub struct FaultText {
 }
 
 impl Section {
-    pub(super) fn new(Run { label, data }: &Run) -> Result<Self> {
+    pub(super) fn new(run @ Run { label, data, .. }: &Run) -> Result<Self> {
         let tuned = pictures::tuned(data);
         let latest = |(index, parameter): (usize, &&Parameter)| {
             data.generations.last().map_or(parameter.start, |row| row.weights[index])
         };
         let tuned_values = Vec::from_iter(tuned.iter().enumerate().map(latest));
         let values = all_values(&data.parameters, &tuned_values);
-        let row = |(index, p)| WeightRow::new(data, index, p, latest((index, &p)));
+        let row = |(index, p)| WeightRow::new(run, index, p, latest((index, &p)));
         let weights = tuned.iter().copied().enumerate().map(row).collect();
         let frozen = data.parameters.iter().filter(|p| p.frozen && !p.is_mirror_image());
 
@@ -107,7 +106,7 @@ impl Section {
 }
 
 impl WeightRow {
-    fn new(data: &RunData, index: usize, parameter: &Parameter, value: f64) -> Self {
+    fn new(run: &Run, index: usize, parameter: &Parameter, value: f64) -> Self {
         let Parameter { start, min, max, .. } = *parameter;
         let share =
             |value: f64| ((value - min) / (max - min).max(f64::MIN_POSITIVE)).clamp(0.0, 1.0);
@@ -119,7 +118,7 @@ impl WeightRow {
             range: format!("{} to {}", decimal(min, 9), decimal(max, 9)),
             at_edge: value != start && !(0.02..=0.98).contains(&share(value)),
             marks: [start, value].map(|at| format!("{:.1}", share(at) * TRACK_WIDTH)),
-            path: sparkline(&pictures::path(data, index, start, 26)),
+            path: sparkline(&pictures::path(run, index, start, 26)),
         }
     }
 }

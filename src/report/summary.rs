@@ -1,4 +1,4 @@
-//! A comparison's tables.
+//! A study's summary, and the files of its tables.
 
 use std::fmt;
 use std::path::Path;
@@ -6,36 +6,49 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::comparison::{Arm, Comparison};
+use super::differences::Table;
+use super::typeset::{Format, arms_csv};
 use crate::base::error::Result;
-use crate::base::files::{csv_rows, csv_text, write_atomically};
+use crate::base::files::write_atomically;
 use crate::base::words::aligned;
 use crate::stats::Mean;
-use crate::tuning::trials::mean_curve;
+use crate::tuning::study::{Step, StudyData, mean_path};
 
 /// The default target, as a share of the best gain.
 const TARGET_SHARE: f64 = 0.75;
 /// A run that hits the optimum exactly counts as this far off, or it would zero a geometric mean.
 const LEAST_ELO_LEFT: f64 = 0.01;
 
+const STEP_COLUMNS: &str =
+    "seed,games,cpu_seconds,elo,generation,depth,best_fitness,mean_fitness,diversity";
+const SUMMARY_COLUMNS: &str = "elo,elo_low,elo_high,lead,lead_low,lead_high,elo_left,elo_left_low,elo_left_high,games_to_target,cpu_seconds_to_target,cpu_seconds,optimiser_share";
+
 /// What the command prints: the variants, in the order given.
 #[derive(Serialize)]
-pub struct Summary {
+pub struct Summary<'a> {
     game: String,
     games: u64,
     seeds: usize,
     target_elo: Option<f64>,
     variants: Vec<Row>,
+    pub tables: Vec<Table<'a>>,
 }
 
 /// Intervals are 95%, across the seeds.
 #[derive(Serialize)]
 struct Row {
     name: String,
+    #[serde(flatten)]
+    figures: Figures,
+}
+
+#[derive(Serialize)]
+struct Figures {
     elo: f64,
     elo_low: Option<f64>,
     elo_high: Option<f64>,
-    /// The lead over the variant listed first, seed by seed.
-    lead: f64,
+    /// The lead over the baseline, seed by seed, uncorrected.
+    lead: Option<f64>,
     lead_low: Option<f64>,
     lead_high: Option<f64>,
     /// The geometric mean, on a surface.
@@ -49,65 +62,95 @@ struct Row {
     optimiser_share: f64,
 }
 
-impl Comparison {
-    /// Writes `comparison.json` and the CSV files.
-    pub fn write_tables(&self, folder: &Path, target: Option<f64>) -> Result<()> {
-        self.write(folder)?;
-        let write = |name, header: &str, rows: Vec<u8>| {
-            write_atomically(&folder.join(name), &[header.as_bytes(), &rows].concat())
-        };
-        let trials =
-            self.arms.iter().flat_map(|arm| arm.trials.iter().map(|t| (csv_text(&arm.label), t)));
-        let ends = trials.clone().map(|(name, t)| {
-            let seconds = [t.cpu_seconds, t.optimiser_seconds];
-            (name, t.seed, [t.elo, t.elo_low, t.elo_high], t.elo_left, seconds)
-        });
-        let header = "name,seed,elo,elo_low,elo_high,elo_left,cpu_seconds,optimiser_seconds\n";
-        write("trials.csv", header, csv_rows(false, ends)?)?;
-        let readings = trials.flat_map(|(name, t)| {
-            t.curve.iter().map(move |at| (name.clone(), t.seed, at.games, at.cpu_seconds, at.elo))
-        });
-        write("curves.csv", "name,seed,games,cpu_seconds,elo\n", csv_rows(false, readings)?)?;
-        let rows = Summary::of(self, target).variants.into_iter();
-        let rows = rows.map(|row| Row { name: csv_text(&row.name), ..row });
-        write("summary.csv", "", csv_rows(true, rows)?)
+/// Writes `comparison.json` and every table.
+pub fn write_tables(study: &StudyData, folder: &Path) -> Result<()> {
+    Comparison::of(study).write(folder)?;
+    let (grid, summary) = (&study.manifest.terms.grid, Summary::of(study));
+    let write =
+        |name: &str, text: Result<String>| write_atomically(&folder.join(name), text?.as_bytes());
+    let trials =
+        || study.arms().flat_map(|(arm, trials)| trials.iter().map(move |trial| (arm, trial)));
+    let ends = trials().map(|(arm, t)| {
+        (
+            arm,
+            (
+                t.seed,
+                [t.elo, t.elo_low, t.elo_high],
+                t.elo_left,
+                [t.cpu_seconds, t.optimiser_seconds],
+            ),
+        )
+    });
+    write(
+        "trials.csv",
+        arms_csv("seed,elo,elo_low,elo_high,elo_left,cpu_seconds,optimiser_seconds", grid, ends),
+    )?;
+    let steps =
+        || trials().flat_map(|(arm, t)| t.steps.iter().map(move |step| (arm, (t.seed, step))));
+    write("generations.csv", arms_csv(STEP_COLUMNS, grid, steps()))?;
+    write("curves.csv", arms_csv(STEP_COLUMNS, grid, steps().filter(|row| row.1.1.elo.is_some())))?;
+    let finished = study.arms().filter(|(_, trials)| !trials.is_empty()).map(|(arm, _)| arm);
+    write(
+        "summary.csv",
+        arms_csv(
+            SUMMARY_COLUMNS,
+            grid,
+            finished.zip(summary.variants.iter().map(|row| &row.figures)),
+        ),
+    )?;
+    for format in <Format as clap::ValueEnum>::value_variants() {
+        let (elo, timed) = summary.tables.split_at(1);
+        write(&format!("table.{}", format.extension()), format.write(elo, grid))?;
+        write(&format!("cpu_table.{}", format.extension()), format.write(timed, grid))?;
     }
+    Ok(())
 }
 
-impl Summary {
-    pub fn of(results: &Comparison, target: Option<f64>) -> Self {
+impl<'a> Summary<'a> {
+    pub fn of(study: &'a StudyData) -> Self {
+        let (results, target) = (Comparison::of(study), study.manifest.terms.target.map(f64::from));
         let best =
             results.arms.iter().filter_map(Arm::mean).map(|mean| mean.value).fold(0.0, f64::max);
         let target_elo = target.or(Some((TARGET_SHARE * best).round()).filter(|&elo| elo > 0.0));
-        let first = &results.arms[0];
+        let first = &results.arms[study.manifest.baseline()];
         let row = |arm @ Arm { label: name, trials }: &Arm| {
-            let (elo, lead) = (arm.mean()?, arm.lead_over(first)?);
+            let (elo, lead) = (arm.mean()?, arm.lead_over(first));
             let left = trials.iter().filter_map(|trial| trial.elo_left);
             let left = Mean::of(left.map(|left| libm::log(left.max(LEAST_ELO_LEFT))));
-            let mut curve = mean_curve(trials, results.games).into_iter().map(|(at, _)| at);
-            let reached = target_elo.and_then(|target| curve.find(|at| at.elo >= target));
+            let by_games = |y: fn(&Step) -> f64| {
+                let path =
+                    |steps: Vec<Step>| steps.iter().map(|at| [at.games as f64, y(at)]).collect();
+                mean_path(
+                    &Vec::from_iter(trials.iter().map(|trial| path(trial.readings(0)))),
+                    usize::MAX,
+                )
+            };
+            let mut curve = by_games(|at| at.elo.unwrap_or_default())
+                .into_iter()
+                .zip(by_games(|at| at.cpu_seconds));
+            let reached = target_elo.and_then(|target| curve.find(|(at, _)| at.1.value >= target));
             let cpu_seconds = Mean::of(trials.iter().map(|trial| trial.cpu_seconds))?.value;
             let optimiser_seconds =
                 Mean::of(trials.iter().map(|trial| trial.optimiser_seconds))?.value;
             let ((elo_low, elo_high), (lead_low, lead_high)) =
-                (elo.interval.unzip(), lead.interval.unzip());
+                (elo.interval.unzip(), lead.and_then(|lead| lead.interval).unzip());
             let (left_low, left_high) = left.and_then(|left| left.interval).unzip();
-            Some(Row {
-                name: name.clone(),
+            let figures = Figures {
                 elo: elo.value,
                 elo_low,
                 elo_high,
-                lead: lead.value,
+                lead: lead.map(|lead| lead.value),
                 lead_low,
                 lead_high,
                 elo_left: left.map(|left| libm::exp(left.value)),
                 elo_left_low: left_low.map(libm::exp),
                 elo_left_high: left_high.map(libm::exp),
-                games_to_target: reached.map(|at| at.games),
-                cpu_seconds_to_target: reached.map(|at| at.cpu_seconds),
+                games_to_target: reached.map(|(at, _)| at.0 as u64),
+                cpu_seconds_to_target: reached.map(|(_, time)| time.1.value),
                 cpu_seconds,
                 optimiser_share: optimiser_seconds / cpu_seconds.max(f64::MIN_POSITIVE),
-            })
+            };
+            Some(Row { name: name.clone(), figures })
         };
         let variants = results.arms.iter().filter_map(row).collect();
         Self {
@@ -116,11 +159,12 @@ impl Summary {
             seeds: first.trials.len(),
             target_elo,
             variants,
+            tables: Table::all(study),
         }
     }
 }
 
-impl fmt::Display for Summary {
+impl fmt::Display for Summary<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let ranged = |value: f64, low: Option<f64>, high: Option<f64>| match low.zip(high) {
             Some((low, high)) => format!("{value:.1} [{low:.1}, {high:.1}]"),
@@ -130,20 +174,17 @@ impl fmt::Display for Summary {
         let mut table = vec![[
             String::new(),
             "Elo gained".into(),
-            format!("against {}", self.variants[0].name),
             "Elo left".into(),
             format!("games to +{target}"),
             format!("CPU s to +{target}"),
             "CPU s".into(),
             "in optimiser".into(),
         ]];
-        for (index, row) in self.variants.iter().enumerate() {
-            let lead = (index > 0).then(|| ranged(row.lead, row.lead_low, row.lead_high));
+        for Row { name, figures: row } in &self.variants {
             let left = row.elo_left.map(|left| ranged(left, row.elo_left_low, row.elo_left_high));
             table.push([
-                row.name.clone(),
+                name.clone(),
                 ranged(row.elo, row.elo_low, row.elo_high),
-                lead.unwrap_or_default(),
                 left.unwrap_or_default(),
                 row.games_to_target.map(|games| games.to_string()).unwrap_or_default(),
                 row.cpu_seconds_to_target.map(|time| format!("{time:.2}")).unwrap_or_default(),

@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::mean::student_95;
+use super::student;
 use super::{NORMALISED_SCALE, Pentanomial, moments};
 
 pub const Z_95: f64 = 1.959_964;
@@ -58,7 +58,10 @@ impl Pentanomial {
         if (2..MANY_PAIRS).contains(&self.pairs()) {
             // In a lopsided match, Student's interval is short on the inner side, and the padded
             // one on the outer side.
-            bounds.extend([ends(1.0, Z_95), ends(0.0, student_95(self.pairs() as usize - 1))]);
+            bounds.extend([
+                ends(1.0, Z_95),
+                ends(0.0, student::quantile(0.05, self.pairs() as usize - 1)),
+            ]);
         }
         Estimate {
             elo,

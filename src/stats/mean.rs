@@ -1,4 +1,12 @@
-//! The mean of a few trials.
+//! The mean of a few trials, and what paired differences show.
+
+use super::student;
+
+/// The chance that an interval misses, or that any of a table's comparisons finds a false difference.
+const LEVEL: f64 = 0.05;
+/// The chance with which enough seeds settle a difference.
+const POWER: f64 = 0.8;
+const MOST_NEEDED: usize = 100_000;
 
 /// A mean with Student's 95% interval, which takes two values or more.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -9,31 +17,89 @@ pub struct Mean {
 
 impl Mean {
     pub fn of(values: impl IntoIterator<Item = f64>) -> Option<Self> {
-        let values = Vec::from_iter(values);
-        let (freedom, count) = (values.len().checked_sub(1)?, values.len() as f64);
-        let value = values.iter().sum::<f64>() / count;
-        let squares: f64 = values.iter().map(|each| (each - value) * (each - value)).sum();
-        let reach =
-            (freedom > 0).then(|| student_95(freedom) * (squares / (count - 1.0) / count).sqrt());
-        Some(Self { value, interval: reach.map(|reach| (value - reach, value + reach)) })
+        Sample::of(values).map(|sample| sample.mean_among(1))
     }
 }
 
-/// The two-sided 95% quantile of Student's t; past the table, its Cornish-Fisher expansion.
-pub(super) fn student_95(freedom: usize) -> f64 {
-    const TABLE: [f64; 8] = [12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306];
-    let n = freedom as f64;
-    TABLE.get(freedom - 1).copied().unwrap_or(1.959_964 + (2.3723 + (2.8225 + 2.556 / n) / n) / n)
+/// One value for each seed.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sample {
+    pub count: usize,
+    pub mean: f64,
+    /// Of two values or more.
+    pub deviation: Option<f64>,
+}
+
+impl Sample {
+    pub fn of(values: impl IntoIterator<Item = f64>) -> Option<Self> {
+        let values = Vec::from_iter(values);
+        let (freedom, count) = (values.len().checked_sub(1)?, values.len());
+        let mean = values.iter().sum::<f64>() / count as f64;
+        let squares: f64 = values.iter().map(|each| (each - mean) * (each - mean)).sum();
+        let deviation = (freedom > 0).then(|| (squares / freedom as f64).sqrt());
+        Some(Self { count, mean, deviation })
+    }
+
+    fn standard_error(&self) -> Option<f64> {
+        Some(self.deviation? / (self.count as f64).sqrt())
+    }
+
+    /// With an interval so wide that this many of its kind all hold at 95%, by Bonferroni's rule.
+    pub fn mean_among(&self, comparisons: usize) -> Mean {
+        let quantile = || student::quantile(LEVEL / comparisons as f64, self.count - 1);
+        let reach = self.standard_error().map(|error| error * quantile());
+        let interval = reach.map(|reach| (self.mean - reach, self.mean + reach));
+        Mean { value: self.mean, interval }
+    }
+
+    /// Of the t-test against a mean of zero, corrected in the same way.
+    pub fn p_among(&self, comparisons: usize) -> Option<f64> {
+        let error = self.standard_error()?;
+        let t = if self.mean == 0.0 { 0.0 } else { self.mean / error };
+        Some((student::tails(t, self.count - 1) * comparisons as f64).min(1.0))
+    }
+
+    /// How many values in all would tell the mean from zero, if it and the deviation are as they
+    /// seem. `None` if no practical number would.
+    pub fn needed_among(&self, comparisons: usize) -> Option<usize> {
+        let (effect, level) = (self.mean / self.deviation?, LEVEL / comparisons as f64);
+        let settles = |count| student::power(effect, count, level) >= POWER;
+        let (mut too_few, mut enough) = (1, Some(MOST_NEEDED).filter(|&most| settles(most))?);
+        while too_few + 1 < enough {
+            let middle = usize::midpoint(too_few, enough);
+            *(if settles(middle) { &mut enough } else { &mut too_few }) = middle;
+        }
+        Some(enough)
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    const LEADS: [f64; 6] = [12.5, -3.0, 20.25, 7.0, -8.5, 15.0];
+
     #[test]
-    fn students_quantile_matches_published_tables() {
-        for (freedom, quantile) in [(9, 2.262), (15, 2.131), (30, 2.042), (120, 1.980)] {
-            assert!((student_95(freedom) - quantile).abs() < 1e-3);
+    fn intervals_corrections_and_needed_seeds_are_those_of_scipy_and_statsmodels() {
+        let sample = Sample::of(LEADS).unwrap();
+        assert!((sample.deviation.unwrap() - 11.0435690185).abs() < 1e-8);
+        for (comparisons, low, high, p, needed) in [
+            (1, -4.38118158635, 18.797848253, 0.170753413506, 21),
+            (4, -9.96914209295, 24.3858087596, 0.683013654022, 30),
+        ] {
+            let interval = sample.mean_among(comparisons).interval.unwrap();
+            assert!((interval.0 - low).abs() < 1e-8 && (interval.1 - high).abs() < 1e-8);
+            assert!((sample.p_among(comparisons).unwrap() - p).abs() < 1e-8);
+            assert_eq!(sample.needed_among(comparisons), Some(needed));
         }
+    }
+
+    #[test]
+    fn one_seed_shows_nothing_and_equal_values_leave_no_doubt() {
+        let of = |values: &[f64]| Sample::of(values.iter().copied()).unwrap();
+        assert_eq!((of(&[3.0]).p_among(1), of(&[3.0]).needed_among(1)), (None, None));
+        assert_eq!((of(&[0.0; 3]).p_among(1), of(&[0.0; 3]).needed_among(1)), (Some(1.0), None));
+        assert_eq!(of(&[2.0; 3]).p_among(5), Some(0.0));
+        assert_eq!(of(&[1.0, -1.0]).needed_among(1), None);
     }
 }

@@ -4,13 +4,14 @@ mod estimate;
 mod mean;
 mod ratings;
 mod sprt;
+mod student;
 mod summary;
 
 use serde::{Deserialize, Serialize};
 
 pub(crate) use estimate::Z_95;
 pub use estimate::{Estimate, open_ended, score_to_elo};
-pub use mean::Mean;
+pub use mean::{Mean, Sample};
 pub use ratings::{Encounter, Rating, ratings};
 pub use sprt::{Decision, Model, Sprt};
 pub use summary::Summary;

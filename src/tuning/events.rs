@@ -46,6 +46,13 @@ pub struct GenerationReport {
     pub optimiser_seconds: f64,
 }
 
+impl GenerationReport {
+    /// Its point of the learning curve, if games were played for one.
+    pub fn measured(&self) -> Option<CurvePoint> {
+        self.curve.filter(|point| point.games > 0)
+    }
+}
+
 /// Hears a run's events in order. An error stops the run.
 pub trait Observer: Send {
     fn pair(&mut self, phase: Phase, result: &PairResult) -> Result<()>;

@@ -19,12 +19,17 @@ pub struct Rung {
     pub depth: Option<u32>,
     /// The candidates' limit.
     pub limit: Limit,
-    /// The sparring engine's limit, if it is a player of its own.
+    /// The sparring engine's limit, if it is a player of its own or the candidates are held.
     pub sparring_limit: Option<Limit>,
+    /// Whether only the sparring engine rises.
+    pub is_held: bool,
 }
 
 impl fmt::Display for Rung {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(limit) = self.sparring_limit.filter(|_| self.is_held) {
+            return write!(f, "sparring at {limit}");
+        }
         match self.depth {
             Some(depth) if self.limit != Limit::Depth(depth) => {
                 write!(f, "depth {depth} ({})", self.limit)
@@ -38,8 +43,8 @@ impl fmt::Display for Rung {
 pub struct Ladder {
     /// At least one, lowest first.
     pub rungs: Vec<Rung>,
-    /// One past the top, where the verdict is checked.
-    pub deeper: Rung,
+    /// The candidates' last limit, and one past it: where the verdict is played unless it has its own.
+    pub judged: [Rung; 2],
     /// The Elo by which the population must beat the sparring engine to move up early.
     pub margin: f64,
 }
@@ -91,9 +96,14 @@ mod tests {
 
     /// The rung after each twelfth of the budget, when every sparring pair scores `half_points`.
     fn climb(half_points: u8, pairs: u64) -> Vec<usize> {
-        let rung =
-            |depth| Rung { depth: Some(depth), limit: Limit::Depth(depth), sparring_limit: None };
-        let ladder = Ladder { rungs: (1..=3).map(rung).collect(), deeper: rung(4), margin: 50.0 };
+        let rung = |depth| Rung {
+            depth: Some(depth),
+            limit: Limit::Depth(depth),
+            sparring_limit: None,
+            is_held: false,
+        };
+        let ladder =
+            Ladder { rungs: (1..=3).map(rung).collect(), judged: [3, 4].map(rung), margin: 50.0 };
         let mut climb = Climb::default();
         let after = |step: u64| {
             (0..pairs).for_each(|_| climb.count_sparring(half_points));

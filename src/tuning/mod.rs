@@ -2,6 +2,7 @@
 
 pub mod config;
 pub mod cost;
+mod dialogue;
 mod events;
 mod examples;
 mod explain;
@@ -9,13 +10,15 @@ mod features;
 mod ladder;
 mod plan;
 mod probes;
+mod rounds;
 pub mod run;
 mod samples;
 mod state;
-pub mod trials;
+pub mod study;
 mod tuner;
 mod verdict;
 
+pub use dialogue::Dialogue;
 pub use events::{CurvePoint, GenerationReport, Observer, Phase};
 pub use explain::Explanation;
 pub use ladder::{Ladder, Rung};

@@ -94,7 +94,10 @@ impl Plan {
 
     pub fn sparring(&self, rung: Rung) -> Entrant {
         match rung.sparring_limit {
-            Some(limit) => Entrant { player: 1, limit, weights: None },
+            Some(limit) if self.setup.players().len() > 1 => {
+                Entrant { player: 1, limit, weights: None }
+            }
+            Some(limit) => Entrant { limit, ..self.baseline(rung) },
             None => self.baseline(rung),
         }
     }

@@ -8,14 +8,14 @@ use rayon::prelude::*;
 use crate::base::error::Result;
 use crate::base::seed::Seed;
 use crate::games::{Game, Move, Score, WIN};
-use crate::optimise::Probes;
+use crate::optimise::{Probes, Settings};
 use crate::play::arena::{Setup, Transcript};
-use crate::play::player::{GameType, Limit, MoveRequest, Player, PlayerSpec};
+use crate::play::player::{GameType, Limit, MoveRequest, Player, PlayerKind, PlayerSpec};
 use crate::search::{Budget, Report, Request};
 use crate::weights::starts;
 
 /// The self-play pairs that the positions come from.
-pub const PROBE_PAIRS: u64 = 16;
+const PROBE_PAIRS: u64 = 16;
 
 const PROBES_A_GAME: usize = 4;
 const PUPIL_DEPTH: u32 = 1;
@@ -31,6 +31,13 @@ struct Probe {
     best: Score,
     /// The teacher's value of each move that has been asked about.
     values: Mutex<BTreeMap<Move, Score>>,
+}
+
+/// The pairs of a budget that are played for probes: a twentieth at most.
+pub fn probe_pairs(setup: &Setup, settings: &Settings, budget: u64) -> u64 {
+    let is_built_in =
+        setup.players().first().is_some_and(|spec| !matches!(spec.kind, PlayerKind::Outside(_)));
+    if is_built_in && settings.wants_probes() { PROBE_PAIRS.min(budget / 20) } else { 0 }
 }
 
 pub struct ProbeSet<'a> {

@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::ladder::Climb;
-use crate::optimise::{Optimiser, Trainer};
+use super::plan::Plan;
+use crate::optimise::{Optimiser, Stage, Trainer};
 use crate::play::arena::FaultWatch;
 
 /// What the run has played so far.
@@ -15,6 +16,17 @@ pub struct Ledger {
     pub faults: FaultWatch,
     pub climb: Climb,
     pub(super) openings_used: u64,
+}
+
+impl Ledger {
+    pub fn stage(&self, plan: &Plan) -> Stage {
+        Stage { pairs_played: self.pairs, pairs_budget: plan.pairs, rung: self.climb.rung }
+    }
+
+    pub(super) fn end_generation(&mut self, plan: &Plan) {
+        self.generations += 1;
+        self.climb.review(&plan.ladder, self.pairs, plan.climbing_pairs());
+    }
 }
 
 /// All that changes during a run.

@@ -7,25 +7,16 @@ use rayon::prelude::*;
 
 use super::examples::Teacher;
 use super::features::FeatureReader;
-use super::probes::{PROBE_PAIRS, ProbeSet};
+use super::probes::{ProbeSet, probe_pairs};
+use super::rounds::{count, jobs, scores, spars};
 use super::samples::Sampler;
 use super::state::{Ledger, State};
-use super::{
-    CurvePoint, GenerationReport, Hearing, Judgement, Observer, Phase, Plan, SavedGames, Verdict,
-};
+use super::{CurvePoint, GenerationReport, Hearing, Judgement, Observer, Phase, Plan, Verdict};
 use crate::base::error::Result;
-use crate::base::os::process_cpu_time;
-use crate::optimise::{Opponent, Optimiser, PairScore, Pairing, Probes, Round, Stage, Trainer};
-use crate::play::arena::{Arena, FaultWatch, Job, PairResult, Pool, Setup, Tally};
-use crate::play::player::PlayerKind;
+use crate::optimise::{Opponent, Optimiser, Pairing, Probes, Round, Stage, Trainer};
+use crate::play::arena::{Arena, FaultWatch, PairResult, Pool, Setup, Tally};
 use crate::stats::{Estimate, Pentanomial};
 use crate::weights::starts;
-
-/// Probe games take at most one pair in this many of the budget.
-const PROBE_SHARE: u64 = 20;
-
-/// Beside a network the linear weights matter less, so their learner reads one pair in this many.
-const LEARNERS_STRIDE: usize = 4;
 
 /// The recommended values of the tuned weights, and what has their network.
 type Answer<'a> = (&'a [f64], Option<&'a Trainer>);
@@ -58,12 +49,9 @@ impl<'a> Tuner<'a> {
         let plan = self.plan;
         let tuned = plan.setup.tuned();
         let mut ledger = Ledger::default();
-        let tuned_player = plan.setup.players().first();
-        let built_in =
-            tuned_player.is_some_and(|spec| !matches!(spec.kind, PlayerKind::Outside(_)));
-        let probe_pairs = PROBE_PAIRS.min(plan.pairs / PROBE_SHARE) as u32;
+        let probe_pairs = probe_pairs(&plan.setup, &plan.optimiser, plan.pairs) as u32;
         let mut games = Vec::new();
-        if built_in && plan.optimiser.wants_probes() && probe_pairs > 0 {
+        if probe_pairs > 0 {
             let pairings = (0..probe_pairs).map(|opening| Pairing {
                 candidate: 0,
                 opponent: Opponent::Candidate(0),
@@ -88,7 +76,7 @@ impl<'a> Tuner<'a> {
         let probes = probes.as_ref().map(|probes| probes as &dyn Probes);
         let seed = plan.seed.purpose("optimiser");
         let mut optimiser =
-            Optimiser::new(&plan.optimiser, &tuned, self.stage(&ledger), probes, seed)?;
+            Optimiser::new(&plan.optimiser, &tuned, ledger.stage(plan), probes, seed)?;
         let reader = FeatureReader::new(&plan.setup, &plan.features);
         if let Some(sampler) = Sampler::new(&plan.setup, &reader) {
             let warn = &mut |message| self.observer.warn(message);
@@ -107,7 +95,7 @@ impl<'a> Tuner<'a> {
     /// Plays generations until the budget is spent.
     pub fn evolve(&mut self, state: &mut State) -> Result<()> {
         let seed = self.plan.seed.purpose("optimiser");
-        state.optimiser.upgrade(&self.plan.optimiser, self.stage(&state.ledger), seed)?;
+        state.optimiser.upgrade(&self.plan.optimiser, state.ledger.stage(self.plan), seed)?;
         while state.ledger.pairs < self.plan.pairs {
             let report = self.generation(state)?;
             self.observer.generation(state, &report)?;
@@ -152,24 +140,13 @@ impl<'a> Tuner<'a> {
         })
     }
 
-    /// The first half of a verdict alone: the gain at the top rung.
-    pub fn top_match(&mut self, state: &State) -> Result<Tally> {
-        let (weights, mut faults) = (state.optimiser.recommendation(), state.ledger.faults.clone());
-        let answer = (&weights[..], state.trainer.as_ref());
-        self.against_start(answer, self.plan.hearings[0], Phase::Verdict, &mut faults)
-    }
-
-    fn stage(&self, ledger: &Ledger) -> Stage {
-        Stage { pairs_played: ledger.pairs, pairs_budget: self.plan.pairs, rung: ledger.climb.rung }
-    }
-
     fn generation(&mut self, state: &mut State) -> Result<GenerationReport> {
         let State { ledger, optimiser, trainer } = state;
         let (plan, pairs_before) = (self.plan, ledger.pairs);
         let rung = plan.ladder.rungs[ledger.climb.rung];
         let mut sparring = Pentanomial::default();
         let generation = loop {
-            let stage = self.stage(ledger);
+            let stage = ledger.stage(plan);
             let round = self.timed(|| optimiser.ask(stage));
             let setup = match trainer.as_ref().zip(plan.shape()) {
                 Some((trainer, shape)) => plan.setup.with_networks(&trainer.contenders(shape))?,
@@ -178,9 +155,8 @@ impl<'a> Tuner<'a> {
             let results = self.play_round(ledger, &round, &setup)?;
             for (_, result) in round.pairings.iter().zip(&results).filter(|(p, _)| spars(p)) {
                 sparring.add(result.total());
-                ledger.climb.count_sparring(result.total());
             }
-            let (stage, reader) = (self.stage(ledger), FeatureReader::new(&setup, &plan.features));
+            let (stage, reader) = (ledger.stage(plan), FeatureReader::new(&setup, &plan.features));
             let scores = self.timed(|| scores(plan, &reader, &round, &results))?;
             self.optimiser_seconds += reader.engine_seconds();
             // A stop cuts an engine's answers short, which must not be learned from.
@@ -196,8 +172,7 @@ impl<'a> Tuner<'a> {
                 break generation;
             }
         };
-        ledger.generations += 1;
-        ledger.climb.review(&plan.ladder, ledger.pairs, plan.climbing_pairs());
+        ledger.end_generation(plan);
         let recommendation = self.timed(|| optimiser.recommendation());
         let curve = self.curve_point(ledger, pairs_before, (&recommendation, trainer.as_ref()))?;
         Ok(GenerationReport {
@@ -214,9 +189,9 @@ impl<'a> Tuner<'a> {
 
     /// Does the optimiser's work on the arena's threads, while no game is being played.
     fn timed<T: Send>(&mut self, work: impl FnOnce() -> T + Send) -> T {
-        let before = process_cpu_time();
+        let before = self.arena.cpu_time();
         let done = self.arena.pool().install(work);
-        self.optimiser_seconds += (process_cpu_time() - before).as_secs_f64();
+        self.optimiser_seconds += (self.arena.cpu_time() - before).as_secs_f64();
         done
     }
 
@@ -227,44 +202,7 @@ impl<'a> Tuner<'a> {
         setup: &Arc<Setup>,
     ) -> Result<Vec<PairResult>> {
         let plan = self.plan;
-        let first_contender =
-            Some(plan.setup.players().len()).filter(|&first| first < setup.players().len());
-        let rung = plan.ladder.rungs[ledger.climb.rung];
-        let candidates: Vec<_> =
-            round.candidates.iter().map(|weights| plan.candidate(weights, rung)).collect();
-        let sparring = round.pairings.iter().any(spars).then(|| plan.sparring(rung));
-        let (seed, first_opening, first_pair) =
-            (plan.seed.purpose("tuning"), ledger.openings_used, ledger.pairs);
-        let job = |number: usize| {
-            let pairing = round.pairings[number];
-            let opponent = match pairing.opponent {
-                Opponent::Candidate(index) => Some(&candidates[index]),
-                Opponent::Sparring => sparring.as_ref(),
-            };
-            let candidate = &candidates[pairing.candidate];
-            let opening = first_opening + u64::from(pairing.opening);
-            let mut entrants = [candidate.clone(), opponent.unwrap_or(candidate).clone()];
-            if let Some(first) = first_contender {
-                let seating = if spars(&pairing) {
-                    &[0][..]
-                } else {
-                    &Trainer::seating(first_pair + number as u64)
-                };
-                entrants
-                    .iter_mut()
-                    .zip(seating)
-                    .for_each(|(entrant, seat)| entrant.player = first + seat);
-            }
-            Job {
-                entrants,
-                opening: plan.openings.pick(Pool::Tuning, seed, opening),
-                seeds: [seed.index(first_pair + number as u64); 2],
-                keep_moves: round.wants_samples
-                    || round.traced_with.is_some()
-                    || first_contender.is_some()
-                    || plan.saved_games == Some(SavedGames::All),
-            }
-        };
+        let job = jobs(plan, ledger, round, setup);
         let mut results = Vec::with_capacity(round.pairings.len());
         self.arena.play(setup, round.pairings.len(), &job, &mut |_, result| {
             self.observer.pair(Phase::Tuning, &result)?;
@@ -273,9 +211,7 @@ impl<'a> Tuner<'a> {
             results.push(result);
             Ok(true)
         })?;
-        ledger.pairs += results.len() as u64;
-        ledger.openings_used +=
-            round.pairings.iter().map(|p| u64::from(p.opening) + 1).max().unwrap_or(0);
+        count(ledger, round, &results);
         Ok(results)
     }
 
@@ -347,10 +283,6 @@ impl<'a> Tuner<'a> {
     }
 }
 
-fn spars(pairing: &Pairing) -> bool {
-    pairing.opponent == Opponent::Sparring
-}
-
 /// Tells the trainer of a round; see [`Trainer::learn`]. `centre` holds values of the tuned weights.
 fn train(
     trainer: &mut Trainer,
@@ -376,31 +308,4 @@ fn train(
         games.par_iter().enumerate().map(|(index, game)| teacher.examples(game, seed(index)));
     let examples = Vec::from_iter(examples.collect::<Result<Vec<_>>>()?.into_iter().flatten());
     Ok(trainer.learn(shape, &examples, stage))
-}
-
-/// The results as the optimiser asked for them.
-fn scores(
-    plan: &Plan,
-    reader: &FeatureReader,
-    round: &Round,
-    results: &[PairResult],
-) -> Result<Vec<PairScore>> {
-    let bare = |result: &PairResult| PairScore {
-        score: f64::from(result.total()) / 4.0,
-        margin: result.margin,
-        ..PairScore::default()
-    };
-    let mut scores: Vec<PairScore> = results.iter().map(bare).collect();
-    if let Some(weights) = &round.traced_with {
-        let stride = if plan.training.is_some() { LEARNERS_STRIDE } else { 1 };
-        scores[0].traces = reader.traces(&results[..results.len().div_ceil(stride)], weights)?;
-    }
-    if let Some(sampler) = Sampler::new(&plan.setup, reader).filter(|_| round.wants_samples) {
-        let games: Vec<_> =
-            results.iter().map(|pair| pair.distinct_transcripts().collect()).collect();
-        for (pair, samples) in scores.iter_mut().zip(sampler.played(&games)?) {
-            pair.samples = samples;
-        }
-    }
-    Ok(scores)
 }

@@ -17,6 +17,7 @@ mod records;
 mod report;
 mod search;
 mod structure;
+mod studies;
 mod support;
 mod tables;
 mod tune;

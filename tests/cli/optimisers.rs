@@ -38,7 +38,7 @@ fn compare_plays_variants_of_a_real_game() {
         [[variant]]\nname = '=seeded'\nga.texel_share = 0.5\n[[variant]]\nname = 'texel'\noptimiser = 'texel'\n";
     scratch.write("d.toml", config);
     let table = scratch.stdout(&["compare", "d.toml", "--seeds", "1", "--out", "out"]);
-    assert!(table.contains("against =seeded") && table.contains("\ntexel "), "{table}");
+    assert!(table.contains("from =seeded") && table.contains("\ntexel "), "{table}");
     assert!(scratch.read("out/summary.csv").contains("\n'=seeded,"));
 }
 

@@ -94,7 +94,7 @@ fn names_stay_text() {
     ));
     for file in ["run/report.html", "run/weights.svg"] {
         let text = scratch.read(file);
-        assert!(text.contains("#2 王安全") && text.contains("alert(1)"), "{file}");
+        assert!(text.contains("王安全") && text.contains("alert(1)"), "{file}");
         assert!(!text.contains("<script") && !text.contains("a&b"), "{file}");
     }
     let line = scratch.stdout(&["export", "run", "--format", "openbench"]);

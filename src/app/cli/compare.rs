@@ -1,97 +1,145 @@
-//! `evoply compare`.
+//! `evoply compare`, and `evoply resume` on its folder.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
 
 use super::compute::Compute;
-use super::output::Output;
+use super::output::{self, Output};
 use crate::base::error::{Error, Result};
 use crate::base::files;
-use crate::base::progress::Progress;
 use crate::base::words::shell_word;
 use crate::optimise::Method;
-use crate::report::comparison::{Arm, Comparison};
-use crate::report::summary::Summary;
-use crate::tuning::config::Config;
-use crate::tuning::run::{Lock, unused_folder};
-use crate::tuning::trials::Variant;
+use crate::play::arena::Arena;
+use crate::report::summary::{Summary, write_tables};
+use crate::report::typeset::Format;
+use crate::tuning::run::unused_folder;
+use crate::tuning::study::{MOST_SEEDS, Request, Study, StudyData, Terms};
 
-/// Compare optimisers, or a config's [[variant]] tables, over several seeds on one budget
+/// Compare optimisers, a config's [[variant]] tables or a grid of its keys, over several seeds
 #[derive(clap::Args)]
 #[command(
-    after_help = "Example:\n  evoply compare configs/dots.toml --optimisers ga,spsa --seeds 5"
+    after_help = "Examples:\n  evoply compare configs/dots.toml --optimisers ga,spsa --seeds 5\n  \
+    evoply compare configs/dots.toml --grid ga.population=16,64 --grid ga.learn=true,false"
 )]
 pub struct Args {
     config: PathBuf,
-    /// Instead of the config's [[variant]] tables
-    #[arg(long, value_name = "A,B", value_delimiter = ',', alias = "optimizers")]
-    optimisers: Vec<Method>,
-    /// How many seeds, counting up from the config's
-    #[arg(long, value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u64).range(1..=1000))]
-    seeds: u64,
     /// The budget of each run
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(2..))]
     games: Option<u64>,
     /// Replace a key of the config, written as TOML: --set surface.weights=40
     #[arg(long, value_name = "KEY=VALUE")]
     set: Vec<String>,
-    /// The gain for which the table gives the games and time needed [default: 3/4 of the best]
-    #[arg(long, value_name = "ELO", value_parser = clap::value_parser!(u32).range(1..))]
-    target: Option<u32>,
-    /// A new folder for the tables and pictures [default: runs/ and the config's name]
+    /// A new folder for the study [default: runs/ and the config's name]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     #[command(flatten)]
     compute: Compute,
+    #[command(flatten)]
+    study: StudyFlags,
+}
+
+#[derive(clap::Args, Default, PartialEq)]
+#[command(next_help_heading = "Study")]
+pub struct StudyFlags {
+    /// Optimisers to try, instead of the config's [[variant]] tables
+    #[arg(long, value_name = "A,B", value_delimiter = ',', alias = "optimizers")]
+    optimisers: Vec<Method>,
+    /// Values to try for a key of the config; several keys give every combination
+    #[arg(long, value_name = "KEY=V1,V2")]
+    grid: Vec<String>,
+    /// How many seeds in all, counting up from the config's [default: 5]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=MOST_SEEDS))]
+    seeds: Option<u64>,
+    /// The set-up that the others are compared with [default: the first]
+    #[arg(long, value_name = "NAME")]
+    baseline: Option<String>,
+    /// The gain for which the table gives the games and time needed [default: 3/4 of the best]
+    #[arg(long, value_name = "ELO", value_parser = clap::value_parser!(u32).range(1..))]
+    target: Option<u32>,
+    /// Print only the statistics, in this form; the folder gets every form
+    #[arg(long, ignore_case = true)]
+    format: Option<Format>,
+    /// Draw each trial's own pictures and report too
+    #[arg(long)]
+    pictures: bool,
+}
+
+impl StudyFlags {
+    fn request(&self) -> Request {
+        Request {
+            optimisers: self.optimisers.clone(),
+            grid: self.grid.clone(),
+            seeds: self.seeds,
+            baseline: self.baseline.clone(),
+            target: self.target,
+        }
+    }
+
+    pub fn resume(
+        &self,
+        folder: &Path,
+        games: Option<u64>,
+        rebuilt: bool,
+        compute: &Compute,
+        output: Output,
+    ) -> Result<()> {
+        let ready = |cluster: &_| compute.arena(cluster);
+        let (study, arena) = Study::resume(folder, &self.request(), games, rebuilt, &ready)?;
+        self.finish(&study, arena, folder, output)
+    }
+
+    /// Plays a study to its end and prints its tables, or says how to go on.
+    fn finish(&self, study: &Study, mut arena: Arena, folder: &Path, output: Output) -> Result<()> {
+        let tabulate = || {
+            let data = StudyData::read(folder)?;
+            write_tables(&data, folder).map(|()| data)
+        };
+        let conclude = || {
+            let data = tabulate()?;
+
+            crate::report::write_all(folder).map(|()| data)
+        };
+        if let Err(error) = study.play(&mut arena, &|| tabulate().map(drop)) {
+            // The disk may be full.
+            let _ = conclude();
+            output::note(format!(
+                "the tables hold the finished trials; go on with `evoply resume {}`",
+                shell_word(folder)
+            ));
+            return Err(error);
+        }
+        let data = conclude()?;
+        if self.pictures {
+            let folders =
+                data.manifest.trials().map(|(arm, seed)| data.manifest.arms[arm].folder(seed));
+            let draw = |trial: &PathBuf| {
+                crate::base::interrupt::check()?;
+                crate::report::write_all(&folder.join(trial))
+            };
+            let folders = Vec::from_iter(folders);
+            arena.pool().install(|| folders.par_iter().try_for_each(draw))?;
+        }
+        let summary = Summary::of(&data);
+        let format = self.format.unwrap_or(Format::Text);
+        let mut text = format.write(&summary.tables, &data.manifest.terms.grid)?;
+        if self.format.is_none() {
+            text = format!("{summary}\n{text}\nSee {}.", folder.join("report.html").display());
+        }
+        output.result(&summary, text)
+    }
 }
 
 pub fn run(args: Args, output: Output) -> Result<()> {
     args.compute.begin()?;
-    let config = configure(&args)?;
-    let variants = Variant::all(&config, &args.optimisers)?;
-    let plan = Variant::check(&variants, config.seed)?;
-    let mut arena = args.compute.arena(&config.cluster)?;
+    let config = files::read_text(&args.config)?;
+    let path = std::path::absolute(&args.config).map_err(Error::input)?;
+    let config_path = path.to_string_lossy().into_owned();
+    let terms = Terms { config_path, config, set: args.set, games: args.games, ..Terms::default() };
     let folder = args.out.unwrap_or_else(|| unused_folder(&args.config));
-    let _lock = Lock::on_new(&folder)?;
-
-    let target = args.target.map(f64::from);
-    let mut results = Comparison {
-        format: files::FORMAT,
-        game: plan.game.clone(),
-        games: 2 * plan.pairs,
-        command: command_line(),
-        arms: variants.iter().map(|v| Arm { label: v.name.clone(), trials: Vec::new() }).collect(),
-    };
-    let total = results.games * args.seeds * variants.len() as u64;
-    let mut progress = Progress::new("starting", 0, total);
-    for seed in (config.seed..).take(args.seeds as usize) {
-        for (variant, Arm { trials, .. }) in variants.iter().zip(&mut results.arms) {
-            progress.status = format!("{}, seed {seed}", variant.name);
-            trials.push(variant.try_seed(seed, &mut arena, &mut progress)?);
-        }
-        // A comparison that is stopped keeps the seeds that every variant has finished.
-        results.write_tables(&folder, target)?;
-    }
-    drop(progress);
-    results.cpu_chart().write(&folder, "cpu_time")?;
-    crate::report::write_all(&folder)?;
-    let summary = Summary::of(&results, target);
-    output.result(&summary, format!("{summary}\nSee {}.", folder.join("report.html").display()))
-}
-
-fn configure(args: &Args) -> Result<Config> {
-    let mut config = Config::read(&args.config)?;
-    let variant = config.variant.clone();
-    for setting in &args.set {
-        let at_flag = |error: Error| error.at(format!("--set {}", files::excerpt(setting)));
-        // A shell eats the quotes of a word, so a value that is not TOML is taken as text.
-        let quoted = setting
-            .split_once('=')
-            .map(|(key, text)| format!("{key}={}", serde_json::Value::from(text)));
-        let table = files::parse_toml(setting)
-            .or_else(|error| quoted.ok_or(error).and_then(|line| files::parse_toml(&line)));
-        config = table.and_then(|table| config.overridden(table)).map_err(at_flag)?;
-    }
-    Ok(Config { variant, games: args.games.or(config.games), ..config })
+    let (request, ready) = (args.study.request(), |cluster: &_| args.compute.arena(cluster));
+    let (study, arena) = Study::create(terms, &request, command_line(), &folder, &ready)?;
+    args.study.finish(&study, arena, &folder, output)
 }
 
 /// This command as typed, less its folder, which a repeat could not use again.

@@ -50,7 +50,11 @@ pub fn run(args: Args, output: Output) -> Result<()> {
     let text = format!("{}\n\n{terms}\n\n{}", markdown_text(&experiment.title), table(&rows));
     write_atomically(&folder.join("experiment.md"), text.as_bytes())?;
     let note = format!("{terms} Thin lines are b's.");
-    Chart::new(&experiment.title, note, panels(&rows)).write(&folder, "experiment")?;
+    Chart::new(&experiment.title, note, panels(&rows)).write(
+        &folder,
+        "experiment",
+        &Default::default(),
+    )?;
     output::note(format!("Wrote {}", folder.display()));
     output.result(&rows, text)
 }

@@ -11,6 +11,7 @@ use crate::games::protocol::Protocol;
 use crate::play::player::GameType;
 use crate::play::player::outside::{EngineConfig, declared_options, option_types};
 use crate::tuning::config::Config;
+use crate::tuning::run::RunData;
 use crate::weights::{
     ExportFormat, MAX_TEMPLATE_BYTES, OptionTypes, Parameter, WeightFile, export, fill_template,
 };
@@ -29,6 +30,9 @@ pub struct Args {
     /// Your own source, in which marks such as {{ Tempo }} are filled in
     #[arg(long, value_name = "FILE", conflicts_with = "format")]
     template: Option<PathBuf>,
+    /// The weights that a run recommended after this generation, as numbered in generations.csv
+    #[arg(long, value_name = "N")]
+    generation: Option<u64>,
     /// Check the weights against this game and take its ranges; a CSV file names no game
     #[arg(long)]
     game: Option<String>,
@@ -41,7 +45,10 @@ pub fn run(args: Args, output: Output) -> Result<()> {
     let extension = args.out.as_deref().and_then(Path::extension).and_then(|end| end.to_str());
     let suggested = extension.and_then(|end| ExportFormat::from_str(end, true).ok());
     let format = args.format.or(suggested).unwrap_or(ExportFormat::Json);
-    let mut file = WeightFile::read(&args.source)?;
+    let mut file = match args.generation {
+        Some(generation) => RunData::read(&args.source)?.weights_after(generation)?,
+        None => WeightFile::read(&args.source)?,
+    };
     let config = config_of_run(&args.source)?;
     let parameters = parameters(&args, config.as_ref(), &mut file)?;
     if file.network.is_some() && (args.template.is_some() || !format.holds_a_network()) {

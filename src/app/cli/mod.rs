@@ -26,6 +26,7 @@ mod tournament;
 mod tune;
 mod worker;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -85,37 +86,14 @@ commands! {
 
 /// Runs the `evoply` command with this process's arguments.
 pub fn run_command_line() -> ExitCode {
-    let cli = Cli::parse();
-    match cli.command.run(Output { json: cli.json }) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            output::note(format!("error: {error}"));
-            ExitCode::from(error.exit_status())
-        }
-    }
+    ExitCode::from(run_command(std::env::args_os().collect()))
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_game_needs_only_its_module_and_a_registry_line() {
-        let folder = tempfile::tempdir().unwrap();
-        let read = |name| std::fs::read_to_string(folder.path().join(name)).unwrap();
-        std::fs::write(folder.path().join("nim.toml"), "game = 'nim'").unwrap();
-        for line in [
-            "tune ~/nim.toml --out ~/run --threads 1",
-            "match --game nim alphabeta:weights=~/run random --pairs 1 --record ~/ends",
-            "analyse --game nim --position 7 --player alphabeta:weights=~/run",
-            "report ~/run --out ~/nim.html",
-        ] {
-            let words =
-                line.split(' ').map(|word| word.replace('~', folder.path().to_str().unwrap()));
-            let cli = Cli::try_parse_from(["evoply".into()].into_iter().chain(words)).unwrap();
-            assert_eq!(cli.command.run(Output { json: true }), Ok(()), "{line}");
-        }
-        assert!(read("nim.html").contains("Gain: the tuned weights"));
-        assert_eq!(read("ends"), "0\n0\n");
-    }
+/// The same with these arguments, of which the first names the program. Returns the exit status.
+pub fn run_command(arguments: Vec<OsString>) -> u8 {
+    let cli = Cli::parse_from(arguments);
+    let outcome = cli.command.run(Output { json: cli.json });
+    outcome
+        .inspect_err(|error| output::note(format!("error: {error}")))
+        .map_or_else(|error| error.exit_status(), |()| 0)
 }

@@ -4,24 +4,36 @@ use std::path::PathBuf;
 
 use super::output::Output;
 use crate::base::error::{Result, refuse};
-use crate::report::Subject;
+use crate::report::chart::Look;
+use crate::report::{Abscissa, Subject};
 use crate::tuning::run::is_claimed;
 
-/// Draw the learning curve, fitness, diversity and weights of runs, in PNG and SVG
+/// Draw runs, a study, a match or a tournament, as PNG, SVG or PDF
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  evoply plot runs/dots runs/dots-2 --out both")]
+#[command(
+    after_help = "Examples:\n  evoply plot runs/dots runs/dots-2 --out both\n  evoply plot runs/study --only learning_curve --style print --size 9x6cm --format pdf --out paper"
+)]
 pub struct Args {
-    /// Run folders, which are overlaid, or the folder of a comparison
+    /// Run folders, which are overlaid, or one other folder
     #[arg(required = true, value_name = "DIR")]
     folders: Vec<PathBuf>,
     /// Where to write [default: the run's folder, or `overlay` for several runs]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+    /// The pictures to draw, by their files' names [default: all]
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    only: Vec<String>,
+    /// What runs along the x axis
+    #[arg(long, value_enum, default_value_t, ignore_case = true, alias = "by")]
+    x: Abscissa,
+    #[command(flatten)]
+    look: Look,
 }
 
 pub fn run(args: Args, output: Output) -> Result<()> {
     let out = destination(&args.folders, args.out)?;
-    let paths = Subject::read(&args.folders, &out)?.write_pictures()?;
+    let paths =
+        Subject::read(&args.folders, &out, args.look, args.x)?.write_pictures(&args.only)?;
     let paths: Vec<String> = paths.iter().map(|path| path.display().to_string()).collect();
     output.result(&serde_json::json!({"files": paths}), paths.join("\n"))
 }

@@ -5,18 +5,23 @@ use std::path::PathBuf;
 use super::output::Output;
 use super::plot::destination;
 use crate::base::error::Result;
+use crate::report::chart::Look;
+use crate::report::language::Language;
 use crate::report::{REPORT, Subject};
 
-/// Write one self-contained HTML page on runs, finished or not, or on a comparison
+/// Write one self-contained HTML page on runs, a study, a match or a tournament, finished or not
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  evoply report runs/dots")]
 pub struct Args {
-    /// Run folders, which are overlaid, or the folder of a comparison
+    /// Run folders, which are overlaid, or one other folder
     #[arg(required = true, value_name = "DIR")]
     folders: Vec<PathBuf>,
     /// A folder or an .html file [default: the run's folder, or `overlay` for several runs]
     #[arg(long, value_name = "PATH")]
     out: Option<PathBuf>,
+    /// The language of evoply's own words
+    #[arg(long, value_enum, default_value_t, ignore_case = true, alias = "language")]
+    lang: Language,
 }
 
 pub fn run(args: Args, output: Output) -> Result<()> {
@@ -25,6 +30,7 @@ pub fn run(args: Args, output: Output) -> Result<()> {
         folder => destination(&args.folders, folder)?.join(REPORT),
     };
     let out = path.parent().filter(|folder| *folder != "").unwrap_or(".".as_ref());
-    Subject::read(&args.folders, out)?.write_report(&path)?;
+    Subject::read(&args.folders, out, Look::speaking(args.lang), Default::default())?
+        .write_report(&path)?;
     output.result(&serde_json::json!({"files": [path.to_string_lossy()]}), path.display())
 }

@@ -2,11 +2,13 @@
 
 use std::path::PathBuf;
 
+use super::compare::StudyFlags;
 use super::compute::Compute;
 use super::output::Output;
 use crate::base::error::{Result, refuse};
 use crate::event::{Anchor, Event, Kind, MOST_PAIRS, Standings, Terms};
 use crate::tuning::run::{EVENT, Run};
+use crate::tuning::study::MANIFEST;
 
 /// Continue or extend a run, a match, a tournament or a study
 #[derive(clap::Args)]
@@ -33,12 +35,14 @@ pub struct Args {
     rebuilt: bool,
     #[command(flatten)]
     compute: Compute,
+    #[command(flatten)]
+    study: StudyFlags,
 }
 
 type Resume = fn(&Args, Output) -> Result<()>;
 
 /// Each kind of folder, by the file that shows it. The first that fits is taken.
-const KINDS: &[(&str, Resume)] = &[(EVENT, event), ("config.toml", tuning_run)];
+const KINDS: &[(&str, Resume)] = &[(EVENT, event), (MANIFEST, study), ("config.toml", tuning_run)];
 
 pub fn run(args: Args, output: Output) -> Result<()> {
     args.compute.begin()?;
@@ -59,6 +63,7 @@ impl Args {
             ("--pairs", self.pairs.is_some()),
             ("--add", !self.add.is_empty()),
             ("--anchor", self.anchor.is_some()),
+            ("study flags", self.study != StudyFlags::default()),
         ];
         match given.iter().find(|(flag, is_given)| *is_given && !flags.contains(flag)) {
             Some((flag, _)) => refuse!(
@@ -89,9 +94,14 @@ fn event(args: &Args, output: Output) -> Result<()> {
     super::event::finish(event, arena, output)
 }
 
+fn study(args: &Args, output: Output) -> Result<()> {
+    args.allow("study", &["--games", "study flags"])?;
+    args.study.resume(&args.folder, args.games, args.rebuilt, &args.compute, output)
+}
+
 fn tuning_run(args: &Args, output: Output) -> Result<()> {
     args.allow("tuning run", &["--games"])?;
-    let run = Run::resume(&args.folder, args.games, args.rebuilt, None)?;
+    let run = Run::resume(&args.folder, args.games, args.rebuilt, Default::default())?;
     let arena = args.compute.arena(&run.config.cluster)?;
     super::tune::finish(run, arena, &args.folder, output)
 }

@@ -39,7 +39,9 @@ pub fn run(args: Args, output: Output) -> Result<()> {
     config.games = args.games.or(config.games);
     args.optimiser.into_iter().for_each(|method| config.switch_optimiser(method));
     let folder = args.out.unwrap_or_else(|| unused_folder(&args.config));
-    let (run, arena) = Run::create(config, &folder, |config| args.compute.arena(&config.cluster))?;
+    let (run, arena) = Run::create(config, &folder, &mut output::warn, |config| {
+        args.compute.arena(&config.cluster)
+    })?;
     finish(run, arena, &folder, output)
 }
 

@@ -18,11 +18,6 @@ pub fn thread_cpu_time() -> Duration {
     clock_gettime(ClockId::ThreadCPUTime).try_into().unwrap_or_default()
 }
 
-/// The CPU time that all of this process's threads have used.
-pub fn process_cpu_time() -> Duration {
-    clock_gettime(ClockId::ProcessCPUTime).try_into().unwrap_or_default()
-}
-
 /// Whether something comes true within a time, for what has no event to wait on.
 pub fn wait_until(time: Duration, mut is_true: impl FnMut() -> bool) -> bool {
     let began = Instant::now();

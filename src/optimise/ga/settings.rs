@@ -74,6 +74,8 @@ pub enum Answer {
 pub struct GaSettings {
     pub learn: Option<bool>,
     pub population: Option<usize>,
+    /// The config turns this into a population and a budget.
+    pub generations: Option<u64>,
     pub opponents: Option<Opponents>,
     pub games_per_member: Option<usize>,
     pub encoding: Option<Encoding>,
@@ -130,6 +132,7 @@ impl Preset {
 impl GaSettings {
     pub(in crate::optimise) fn validate(&self) -> Result<()> {
         check_range("ga.population", self.population, 2, MOST_PER_ROUND)?;
+        check_range("ga.generations", self.generations, 1, 1_000_000)?;
         check_range("ga.games_per_member", self.games_per_member, 2, 1000)?;
         check_range("ga.tournament_size", self.tournament_size, 1, 100)?;
         let half = self.population.unwrap_or(MOST_PER_ROUND) / 2;
@@ -166,6 +169,7 @@ impl GaSettings {
         *self = Self {
             learn: Some(preset.learn),
             population: preset.population,
+            generations: self.generations,
             opponents: Some(preset.opponents),
             games_per_member: Some(2 * preset.pairs_per_member),
             encoding: Some(preset.encoding),

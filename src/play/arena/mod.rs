@@ -5,6 +5,7 @@ mod clock;
 mod cluster;
 mod faults;
 mod job;
+mod lanes;
 mod matches;
 mod openings;
 mod recording;
@@ -14,7 +15,9 @@ mod setup;
 mod tally;
 mod threads;
 
-use std::sync::Arc;
+use std::sync::mpsc::Sender;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 pub use adjudication::Adjudication;
 pub use cluster::{ClusterConfig, hold_allocation, require_slurm, serve};
@@ -38,30 +41,43 @@ pub type ResultSink<'a> = dyn FnMut(usize, PairResult) -> Result<bool> + Send + 
 enum Executor {
     Threads(Threads),
     Cluster(Box<cluster::Cluster>),
+    /// Through another arena, which has a cluster.
+    Lane(Sender<lanes::Order>),
 }
 
 /// The processors that play games, and the local threads for all other parallel work.
 pub struct Arena {
     /// Dropped before the pool, so that engines are told to quit first.
     executor: Executor,
-    pool: rayon::ThreadPool,
+    pool: Arc<rayon::ThreadPool>,
+    /// Present in a lane.
+    stock: Option<Arc<Mutex<lanes::Stock>>>,
 }
 
 impl Arena {
     /// Plays on this machine, on all of its cores unless `threads` is given.
     pub fn local(threads: Option<usize>) -> Result<Self> {
         let pool = threads::pool(threads)?;
-        Ok(Self { executor: Executor::Threads(Threads::new(&pool)), pool })
+        Ok(Self {
+            executor: Executor::Threads(Threads::new(&pool)),
+            pool: pool.into(),
+            stock: None,
+        })
     }
 
     /// Plays on the nodes of a Slurm allocation.
     pub fn slurm(config: &ClusterConfig, threads: Option<usize>) -> Result<Self> {
         let executor = Executor::Cluster(Box::new(cluster::Cluster::new(config)?));
-        Ok(Self { executor, pool: threads::pool(threads)? })
+        Ok(Self { executor, pool: threads::pool(threads)?.into(), stock: None })
     }
 
     pub fn pool(&self) -> &rayon::ThreadPool {
         &self.pool
+    }
+
+    /// What the pool's threads have used. Other lanes share the process.
+    pub fn cpu_time(&self) -> Duration {
+        self.pool.broadcast(|_| crate::base::os::thread_cpu_time()).into_iter().sum()
     }
 
     /// Plays jobs `0..count` and delivers their results in that order, whatever order they finish
@@ -73,10 +89,12 @@ impl Arena {
         job: &JobSource,
         sink: &mut ResultSink,
     ) -> Result<()> {
+        self.widen(setup)?;
         let results = InOrder::new(sink);
         match &mut self.executor {
             Executor::Threads(threads) => threads.run(&self.pool, setup, count, job, results),
             Executor::Cluster(cluster) => cluster.run(setup, count, job, results),
+            Executor::Lane(orders) => lanes::order(orders, setup, count, job, results),
         }
     }
 }

@@ -57,8 +57,7 @@ impl JobRunner {
             Judge::Board(board) => board.play_pair(setup, job, &weights)?,
             Judge::Referee(referee) => {
                 let [a, b] = weights.map(or_start);
-                // 31 bits suit every language's integers and random generators.
-                let (seed, limit) = (job.seeds[0].0 >> 33, job.entrants[0].limit);
+                let (seed, limit) = (job.seeds[0], job.entrants[0].limit);
                 let (half_points, traces) =
                     referee.play_pair([&a, &b], seed, limit, job.keep_moves)?;
                 PairResult { traces, ..scored(half_points) }

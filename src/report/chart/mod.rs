@@ -1,10 +1,22 @@
-//! Charts in PNG and SVG that repeat byte for byte and need no system fonts.
+//! Charts as SVG, PNG and PDF. They repeat byte for byte, and need system fonts only for scripts
+//! that the built-in one lacks.
 
-mod draw;
+mod axes;
+mod fonts;
+mod layout;
+mod look;
+mod pdf;
+mod raster;
+mod scene;
+mod svg;
 mod text;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+pub use look::Look;
+
+use self::look::Format;
+use self::scene::Scene;
 use crate::base::error::{Error, Result};
 use crate::base::files::write_atomically;
 
@@ -71,7 +83,10 @@ pub struct Panel {
     pub baseline: Option<f64>,
     /// Names for x = 0, 1, 2 and so on. With these, the series stand side by side at each.
     pub categories: Vec<String>,
-
+    /// With these names for y = 0, 1, 2 and so on, it is a heat map of `cells`.
+    pub rows: Vec<String>,
+    /// Each with its category and its row.
+    pub cells: Vec<([usize; 2], f64)>,
     /// Takes a row to itself.
     pub wide: bool,
 }
@@ -96,24 +111,28 @@ impl Chart {
         Self { title: title.into(), note: note.into(), panels }
     }
 
-    pub fn svg(&self) -> Result<String> {
-        draw::svg(self).map_err(cannot_draw)
+    pub fn svg(&self, look: &Look) -> Result<String> {
+        Ok(svg::write(&self.scene(look)?))
     }
 
-    /// Writes `NAME.png` and `NAME.svg`.
-    pub fn write(&self, folder: &Path, name: &str) -> Result<()> {
-        write_atomically(&folder.join(format!("{name}.svg")), self.svg()?.as_bytes())?;
-        let png = draw::png(self).map_err(cannot_draw)?;
-        write_atomically(&folder.join(format!("{name}.png")), &png)
+    /// Writes `NAME.png` and `NAME.svg`, or the formats of `look`, and returns their paths.
+    pub fn write(&self, folder: &Path, name: &str, look: &Look) -> Result<Vec<PathBuf>> {
+        let scene = self.scene(look)?;
+        let write = |format: &Format| {
+            let (extension, bytes) = match format {
+                Format::Png => ("png", raster::write(&scene, look.dpi())?),
+                Format::Svg => ("svg", svg::write(&scene).into_bytes()),
+                Format::Pdf => ("pdf", pdf::write(&scene)?),
+            };
+            let path = folder.join(format!("{name}.{extension}"));
+            write_atomically(&path, &bytes).map(|()| path)
+        };
+        look.formats().iter().map(write).collect()
     }
-}
 
-/// Puts each name's place before it if a PNG could not otherwise tell them apart.
-pub fn numbered_if_needed(names: Vec<String>) -> Vec<String> {
-    if names.iter().all(|name| text::is_drawable(name)) {
-        return names;
+    fn scene(&self, look: &Look) -> Result<Scene> {
+        layout::scene(&look.reworded(self), look)
     }
-    names.iter().zip(1..).map(|(name, number)| format!("#{number} {name}")).collect()
 }
 
 fn cannot_draw(cause: impl std::fmt::Display) -> Error {
@@ -132,8 +151,12 @@ mod tests {
             let panel = Panel::new("x", "y", vec![Series::line("<b>车\u{1}", points)]);
 
             let chart = Chart::new("t", "", vec![panel, Panel::default()]);
-            let svg = chart.svg().unwrap();
-            assert!(svg.contains("&lt;b&gt;车") && !svg.contains('\u{1}') && !svg.contains("NaN"));
+            let svg = chart.svg(&Look::default()).unwrap();
+            let scene = chart.scene(&Look::default()).unwrap();
+            assert!(pdf::write(&scene).is_ok() && raster::write(&scene, 20.0).is_ok());
+            assert!(
+                svg.contains("&#60;b&#62;车") && !svg.contains('\u{1}') && !svg.contains("NaN")
+            );
         }
     }
 }

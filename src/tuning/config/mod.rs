@@ -3,6 +3,7 @@
 mod defaults;
 mod entry;
 mod from_engine;
+mod generations;
 mod idle;
 mod learner;
 mod network;
@@ -35,7 +36,7 @@ use crate::optimise::{
 };
 use crate::play::arena::{Adjudication, ClusterConfig, FaultLimits};
 use crate::play::player::GameType;
-use crate::play::player::outside::{EngineConfig, RefereeConfig};
+use crate::play::player::outside::{EngineConfig, RefereeConfig, RefereeFunction};
 use crate::tuning::SavedGames;
 use crate::tuning::features::FeatureSource;
 use crate::weights::Parameter;
@@ -89,12 +90,19 @@ pub struct Config {
     pub(crate) variant: Vec<Map<String, Value>>,
     #[serde(skip)]
     pub(crate) source: Source,
-    /// A game from outside the registry.
     #[serde(skip)]
-    pub(crate) own_game: Option<GameType>,
+    pub(crate) supplied: Supplied,
     /// Whether a key without effect gets only a notice, as it must in a stored run.
     #[serde(skip)]
     pub(crate) is_stored: bool,
+}
+
+/// What a program that uses the library gives beside a config.
+#[derive(Clone, Default)]
+pub struct Supplied {
+    /// From outside the registry.
+    pub game: Option<GameType>,
+    pub referee: Option<RefereeFunction>,
 }
 
 /// The `[curve]` table.
@@ -152,7 +160,7 @@ impl Config {
         let mut tree = files::parse_toml(&self.to_toml()?)?;
         merge(&mut tree, overrides.into());
         let merged: Self = files::from_tree(tree, "")?;
-        Ok(Self { source: self.source.clone(), own_game: self.own_game.clone(), ..merged })
+        Ok(Self { source: self.source.clone(), supplied: self.supplied.clone(), ..merged })
     }
 
     /// The weights of a stored config, which lists them all.

@@ -28,6 +28,9 @@ impl Config {
         if let Some(game_type) = &game_type {
             self.game = game_type.name();
         }
+        if let Some(function) = self.supplied.referee.clone() {
+            self.referee.get_or_insert_default().function = Some(function);
+        }
         self.refuse_misplaced_keys(game_type.as_ref())?;
         self.anchor_paths()?;
         self.refuse_idle_keys(game_type.as_ref(), warn)?;
@@ -96,6 +99,7 @@ impl Config {
         let setup = std::sync::Arc::new(Setup { arbiter, parameters });
         let (features, learner) =
             self.find_features(&mut optimiser, must_learn, (&setup, ladder.top().limit), warn)?;
+        let pairs = self.settle_generations(&mut optimiser, &setup, pairs, warn)?;
         let logged_members = self.logged_members(&optimiser, setup.tuned().len(), pairs, warn);
         let plan = Plan {
             logged_members,
@@ -175,7 +179,7 @@ impl Config {
     }
 
     fn game_type(&self) -> Result<Option<GameType>> {
-        if let Some(own) = &self.own_game {
+        if let Some(own) = &self.supplied.game {
             if !own.name().eq_ignore_ascii_case(&self.game) {
                 let why = format!("the game being tuned is `{}`; name that one", own.name());
                 return self.source.refuse("game", why);
@@ -201,6 +205,9 @@ impl Config {
             ("surface", self.surface.is_some(), game == "surface"),
             ("player", self.player.is_some(), board && self.engine.is_none()),
             ("sparring.player", self.sparring.player.is_some(), board),
+            ("sparring.candidate_depth", self.sparring.candidate_depth.is_some(), board),
+            ("sparring.candidate_nodes", self.sparring.candidate_nodes.is_some(), board),
+            ("sparring.candidate_ms", self.sparring.candidate_ms.is_some(), board),
             ("openings", self.openings.is_some(), board),
             ("logs.games", self.logs.games.is_some(), board),
             ("opening_plies", self.opening_plies.is_some(), self.openings.is_some()),

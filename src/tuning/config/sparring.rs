@@ -38,6 +38,10 @@ pub struct Sparring {
     pub nodes: Option<Span<u64>>,
     pub ms: Option<Span<u64>>,
     pub clock: Option<Span<String>>,
+    /// One of these holds the candidates still while the sparring engine rises.
+    pub candidate_depth: Option<u64>,
+    pub candidate_nodes: Option<u64>,
+    pub candidate_ms: Option<u64>,
     pub margin: Option<f64>,
     /// The tuned player with its starting weights, unless given.
     pub player: Option<String>,
@@ -69,11 +73,49 @@ impl Sparring {
                 .refuse("sparring.margin", format!("margin is {margin}; give 0 to 10000 Elo"));
         }
         let (rungs, key) = (self.rungs(default_depth, players), format!("sparring.{key}"));
-        let (rungs, deeper) = rungs.map_err(|error| source.place(&key, error.at(&key)))?;
-        Ok(Ladder { rungs, deeper, margin })
+        let (mut rungs, deeper) = rungs.map_err(|error| source.place(&key, error.at(&key)))?;
+        let limits = [self.candidate_depth, self.candidate_nodes, self.candidate_ms];
+        let held = Self::single("sparring.candidate_", limits, None, players, source)?;
+        let judged = held.unwrap_or([rungs[rungs.len() - 1], deeper]);
+        for rung in rungs.iter_mut().filter(|_| held.is_some()) {
+            let sparring_limit = rung.sparring_limit.or(Some(rung.limit));
+            *rung = Rung { limit: judged[0].limit, sparring_limit, is_held: true, ..*rung };
+        }
+        Ok(Ladder { rungs, judged, margin })
     }
 
-    pub(super) fn rungs(
+    /// The rung of whichever one limit is given, and the next above it. Their keys start with `prefix`.
+    pub(super) fn single(
+        prefix: &str,
+        amounts: [Option<u64>; 3],
+        clock: Option<&String>,
+        players: &[PlayerSpec],
+        source: &Source,
+    ) -> Result<Option<[Rung; 2]>> {
+        let given = amounts.map(|amount| amount.is_some()).into_iter().chain([clock.is_some()]);
+        let keys = given.zip(["depth", "nodes", "ms", "clock"]).filter(|key| key.0);
+        match &Vec::from_iter(keys.map(|key| format!("{prefix}{}", key.1)))[..] {
+            [] => Ok(None),
+            [key] => {
+                let [depth, nodes, ms] = amounts.map(|amount| amount.map(Span::One));
+                let mut own = Self {
+                    depth,
+                    nodes,
+                    ms,
+                    clock: clock.cloned().map(Span::One),
+                    ..Self::default()
+                };
+                let (rungs, deeper) =
+                    own.rungs([1, 1], players).map_err(|error| source.place(key, error.at(key)))?;
+                Ok(Some([rungs[0], deeper]))
+            }
+            [one, other, ..] => {
+                source.refuse(other, format!("`{one}` and `{other}` are both limits; keep one"))
+            }
+        }
+    }
+
+    fn rungs(
         &mut self,
         default_depth: [u64; 2],
         players: &[PlayerSpec],
@@ -84,6 +126,7 @@ impl Sparring {
                 depth: None,
                 limit: limit(amount),
                 sparring_limit: players.get(1).map(|_| limit(amount)),
+                is_held: false,
             };
             let below = std::iter::successors(Some(first), |amount| Some(amount * 2))
                 .take_while(|&amount| amount < last);
@@ -122,6 +165,7 @@ impl Sparring {
                 depth: Some(depth),
                 limit: limit(0).unwrap_or(Limit::Depth(depth)),
                 sparring_limit: limit(1),
+                is_held: false,
             }
         };
         Ok(((first..=last).map(rung).collect(), rung(last + 1)))
@@ -154,7 +198,7 @@ mod tests {
             &[],
             &Source::default(),
         )?;
-        Ok(ladder.rungs.iter().chain([&ladder.deeper]).map(Rung::to_string).collect())
+        Ok(ladder.rungs.iter().chain([&ladder.judged[1]]).map(Rung::to_string).collect())
     }
 
     #[test]

@@ -136,6 +136,7 @@ impl Template {
         text + &format!(
             "\n[sparring]\n\
              depth = {depth:<15} # the first and last rung; or nodes, ms, or clock = \"10+0.1\"\n\
+             # candidate_depth = 2   # hold the candidates there, while the sparring engine rises\n\
              # margin = 50           # the Elo over the sparring engine that earns an early promotion\n\
              \n# [curve]\n# points = {}\n# games = {curve:<13} # for each point\n\
              \n# [verdict]\n# games = {verdict:<13} # at the last rung, and again one deeper\n\

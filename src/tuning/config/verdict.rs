@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::source::Source;
-use super::sparring::{Span, Sparring};
+use super::sparring::Sparring;
 use crate::base::error::{Error, Result};
 use crate::play::player::PlayerSpec;
 use crate::stats::{Model, Sprt};
@@ -37,37 +37,9 @@ impl VerdictTable {
         pairs: [u64; 2],
         source: &Source,
     ) -> Result<[Hearing; 2]> {
-        let Self { depth, nodes, ms, clock, .. } = self.clone();
-        let given = [
-            ("depth", depth.is_some()),
-            ("nodes", nodes.is_some()),
-            ("ms", ms.is_some()),
-            ("clock", clock.is_some()),
-        ];
-        let rungs = match Vec::from_iter(
-            given.iter().filter(|key| key.1).map(|key| format!("verdict.{}", key.0)),
-        )
-        .as_slice()
-        {
-            [] => [ladder.top(), ladder.deeper],
-            [key] => {
-                let [depth, nodes, ms] = [depth, nodes, ms].map(|amount| amount.map(Span::One));
-                let mut own = Sparring {
-                    depth,
-                    nodes,
-                    ms,
-                    clock: clock.map(Span::One),
-                    ..Sparring::default()
-                };
-                let (rungs, deeper) =
-                    own.rungs([1, 1], players).map_err(|error| source.place(key, error.at(key)))?;
-                [rungs[0], deeper]
-            }
-            [one, other, ..] => {
-                return source
-                    .refuse(other, format!("`{one}` and `{other}` are both limits; keep one"));
-            }
-        };
+        let limits = [self.depth, self.nodes, self.ms];
+        let rungs = Sparring::single("verdict.", limits, self.clock.as_ref(), players, source)?
+            .unwrap_or(ladder.judged);
         let sprt = self.test().map_err(|error| source.place("verdict.sprt", error))?;
         Ok([0, 1].map(|index| Hearing {
             rung: rungs[index],

@@ -15,7 +15,7 @@ use crate::base::words::shell_word;
 use crate::optimise::Method;
 use crate::tuning::config::Config;
 use crate::tuning::{Explanation, Verdict};
-use crate::weights::Parameter;
+use crate::weights::{Parameter, WeightFile, all_values, starts};
 
 /// What a run folder holds, as of its checkpoint.
 pub struct RunData {
@@ -85,6 +85,55 @@ impl RunData {
             repeat: repeat_commands(folder, &budgets),
             rebuilds,
         })
+    }
+
+    /// What was recommended after a generation; 0 is the start.
+    pub fn weights_after(&self, generation: u64) -> Result<WeightFile> {
+        let refuse = |why: String| Err(Error::Input(why).in_file(&self.folder));
+        let values = match self.generations.iter().find(|row| row.generation == generation) {
+            Some(row) => all_values(&self.parameters, &row.weights),
+            None if generation == 0 => starts(&self.parameters),
+            None => {
+                return refuse(format!(
+                    "there is no generation {generation}; give 0 to {}",
+                    self.generations.len()
+                ));
+            }
+        };
+        if WeightFile::read(&self.folder).is_ok_and(|file| file.network.is_some()) {
+            return refuse(
+                "this run has a network, of which only the last is kept; leave out --generation"
+                    .into(),
+            );
+        }
+        Ok(WeightFile::new(&self.game, &self.parameters, &values))
+    }
+}
+
+/// A finished run's verdict and logs, without the weights. It is quick to read.
+pub struct Outcome {
+    pub verdict: Verdict,
+    pub generations: Vec<GenerationRow>,
+    pub timings: Vec<TimingRow>,
+}
+
+impl Outcome {
+    /// `None` unless the run has been judged after this many games.
+    pub fn read(folder: &Path, games: u64) -> Result<Option<Self>> {
+        let verdict: Option<Verdict> = load(folder, VERDICT, read_json)?;
+        let Some(verdict) = verdict.filter(|it| it.tuning_games == games) else { return Ok(None) };
+        let logged =
+            rows::<GenerationRow>(&folder.join(GENERATIONS), GENERATION_COLUMNS, &[], u64::MAX)?;
+        let generations: Vec<_> =
+            logged.into_iter().map(|(row, _)| row).take_while(|row| row.games <= games).collect();
+        let last = generations.last().filter(|row| row.games == games);
+        let Some(last) = last.map(|row| row.generation) else { return Ok(None) };
+        let timings = rows(&folder.join(TIMINGS), TIMING_COLUMNS, &[], last)?;
+        Ok(Some(Self {
+            verdict,
+            generations,
+            timings: timings.into_iter().map(|(row, _)| row).collect(),
+        }))
     }
 }
 

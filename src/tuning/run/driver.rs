@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use super::checkpoint::{Budget, Checkpoint, Rebuild};
 use super::fingerprint::Fingerprint;
@@ -10,24 +10,18 @@ use super::folder::{self, CHECKPOINT, CONFIG, EXPLANATION, GENERATIONS, Lock, VE
 use super::games::GameFile;
 use super::logs::{self, Extent, Logs};
 use super::rows::FaultRow;
-use crate::base::error::{Error, Result};
+use super::watch::{Display, Draw, Watcher};
+use crate::base::error::{Error, Result, Warn};
 use crate::base::files::{remove_drafts, write_atomically, write_json};
-use crate::base::progress::{Progress, warn};
+use crate::base::progress::warn;
 use crate::play::arena::{Arena, PairResult};
-use crate::play::player::GameType;
-use crate::tuning::config::Config;
+use crate::tuning::config::{Config, Supplied};
 use crate::tuning::state::Ledger;
 use crate::tuning::{Explanation, GenerationReport, Observer, Phase, Plan, State, Tuner, Verdict};
 use crate::weights::WeightFile;
 
-/// How often the pictures and the report are redrawn during a run.
-const REDRAW: Duration = Duration::from_secs(120);
-
 /// Quick generations are saved only once in this many times what saving takes.
 const SAVE_INTERVAL: u32 = 50;
-
-/// Draws a run folder's pictures and report.
-pub type Draw = fn(&Path) -> Result<()>;
 
 /// A run that owns its folder.
 pub struct Run {
@@ -44,10 +38,11 @@ impl Run {
         mut config: Config,
         folder: &Path,
 
+        warn: Warn,
         ready: impl FnOnce(&Config) -> Result<T>,
     ) -> Result<(Self, T)> {
         folder::refuse_used(folder)?;
-        let plan = config.resolve(&mut warn)?;
+        let plan = config.resolve(warn)?;
         let (checkpoint, prepared) = (first_checkpoint(&config, &plan)?, ready(&config)?);
         let lock = Lock::on_new(folder)?;
         write_atomically(&folder.join(CONFIG), config.to_toml()?.as_bytes())?;
@@ -61,13 +56,13 @@ impl Run {
         folder: &Path,
         games: Option<u64>,
         rebuilt: bool,
-        own_game: Option<GameType>,
+        supplied: Supplied,
     ) -> Result<Self> {
         folder::require_run(folder)?;
         let lock = Lock::on(folder)?;
         remove_drafts(folder);
         let mut config =
-            Config { own_game, is_stored: true, ..Config::read(&folder.join(CONFIG))? };
+            Config { supplied, is_stored: true, ..Config::read(&folder.join(CONFIG))? };
         let began = [CHECKPOINT, GENERATIONS].iter().any(|name| folder.join(name).exists());
         let saved = began.then(|| Checkpoint::read(folder)).transpose()?;
         let edits = saved.as_ref().map(|saved| saved.fingerprint.check_keys(&config, rebuilt));
@@ -107,8 +102,45 @@ impl Run {
         Ok(Self { config, plan, folder: folder.into(), checkpoint, _lock: lock })
     }
 
-    /// Plays what is left of the run, and returns its verdict and all weights.
+    /// A study's trial, begun or opened again. The study has given the config's warnings.
+    pub fn of_trial(
+        config: Config,
+        folder: &Path,
+        games: Option<u64>,
+        rebuilt: bool,
+    ) -> Result<Self> {
+        match folder.join(CONFIG).exists() {
+            true => Self::resume(folder, games, rebuilt, Supplied::default()),
+            false => Self::create(config, folder, &mut drop, |_| Ok(())).map(|(run, ())| run),
+        }
+    }
+
+    /// The budget of the run in a folder, if there is one, and whether it has been judged.
+    pub fn standing(folder: &Path) -> Result<Option<(u64, bool)>> {
+        let saved =
+            folder.join(CHECKPOINT).exists().then(|| Checkpoint::read(folder)).transpose()?;
+        Ok(saved
+            .and_then(|saved| Some((saved.budgets.last()?.games / 2 * 2, saved.verdict.is_some()))))
+    }
+
+    pub fn games_played(&self) -> u64 {
+        self.checkpoint.games()
+    }
+
+    /// Plays what is left of the run, with progress and pictures.
     pub fn finish(&mut self, arena: &mut Arena, draw: Draw) -> Result<(Verdict, WeightFile)> {
+        let (plan, folder) = (self.plan.clone(), self.folder.clone());
+        let outcome =
+            self.play(arena, &mut Display::new(&plan, &folder, self.games_played(), draw))?;
+        draw(&folder).map(|()| outcome)
+    }
+
+    /// Returns its verdict and all weights.
+    pub fn play(
+        &mut self,
+        arena: &mut Arena,
+        watcher: &mut dyn Watcher,
+    ) -> Result<(Verdict, WeightFile)> {
         let (plan, folder) = (&self.plan, self.folder.as_path());
         let (extent, generations) = (self.checkpoint.logs, self.checkpoint.generations());
         let mut logs = Logs::open(folder, extent, generations, &plan.setup.tuned())?;
@@ -131,9 +163,7 @@ impl Run {
             ],
             checkpoint: &self.checkpoint,
             generation: saved.as_ref().map_or(0, |state| state.ledger.generations) + 1,
-            progress: Progress::new("starting", 2 * played, 2 * plan.pairs),
-            draw,
-            drawn: None,
+            watcher,
             save_due: Instant::now(),
         };
         let mut tuner = Tuner::new(plan, arena, &mut recorder);
@@ -143,13 +173,12 @@ impl Run {
         let verdict = match self.checkpoint.verdict.clone() {
             Some(verdict) => verdict,
             None => {
-                recorder.progress = Progress::new("verdict", 0, plan.verdict_games());
+                recorder.watcher.verdict_begins();
                 recorder.games[1] = GameFile::open(plan, folder, Phase::Verdict, [0, 0])?;
                 Tuner::new(plan, arena, &mut recorder).verdict(&state)?
             }
         };
         let weights = recorder.save(&state, true, Some(&verdict))?;
-        draw(folder)?;
         Ok((verdict, weights))
     }
 
@@ -197,7 +226,7 @@ fn first_checkpoint(config: &Config, plan: &Plan) -> Result<Checkpoint<'static>>
     })
 }
 
-/// Turns the tuner's events into files and progress.
+/// Turns the tuner's events into files.
 struct Recorder<'a> {
     plan: &'a Plan,
     folder: &'a Path,
@@ -207,9 +236,7 @@ struct Recorder<'a> {
     checkpoint: &'a Checkpoint<'static>,
     /// The one being played.
     generation: u64,
-    progress: Progress,
-    draw: Draw,
-    drawn: Option<Instant>,
+    watcher: &'a mut dyn Watcher,
     save_due: Instant,
 }
 
@@ -250,45 +277,27 @@ impl Recorder<'_> {
 impl Observer for Recorder<'_> {
     fn pair(&mut self, phase: Phase, result: &PairResult) -> Result<()> {
         for report in &result.faults {
-            self.progress.note(&format!("warning: {report}"));
+            self.watcher.warn(report.to_string());
             let (generation, phase, report) = (self.generation, phase.to_string(), report.clone());
             self.logs.fault(&FaultRow { generation, phase, report })?;
         }
         self.games.iter_mut().flatten().try_for_each(|file| file.add(phase, result))?;
-        self.progress.advance(if phase == Phase::Curve { 0 } else { 2 });
+        self.watcher.pair(phase);
         Ok(())
     }
 
     fn generation(&mut self, state: &State, report: &GenerationReport) -> Result<()> {
-        let measured = report.curve.filter(|point| point.games > 0);
         self.logs.generation(state, report, self.plan.logged_members)?;
         let now = Instant::now();
-        // A report shows the generation of the checkpoint.
-        let redraws = self.drawn.is_none_or(|drawn| drawn.elapsed() >= REDRAW);
-        let is_last = state.ledger.pairs >= self.plan.pairs;
-        if measured.is_some() || now >= self.save_due || redraws || is_last {
-            self.save(state, measured.is_some(), None)?;
+        if self.watcher.needs_saved(state, report) || now >= self.save_due {
+            self.save(state, report.measured().is_some(), None)?;
             self.save_due = now + now.elapsed() * SAVE_INTERVAL;
         }
-        if let Some(point) = measured {
-            let (number, rung, games) = (self.generation, report.rung, 2 * state.ledger.pairs);
-            self.progress
-                .note(&format!("generation {number}, {rung}, {games} games: {}", point.estimate));
-        }
         self.generation += 1;
-        let rung = self.plan.ladder.rungs[state.ledger.climb.rung];
-        self.progress.status = format!("generation {}, {rung}", self.generation);
-        if rung != report.rung {
-            self.progress.restart_pace();
-        }
-        if redraws {
-            self.drawn = Some(Instant::now());
-            (self.draw)(self.folder)?;
-        }
-        Ok(())
+        self.watcher.generation(state, report)
     }
 
     fn warn(&mut self, message: String) {
-        self.progress.note(&format!("warning: {message}"));
+        self.watcher.warn(message);
     }
 }

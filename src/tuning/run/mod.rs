@@ -9,8 +9,11 @@ mod games;
 mod logs;
 pub mod rows;
 mod sheet;
+mod watch;
 
 pub use checkpoint::Rebuild;
-pub use data::RunData;
+pub use data::{Outcome, RunData};
 pub use driver::Run;
+pub use fingerprint::Fingerprint;
 pub use folder::{EVENT, Lock, is_claimed, is_locked, refuse_used, unused_folder};
+pub use watch::Watcher;

@@ -85,6 +85,10 @@ impl Cluster {
         Ok(cluster)
     }
 
+    pub fn cores(&self) -> usize {
+        self.slots.iter().map(|slot| slot.node.cpus).sum()
+    }
+
     /// Drops silent workers and starts missing ones.
     fn supervise(&mut self) -> Result<()> {
         for index in 0..self.slots.len() {

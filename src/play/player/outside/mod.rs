@@ -16,7 +16,7 @@ pub use config::{EngineConfig, OptionValue};
 pub use inspector::{Description, Inspector};
 pub use options::{Declared, OptionKind, option_types};
 pub use preflight::preflight;
-pub use referee::{Referee, RefereeConfig};
+pub use referee::{Referee, RefereeConfig, RefereeFunction, read_answer, request};
 pub use trace::TracedMove;
 pub use uci::declared_options;
 

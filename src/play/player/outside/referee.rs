@@ -1,6 +1,7 @@
 //! The user's own program that plays pairs of any game, asked in lines of JSON.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -10,8 +11,9 @@ use super::excerpt;
 use super::process::{Process, Wait};
 use super::program::{self, Program};
 use super::trace::{self, TracedMove};
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Result, refuse};
 use crate::base::files::Names;
+use crate::base::seed::Seed;
 use crate::play::player::{FaultKind, Limit};
 use crate::weights::Parameter;
 
@@ -23,6 +25,7 @@ const LONGEST_ANSWER_MB: usize = 8;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct RefereeConfig {
+    #[serde(default)]
     pub command: Vec<String>,
     /// Where the referee runs; [`Self::resolve`] makes it absolute.
     pub directory: Option<PathBuf>,
@@ -31,11 +34,40 @@ pub struct RefereeConfig {
     /// Whether its answers can hold each move's features.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub trace: bool,
+    /// Stands in for the program.
+    #[serde(skip)]
+    pub function: Option<RefereeFunction>,
+}
+
+/// Answers a referee's request within this process.
+#[derive(Clone)]
+pub struct RefereeFunction(pub Arc<dyn Fn(Value) -> Result<Value> + Send + Sync>);
+
+impl PartialEq for RefereeFunction {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl std::fmt::Debug for RefereeFunction {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("a function")
+    }
 }
 
 impl RefereeConfig {
     /// Checks the table, and anchors its paths at the config's folder.
     pub fn resolve(&mut self, folder: &Path) -> Result<()> {
+        match (&self.function, self.command.is_empty()) {
+            (Some(_), true) => return Ok(()),
+            (Some(_), false) => {
+                refuse!("there is both a referee function and a `command`; keep one")
+            }
+            (None, true) => refuse!(
+                "`command` is missing; name the program, or if the referee is a function, give it to evoply.tune or evoply.resume"
+            ),
+            (None, false) => {}
+        }
         self.directory = Some(program::working_directory(self.directory.as_deref(), folder)?);
         program::timeout(self.timeout)?;
         self.program().locate().map(drop)
@@ -43,7 +75,11 @@ impl RefereeConfig {
 
     /// A SHA-256 of the program and of the arguments that are files.
     pub fn identity(&self) -> Result<String> {
-        self.program().identity(std::iter::empty())
+        if self.function.is_some() {
+            Ok(String::new())
+        } else {
+            self.program().identity(std::iter::empty())
+        }
     }
 
     fn program(&self) -> Program<'_> {
@@ -54,6 +90,7 @@ impl RefereeConfig {
 pub struct Referee {
     /// Gone after a failure, since a late answer would be taken for the next pair's.
     process: Result<Process>,
+    function: Option<RefereeFunction>,
     timeout: Duration,
     parameters: Vec<Parameter>,
     names: Names,
@@ -66,13 +103,16 @@ pub type Answer = ([u8; 2], Vec<Vec<TracedMove>>);
 impl Referee {
     pub fn start(config: &RefereeConfig, parameters: &[Parameter]) -> Result<Self> {
         let timeout = program::timeout(config.timeout)?.unwrap_or(PAIR_TIMEOUT);
-        let mut process = Process::start(config.program())?;
-        if config.trace {
-            process.allow_lines_of(LONGEST_ANSWER_MB << 20);
+        let mut process = Err(Error::Interrupted);
+        if config.function.is_none() {
+            let mut started = Process::start(config.program())?;
+            config.trace.then(|| started.allow_lines_of(LONGEST_ANSWER_MB << 20));
+            process = Ok(started);
         }
         let names = Names::new(parameters.iter().map(|parameter| &parameter.name));
         Ok(Self {
-            process: Ok(process),
+            process,
+            function: config.function.clone(),
             timeout,
             parameters: parameters.to_vec(),
             names,
@@ -83,13 +123,13 @@ impl Referee {
     pub fn play_pair(
         &mut self,
         [a, b]: [&[f64]; 2],
-        seed: u64,
+        seed: Seed,
         limit: Limit,
         wants_trace: bool,
     ) -> Result<Answer> {
-        let mut request = request(&self.parameters, a, b, seed, limit);
-        if wants_trace {
-            request["trace"] = true.into();
+        let request = request(&self.parameters, [a, b], seed, limit, wants_trace);
+        if let Some(RefereeFunction(function)) = &self.function {
+            return read_answer(&function(request)?, &self.parameters, [a, b], wants_trace);
         }
         let request = format!("{request}\n");
         let process = self.process.as_mut().map_err(|error| error.clone())?;
@@ -117,7 +157,37 @@ impl Drop for Referee {
     }
 }
 
-fn request(parameters: &[Parameter], a: &[f64], b: &[f64], seed: u64, limit: Limit) -> Value {
+/// What a function or a caller of `tell` answered.
+pub fn read_answer(
+    answer: &Value,
+    parameters: &[Parameter],
+    weights: [&[f64]; 2],
+    wants_trace: bool,
+) -> Result<Answer> {
+    let Some(half_points) = half_points(answer) else {
+        refuse!(
+            "the scores were `{}`; give a's two scores, each 0, 0.5 or 1",
+            excerpt(&answer["scores"].to_string())
+        );
+    };
+    let read = || {
+        trace::read(
+            &answer["trace"],
+            parameters,
+            &Names::new(parameters.iter().map(|it| &it.name)),
+            weights,
+        )
+    };
+    Ok((half_points, wants_trace.then(read).transpose()?.map_or(Vec::new(), Vec::from)))
+}
+
+pub fn request(
+    parameters: &[Parameter],
+    [a, b]: [&[f64]; 2],
+    seed: Seed,
+    limit: Limit,
+    wants_trace: bool,
+) -> Value {
     let named = |weights: &[f64]| -> Map<String, Value> {
         let entry = |(parameter, &weight): (&Parameter, &f64)| {
             let is_whole = [parameter.min, parameter.step, weight].iter().all(|n| n.fract() == 0.0);
@@ -125,7 +195,8 @@ fn request(parameters: &[Parameter], a: &[f64], b: &[f64], seed: u64, limit: Lim
         };
         parameters.iter().zip(weights).map(entry).collect()
     };
-    let mut request = json!({ "a": named(a), "b": named(b), "seed": seed });
+    // 31 bits suit every language's integers and random generators.
+    let mut request = json!({ "a": named(a), "b": named(b), "seed": seed.0 >> 33 });
     match limit {
         Limit::Depth(depth) => request["depth"] = depth.into(),
         Limit::Nodes(nodes) => request["nodes"] = nodes.into(),
@@ -134,6 +205,9 @@ fn request(parameters: &[Parameter], a: &[f64], b: &[f64], seed: u64, limit: Lim
             request["clock"] = json!({ "base_ms": base_ms, "increment_ms": increment_ms });
             moves.into_iter().for_each(|moves| request["clock"]["moves"] = moves.into());
         }
+    }
+    if wants_trace {
+        request["trace"] = true.into();
     }
     request
 }
@@ -178,7 +252,14 @@ mod tests {
         let real = Parameter { step: 0.01, ..Parameter::new("x", 0.3, 0.0, 1.0) };
         let parameters = [real, Parameter::new("n\"\n", 3.0, -9.0, 9.0)];
         assert_eq!(
-            request(&parameters, &[0.31, -4.0], &[1.0, 3.0], 7, Limit::Depth(2)).to_string(),
+            request(
+                &parameters,
+                [&[0.31, -4.0], &[1.0, 3.0]],
+                Seed(7 << 33),
+                Limit::Depth(2),
+                false
+            )
+            .to_string(),
             r#"{"a":{"x":0.31,"n\"\n":-4},"b":{"x":1.0,"n\"\n":3},"seed":7,"depth":2}"#
         );
     }

@@ -1,0 +1,141 @@
+//! What a user can choose of a picture.
+
+use super::Chart;
+use crate::report::language::Language;
+
+/// Lengths are in CSS pixels, of which an inch has so many.
+pub const INCH: f64 = 96.0;
+/// The size of the ticks' labels, in points, before any zoom.
+const USUAL_POINTS: f64 = 8.25;
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Format {
+    Png,
+    Svg,
+    Pdf,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
+enum Medium {
+    /// Colours, with a title and a caption
+    #[default]
+    Screen,
+    /// Greyscale, with dashes and marks, and without captions
+    #[value(alias = "greyscale", alias = "grayscale", alias = "grey", alias = "gray")]
+    Print,
+}
+
+#[derive(Clone, Default, clap::Args)]
+#[command(next_help_heading = "Look")]
+pub struct Look {
+    /// [default: png,svg]
+    #[arg(long, value_name = "A,B", value_delimiter = ',', ignore_case = true)]
+    format: Vec<Format>,
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    style: Medium,
+    /// Width and height, as in 3.5x2.5in, 9x6cm or 800x600px
+    #[arg(long, value_name = "WxH", value_parser = size)]
+    pub(super) size: Option<[f64; 2]>,
+    /// A PNG's dots an inch [default: 192]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(20..=2400))]
+    dpi: Option<u16>,
+    /// A font file, or the name of an installed family
+    #[arg(long, value_name = "FILE|NAME")]
+    pub(super) font: Option<String>,
+    /// Of the axes' labels; lines and marks grow with it [default: 8.25]
+    #[arg(long, value_name = "POINTS", value_parser = points)]
+    font_size: Option<f64>,
+    #[arg(long, value_name = "TEXT")]
+    title: Option<String>,
+    #[arg(long, value_name = "TEXT", alias = "xlabel")]
+    x_label: Option<String>,
+    /// For the first panel
+    #[arg(long, value_name = "TEXT", alias = "ylabel")]
+    y_label: Option<String>,
+    /// New names for the runs or set-ups, in their order
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    pub labels: Vec<String>,
+    /// The language of evoply's own words
+    #[arg(long, value_enum, default_value_t, ignore_case = true, alias = "language")]
+    pub lang: Language,
+}
+
+impl Look {
+    pub fn speaking(lang: Language) -> Self {
+        Self { lang, ..Self::default() }
+    }
+
+    pub(super) fn formats(&self) -> &[Format] {
+        if self.format.is_empty() { &[Format::Png, Format::Svg] } else { &self.format }
+    }
+
+    pub(super) fn is_print(&self) -> bool {
+        self.style == Medium::Print
+    }
+
+    pub(super) fn dpi(&self) -> f64 {
+        self.dpi.map_or(2.0 * INCH, f64::from)
+    }
+
+    pub(super) fn zoom(&self) -> f64 {
+        self.font_size.map_or(1.0, |points| points / USUAL_POINTS)
+    }
+
+    pub(super) fn reworded(&self, chart: &Chart) -> Chart {
+        let (mut chart, say) = (chart.clone(), |text: &mut String| *text = self.lang.say(text));
+        if self.is_print() {
+            (chart.title, chart.note) = Default::default();
+        }
+        [&mut chart.title, &mut chart.note].into_iter().for_each(say);
+        chart.title = self.title.clone().unwrap_or(chart.title);
+        for (index, panel) in chart.panels.iter_mut().enumerate() {
+            let labels = panel.series.iter_mut().map(|series| &mut series.label);
+            let steps = panel.steps.iter_mut().map(|step| &mut step.1);
+            let own = [&mut panel.title, &mut panel.x_label, &mut panel.y_label];
+            own.into_iter().chain(labels).chain(steps).chain(&mut panel.categories).for_each(say);
+            if let Some(label) = self.x_label.clone().filter(|_| !panel.x_label.is_empty()) {
+                panel.x_label = label;
+            }
+            if let Some(label) = self.y_label.clone().filter(|_| index == 0) {
+                panel.y_label = label;
+            }
+        }
+        chart
+    }
+}
+
+fn points(text: &str) -> Result<f64, &'static str> {
+    let points = text.trim_end_matches("pt").parse().ok();
+    points.filter(|points| (3.0..=72.0).contains(points)).ok_or("give 3 to 72 points")
+}
+
+/// Without a unit, small numbers are inches and large ones pixels.
+fn size(text: &str) -> Result<[f64; 2], &'static str> {
+    const UNITS: [(&str, f64); 5] =
+        [("in", INCH), ("cm", INCH / 2.54), ("mm", INCH / 25.4), ("pt", INCH / 72.0), ("px", 1.0)];
+    let text = text.trim().to_lowercase();
+    let unit = UNITS.into_iter().find(|(name, _)| text.ends_with(name));
+    let bare = unit.map_or(text.clone(), |(name, _)| text.replace(name, ""));
+    let lengths = || {
+        let (width, height) = bare.split_once(['x', '×', '*'])?;
+        let lengths: [f64; 2] = [width.trim().parse().ok()?, height.trim().parse().ok()?];
+        let unit = unit.map_or(if lengths[0] < 100.0 { INCH } else { 1.0 }, |unit| unit.1);
+        Some(lengths.map(|length| length * unit))
+    };
+    let fits =
+        |lengths: &[f64; 2]| lengths.iter().all(|length| (INCH..=100.0 * INCH).contains(length));
+    lengths()
+        .filter(fits)
+        .ok_or("give a width and a height of 1 to 100 inches, as in 3.5x2.5in, 9x6cm or 800x600px")
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn sizes_are_read_in_any_unit() {
+        for text in ["4x3", "4in x 3in", "288×216PT", "384x288"] {
+            assert_eq!(super::size(text), Ok([384.0, 288.0]), "{text}");
+        }
+        assert!(["4", "0x3", "nanx3", "4x3ft"].iter().all(|text| super::size(text).is_err()));
+    }
+}

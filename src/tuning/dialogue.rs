@@ -1,0 +1,143 @@
+//! A run whose games its caller plays. It asks for just the games that a referee would be asked for.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::config::{Config, Supplied};
+use super::features::FeatureReader;
+use super::plan::Plan;
+use super::rounds::{count, jobs, scores};
+use super::state::{Ledger, State};
+use crate::base::error::{Error, Result, refuse};
+use crate::base::files;
+use crate::base::progress::warn;
+use crate::optimise::{Optimiser, Round};
+use crate::play::arena::{Job, PairResult};
+use crate::play::player::outside::{RefereeFunction, read_answer, request};
+
+#[derive(Clone)]
+pub struct Dialogue {
+    plan: Plan,
+    stored: Stored,
+    /// The round that was asked for, and the optimiser after asking.
+    pending: Option<(Round, Optimiser)>,
+}
+
+/// As of the last `tell`. Asking again from there gives the same round.
+#[derive(Clone, Serialize, Deserialize)]
+struct Stored {
+    format: u32,
+    config: String,
+    state: State,
+}
+
+impl Dialogue {
+    /// `config` is that of a referee's run, without `game` and without a program.
+    pub fn new(config: &str) -> Result<Self> {
+        let mut table: serde_json::Map<String, Value> = files::parse_toml_as_written(config)?;
+        table.entry("game").or_insert("referee".into());
+        let (config, plan) = resolved(&toml::to_string(&table).map_err(Error::input)?, &mut warn)?;
+        let (ledger, seed) = (Ledger::default(), plan.seed.purpose("optimiser"));
+        let optimiser =
+            Optimiser::new(&plan.optimiser, &plan.setup.tuned(), ledger.stage(&plan), None, seed)?;
+        let state = State { ledger, optimiser, trainer: None };
+        Ok(Self { plan, stored: Stored { format: files::FORMAT, config, state }, pending: None })
+    }
+
+    pub fn to_json(&self) -> Result<String> {
+        serde_json::to_string(&self.stored).map_err(Error::failed)
+    }
+
+    pub fn from_json(text: &str) -> Result<Self> {
+        let damaged = |cause| Error::input(format!("this is not a saved optimiser ({cause})"));
+        let json: Value = serde_json::from_str(text).map_err(damaged)?;
+        files::check_format(json["format"].as_u64().unwrap_or(0))?;
+        let stored: Stored = serde_json::from_value(json).map_err(damaged)?;
+        Ok(Self { plan: resolved(&stored.config, &mut drop)?.1, stored, pending: None })
+    }
+
+    fn round(&mut self) -> Vec<(Job, [Vec<f64>; 2])> {
+        let (plan, State { ledger, optimiser, .. }) = (&self.plan, &self.stored.state);
+        if ledger.pairs >= plan.pairs {
+            return Vec::new();
+        }
+        let (round, _) = self.pending.get_or_insert_with(|| {
+            let mut optimiser = optimiser.clone();
+            (optimiser.ask(ledger.stage(plan)), optimiser)
+        });
+        let with_weights = |job: Job| {
+            let weights = job
+                .entrants
+                .each_ref()
+                .map(|it| plan.setup.all_weights(it.weights.as_deref().unwrap_or_default()));
+            (job, weights)
+        };
+        (0..round.pairings.len())
+            .map(jobs(plan, ledger, round, &plan.setup))
+            .map(with_weights)
+            .collect()
+    }
+
+    /// A referee's request for each pair of the round; none once the budget is spent.
+    pub fn ask(&mut self) -> Vec<Value> {
+        let (round, parameters) = (self.round(), &self.plan.setup.parameters);
+        let asked = |(job, [a, b]): (Job, [Vec<f64>; 2])| {
+            request(parameters, [&a, &b], job.seeds[0], job.entrants[0].limit, job.keep_moves)
+        };
+        round.into_iter().map(asked).collect()
+    }
+
+    /// Takes a referee's answer to each. After an error, nothing has changed.
+    pub fn tell(&mut self, answers: &[&Value]) -> Result<()> {
+        let (asked, plan) = (self.round(), &self.plan);
+        if asked.len() != answers.len() || asked.is_empty() {
+            refuse!(
+                "{} results were told, but {} pairs were asked for; give one for each, in order",
+                answers.len(),
+                asked.len()
+            );
+        }
+        let mut results = Vec::new();
+        for (index, ((job, [a, b]), answer)) in asked.iter().zip(answers).enumerate() {
+            let read = read_answer(answer, &plan.setup.parameters, [a, b], job.keep_moves);
+            let (half_points, traces) =
+                read.map_err(|error| error.at(format!("result {index}")))?;
+            results.push(PairResult { half_points, traces, ..PairResult::default() });
+        }
+        let Some((round, mut optimiser)) = self.pending.take() else { return Ok(()) };
+        let scores =
+            scores(plan, &FeatureReader::new(&plan.setup, &plan.features), &round, &results)?;
+        let state = &mut self.stored.state;
+        count(&mut state.ledger, &round, &results);
+        if optimiser.tell(state.ledger.stage(plan), &round, &scores).is_some() {
+            state.ledger.end_generation(plan);
+        }
+        state.optimiser = optimiser;
+        Ok(())
+    }
+
+    pub fn weights(&self) -> Vec<(String, f64)> {
+        let (setup, tuned) = (&self.plan.setup, self.stored.state.optimiser.recommendation());
+        setup
+            .parameters
+            .iter()
+            .map(|parameter| parameter.name.clone())
+            .zip(setup.all_weights(&tuned))
+            .collect()
+    }
+
+    pub fn games(&self) -> u64 {
+        2 * self.stored.state.ledger.pairs
+    }
+}
+
+fn resolved(text: &str, warn: crate::base::error::Warn) -> Result<(String, Plan)> {
+    let caller = RefereeFunction(Arc::new(|_| refuse!("the caller plays these games")));
+    let supplied = Supplied { game: None, referee: Some(caller) };
+    let mut config = Config { supplied, ..Config::parse(text, Path::new("config"))? };
+    let plan = config.resolve(warn)?;
+    Ok((config.to_toml()?, plan))
+}

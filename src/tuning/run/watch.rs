@@ -1,0 +1,91 @@
+//! Following a run as it is played.
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use crate::base::error::Result;
+use crate::base::progress::Progress;
+use crate::tuning::{GenerationReport, Phase, Plan, State};
+
+/// How often the pictures and the report are redrawn during a run.
+const REDRAW: Duration = Duration::from_secs(120);
+
+/// Draws a run folder's pictures and report.
+pub type Draw = fn(&Path) -> Result<()>;
+
+pub trait Watcher: Send {
+    fn pair(&mut self, phase: Phase);
+
+    fn warn(&mut self, message: String);
+
+    /// Whether a generation must be saved now, however quick it was.
+    fn needs_saved(&mut self, _: &State, _: &GenerationReport) -> bool {
+        false
+    }
+
+    /// After any saving.
+    fn generation(&mut self, _: &State, _: &GenerationReport) -> Result<()> {
+        Ok(())
+    }
+
+    fn verdict_begins(&mut self) {}
+}
+
+/// Shows a run of its own: a progress bar, the learning curve, and pictures now and then.
+pub(super) struct Display<'a> {
+    plan: &'a Plan,
+    folder: &'a Path,
+    progress: Progress,
+    draw: Draw,
+    /// `None` when a drawing is due.
+    drawn: Option<Instant>,
+}
+
+impl<'a> Display<'a> {
+    pub fn new(plan: &'a Plan, folder: &'a Path, games_played: u64, draw: Draw) -> Self {
+        let progress = Progress::new("starting", games_played, 2 * plan.pairs);
+        Self { plan, folder, progress, draw, drawn: None }
+    }
+}
+
+impl Watcher for Display<'_> {
+    fn pair(&mut self, phase: Phase) {
+        self.progress.advance(if phase == Phase::Curve { 0 } else { 2 });
+    }
+
+    fn warn(&mut self, message: String) {
+        self.progress.note(&format!("warning: {message}"));
+    }
+
+    fn needs_saved(&mut self, state: &State, report: &GenerationReport) -> bool {
+        // A report shows the generation of the checkpoint.
+        self.drawn.take_if(|drawn| drawn.elapsed() >= REDRAW);
+        self.drawn.is_none() || report.measured().is_some() || state.ledger.pairs >= self.plan.pairs
+    }
+
+    fn generation(
+        &mut self,
+        State { ledger, .. }: &State,
+        report: &GenerationReport,
+    ) -> Result<()> {
+        let (number, games) = (ledger.generations, 2 * ledger.pairs);
+        if let Some(point) = report.measured() {
+            let (rung, estimate) = (report.rung, point.estimate);
+            self.progress.note(&format!("generation {number}, {rung}, {games} games: {estimate}"));
+        }
+        let rung = self.plan.ladder.rungs[ledger.climb.rung];
+        self.progress.status = format!("generation {}, {rung}", number + 1);
+        if rung != report.rung {
+            self.progress.restart_pace();
+        }
+        if self.drawn.is_none() {
+            self.drawn = Some(Instant::now());
+            (self.draw)(self.folder)?;
+        }
+        Ok(())
+    }
+
+    fn verdict_begins(&mut self) {
+        self.progress = Progress::new("verdict", 0, self.plan.verdict_games());
+    }
+}

@@ -1,0 +1,75 @@
+//! Reading a study's folder, finished or not, without its config's files or its engine.
+
+use std::path::Path;
+
+use super::manifest::{Arm, Manifest};
+use super::trial::{Step, Trial};
+use crate::base::error::Result;
+use crate::tuning::run::Outcome;
+
+pub struct StudyData {
+    pub manifest: Manifest,
+    /// For each set-up, its finished trials in the order of the seeds.
+    trials: Vec<Vec<Trial>>,
+}
+
+impl StudyData {
+    pub fn read(folder: &Path) -> Result<Self> {
+        let manifest = Manifest::read(folder)?;
+        let trials_of = |arm: &Arm| {
+            let mut trials = Vec::new();
+            for &seed in &manifest.terms.seeds {
+                let outcome = Outcome::read(&folder.join(arm.folder(seed)), manifest.budget(arm))?;
+                trials.extend(outcome.map(|outcome| trial(seed, outcome)));
+            }
+            Ok(trials)
+        };
+        let trials = manifest.arms.iter().map(trials_of).collect::<Result<_>>()?;
+        Ok(Self { manifest, trials })
+    }
+
+    /// Every set-up, with the trials that it has finished.
+    pub fn arms(&self) -> impl Iterator<Item = (&Arm, &[Trial])> {
+        self.manifest.arms.iter().zip(self.trials.iter().map(Vec::as_slice))
+    }
+}
+
+fn trial(seed: u64, Outcome { verdict, generations, timings }: Outcome) -> Trial {
+    let (mut cpu_seconds, mut optimiser_seconds) = (0.0, 0.0);
+    let mut timings = timings.into_iter().peekable();
+    let mut steps = Vec::with_capacity(generations.len());
+    for row in generations {
+        while let Some(timing) = timings.next_if(|timing| timing.generation <= row.generation) {
+            cpu_seconds += timing.game_cpu_seconds + timing.optimiser_cpu_seconds;
+            optimiser_seconds += timing.optimiser_cpu_seconds;
+        }
+        steps.push(Step {
+            generation: row.generation,
+            games: row.games,
+            cpu_seconds,
+            depth: row.depth,
+            elo: row.elo,
+            best_fitness: row.best_fitness,
+            mean_fitness: row.mean_fitness,
+            diversity: row.diversity,
+        });
+    }
+    let curve: Vec<_> = steps.iter().filter_map(|at| Some((at.games, at.elo?))).collect();
+    let played = verdict.top.estimate;
+    // A surface's curve is its true Elo, which no match improves on.
+    let [elo, elo_low, elo_high] = match verdict.elo_left.and(curve.last()) {
+        Some(end) => [end.1; 3],
+        None => [played.elo, played.elo_low, played.elo_high],
+    };
+    Trial {
+        seed,
+        elo,
+        elo_low,
+        elo_high,
+        curve,
+        elo_left: verdict.elo_left.map(|left| left + 0.0),
+        cpu_seconds,
+        optimiser_seconds,
+        steps,
+    }
+}

@@ -1,0 +1,132 @@
+//! `study.json`: what a study is to play, and where each trial lies.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::base::error::{Error, Result};
+use crate::base::files;
+use crate::optimise::Method;
+use crate::tuning::run::Fingerprint;
+
+pub const MANIFEST: &str = "study.json";
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Manifest {
+    pub format: u32,
+    /// The shell commands that repeat it.
+    pub command: String,
+    pub terms: Terms,
+    /// Each variant with each combination of the grid's values; the last key changes fastest.
+    pub arms: Vec<Arm>,
+}
+
+/// What the user asked for.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Terms {
+    /// Absolute, since the config's paths start from there.
+    pub config_path: String,
+    /// Its text when the study began.
+    pub config: String,
+    /// `KEY=VALUE`, for all set-ups.
+    pub set: Vec<String>,
+    pub games: Option<u64>,
+    /// Larger budgets, to which each trial is extended in turn.
+    pub extensions: Vec<u64>,
+    pub optimisers: Vec<Method>,
+    pub grid: Vec<Axis>,
+    pub seeds: Vec<u64>,
+    /// The set-up that the others are compared with, if not the first.
+    pub baseline: Option<String>,
+    /// The gain for which the summary gives the games and time needed.
+    pub target: Option<u32>,
+}
+
+/// A key of the config and the values to try.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Axis {
+    /// The tables that lead to the key, then the key.
+    pub path: Vec<String>,
+    pub values: Vec<Value>,
+}
+
+/// A set-up.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Arm {
+    /// Unique: the variant and the grid's values in words.
+    pub name: String,
+    /// The optimiser or `[[variant]]`; empty in a study that has only a grid.
+    pub variant: String,
+    /// One of [`Axis::labels`] for each key of the grid; `None` if the optimiser does not read it.
+    pub values: Vec<Option<String>>,
+    /// The game's full name.
+    pub game: String,
+    /// The budget of a trial, before any extension.
+    pub games: u64,
+    /// Gives its folder a name of its own.
+    pub(super) number: usize,
+    /// Of its first trial, so that later ones are played on the same terms.
+    pub(super) fingerprint: Fingerprint,
+}
+
+impl Manifest {
+    pub fn is_in(folder: &Path) -> bool {
+        folder.join(MANIFEST).is_file()
+    }
+
+    pub fn read(folder: &Path) -> Result<Self> {
+        let path = folder.join(MANIFEST);
+        let this: Self = files::read_stored(&path)?;
+        let Terms { grid, seeds, .. } = &this.terms;
+        let is_ragged = this.arms.iter().any(|arm| arm.values.len() != grid.len())
+            || grid.iter().any(|axis| axis.path.is_empty() || axis.values.is_empty());
+        if this.arms.is_empty() || seeds.is_empty() || is_ragged {
+            return Err(
+                Error::input("set-ups, values or seeds are missing; restore a copy").in_file(&path)
+            );
+        }
+        Ok(this)
+    }
+
+    pub(super) fn write(&self, folder: &Path) -> Result<()> {
+        files::write_json(&folder.join(MANIFEST), self)
+    }
+
+    /// The index of the set-up that the others are compared with.
+    pub fn baseline(&self) -> usize {
+        let name = self.terms.baseline.as_ref();
+        self.arms.iter().position(|arm| Some(&arm.name) == name).unwrap_or(0)
+    }
+
+    /// The games of a finished trial.
+    pub fn budget(&self, arm: &Arm) -> u64 {
+        self.terms.extensions.last().copied().unwrap_or(arm.games)
+    }
+}
+
+impl Axis {
+    /// With dots, as in `ga.population`.
+    pub fn key(&self) -> String {
+        self.path.join(".")
+    }
+
+    /// The values as people type them.
+    pub fn labels(&self) -> Vec<String> {
+        let label = |value: &Value| value.as_str().map_or_else(|| value.to_string(), String::from);
+        self.values.iter().map(label).collect()
+    }
+}
+
+impl Arm {
+    /// A trial's run folder within the study's. The number keeps it apart from names that differ
+    /// only in letter case or in signs, and from those that Windows reserves.
+    pub fn folder(&self, seed: u64) -> PathBuf {
+        const LONGEST: usize = 48;
+        let is_safe = |sign: char| sign.is_alphanumeric() || "._=+-".contains(sign);
+        let words = self.name.split(|sign| !is_safe(sign)).filter(|word| !word.is_empty());
+        let name = format!("{:02}-{}", self.number, Vec::from_iter(words).join("_"));
+        let name: String = name.chars().take(LONGEST).collect();
+        ["trials", name.trim_end_matches(['.', '-']), &format!("seed-{seed}")].iter().collect()
+    }
+}

@@ -1,0 +1,16 @@
+//! A study: several set-ups of one config, each tuned with several seeds into a run folder.
+
+mod data;
+mod design;
+mod grid;
+mod manifest;
+mod play;
+mod request;
+mod setup;
+mod trial;
+
+pub use data::StudyData;
+pub use manifest::{Arm, Axis, MANIFEST, Manifest, Terms};
+pub use request::{MOST_SEEDS, Request};
+pub use setup::Study;
+pub use trial::{Step, Trial, differences, mean_path};

@@ -1,0 +1,124 @@
+//! Studies, the knobs of a GA paper, and figures.
+
+use crate::support::{Scratch, kill, spawn_until, words};
+
+const SMALL: &str = "game = 'dots:3x3'\ngames = 200\nsparring.depth = 1\nverdict.games = 20\ncurve = { points = 1, games = 8 }\n";
+
+fn with_config(more: &str) -> Scratch {
+    let scratch = Scratch::new();
+    scratch.write("c.toml", format!("{SMALL}{more}"));
+    scratch
+}
+
+#[test]
+fn a_killed_study_resumes_and_grows_to_the_same_table() {
+    let (scratch, grid) =
+        (with_config(""), "compare c.toml --grid ga.learn=true,false --grid ga.population=8");
+    scratch.stdout(&words(&format!("{grid},16 --seeds 3 --out whole --threads 1")));
+    let first = format!("{grid} --seeds 2 --out cut --threads 3");
+    let log = scratch.path("cut/trials/01-ga.learn=true_ga.population=8/seed-1/generations.csv");
+    kill(spawn_until(&mut scratch.command(&words(&first)), &log, 2));
+    scratch.stdout(&words("resume cut --seeds 3 --grid ga.population=16"));
+    for table in ["table.txt", "table.csv", "table.md", "table.tex"] {
+        assert_eq!(scratch.read(&format!("cut/{table}")), scratch.read(&format!("whole/{table}")));
+    }
+    assert!(scratch.read("cut/table.txt").contains("3 comparisons"));
+    assert!(
+        scratch
+            .read("cut/generations.csv")
+            .lines()
+            .next()
+            .unwrap()
+            .ends_with(",ga.learn,ga.population")
+    );
+    assert!(scratch.read("cut/heat_map.svg").contains("ga.population"));
+    scratch.refuses(&words("resume cut --grid ga.spread=0.1"), &["new study"]);
+
+    // A trial is the run that `tune` gives.
+    scratch.write("one.toml", format!("{SMALL}ga.population = 8\n"));
+    scratch.stdout(&words("tune one.toml --out one"));
+    let trial = log.parent().unwrap().to_str().unwrap();
+    assert_eq!(scratch.stdout(&["export", trial]), scratch.stdout(&["export", "one"]));
+}
+
+#[test]
+fn generations_are_counted_exactly_and_each_can_be_exported() {
+    for keys in [
+        "ga.generations = 7",
+        "ga = { generations = 7, population = 30 }",
+        "optimiser = 'ga-textbook'\nga.generations = 7",
+    ] {
+        let scratch = with_config(keys);
+        scratch.stdout(&words("tune c.toml --out run"));
+        assert_eq!(scratch.read("run/generations.csv").lines().count(), 1 + 7, "{keys}");
+        let export = |generation| scratch.stdout(&["export", "run", "--generation", generation]);
+        assert!(export("7") == scratch.stdout(&["export", "run"]) && export("0") != export("7"));
+        scratch.refuses(&words("export run --generation 8"), &["0 to 7"]);
+    }
+}
+
+#[test]
+fn candidates_are_held_while_the_sparring_engine_rises() {
+    let scratch = Scratch::new();
+    scratch.write(
+        "c.toml",
+        SMALL.replace("sparring.depth = 1", "sparring = { depth = [1, 3], candidate_depth = 2 }"),
+    );
+    let verdict = scratch.json(&words("tune c.toml --games 1000 --out run"));
+    assert_eq!([&verdict["depth"], &verdict["deeper"]["depth"]], [2, 3]);
+    let log = scratch.read("run/generations.csv");
+    assert!(log.contains(",1,sparring at depth 1,") && log.contains(",3,sparring at depth 3,"));
+}
+
+#[test]
+fn figures_take_a_size_a_style_and_a_language() {
+    let scratch = with_config("");
+    scratch.stdout(&words("tune c.toml --out run"));
+    let plot = "plot run --only learning-curve --style print --size 4x3in --dpi 300 --x generation --format png,svg,pdf --y-label 棋力 --out paper";
+    assert_eq!(scratch.json(&words(plot))["files"].as_array().unwrap().len(), 3);
+    let png = std::fs::read(scratch.path("paper/learning_curve.png")).unwrap();
+    assert_eq!(png[16..24], [1200_u32, 900].map(u32::to_be_bytes).concat());
+    let svg = scratch.read("paper/learning_curve.svg");
+    assert!(
+        svg.contains("棋力") && svg.contains(">generation<") && !svg.contains("Learning curve")
+    );
+    let is_grey = |colour: &str| {
+        colour.starts_with("fff\"") || colour[..2] == colour[2..4] && colour[..2] == colour[4..6]
+    };
+    assert!(svg.split("=\"#").skip(1).all(is_grey));
+    scratch.refuses(&words("plot run --font c.toml"), &["--font", "no TrueType"]);
+    scratch.refuses(&words("plot run --only curve"), &["no picture"]);
+    scratch.refuses(&words("plot run --size 1x1in"), &["too little room"]);
+
+    scratch.stdout(&words("compare c.toml --optimisers ga,td --seeds 2 --out study"));
+    scratch.stdout(&words("match --game dots:3x3 greedy random --sprt 0,20 --out match"));
+    for folder in ["run", "study", "match"] {
+        let html = scratch.read(scratch.stdout(&["report", folder, "--lang", "zh"]).trim());
+        let texts = html
+            .split('<')
+            .filter(|it| !it.starts_with("pre") && !it.starts_with("style"))
+            .filter_map(|it| Some(it.split_once('>')?.1));
+        let is_prose =
+            |text: &&str| [" the ", "The ", " of ", " and "].iter().any(|word| text.contains(word));
+        assert_eq!(Vec::from_iter(texts.filter(is_prose)), [""; 0]);
+    }
+}
+
+#[test]
+#[ignore = "needs a Chinese font and pdftotext"]
+fn a_pdf_holds_chinese_as_text() {
+    let scratch = with_config("");
+    scratch.stdout(&words("tune c.toml --out run"));
+    let (_, warnings) =
+        scratch.exits(0, &words("plot run --lang zh --format pdf --only diversity"));
+    let read = std::process::Command::new("pdftotext")
+        .arg(scratch.path("run/diversity.pdf"))
+        .arg("-")
+        .output()
+        .unwrap();
+    assert!(
+        warnings.is_empty()
+            && read.stderr.is_empty()
+            && String::from_utf8_lossy(&read.stdout).contains("多样性")
+    );
+}
