@@ -107,7 +107,7 @@ fn a_player_can_join_a_finished_tournament_and_its_games_give_the_same_ratings()
 #[test]
 fn an_engine_needs_no_file_and_takes_a_runs_weights() {
     let scratch = Scratch::new();
-    scratch.write("w.csv", "name,value\nhorse_mg,50\n");
+    scratch.write("w.csv", "name,value\nhorse_mg,260\n");
     let engine = format!(
         "engine:{EVOPLY},args=engine --game xiangqi --player alphabeta,protocol=uci,depth=1,option.Hash=1"
     );
@@ -129,9 +129,9 @@ fn an_engine_needs_no_file_and_takes_a_runs_weights() {
     let (plain, spoiled) =
         (play(&engine, "plain"), play(&format!("{engine},weights=w.csv"), "spoiled"));
     assert_ne!(plain["nodes"], spoiled["nodes"]);
-    assert_eq!(play(&format!("{engine},option.horse_mg=50"), "option")["nodes"], spoiled["nodes"]);
+    assert_eq!(play(&format!("{engine},option.horse_mg=260"), "option")["nodes"], spoiled["nodes"]);
 
-    scratch.write("w.csv", "name,value\nhorse_mg,60\n");
+    scratch.write("w.csv", "name,value\nhorse_mg,270\n");
     scratch.refuses(&words("resume spoiled --pairs 3"), &["have changed", "--rebuilt"]);
     assert!(
         scratch

@@ -120,7 +120,7 @@ fn mistakes_are_explained() {
         ("dots", "engine.toml", "put @"),
         ("xiangqi", "solver", "no solver"),
         ("xiangqi", "alphabeta:endgame=true", "no solver"),
-        ("chess", "alphabeta", "@engine.toml"),
+        ("chess", "alphabeta", "engine:PATH"),
         ("xianqi", "random", "did you mean `xiangqi`"),
     ] {
         let Err(Error::Input(message)) = parse(game, text) else { panic!("{text} was accepted") };

@@ -39,12 +39,12 @@ impl Scene {
     pub fn write(&mut self, text: &str, font: Font, [x, y]: Spot, align: Align, room: f64) {
         let mut glyphs = self.glyphs(text, font);
         if width(&glyphs, font) > room {
-            let dots = self.glyphs("…", font);
-            while !glyphs.is_empty() && width(&glyphs, font) + width(&dots, font) > room {
+            let ellipsis = self.glyphs("…", font);
+            while !glyphs.is_empty() && width(&glyphs, font) + width(&ellipsis, font) > room {
                 glyphs.remove(glyphs.len() / 2);
             }
             let middle = glyphs.len().div_ceil(2);
-            glyphs.splice(middle..middle, dots);
+            glyphs.splice(middle..middle, ellipsis);
         }
         let (length, drop) = (width(&glyphs, font), 0.35 * font.size);
         let (origin, is_upright) = match align {

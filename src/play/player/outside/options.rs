@@ -139,7 +139,11 @@ impl Declared {
         let name = &self.name;
         let fits = tried.iter().try_for_each(|value| self.accept(&value.to_string()).map(drop));
         fits.map_err(|e| {
-            e.at(format!("`{name}` from {min} to {max} in steps of {step} does not fit"))
+            if frozen {
+                e
+            } else {
+                e.at(format!("`{name}` from {min} to {max} in steps of {step} does not fit"))
+            }
         })
     }
 }
