@@ -5,13 +5,19 @@ use std::sync::atomic::Ordering;
 
 use serde_json::{Value, json};
 
-pub use super::cli::run_command;
 use crate::base::error::Result;
 use crate::base::files::parse_toml;
+use crate::base::os;
 use crate::games::surface;
 use crate::tuning::run::RunData;
 use crate::tuning::run::rows::WEIGHT_COLUMN;
 use crate::weights::WeightFile;
+
+/// Runs the `evoply` command. The first argument is the script that was started.
+pub fn run_command(arguments: Vec<std::ffi::OsString>) -> u8 {
+    os::LAUNCHER.get_or_init(|| arguments.first().cloned().unwrap_or_default().into());
+    os::on_main_stack(|| super::cli::run_command(arguments))
+}
 
 /// Asks every run of this process to stop, or lets runs go again.
 pub fn set_stop(is_wanted: bool) {

@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use crate::base::error::{Error, Result};
+use crate::base::os;
 
 static REQUESTED: AtomicBool = AtomicBool::new(false);
 
@@ -13,30 +14,13 @@ const ECHO: Duration = Duration::from_millis(500);
 /// Makes the first signal a polite request and a later one an immediate exit.
 /// Only commands that poll [`check`] call this; the others just die of the signal.
 pub fn catch_signals() {
-    // `ctrlc` takes all three regardless, which would end a job under `nohup` or in the background.
-    let ignored: Vec<_> =
-        [libc::SIGHUP, libc::SIGINT, libc::SIGTERM].into_iter().filter(is_ignored).collect();
     let mut first = None;
-    // This fails only when a handler is already in place, which is as good.
-    let _ = ctrlc::set_handler(move || {
+    os::on_stop_signal(move || {
         REQUESTED.store(true, Ordering::Relaxed);
         if first.get_or_insert_with(Instant::now).elapsed() > ECHO {
             std::process::exit(Error::Interrupted.exit_status().into());
         }
     });
-    for signal in ignored {
-        // SAFETY: ignoring a signal runs no code of ours.
-        unsafe { libc::signal(signal, libc::SIG_IGN) };
-    }
-}
-
-fn is_ignored(&signal: &libc::c_int) -> bool {
-    // SAFETY: zeros are a valid `sigaction`, and without a new action the call only fills it in.
-    unsafe {
-        let mut action: libc::sigaction = std::mem::zeroed();
-        libc::sigaction(signal, std::ptr::null(), &mut action);
-        action.sa_sigaction == libc::SIG_IGN
-    }
 }
 
 /// The flag itself, for searches that take a stop flag.

@@ -1,13 +1,19 @@
 //! Progress on stderr: a bar on a terminal, and a plain line now and then elsewhere.
 
 use std::fmt::Display;
+use std::fs::File;
 use std::io::{IsTerminal, Write};
+use std::path::PathBuf;
+use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 
 const REDRAW: Duration = Duration::from_millis(100);
 const PLAIN_LINE: Duration = Duration::from_secs(5);
+
+/// Once set, this file takes the place of stderr.
+pub static LOG: OnceLock<PathBuf> = OnceLock::new();
 
 /// Counts games towards a total.
 pub struct Progress {
@@ -108,7 +114,14 @@ impl Drop for Progress {
 
 /// Writes a line to stderr, where a failure has nowhere to be reported.
 pub fn note(line: impl Display) {
-    let _ = writeln!(std::io::stderr(), "{line}");
+    let _ = match LOG.get() {
+        Some(path) => File::options()
+            .create(true)
+            .append(true)
+            .open(path)
+            .and_then(|mut log| writeln!(log, "{line}")),
+        None => writeln!(std::io::stderr(), "{line}"),
+    };
 }
 
 pub fn warn(message: impl Display) {

@@ -57,8 +57,7 @@ pub fn some_of<'a>(names: impl ExactSizeIterator<Item = &'a String>) -> String {
 
 /// A path as one word of a shell command.
 pub fn shell_word(path: &std::path::Path) -> String {
-    let text = path.to_string_lossy();
-    shlex::try_quote(&text).unwrap_or_default().into_owned()
+    super::os::quoted(&path.to_string_lossy())
 }
 
 /// Users' text for one line or table cell of Markdown, where it must not become markup.

@@ -57,7 +57,9 @@ pub struct Definition {
     pub symmetric_keys: fn(&dyn Game) -> ArrayVec<u64, MOST_SYMMETRIES>,
     /// A move's number in a book, under the symmetry with this index.
     pub symmetric_move: fn(&dyn Game, usize, Move) -> u16,
-    /// The weight file that `best` plays with in alpha-beta.
+    /// What `best` plays with, on the board that it is for.
+    pub shipped_network: Option<ShippedNetwork>,
+    /// On any other, the weight file that it plays with in alpha-beta.
     pub shipped_weights: Option<&'static str>,
     /// Present if `best` is UCT unless given a depth.
     pub shipped_uct: Option<ShippedUct>,
@@ -94,6 +96,7 @@ impl Definition {
         parse_sau: |position, text| position.parse_move(text).ok(),
         symmetric_keys: |position| [position.key()].into_iter().collect(),
         symmetric_move: |_, _, mv| mv.0,
+        shipped_network: None,
         shipped_weights: None,
         shipped_uct: None,
         shipped_book: None,
@@ -114,6 +117,13 @@ impl Definition {
         let stem = |name: &str| name.find(':').map_or(name.len(), |colon| colon + 1);
         self.names.iter().any(|own| own[..stem(own)] == name[..stem(name)])
     }
+}
+
+pub struct ShippedNetwork {
+    pub weights: &'static str,
+    pub network: &'static [u8],
+    /// Under UCT. A better evaluation needs shorter playouts.
+    pub cutoff: Option<u32>,
 }
 
 pub struct ShippedUct {
@@ -154,6 +164,8 @@ pub enum Work {
     Simulations,
     /// This player against itself.
     Nodes(&'static str),
+    /// The shipped network from nothing, with vectors or by the scalar reference.
+    Evaluations { is_scalar: bool },
 }
 
 /// The report's pictures of weights on a board.

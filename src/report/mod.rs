@@ -160,7 +160,7 @@ impl Subject {
     /// Waits for its turn to draw into `out`, so that no older state is drawn over a newer one.
     /// This lock is apart from a run's own, since a run that is going may be drawn too.
     pub fn read(folders: &[PathBuf], out: &Path, look: Look, abscissa: Abscissa) -> Result<Self> {
-        let take_turn = || File::open(out).ok().filter(|folder| folder.lock().is_ok());
+        let take_turn = || crate::base::os::lock_folder(out).ok();
         let (turn, mut content) = (take_turn(), Content::read(folders, abscissa)?);
         let (labels, given) = (content.labels(), look.labels.len());
         if ![0, labels.len()].contains(&given) {

@@ -12,7 +12,7 @@ use crate::optimise::{Example, LAMBDA};
 use crate::play::arena::Transcript;
 use crate::play::player::{GameType, MoveRequest, Observation, PlayerKind, PlayerSpec};
 
-/// Where there is a solver, so many lines branch off each position before its reach.
+/// Under UCT and where there is a solver, so many lines branch off each position before its reach.
 const SIDE_LINES: u64 = 2;
 /// It is asked from so many moves before the end, and gives up after so many nodes.
 const SOLVED_MOVES: std::ops::RangeInclusive<u32> = 16..=32;
@@ -31,12 +31,13 @@ impl Teacher<'_> {
     pub fn examples(&self, game: &Transcript, seed: Seed) -> Result<Vec<Example>> {
         let start = self.game_type.position(game.position.as_deref())?;
         let mut position = start.after(&game.moves[..game.opening_plies]);
+        let is_uct = matches!(self.player.kind, PlayerKind::Uct(_));
         let (mut leaves, mut branches) = (Vec::new(), Vec::new());
 
         for (&mv, line) in game.moves[game.opening_plies..].iter().zip(&game.lines) {
             let left = self.game_type.moves_left(&*position);
             // The end of UCT's line was hardly visited, and says little about the game.
-            let line = if matches!(self.player.kind, PlayerKind::Uct(_)) {
+            let line = if is_uct {
                 Some(&[][..])
             } else {
                 Some(&line[..]).filter(|line| !line.is_empty())
@@ -44,7 +45,7 @@ impl Teacher<'_> {
             if left.is_none_or(|left| left >= *SOLVED_MOVES.start()) {
                 leaves.extend(line.map(|line| position.after(line)));
             }
-            branches.extend((left > Some(*SOLVED_MOVES.end())).then(|| position.clone()));
+            branches.extend((is_uct && left > Some(*SOLVED_MOVES.end())).then(|| position.clone()));
             position.play(mv);
         }
         let result = Outcome { winner: game.winner, reason: "" }.half_points(Side::First);

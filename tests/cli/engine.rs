@@ -224,3 +224,29 @@ fn plays_fairy_stockfish_without_a_fault() {
         assert!(found["wins"].as_u64() > found["losses"].as_u64(), "{found}");
     }
 }
+
+#[test]
+fn an_entry_starts_from_anywhere_without_arguments_and_keeps_stderr_empty() {
+    let scratch = Scratch::new();
+    scratch.write("w.csv", "name,value\nbox_lead,100\n");
+    let player = "alphabeta:depth=1,weights=w.csv,name=队 1";
+    let program = scratch.path(scratch.stdout(&["entry", "参赛 entry", "--player", player]).trim());
+    std::fs::remove_file(scratch.path("w.csv")).unwrap();
+    scratch.write("input", "name?\r\nnonsense\r\nnew black\r\nquit\r\n");
+    // Another test's child may still hold the fresh copy open for writing.
+    let start = || {
+        let input = || std::fs::File::open(scratch.path("input")).unwrap();
+        let mut tries =
+            std::iter::repeat_with(|| std::process::Command::new(&program).stdin(input()).output());
+        tries.by_ref().take(1000).find_map(Result::ok).unwrap()
+    };
+    let ended = start();
+    assert!(
+        ended.stdout.starts_with("name 队 1\nmove 1 ".as_bytes()) && ended.stderr.is_empty(),
+        "{ended:?}"
+    );
+    std::fs::remove_file(scratch.path("参赛 entry/weights.json")).unwrap();
+    assert!(
+        start().stderr.is_empty() && scratch.read("参赛 entry/entry.log").contains("weights.json")
+    );
+}

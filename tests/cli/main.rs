@@ -11,6 +11,8 @@ mod init;
 mod limits;
 mod matches;
 mod optimisers;
+// Their fake engines and referees are shell scripts.
+#[cfg(unix)]
 mod outside;
 mod play;
 mod records;

@@ -1,5 +1,6 @@
 //! Running the binary in a scratch folder.
 
+#[cfg(unix)]
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
@@ -28,6 +29,7 @@ impl Scratch {
     pub fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(EVOPLY);
         command.args(args).current_dir(self.0.path());
+        #[cfg(unix)]
         // Tests that run in the background would hand down an ignored SIGINT.
         // SAFETY: `signal` is async-signal-safe and touches no memory.
         unsafe {

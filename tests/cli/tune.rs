@@ -1,17 +1,19 @@
 //! `init`, `check`, `tune` and `resume`.
 
 mod bad_configs;
+#[cfg(unix)]
 mod cluster;
 mod edits;
 mod network;
 mod saved_logs;
 
 use std::collections::BTreeMap;
-use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Child, Command};
 
-use crate::support::{Scratch, signal, spawn_until};
+use crate::support::{Scratch, spawn_until};
+#[cfg(unix)]
+use {crate::support::signal, std::os::unix::process::CommandExt};
 
 const SMALL: &str = "game = 'dots:3x3'\ngames = 2000\n[sparring]\ndepth = [1, 2]\n\
                      [curve]\npoints = 3\n[verdict]\ngames = 100\n";
@@ -52,6 +54,7 @@ fn spawn_and_await(command: &mut Command, folder: &Path, rows: usize) -> Child {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_hang_up_stops_a_run_unless_it_is_under_nohup() {
     let scratch = with_config(SMALL);
     for (folder, inherited, status) in [("plain", libc::SIG_DFL, 130), ("nohup", libc::SIG_IGN, 0)]
@@ -71,6 +74,7 @@ fn a_hang_up_stops_a_run_unless_it_is_under_nohup() {
 }
 
 #[test]
+#[cfg(unix)]
 fn threads_kills_and_a_full_disk_change_no_result() {
     let scratch = with_config(SMALL);
     let verdict = scratch.json(&["tune", "c.toml", "--out", "one", "--threads", "1"]);

@@ -10,6 +10,7 @@ use crate::base::words::aligned;
 use crate::games::definition::Work;
 use crate::games::registry::GAMES;
 use crate::play::player::{GameType, MoveRequest, signature};
+use crate::weights::network::Network;
 
 /// Measure throughput on one thread, and print the node-count signature
 #[derive(clap::Args)]
@@ -33,6 +34,7 @@ pub fn run(args: Args, output: Output) -> Result<()> {
             let rate = match work {
                 Work::Playouts(prepare) => playout_rate(&mut prepare()?, time),
                 Work::Simulations => simulation_rate(game.names[0], time),
+                Work::Evaluations { is_scalar } => evaluation_rate(game.names[0], *is_scalar, time),
                 Work::Nodes(player) => node_rate(game.names[0], player, time),
             }?;
             json.insert((*key).into(), rate.into());
@@ -71,6 +73,28 @@ fn simulation_rate(game: &str, time: Duration) -> Result<u64> {
     rate(time, || {
         let choice = player.choose(&MoveRequest::at(&*game, spec.limit, &stop));
         choice.map(|_| PLAYOUTS).map_err(Error::from)
+    })
+}
+
+fn evaluation_rate(game: &str, is_scalar: bool, time: Duration) -> Result<u64> {
+    let game_type = GameType::named(game)?;
+    let best = game_type.spec("best")?;
+    let (game_type, start) = (game_type.with_network(best.network)?, game_type.start());
+    let positions = Vec::from_iter(
+        (0..100).map(|seed| start.after(&start.random_opening(&mut Seed(seed).rng()))),
+    );
+    let seen = Vec::from_iter(
+        game_type.observe(&positions, &best.weights.unwrap_or_default()).into_iter().flatten(),
+    );
+    let Some((network, shape)) = game_type.network().zip(game_type.shape()) else {
+        refuse!("{game} ships no network")
+    };
+    let evaluate = if is_scalar { Network::evaluate_slowly } else { Network::evaluate };
+    rate(time, || {
+        Ok(seen
+            .iter()
+            .map(|it| std::hint::black_box(evaluate(network, shape, &it.inputs)))
+            .fold(0, |count, _| count + 1))
     })
 }
 

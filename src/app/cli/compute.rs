@@ -7,14 +7,9 @@ use serde::Deserialize;
 
 use crate::base::error::Result;
 use crate::base::files::read_toml;
-use crate::play::arena::{self, Arena, ClusterConfig};
+use crate::play::arena::{Arena, ClusterConfig, Scheduler};
 
 const MOST_THREADS: u64 = 4096;
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Scheduler {
-    Slurm,
-}
 
 #[derive(clap::Args)]
 pub struct Threads {
@@ -30,7 +25,7 @@ pub struct Compute {
     /// Play the games on a cluster
     #[arg(long, value_name = "SCHEDULER")]
     cluster: Option<Scheduler>,
-    /// A file whose `[cluster]` table describes the allocation to ask for
+    /// A file whose `[cluster]` table lists the hosts, or describes the allocation to ask for
     #[arg(long, value_name = "FILE", requires = "cluster")]
     cluster_config: Option<PathBuf>,
 }
@@ -39,7 +34,7 @@ impl Compute {
     /// Call first: fails at once if the cluster cannot be had, and lets Ctrl-C stop play in order.
     pub fn begin(&self) -> Result<()> {
         crate::base::interrupt::catch_signals();
-        self.cluster.map_or(Ok(()), |Scheduler::Slurm| arena::require_slurm())
+        self.cluster.map_or(Ok(()), Scheduler::require)
     }
 
     /// `table` is the command's own `[cluster]` table, or the default.
@@ -48,8 +43,12 @@ impl Compute {
         struct AnyConfig {
             cluster: ClusterConfig,
         }
-        let Some(Scheduler::Slurm) = self.cluster else { return Arena::local(self.local.threads) };
+        let Some(scheduler) = self.cluster else { return Arena::local(self.local.threads) };
         let given = self.cluster_config.as_deref().map(read_toml::<AnyConfig>).transpose()?;
-        Arena::slurm(given.as_ref().map_or(table, |given| &given.cluster), self.local.threads)
+        Arena::cluster(
+            scheduler,
+            given.as_ref().map_or(table, |given| &given.cluster),
+            self.local.threads,
+        )
     }
 }

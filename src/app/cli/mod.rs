@@ -8,6 +8,7 @@ mod compare;
 mod completions;
 mod compute;
 mod engine;
+mod entry;
 mod event;
 mod experiment;
 mod explain;
@@ -32,6 +33,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 use crate::base::error::Result;
+use crate::base::os;
 use output::Output;
 
 /// Tunes a game engine's evaluation weights with a genetic algorithm, and proves the gain.
@@ -78,6 +80,7 @@ commands! {
     Records: records,
     Book: book,
     Engine: engine,
+    Entry: entry,
     Play: play,
     Bench: bench,
     Completions: completions,
@@ -86,7 +89,9 @@ commands! {
 
 /// Runs the `evoply` command with this process's arguments.
 pub fn run_command_line() -> ExitCode {
-    ExitCode::from(run_command(std::env::args_os().collect()))
+    ExitCode::from(os::on_main_stack(|| {
+        entry::serve_if_installed().unwrap_or_else(|| run_command(os::arguments()))
+    }))
 }
 
 /// The same with these arguments, of which the first names the program. Returns the exit status.

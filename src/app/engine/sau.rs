@@ -58,7 +58,12 @@ impl Session {
         let line = line.to_lowercase();
         match line.split_whitespace().collect::<Vec<_>>()[..] {
             [] => return Ok(None),
-            ["name?"] => return Ok(Some("name evoply".into())),
+            ["name?"] => {
+                return Ok(Some(format!(
+                    "name {}",
+                    self.searcher.spec.name.as_deref().unwrap_or("evoply")
+                )));
+            }
             ["new", "black"] => self.new_game(Side::First),
             ["new", "white"] => self.new_game(Side::Second),
             ["move", count, ref edges @ ..] => self.hear_turn(count, &edges.concat())?,

@@ -1,17 +1,18 @@
 //! Writing files so that a crash loses nothing.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, ErrorKind, Write};
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use crate::base::error::{Error, Result};
+use crate::base::os;
 
 const DRAFT: &str = ".evoply-draft-";
 
 /// Replaces a file so that a reader, or a crash, sees either the old or the new content.
 pub fn write_atomically(path: &Path, content: &[u8]) -> Result<()> {
     let written = match fs::metadata(path) {
+        Ok(old) if old.is_dir() => Err(ErrorKind::IsADirectory.into()),
         // A pipe or a device must be written to, not replaced.
         Ok(old) if !old.is_file() => fs::write(path, content),
         Ok(_) => fs::canonicalize(path).and_then(|target| replace(&target, content)),
@@ -25,7 +26,7 @@ pub fn write_error(path: &Path, cause: &io::Error) -> Error {
     match cause.kind() {
         ErrorKind::NotFound => Error::input("cannot write: its folder does not exist"),
         ErrorKind::IsADirectory => Error::input("cannot write: this is a folder; name a file"),
-        _ => Error::failed(format!("cannot write: {cause}; check free space and permissions")),
+        _ => Error::failed(format!("cannot write: {cause}; {}", os::WRITE_REMEDY)),
     }
     .in_file(path)
 }
@@ -39,14 +40,14 @@ fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
         let _ = draft.as_file().set_permissions(old.permissions());
     }
     draft.as_file().sync_all()?;
-    draft.persist(path)?;
-    File::open(folder)?.sync_all()
+    os::persist(draft.into_temp_path(), path)?;
+    os::sync_folder(folder)
 }
 
 /// A file that vanishes unless it is given a name.
 pub fn draft_in(folder: &Path) -> io::Result<tempfile::NamedTempFile> {
-    let ordinary = fs::Permissions::from_mode(0o666);
-    tempfile::Builder::new().prefix(DRAFT).permissions(ordinary).tempfile_in(folder)
+    // Not `tempfile_in`, whose files only their owner may read.
+    tempfile::Builder::new().prefix(DRAFT).make_in(folder, |path| fs::File::create_new(path))
 }
 
 /// Clears away the drafts that a crash left in a folder.

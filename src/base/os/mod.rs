@@ -1,21 +1,36 @@
-//! System calls.
+//! System calls. `unix` and `windows` define the same names.
 
-mod group;
+#[cfg(unix)]
+mod unix;
+#[cfg(windows)]
+mod windows;
 
-use std::io;
-use std::os::fd::{AsFd, BorrowedFd};
+use std::path::PathBuf;
+use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
-use rustix::event::{PollFd, PollFlags, poll};
-use rustix::io::Errno;
-use rustix::time::{ClockId, clock_gettime};
+#[cfg(unix)]
+pub use unix::*;
+#[cfg(windows)]
+pub use windows::*;
 
-pub use group::ProcessGroup;
-pub use rustix::process::Signal;
+/// How a program is asked to end. Windows cannot ask, and just ends it.
+#[derive(Clone, Copy)]
+pub enum Signal {
+    Terminate,
+    HangUp,
+}
 
-/// The CPU time that the calling thread has used.
-pub fn thread_cpu_time() -> Duration {
-    clock_gettime(ClockId::ThreadCPUTime).try_into().unwrap_or_default()
+/// Set where the running program is an interpreter, and this script is what starts evoply.
+pub static LAUNCHER: OnceLock<PathBuf> = OnceLock::new();
+
+/// What starts another evoply like this one.
+pub fn own_program() -> crate::base::error::Result<PathBuf> {
+    LAUNCHER
+        .get()
+        .cloned()
+        .map_or_else(std::env::current_exe, Ok)
+        .map_err(crate::base::error::Error::failed)
 }
 
 /// Whether something comes true within a time, for what has no event to wait on.
@@ -28,34 +43,6 @@ pub fn wait_until(time: Duration, mut is_true: impl FnMut() -> bool) -> bool {
         std::thread::sleep(Duration::from_millis(2));
     }
     true
-}
-
-/// Signals a child that has not been waited for.
-pub fn signal(child: &std::process::Child, signal: Signal) {
-    let _ = rustix::process::kill_process(rustix::process::Pid::from_child(child), signal);
-}
-
-pub fn never_block(pipe: impl AsFd) -> io::Result<()> {
-    Ok(rustix::io::ioctl_fionbio(pipe, true)?)
-}
-
-/// Waits until a pipe can be read or `writable` written, and tells which can be read.
-pub fn wait_for_pipes(
-    readable: [Option<BorrowedFd>; 2],
-    writable: Option<BorrowedFd>,
-    longest: Duration,
-) -> [bool; 2] {
-    let reads = readable.iter().flatten().map(|pipe| PollFd::new(pipe, PollFlags::IN));
-    let mut watched: arrayvec::ArrayVec<_, 3> =
-        reads.chain(writable.iter().map(|pipe| PollFd::new(pipe, PollFlags::OUT))).collect();
-    let _ = poll(&mut watched, longest.try_into().ok().as_ref());
-    let mut ready = watched.iter().map(|pipe| !pipe.revents().is_empty());
-    readable.map(|pipe| pipe.is_some() && ready.next() == Some(true))
-}
-
-/// Whether a file that exists failed to start for its format or its interpreter.
-pub fn is_bad_executable(cause: &io::Error) -> bool {
-    matches!(Errno::from_io_error(cause), Some(Errno::NOENT | Errno::NOEXEC))
 }
 
 /// Makes room for `more` items if the system has it to spare, and else warns, once.

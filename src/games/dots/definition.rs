@@ -7,7 +7,9 @@ use serde_json::{Value, json};
 use super::{Grid, LargeDots, SmallDots, Snapshot, championship, parse_size};
 use crate::base::error::Result;
 use crate::base::seed::{Seed, mix};
-use crate::games::definition::{Definition, FromGame, OwnFormat, Page, ShippedUct, Work};
+use crate::games::definition::{
+    Definition, FromGame, OwnFormat, Page, ShippedNetwork, ShippedUct, Work,
+};
 use crate::games::protocol::Protocol;
 use crate::games::records::replay::Notation;
 use crate::games::records::{Format, Record, entry};
@@ -28,6 +30,11 @@ pub static DEFINITION: Definition = Definition {
     symmetric_move: |position, symmetry, mv| {
         grid(position).map_or(mv, |grid| grid.transform(symmetry, mv)).0
     },
+    shipped_network: Some(ShippedNetwork {
+        weights: include_str!("../../../data/network-dots/weights.json"),
+        network: include_bytes!("../../../data/network-dots/network.bin"),
+        cutoff: Some(10),
+    }),
     shipped_weights: Some(include_str!("../../../data/best-dots-alphabeta.json")),
     // Playouts see the fight for control that no affordable depth reaches.
     shipped_uct: Some(ShippedUct {

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::{Square, Xiangqi, origin, pictures, records, target};
 use crate::base::error::Result;
 use crate::base::seed::mix;
-use crate::games::definition::{Definition, FromGame, Page, Work};
+use crate::games::definition::{Definition, FromGame, Page, ShippedNetwork, Work};
 use crate::games::protocol::Protocol;
 use crate::games::records::Format;
 use crate::games::{Game, Side};
@@ -25,7 +25,11 @@ pub static DEFINITION: Definition = Definition {
             [origin(mv), target(mv)].map(|end| point(end, position.to_move(), symmetry));
         from * 90 + to
     },
-    shipped_weights: Some(include_str!("../../../data/best-xiangqi.json")),
+    shipped_network: Some(ShippedNetwork {
+        weights: include_str!("../../../data/network-xiangqi/weights.json"),
+        network: include_bytes!("../../../data/network-xiangqi/network.bin"),
+        cutoff: None,
+    }),
     shipped_book: Some(include_bytes!("../../../data/xiangqi.book")),
     notation: records::NOTATION,
     text_formats: records::TEXT_FORMATS,
@@ -43,11 +47,24 @@ pub static DEFINITION: Definition = Definition {
         },
     }),
     heat_maps: pictures::heat_maps,
-    benchmarks: &[(
-        "xiangqi_nodes_per_s",
-        "Xiangqi alpha-beta nodes",
-        Work::Nodes("alphabeta:nodes=200000"),
-    )],
+    benchmarks: &[
+        ("xiangqi_nodes_per_s", "Xiangqi alpha-beta nodes", Work::Nodes("alphabeta:nodes=200000")),
+        (
+            "xiangqi_network_nodes_per_s",
+            "The same with the network",
+            Work::Nodes("best:nodes=200000"),
+        ),
+        (
+            "xiangqi_vector_evaluations_per_s",
+            "Its evaluations from nothing",
+            Work::Evaluations { is_scalar: false },
+        ),
+        (
+            "xiangqi_scalar_evaluations_per_s",
+            "The same without vectors",
+            Work::Evaluations { is_scalar: true },
+        ),
+    ],
     signature_games: &[("xiangqi", "alphabeta:depth=2", 60), ("xiangqi", "alphabeta:depth=6", 4)],
     ..Definition::PLAIN
 };

@@ -20,7 +20,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 pub use adjudication::Adjudication;
-pub use cluster::{ClusterConfig, hold_allocation, require_slurm, serve};
+pub use cluster::{ClusterConfig, Scheduler, hold_allocation, serve};
 pub use faults::{FaultLimits, FaultReport, FaultWatch};
 pub use job::{Entrant, Job, PairResult, SearchCost, Transcript};
 pub use matches::Match;
@@ -65,9 +65,13 @@ impl Arena {
         })
     }
 
-    /// Plays on the nodes of a Slurm allocation.
-    pub fn slurm(config: &ClusterConfig, threads: Option<usize>) -> Result<Self> {
-        let executor = Executor::Cluster(Box::new(cluster::Cluster::new(config)?));
+    /// Plays on other machines.
+    pub fn cluster(
+        scheduler: Scheduler,
+        config: &ClusterConfig,
+        threads: Option<usize>,
+    ) -> Result<Self> {
+        let executor = Executor::Cluster(Box::new(cluster::Cluster::new(scheduler, config)?));
         Ok(Self { executor, pool: threads::pool(threads)?.into(), stock: None })
     }
 

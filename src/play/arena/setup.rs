@@ -1,5 +1,7 @@
 //! What stays the same for all the jobs of a match or a run.
 
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -7,7 +9,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use super::Adjudication;
 use crate::base::error::Result;
 use crate::games::surface::{Surface, SurfaceSettings};
-use crate::play::player::outside::RefereeConfig;
+use crate::play::player::outside::{OptionValue, RefereeConfig};
 use crate::play::player::{GameType, PlayerKind, PlayerSpec};
 use crate::weights::network::Network;
 use crate::weights::{Parameter, all_values, starts, tuned_indices};
@@ -98,6 +100,55 @@ impl Setup {
             digests.extend(book.map(crate::base::digest::sha256));
         }
         Ok(digests)
+    }
+
+    /// The files behind those digests.
+    pub(super) fn files(&self) -> BTreeSet<PathBuf> {
+        let mut files = BTreeSet::new();
+        if let Arbiter::Referee(referee) = &self.arbiter {
+            files.extend(referee.files().unwrap_or_default());
+        }
+        for player in self.players() {
+            if let PlayerKind::Outside(engine) = &player.kind {
+                files.extend(engine.files().unwrap_or_default());
+            }
+            files.extend(player.book.clone().filter(|book| book.is_file()));
+        }
+        files
+    }
+
+    /// The same on a machine that has all of those files in one folder.
+    pub(super) fn moved_to(&self, directory: &Path) -> Self {
+        let mut this = self.clone();
+        let relocate = |words: &mut dyn Iterator<Item = &mut String>, old: &mut Option<PathBuf>| {
+            let old = old.replace(directory.into()).unwrap_or_default();
+            for word in words.filter(|word| old.join(&**word).is_file()) {
+                *word = Path::new(word).file_name().unwrap_or_default().to_string_lossy().into();
+            }
+        };
+        match &mut this.arbiter {
+            Arbiter::Referee(referee) => {
+                relocate(&mut referee.command.iter_mut(), &mut referee.directory)
+            }
+            Arbiter::Board { players, .. } => {
+                for player in players {
+                    if let PlayerKind::Outside(engine) = &mut player.kind {
+                        let texts = engine.options.values_mut().filter_map(|value| {
+                            if let OptionValue::Text(text) = value { Some(text) } else { None }
+                        });
+                        relocate(
+                            &mut engine.command.iter_mut().chain(texts),
+                            &mut engine.directory,
+                        );
+                    }
+                    for book in player.book.iter_mut().filter(|book| book.is_file()) {
+                        *book = directory.join(book.file_name().unwrap_or_default());
+                    }
+                }
+            }
+            Arbiter::Surface(_) => {}
+        }
+        this
     }
 
     /// The weights that are not frozen.

@@ -11,6 +11,7 @@ use crate::search::{
     AlphaBetaOptions, FinalChoice, MAX_DEPTH, Playout, Selectivity, UctOptions, Variable,
 };
 use crate::weights::WeightFile;
+use crate::weights::network::Network;
 
 pub(crate) const MOST_MEGABYTES: u32 = 4096;
 
@@ -129,13 +130,22 @@ pub(crate) fn anchored(spec: &str, folder: &Path) -> String {
         (None, Some((name, list))) => (format!("{name}:"), list),
         (None, None) => return spec.into(),
     };
+    head + &with_files(list, folder, |_, file| absolute(file))
+}
+
+/// A list of options, with another name for each file that `rename` gives one for. It hears the key too.
+pub(crate) fn with_files(
+    list: &str,
+    folder: &Path,
+    rename: impl Fn(&str, &str) -> Option<String>,
+) -> String {
     let option = |(option, is_file): (&str, bool)| match option.split_once('=') {
         Some((key, file)) if is_file => {
-            format!("{key}={}", absolute(file).as_deref().unwrap_or(file))
+            format!("{key}={}", rename(key, file).as_deref().unwrap_or(file))
         }
         _ => option.into(),
     };
-    head + &Vec::from_iter(options::split(list, folder).map(option)).join(",")
+    Vec::from_iter(options::split(list, folder).map(option)).join(",")
 }
 
 fn variable(options: &mut Options) -> Result<Variable> {
@@ -188,29 +198,44 @@ fn uct(options: &mut Options, default_limit: Limit, usual: UctOptions) -> Result
     Ok(PlayerSpec::new(PlayerKind::Uct(search), limit))
 }
 
-/// The strongest set-up found for each game.
+/// The strongest set-up found for each game. With weights of the user's, it is that of the first release.
 fn best(options: &mut Options, game_type: &GameType) -> Result<PlayerSpec> {
-    let second = Limit::Millis(1000);
-    let definition = game_type.definition();
+    let (second, definition, is_own) =
+        (Limit::Millis(1000), game_type.definition(), !options.has("weights"));
+    let shipped = definition.shipped_network.as_ref().filter(|_| is_own);
+    let trained = shipped
+        .map(|it| WeightFile::parse(it.weights, |_| Network::from_bytes(it.network)))
+        .transpose()?;
+    let trained = trained.filter(|file| file.check_game(&game_type.name()).is_ok());
     let (mut spec, weights) =
         match definition.shipped_uct.as_ref().filter(|_| !options.has("depth")) {
-            Some(shipped) => {
+            Some(linear) => {
                 let usual = UctOptions {
-                    cutoff: Some(shipped.cutoff),
-                    exploration: Some(shipped.exploration),
-                    expand_after: Some(shipped.expand_after),
+                    cutoff: trained
+                        .as_ref()
+                        .and(shipped)
+                        .and_then(|it| it.cutoff)
+                        .or(Some(linear.cutoff)),
+                    exploration: Some(linear.exploration),
+                    expand_after: Some(linear.expand_after),
                     ..Default::default()
                 };
-                (uct(options, second, usual)?, Some(shipped.weights))
+                (uct(options, second, usual)?, Some(linear.weights))
             }
             None => (alphabeta(options, second)?, definition.shipped_weights),
         };
-    if let Some(text) = weights {
-        // Weights tuned on one size of board serve every size.
-        let file = WeightFile { game: None, ..WeightFile::from_text(text)? };
-        spec.take_weights(&file, game_type)?;
-    }
+    // Linear weights tuned on one size of board serve every size.
+    let linear = weights
+        .map(WeightFile::from_text)
+        .transpose()?
+        .map(|file| WeightFile { game: None, ..file });
+    trained.or(linear).map_or(Ok(()), |file| spec.take_weights(&file, game_type))?;
     spec.endgame = game_type.has_solver().then(|| solvable_moves(spec.limit));
+    if is_own && matches!(spec.kind, PlayerKind::Uct(_)) && !spec.limit.is_repeatable() {
+        // Proving a win is so much quicker than finding the best margin that it takes over both ways.
+        (spec.prove, spec.endgame) =
+            (spec.endgame.map(|moves| moves + 6), spec.endgame.map(|moves| moves - 6));
+    }
     Ok(spec)
 }
 

@@ -85,6 +85,18 @@ impl Limit {
         Ok(limit)
     }
 
+    /// The same thinking on a machine that takes `factor` times as long.
+    pub fn scaled(self, factor: f64) -> Self {
+        let scaled = |ms: u64| ((ms as f64 * factor).round() as u64).max(ms.min(1));
+        match self {
+            Self::Millis(ms) => Self::Millis(scaled(ms)),
+            Self::Clock { base_ms, increment_ms, moves } => {
+                Self::Clock { base_ms: scaled(base_ms), increment_ms: scaled(increment_ms), moves }
+            }
+            counted => counted,
+        }
+    }
+
     /// Whether games under this limit repeat bit for bit.
     pub fn is_repeatable(self) -> bool {
         matches!(self, Self::Depth(_) | Self::Nodes(_))

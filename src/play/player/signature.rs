@@ -11,13 +11,23 @@ use crate::games::registry::GAMES;
 /// builds that differ in it must not share a run.
 pub fn signature() -> u64 {
     static SIGNATURE: OnceLock<u64> = OnceLock::new();
-    *SIGNATURE.get_or_init(|| {
-        GAMES
-            .iter()
-            .flat_map(|game| game.signature_games)
-            .map(|&(game, player, moves)| nodes_in_self_play(game, player, moves))
-            .sum()
-    })
+    *SIGNATURE.get_or_init(nodes_in_all_games)
+}
+
+/// The nanoseconds that those games take here: the middle of several tries.
+pub fn pace() -> u64 {
+    let mut times = [(); 7].map(|()| {
+        let began = std::time::Instant::now();
+        std::hint::black_box(nodes_in_all_games());
+        began.elapsed().as_nanos() as u64
+    });
+    times.sort_unstable();
+    times[times.len() / 2]
+}
+
+fn nodes_in_all_games() -> u64 {
+    let games = GAMES.iter().flat_map(|game| game.signature_games);
+    games.map(|&(game, player, moves)| nodes_in_self_play(game, player, moves)).sum()
 }
 
 fn nodes_in_self_play(game: &str, player: &str, moves: usize) -> u64 {

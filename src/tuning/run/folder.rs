@@ -39,7 +39,8 @@ impl Lock {
 
     pub fn on(folder: &Path) -> Result<Self> {
         let path = folder.join(LOCK);
-        let file = File::options().create(true).append(true).open(&path);
+        // Windows locks no file that is open for appending alone.
+        let file = File::options().create(true).read(true).append(true).open(&path);
         let file = file.map_err(|cause| write_error(&path, &cause))?;
         // A report holds the lock for an instant, to see whether the run is going.
         for _ in 0..10 {

@@ -120,7 +120,7 @@ impl Log {
             warn(format!("what was added to {log} is kept in {copy}"));
         }
         let draft = self.draft.take();
-        draft.map_or(Ok(()), |draft| draft.persist(&self.path)).map_err(|it| failed(it.error))
+        draft.map_or(Ok(()), |draft| crate::base::os::persist(draft, &self.path)).map_err(failed)
     }
 }
 

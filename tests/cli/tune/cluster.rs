@@ -117,3 +117,23 @@ fn without_slurm_the_flag_fails_at_once() {
     assert!(output.status.code() == Some(2) && stderr(&output).contains("`srun` is not on PATH"));
     assert!(!scratch.path("runs").exists());
 }
+
+#[test]
+fn a_slow_hosts_clocks_are_stretched_and_a_bad_name_is_refused() {
+    let scratch = Scratch::new();
+    // Drops ssh's arguments, and has the worker claim to be very slow.
+    let slow = r#"while read -r line; do case $line in '{"pace"'*) line='{"pace":99000000000}';; esac; printf '%s\n' "$line"; done"#;
+    scratch.write(
+        "ssh",
+        format!("#!/bin/sh\nwhile [ $# -gt 1 ]; do shift; done\nsh -c \"$1\" | {slow}\n"),
+    );
+    std::fs::set_permissions(scratch.path("ssh"), PermissionsExt::from_mode(0o755)).unwrap();
+    let on = |name: &str| {
+        scratch.write("hosts.toml", format!("cluster.hosts = [{{ name = '{name}', cores = 1 }}]"));
+        let line = "match --game xiangqi alphabeta:ms=1 random --pairs 1 --max-plies 12 --record g.pgn --cluster ssh --cluster-config hosts.toml";
+        let path = format!("{}:{}", scratch.path("").display(), std::env::var("PATH").unwrap());
+        scratch.command(&crate::support::words(line)).env("PATH", path).output().unwrap()
+    };
+    assert!(stderr(&on("-oProxyCommand=x")).contains("not a host's name"));
+    assert!(on("pc").status.success() && scratch.read("g.pgn").contains("\"1/0.01\""));
+}

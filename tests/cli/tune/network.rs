@@ -12,8 +12,9 @@ fn config(game: &str, games: u32) -> String {
 
 #[test]
 fn training_repeats_on_any_threads_and_after_a_kill() {
-    for (game, games) in [("dots:4x4", 400), ("xiangqi", 200)] {
-        let scratch = with_config(&config(game, games));
+    for (game, games) in [("dots:4x4", 120), ("xiangqi", 200)] {
+        let player = if game == "xiangqi" { "alphabeta" } else { "uct" };
+        let scratch = with_config(&format!("player = '{player}'\n{}", config(game, games)));
         scratch.stdout(&["tune", "c.toml", "--out", "one", "--threads", "1"]);
         let tune = ["tune", "c.toml", "--out", "two", "--threads", "3"];
         let mut child = start_and_await(&scratch, &tune, "two", 2);

@@ -8,8 +8,8 @@ use std::time::{Duration, Instant};
 
 use super::ClusterConfig;
 use super::link::{Event, Link};
+use super::machines::{Machines, Scheduler};
 use super::message::{Build, Order, Reply};
-use super::slurm::{Allocation, Node};
 use crate::base::error::{Error, Result};
 use crate::play::arena::threads::InOrder;
 use crate::play::arena::{JobSource, Setup};
@@ -21,16 +21,26 @@ const BATCHES_IN_FLIGHT: usize = 2;
 const BATCH_SECONDS: f64 = 0.1;
 const MOST_JOBS_A_CORE: usize = 256;
 
-/// A node is given up after this many losses with no batch finished between them.
+/// A machine is given up after this many losses with no batch finished between them. A host is still
+/// tried now and then, for as long as any other works.
 const LOSSES_IN_A_ROW: u32 = 3;
 const RESTART_PAUSE: Duration = Duration::from_millis(500);
+const MOST_PAUSES: u32 = 30;
+
+/// Speeds that differ by less are taken for equal, since their measurement is no better.
+const SAME_PACE: std::ops::Range<f64> = 0.9..1.1;
 
 /// Results wait for the earliest job, so dealing may not run further ahead of it than this.
 const LONGEST_LEAD: usize = 1 << 18;
 
-/// A node and its worker.
+/// A machine and its worker.
 struct Slot {
-    node: Node,
+    name: String,
+    cores: usize,
+    /// How many times as long as this machine it takes.
+    slowness: f64,
+    /// Whether it cannot play as this machine would.
+    is_unfit: bool,
     link: Option<Link>,
     greeted: bool,
     /// Whether the worker has the current setup.
@@ -44,7 +54,9 @@ struct Slot {
 pub struct Cluster {
     /// Before the allocation, so that its steps end first.
     slots: Vec<Slot>,
-    allocation: Allocation,
+    machines: Machines,
+    /// Of this machine, if hosts are compared with it.
+    pace: u64,
     build: Build,
     timeout: Duration,
     events: (Sender<Event>, Receiver<Event>),
@@ -58,10 +70,13 @@ pub struct Cluster {
 }
 
 impl Cluster {
-    pub fn new(config: &ClusterConfig) -> Result<Self> {
-        let allocation = Allocation::obtain(config)?;
-        let slot = |node: &Node| Slot {
-            node: node.clone(),
+    pub fn new(scheduler: Scheduler, config: &ClusterConfig) -> Result<Self> {
+        let machines = Machines::obtain(scheduler, config)?;
+        let slot = |(name, cores)| Slot {
+            name,
+            cores,
+            slowness: 1.0,
+            is_unfit: false,
             link: None,
             greeted: false,
             briefed: false,
@@ -70,8 +85,9 @@ impl Cluster {
             restart_at: Instant::now(),
         };
         let mut cluster = Self {
-            slots: allocation.nodes.iter().map(slot).collect(),
-            allocation,
+            slots: machines.list().into_iter().map(slot).collect(),
+            pace: if machines.are_hosts() { crate::play::player::pace() } else { 1 },
+            machines,
             build: Build::own(),
             timeout: Duration::from_secs(u64::from(config.timeout.get()) + 1),
             events: mpsc::channel(),
@@ -86,45 +102,60 @@ impl Cluster {
     }
 
     pub fn cores(&self) -> usize {
-        self.slots.iter().map(|slot| slot.node.cpus).sum()
+        self.slots.iter().map(|slot| slot.cores).sum()
     }
 
     /// Drops silent workers and starts missing ones.
     fn supervise(&mut self) -> Result<()> {
         for index in 0..self.slots.len() {
             let slot = &mut self.slots[index];
+            let is_wanted =
+                slot.losses < LOSSES_IN_A_ROW || (self.machines.are_hosts() && !slot.is_unfit);
             match &slot.link {
-                Some(link) if link.silence() > self.timeout => {
-                    self.lose(index, "it fell silent", 1)
-                }
-                None if slot.losses < LOSSES_IN_A_ROW && slot.restart_at <= Instant::now() => {
+                Some(link) if link.silence() > self.timeout => self.lose(index, "it fell silent"),
+                None if is_wanted && slot.restart_at <= Instant::now() => {
                     self.serial += 1;
-                    let step = self.allocation.start_worker(&slot.node)?;
+                    let step = self
+                        .machines
+                        .start_worker(index, slot.losses > 0 && self.machines.are_hosts())?;
                     slot.link = Some(Link::new(step, self.serial, self.events.0.clone()));
                 }
                 _ => {}
             }
         }
-        if self.slots.iter().all(|slot| slot.losses >= LOSSES_IN_A_ROW) {
-            return Err(Error::failed(format!(
-                "no workers are left, as happens at an allocation's time limit; {}",
-                self.last_loss
-            )));
+        if self.slots.iter().all(|slot| slot.losses >= LOSSES_IN_A_ROW && !slot.greeted) {
+            let when = if self.machines.are_hosts() {
+                ""
+            } else {
+                ", as happens at an allocation's time limit"
+            };
+            return Err(Error::failed(format!("no workers are left{when}; {}", self.last_loss)));
         }
         Ok(())
     }
 
-    fn lose(&mut self, index: usize, why: &str, losses: u32) {
+    fn refuse(&mut self, index: usize, why: &str) {
+        (self.slots[index].is_unfit, self.slots[index].losses) = (true, LOSSES_IN_A_ROW - 1);
+        self.lose(index, why);
+    }
+
+    fn lose(&mut self, index: usize, why: &str) {
         let slot = &mut self.slots[index];
         self.undealt.extend(
             std::mem::take(&mut slot.batches).into_values().map(|jobs| (jobs.start, jobs.end)),
         );
         (slot.link, slot.greeted, slot.briefed) = (None, false, false);
-        slot.losses += losses;
-        slot.restart_at = Instant::now() + RESTART_PAUSE * (slot.losses - 1);
-        self.last_loss = format!("the worker on {} was dropped: {why}", slot.node.name);
-        let next =
-            if slot.losses < LOSSES_IN_A_ROW { "restarting it" } else { "going on without it" };
+        slot.losses += 1;
+        slot.restart_at = Instant::now() + RESTART_PAUSE * (slot.losses - 1).min(MOST_PAUSES);
+        self.last_loss = format!("the worker on {} was dropped: {why}", slot.name);
+        let next = match slot.losses {
+            LOSSES_IN_A_ROW if self.machines.are_hosts() && !slot.is_unfit => {
+                "going on without it until it is back"
+            }
+            LOSSES_IN_A_ROW => "going on without it",
+            ..LOSSES_IN_A_ROW => "restarting it",
+            _ => return,
+        };
         crate::base::progress::warn(format!("{}; {next}", self.last_loss));
     }
 
@@ -133,26 +164,35 @@ impl Cluster {
     fn deal(&mut self, job: &JobSource, due: usize) {
         let Some((setup, programs)) = &self.setup else { return };
         let cores: usize =
-            self.slots.iter().filter(|slot| slot.greeted).map(|slot| slot.node.cpus).sum();
+            self.slots.iter().filter(|slot| slot.greeted).map(|slot| slot.cores).sum();
         for in_flight in 0..BATCHES_IN_FLIGHT {
-            for slot in
-                self.slots.iter_mut().filter(|slot| slot.greeted && slot.batches.len() == in_flight)
+            for (index, slot) in self
+                .slots
+                .iter_mut()
+                .enumerate()
+                .filter(|(_, slot)| slot.greeted && slot.batches.len() == in_flight)
             {
                 let left: usize = self.undealt.iter().map(|(start, end)| end - start).sum();
                 let first =
                     self.undealt.first_entry().filter(|first| *first.key() < due + LONGEST_LEAD);
                 let (Some(link), Some(first)) = (&slot.link, first) else { return };
                 let by_time = ((BATCH_SECONDS / self.seconds_a_job) as usize).min(MOST_JOBS_A_CORE);
-                let size =
-                    slot.node.cpus * by_time.min(left / (2 * BATCHES_IN_FLIGHT * cores)).max(1);
+                let size = slot.cores * by_time.min(left / (2 * BATCHES_IN_FLIGHT * cores)).max(1);
                 let (start, end) = first.remove_entry();
                 let jobs = start..end.min(start + size);
                 self.undealt.extend((jobs.end < end).then_some((jobs.end, end)));
                 if !std::mem::replace(&mut slot.briefed, true) {
-                    link.send(Order::Setup { setup: setup.clone(), programs: programs.clone() });
+                    link.send(Order::Setup {
+                        setup: self.machines.placed(index, setup),
+                        programs: programs.clone(),
+                    });
                 }
                 self.serial += 1;
-                link.send(Order::Batch { id: self.serial, jobs: jobs.clone().map(job).collect() });
+                let mut batch = Vec::from_iter(jobs.clone().map(job));
+                for entrant in batch.iter_mut().flat_map(|job| &mut job.entrants) {
+                    entrant.limit = entrant.limit.scaled(slot.slowness);
+                }
+                link.send(Order::Batch { id: self.serial, jobs: batch });
                 slot.batches.insert(self.serial, jobs);
             }
         }
@@ -163,19 +203,38 @@ impl Cluster {
         let Some(index) = self.slots.iter().position(current) else { return };
         let slot = &mut self.slots[index];
         match news {
+            Ok(Reply::Hello(build)) if build == self.build && self.machines.are_hosts() => {
+                slot.link.iter().for_each(|link| link.send(Order::Measure))
+            }
             Ok(Reply::Hello(build)) if build == self.build => slot.greeted = true,
+            Ok(Reply::Pace(nanos)) => {
+                let slowness = (nanos as f64 / self.pace as f64).clamp(0.1, 10.0);
+                (slot.greeted, slot.slowness) =
+                    (true, if SAME_PACE.contains(&slowness) { 1.0 } else { slowness });
+                let news = if slot.losses > 0 { "is back" } else { "has joined" };
+                crate::base::progress::note(format!(
+                    "{} {news}; its clocks get {:.2} times the time",
+                    slot.name, slot.slowness
+                ));
+            }
             Ok(Reply::Hello(Build { version, signature })) => {
                 let own = &self.build;
                 let why = format!(
-                    "it is version {version} with bench signature {signature}, but the driver is {} with {}; install the same evoply on every node",
-                    own.version, own.signature
+                    "it is version {version} with bench signature {signature}, but the driver is {} with {}; {}",
+                    own.version,
+                    own.signature,
+                    self.machines.program_remedy(index)
                 );
-                self.lose(index, &why, LOSSES_IN_A_ROW);
+                self.refuse(index, &why);
             }
-            Ok(Reply::Unfit(why)) => self.lose(index, &why, LOSSES_IN_A_ROW),
+            Ok(Reply::Unfit(why)) => {
+                let remedy =
+                    self.setup.as_ref().map(|(setup, _)| self.machines.files_remedy(index, setup));
+                self.refuse(index, &format!("{why}; {}", remedy.unwrap_or_default()));
+            }
             Ok(Reply::Done { id, results: pairs }) => match slot.batches.get(&id).cloned() {
                 Some(jobs) if jobs.len() != pairs.len() => {
-                    self.lose(index, "it answered a batch in part", 1)
+                    self.lose(index, "it answered a batch in part")
                 }
                 Some(jobs) => {
                     slot.batches.remove(&id);
@@ -188,7 +247,26 @@ impl Cluster {
                 None => {}
             },
             Ok(Reply::Alive) => {}
-            Err(why) => self.lose(index, &why, 1),
+            // `ssh` ends with 255 if it cannot connect, and else as the shell at the other end does.
+            Err(why) if self.machines.are_hosts() => {
+                match slot.link.as_mut().and_then(Link::exit_status) {
+                    Some(255) => self.lose(
+                        index,
+                        "ssh could not connect or was cut off; it must log in without a password",
+                    ),
+                    Some(1 | 126 | 127) if !slot.greeted => {
+                        self.lose(
+                            index,
+                            &format!(
+                                "evoply did not start there; {}",
+                                self.machines.program_remedy(index)
+                            ),
+                        );
+                    }
+                    _ => self.lose(index, &why),
+                }
+            }
+            Err(why) => self.lose(index, &why),
         }
     }
 

@@ -6,16 +6,16 @@ use std::sync::mpsc::{self, Sender};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::message::{self, Order, Reply};
-use super::slurm::Client;
+use super::client::Client;
+use super::message::{self, Acknowledged, Order, Reply};
 
 /// News from the link with the given serial number: a reply, or why there will be no more.
 pub type Event = (u64, Result<Reply, String>);
 
 pub struct Link {
     pub serial: u64,
-    /// Dropping it closes the worker's input, on which it exits.
-    pub orders: Option<Sender<Order>>,
+    /// Takes `None` for an empty line. Dropping it closes the worker's input, on which it exits.
+    pub orders: Option<Arc<Sender<Option<Order>>>>,
     heard: Arc<Mutex<Instant>>,
     pub step: Client,
 }
@@ -23,14 +23,21 @@ pub struct Link {
 impl Link {
     pub fn new(mut step: Client, serial: u64, events: Sender<Event>) -> Self {
         let (orders, outbox) = mpsc::channel();
+        let orders = Arc::new(orders);
         let heard = Arc::new(Mutex::new(Instant::now()));
         if let Some(mut stdin) = step.child.stdin.take() {
             std::thread::spawn(move || {
-                outbox.iter().try_for_each(|order: Order| message::send(&mut stdin, &order))
+                outbox.iter().try_for_each(|order: Option<Order>| match order {
+                    Some(order) => message::send(&mut stdin, &order),
+                    None => message::acknowledge(&mut stdin),
+                })
             });
         }
         if let Some(stdout) = step.child.stdout.take() {
-            let (heard, mut stdout) = (heard.clone(), BufReader::new(stdout));
+            let (heard, nudges) = (heard.clone(), Arc::downgrade(&orders));
+            let nudge =
+                move || nudges.upgrade().into_iter().for_each(|orders| drop(orders.send(None)));
+            let mut stdout = BufReader::new(Acknowledged::new(stdout, nudge));
             std::thread::spawn(move || {
                 while let Some(reply) = message::receive(&mut stdout) {
                     *heard.lock().unwrap_or_else(PoisonError::into_inner) = Instant::now();
@@ -47,7 +54,13 @@ impl Link {
 
     /// A failure shows as the end of the replies.
     pub fn send(&self, order: Order) {
-        let _ = self.orders.as_ref().map(|orders| orders.send(order));
+        let _ = self.orders.as_ref().map(|orders| orders.send(Some(order)));
+    }
+
+    /// Of a command that has just closed its output.
+    pub fn exit_status(&mut self) -> Option<i32> {
+        self.step.ends_within(Duration::from_millis(200));
+        self.step.child.try_wait().ok()??.code()
     }
 
     pub fn silence(&self) -> Duration {

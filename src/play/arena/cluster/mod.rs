@@ -1,21 +1,25 @@
-//! Playing jobs on the nodes of a Slurm allocation.
+//! Playing jobs on other machines.
 //!
-//! Slurm schedules, launches and authenticates. Each node runs one long-lived `srun` step, whose
+//! Slurm or OpenSSH launches and authenticates. Each machine runs one long-lived worker, whose
 //! standard input and output carry the jobs and their results.
 
+mod client;
 mod dispatch;
 mod link;
+mod machines;
 mod message;
 mod slurm;
+mod ssh;
 mod worker;
 
 use serde::{Deserialize, Serialize};
 
 pub(super) use dispatch::Cluster;
-pub use slurm::{hold_allocation, require_slurm};
+pub use machines::Scheduler;
+pub use slurm::hold_allocation;
 pub use worker::serve;
 
-/// The `[cluster]` table. The first five keys describe the allocation to ask for, and are ignored
+/// The `[cluster]` table. The first five keys describe the allocation to ask Slurm for, and are ignored
 /// inside an existing one.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -31,6 +35,8 @@ pub struct ClusterConfig {
     pub timeout: std::num::NonZeroU16,
     /// The `evoply` that the nodes run, if it is not at this one's path.
     pub program: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty", alias = "host")]
+    pub hosts: Vec<ssh::Host>,
 }
 
 impl Default for ClusterConfig {
@@ -44,6 +50,7 @@ impl Default for ClusterConfig {
             time: None,
             timeout: one.saturating_add(59),
             program: None,
+            hosts: Vec::new(),
         }
     }
 }

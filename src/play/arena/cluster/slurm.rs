@@ -1,18 +1,17 @@
 //! Slurm's own commands: finding or asking for an allocation, and starting steps in it.
 
 use std::io::BufReader;
-use std::process::{Child, Command, Stdio};
+use std::process::{Command, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::client::Client;
 use super::{ClusterConfig, message};
 use crate::base::error::{Error, Result, refuse};
-use crate::base::os::{self, ProcessGroup, Signal};
+use crate::base::os::{self, Signal};
 
-/// How long a command has to give up its step or its allocation.
-const GRACE: Duration = Duration::from_secs(3);
 /// Inherited settings that would contradict a step of one task, or take its streams from us.
 const INHERITED: &str = "SLURM_NTASKS SLURM_NPROCS SLURM_NTASKS_PER_NODE SLURM_CPUS_PER_TASK \
     SLURM_TRES_PER_TASK SLURM_CPU_BIND SLURM_MEM_PER_CPU SLURM_MEM_PER_GPU SLURM_MEM_PER_NODE \
@@ -79,47 +78,6 @@ pub struct Allocation {
     _holder: Option<Client>,
 }
 
-/// A running Slurm command, which is ended with this value and with this process.
-pub struct Client {
-    pub child: Child,
-    /// What makes it give up its step or its allocation.
-    signal: Signal,
-    _group: ProcessGroup,
-}
-
-impl Client {
-    fn spawn(command: &mut Command, signal: Signal) -> Result<Self> {
-        let started = ProcessGroup::start(signal, GRACE).and_then(|group| {
-            group.adopt(command);
-            let child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
-            Ok(Self { child, signal, _group: group })
-        });
-        started.map_err(|cause| {
-            Error::failed(format!("cannot run {:?}: {cause}", command.get_program()))
-        })
-    }
-
-    /// Whether it ends by itself within the time.
-    pub fn ends_within(&mut self, time: Duration) -> bool {
-        os::wait_until(time, || !matches!(self.child.try_wait(), Ok(None)))
-    }
-}
-
-impl Drop for Client {
-    fn drop(&mut self) {
-        // A closed input is the polite way to end either command.
-        let patience =
-            if self.child.stdin.take().is_some() { Duration::from_secs(1) } else { Duration::ZERO };
-        if self.ends_within(patience) {
-            return;
-        }
-        os::signal(&self.child, self.signal);
-        if !self.ends_within(GRACE) {
-            let _ = self.child.kill().and_then(|()| self.child.wait());
-        }
-    }
-}
-
 /// Fails at once where Slurm is not installed.
 pub fn require_slurm() -> Result<()> {
     if which::which("srun").is_err() {
@@ -143,7 +101,7 @@ impl Allocation {
     /// The allocation that this process is in, or else a new one.
     pub fn obtain(config: &ClusterConfig) -> Result<Self> {
         require_slurm()?;
-        let own = std::env::current_exe().map_err(Error::failed)?.into_os_string();
+        let own = os::own_program()?.into_os_string();
         let (job, holder) = match JobDescription::from_environment() {
             Some(job) => (job, None),
             None => request(config, &own).map(|(job, holder)| (job, Some(holder)))?,
@@ -176,7 +134,7 @@ impl Allocation {
                 srun.env_remove(&name);
             }
         }
-        Client::spawn(&mut srun, Signal::TERM)
+        Client::spawn(&mut srun, Signal::Terminate)
     }
 }
 
@@ -191,7 +149,7 @@ fn request(config: &ClusterConfig, own: &std::ffi::OsStr) -> Result<(JobDescript
     {
         salloc.args(value.iter().map(|value| format!("--{flag}={value}")));
     }
-    let mut holder = Client::spawn(salloc.arg(own).args(["worker", "--hold"]), Signal::HUP)?;
+    let mut holder = Client::spawn(salloc.arg(own).args(["worker", "--hold"]), Signal::HangUp)?;
     let (output, (granted, answer)) = (holder.child.stdout.take(), mpsc::channel());
     std::thread::spawn(move || {
         granted.send(output.and_then(|output| message::receive(&mut BufReader::new(output))))

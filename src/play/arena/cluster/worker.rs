@@ -1,11 +1,12 @@
 //! `evoply worker`: plays batches from stdin on all of its cores and answers on stdout.
 
 use std::collections::VecDeque;
+use std::io::BufReader;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::message::{self, Build, Order, Reply};
+use super::message::{self, Acknowledged, Build, Order, Reply};
 use crate::base::error::{Error, Result};
 use crate::play::arena::runner::JobRunner;
 use crate::play::arena::{Job, PairResult, Setup, threads};
@@ -39,7 +40,9 @@ pub fn serve(threads: Option<usize>) -> Result<()> {
     pool.spawn_broadcast(move |_| player.play());
     std::thread::spawn(move || pulse.beat());
 
-    let (mut stdin, mut current) = (std::io::stdin().lock(), None);
+    let answer = || drop(message::acknowledge(&mut std::io::stdout().lock()));
+    let (mut stdin, mut current) =
+        (BufReader::new(Acknowledged::new(std::io::stdin(), answer)), None);
     while let Some(order) = message::receive(&mut stdin) {
         let order = order.map_err(|cause| {
             Error::input(format!(
@@ -63,6 +66,10 @@ pub fn serve(threads: Option<usize>) -> Result<()> {
                 locked(&worker.queue)
                     .extend((0..batch.jobs.len()).map(|index| (batch.clone(), index)));
                 worker.queued.notify_all();
+            }
+            Order::Measure => {
+                let paces = threads::pool(threads)?.broadcast(|_| crate::play::player::pace());
+                reply(&Reply::Pace(paces.iter().sum::<u64>() / paces.len() as u64));
             }
             Order::Cancel => locked(&worker.queue).clear(),
         }

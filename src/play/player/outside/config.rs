@@ -117,11 +117,16 @@ impl EngineConfig {
         (self.protocol == Protocol::Sau).then_some(longest)
     }
 
-    /// A SHA-256 of the program, and of the arguments and option values that are files.
+    /// A SHA-256 of its files.
     pub fn identity(&self) -> Result<String> {
+        crate::base::digest::sha256_of_files(&self.files()?)
+    }
+
+    /// The program, and the arguments and option values that are files.
+    pub fn files(&self) -> Result<Vec<PathBuf>> {
         // Logs grow while the engine runs.
         let inputs = self.options.iter().filter(|(name, _)| !name.to_lowercase().contains("log"));
-        self.program().identity(inputs.filter_map(|(_, value)| match value {
+        self.program().files(inputs.filter_map(|(_, value)| match value {
             OptionValue::Text(text) => Some(text.as_str()),
             _ => None,
         }))

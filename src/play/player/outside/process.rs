@@ -1,16 +1,15 @@
-//! Lines to and from a child process, in bounded time and memory, with no helper thread.
+//! Lines to and from a child process, in bounded time and memory.
 
 use std::collections::VecDeque;
 use std::io::{self, ErrorKind, Read, Write};
-use std::os::fd::AsFd;
-use std::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use super::program::Program;
 use super::{Failure, excerpt};
 use crate::base::interrupt;
-use crate::base::os::{self, ProcessGroup, Signal};
+use crate::base::os::{self, Pipes, ProcessGroup, Signal};
 use crate::play::player::FaultKind;
 
 /// The rest of a longer line is dropped.
@@ -59,9 +58,7 @@ pub struct Process {
     name: String,
     child: Child,
     group: ProcessGroup,
-    stdin: Option<ChildStdin>,
-    stdout: Option<ChildStdout>,
-    stderr: Option<ChildStderr>,
+    pipes: Pipes,
     lines: LineBuffer,
     /// The last lines of output that may tell why the program ended.
     remarks: VecDeque<String>,
@@ -76,27 +73,18 @@ impl Process {
         command.args(&program.command[1..]);
         command.current_dir(program.directory.unwrap_or(".".as_ref()));
         Self::spawn(command, program.name()).map_err(|cause| {
-            let hint = match os::is_bad_executable(&cause) {
-                true => {
-                    "; a script needs a `#!` line that names an installed interpreter and does not \
-                     end in CRLF, and a binary must be built for this machine"
-                }
-                false => "",
-            };
+            let hint = os::start_remedy(&cause).map_or(String::new(), |hint| format!("; {hint}"));
             unusable(format!("cannot run {}: {cause}{hint}", executable.display()))
         })
     }
 
     fn spawn(mut command: Command, name: String) -> io::Result<Self> {
-        let group = ProcessGroup::start(Signal::TERM, Duration::ZERO)?;
-        group.adopt(&mut command);
-        let mut child =
-            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
-        let (stdin, stdout, stderr) =
-            (child.stdin.take(), child.stdout.take(), child.stderr.take());
-        stdin.iter().try_for_each(os::never_block)?;
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let (mut child, group) =
+            ProcessGroup::spawn(&mut command, Signal::Terminate, Duration::ZERO)?;
+        let pipes = Pipes::of(&mut child)?;
         let (lines, remarks, stderr_tail) = (LineBuffer::new(), VecDeque::new(), Vec::new());
-        Ok(Self { name, child, group, stdin, stdout, stderr, lines, remarks, stderr_tail })
+        Ok(Self { name, child, group, pipes, lines, remarks, stderr_tail })
     }
 
     /// Whether the last line was too long to be given whole.
@@ -131,7 +119,7 @@ impl Process {
                 }
             }
             wait.check_stop()?;
-            if self.stdout.is_none() {
+            if self.pipes.stdout.is_none() {
                 return Err(self.crash(wait));
             }
             if is_late {
@@ -145,9 +133,10 @@ impl Process {
             let remaining = wait.remaining();
             is_late = remaining.is_zero();
             if !self.pump(remaining.min(TICK), false) && self.has_exited() {
-                // A descendant still holds the pipe. Last words may have come since the poll.
-                self.pump(Duration::ZERO, false);
-                self.stdout = None;
+                // A descendant still holds the pipe, unless last words are on their way.
+                if !os::wait_until(TICK, || self.pump(Duration::ZERO, false)) {
+                    self.pipes.stdout = None;
+                }
             }
         }
     }
@@ -155,7 +144,7 @@ impl Process {
     /// Sends `text` without waiting for an answer.
     pub fn send(&mut self, text: &str, wait: Wait) -> Result<(), Failure> {
         let mut unsent = text.as_bytes();
-        while let (Some(stdin), false) = (&mut self.stdin, unsent.is_empty()) {
+        while let (Some(stdin), false) = (&mut self.pipes.stdin, unsent.is_empty()) {
             match stdin.write(unsent) {
                 Ok(length) => unsent = &unsent[length..],
                 Err(cause) if cause.kind() == ErrorKind::Interrupted => {}
@@ -169,7 +158,7 @@ impl Process {
                     self.pump(TICK, true);
                 }
                 // Reading will show what became of the program.
-                Err(_) => self.stdin = None,
+                Err(_) => self.pipes.stdin = None,
             }
         }
         Ok(())
@@ -189,7 +178,7 @@ impl Process {
     /// Says `farewell`, closes the program's input, and gives it a moment to end by itself.
     pub fn quit(mut self, farewell: &str) {
         let _ = self.send(farewell, Wait::new(Duration::ZERO, ""));
-        self.stdin = None;
+        self.pipes.stdin = None;
         self.drain();
     }
 
@@ -237,7 +226,7 @@ impl Process {
     /// Discards output for a moment, and tells whether all who held the pipes have closed them.
     fn drain(&mut self) -> bool {
         let started = Instant::now();
-        while self.stdout.is_some() || self.stderr.is_some() {
+        while self.pipes.stdout.is_some() || self.pipes.stderr.is_some() {
             if started.elapsed() > EXIT_GRACE {
                 return false;
             }
@@ -250,17 +239,14 @@ impl Process {
     /// Waits for output, or for room in the input if asked, and reads what has come.
     /// Tells whether stdout was ready.
     fn pump(&mut self, longest: Duration, wants_to_write: bool) -> bool {
-        let outputs =
-            [self.stdout.as_ref().map(AsFd::as_fd), self.stderr.as_ref().map(AsFd::as_fd)];
-        let input = self.stdin.as_ref().filter(|_| wants_to_write).map(AsFd::as_fd);
-        let [has_output, has_errors] = os::wait_for_pipes(outputs, input, longest);
+        let [has_output, has_errors] = self.pipes.wait(longest, wants_to_write);
         if has_output {
-            let length = read_or_close(&mut self.stdout, self.lines.room());
-            self.lines.filled(length, self.stdout.is_none());
+            let length = read_or_close(&mut self.pipes.stdout, self.lines.room());
+            self.lines.filled(length, self.pipes.stdout.is_none());
         }
         if has_errors {
             let mut block = [0; 1 << 14];
-            let length = read_or_close(&mut self.stderr, &mut block);
+            let length = read_or_close(&mut self.pipes.stderr, &mut block);
             self.stderr_tail.extend(&block[length.saturating_sub(STDERR_KEPT)..length]);
             self.stderr_tail.drain(..self.stderr_tail.len().saturating_sub(STDERR_KEPT));
         }
@@ -271,7 +257,7 @@ impl Process {
 impl Drop for Process {
     fn drop(&mut self) {
         // Not `quit`: some engines crash on it, and would dump core at every restart.
-        let was_heard = self.stdout.is_some() || self.stderr.is_some();
+        let was_heard = self.pipes.stdout.is_some() || self.pipes.stderr.is_some();
         self.group.terminate();
         let _ = self.child.kill();
         if was_heard && !self.drain() {
@@ -353,46 +339,78 @@ mod tests {
     const AMPLE: Duration = Duration::from_secs(60);
     const BRIEF: Duration = Duration::from_millis(100);
 
-    fn shell(script: &str) -> Process {
-        let command = ["sh", "-c", script].map(String::from);
-        Process::start(Program { command: &command, directory: None }).unwrap()
+    /// This test program again, as the child in one of the roles of [`act_if_asked`].
+    fn actor(role: &str) -> [String; 4] {
+        let program = std::env::current_exe().unwrap().display().to_string();
+        [program, "long_lines_are_cut".into(), "--nocapture".into(), format!("role={role}")]
     }
 
-    fn failure(script: &str, text: &str, wait: Wait) -> Failure {
-        shell(script).ask(text, wait, |_| None::<()>).unwrap_err()
+    fn act_if_asked() {
+        let last = std::env::args().next_back().unwrap();
+        let Some(role) = last.strip_prefix("role=") else { return };
+        let flood = |pipe: &mut dyn Write| while pipe.write_all(&[b'\n'; 4096]).is_ok() {};
+        match role {
+            "long" => {
+                let text = [b"\nfirst\n", &[0; 300_000][..], b"tail\n\xff\r\nlast"].concat();
+                io::stdout().write_all(&text).and_then(|()| io::stdout().flush()).unwrap();
+            }
+            "flood" => flood(&mut io::stdout()),
+            "complain" => flood(&mut io::stderr()),
+            "parent" => {
+                let [program, arguments @ ..] = actor("sleep");
+                let _descendant = Command::new(program).args(arguments).spawn();
+                eprintln!("bad net");
+            }
+            _ => std::thread::sleep(2 * AMPLE),
+        }
+        std::process::exit(3);
+    }
+
+    fn start(role: &str) -> Process {
+        Process::start(Program { command: &actor(role), directory: None }).unwrap()
+    }
+
+    fn failure(role: &str, text: &str, wait: Wait) -> Failure {
+        start(role).ask(text, wait, |_| None::<()>).unwrap_err()
     }
 
     #[test]
     fn long_lines_are_cut_and_the_next_is_whole() {
-        let mut process = shell(r"head -c 300000 /dev/zero; printf 'tail\n\377\r\nlast'");
+        act_if_asked();
         let mut lengths = Vec::new();
         let hear = |line: &str| {
             lengths.push(line.chars().count());
             (line == "last").then_some(())
         };
-        process.ask("", Wait::new(AMPLE, ""), hear).unwrap();
-        assert_eq!(lengths, [LONGEST_LINE, 1, 4]);
+        start("long").ask("", Wait::new(AMPLE, ""), hear).unwrap();
+        assert!(lengths.ends_with(&["first".len(), LONGEST_LINE, 1, 4]), "{lengths:?}");
     }
 
     #[test]
     fn floods_and_unread_input_end_in_a_stall() {
         let long = "go\n".repeat(100_000);
-        for (script, text) in [("yes", ""), ("yes >&2", ""), ("sleep 60", &long), ("yes", &long)] {
-            assert!(failure(script, text, Wait::new(BRIEF, "")).is(FaultKind::Stall), "{script}");
+        for (role, text) in [("flood", ""), ("complain", ""), ("sleep", &long), ("flood", &long)] {
+            assert!(failure(role, text, Wait::new(BRIEF, "")).is(FaultKind::Stall), "{role}");
         }
     }
 
     #[test]
-    fn a_crash_is_seen_although_a_descendant_holds_the_pipe() {
-        let crash = failure("sleep 90 & echo bad net >&2; exit 3", "", Wait::new(AMPLE, "a move"));
+    fn a_crash_is_seen_although_a_descendant_holds_the_pipe_and_a_drop_ends_that_too() {
+        let mut process = start("parent");
+        let crash = process.ask("", Wait::new(AMPLE, "a move"), |_| None::<()>).unwrap_err();
         let message = crate::base::error::Error::from(crash).to_string();
-        assert!(message.contains("exit status: 3") && message.ends_with("bad net"), "{message}");
+        assert!(message.contains(": 3)") && message.ends_with("bad net"), "{message}");
+        let mut stderr = process.pipes.stderr.take().expect("the descendant holds it");
+        let began = Instant::now();
+        drop(process);
+        io::copy(&mut stderr, &mut io::sink()).unwrap();
+        assert!(began.elapsed() < AMPLE);
     }
 
     #[test]
     fn a_stop_is_not_a_fault() {
         let stop = AtomicBool::new(true);
         let wait = Wait::new(AMPLE, "").or_until(&stop);
-        assert!(matches!(failure("sleep 90", "", wait), Failure::Stopped));
+        assert!(matches!(failure("sleep", "", wait), Failure::Stopped));
     }
 }

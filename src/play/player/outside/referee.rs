@@ -78,8 +78,12 @@ impl RefereeConfig {
         if self.function.is_some() {
             Ok(String::new())
         } else {
-            self.program().identity(std::iter::empty())
+            crate::base::digest::sha256_of_files(&self.files()?)
         }
+    }
+
+    pub fn files(&self) -> Result<Vec<PathBuf>> {
+        self.program().files(std::iter::empty())
     }
 
     fn program(&self) -> Program<'_> {

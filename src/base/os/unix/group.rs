@@ -11,9 +11,9 @@ use std::process::{Child, Command, Stdio};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, SystemTime};
 
-use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, waitid};
+use rustix::process::{self, Pid, WaitId, WaitIdOptions, kill_process_group, waitid};
 
-use super::wait_until;
+use crate::base::os::{Signal, wait_until};
 
 /// Descendants inherit this variable, by which those that leave the group are found in /proc.
 const MARK: &str = "EVOPLY_GUARD";
@@ -33,13 +33,20 @@ const LONGEST_SWEEP: Duration = Duration::from_secs(5);
 /// One program's process group. Dropping it kills the group.
 pub struct ProcessGroup {
     shell: Child,
-    mark: String,
-    signal: Signal,
+    signal: process::Signal,
 }
 
 impl ProcessGroup {
-    /// Should evoply die, the group gets `signal`, and is killed `grace` later.
-    pub fn start(signal: Signal, grace: Duration) -> io::Result<Self> {
+    /// Starts a program. Should evoply die, the group gets `signal`, and is killed `grace` later.
+    pub fn spawn(
+        command: &mut Command,
+        signal: Signal,
+        grace: Duration,
+    ) -> io::Result<(Child, Self)> {
+        let (signal, signal_name) = match signal {
+            Signal::Terminate => (process::Signal::TERM, "TERM"),
+            Signal::HangUp => (process::Signal::HUP, "HUP"),
+        };
         static STARTED: AtomicU64 = AtomicU64::new(0);
         // The time tells apart evoplys with one process id in different containers.
         let time = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos();
@@ -47,26 +54,24 @@ impl ProcessGroup {
         let mark = format!("{}.{count}.{time}.", std::process::id());
         let shell = Command::new("/bin/sh")
             .args(["-c", SCRIPT, "evoply-guard", &format!("{MARK}={mark}")])
-            .args([
-                if signal == Signal::HUP { "HUP" } else { "TERM" },
-                &grace.as_secs().to_string(),
-            ])
+            .args([signal_name, &grace.as_secs().to_string()])
             .stdin(Stdio::piped())
             .stdout(Stdio::null())
             .stderr(Stdio::null())
             .process_group(0)
             .spawn()?;
-        Ok(Self { shell, mark, signal })
-    }
-
-    /// Makes `command` start under this leader.
-    pub fn adopt(&self, command: &mut Command) {
-        command.process_group(self.shell.id() as i32).env(MARK, &self.mark);
+        let group = Self { shell, signal };
+        Ok((command.process_group(group.shell.id() as i32).env(MARK, mark).spawn()?, group))
     }
 
     /// Asks the group, but not the leader, to end.
     pub fn terminate(&self) {
         self.send(self.signal);
+    }
+
+    /// Asks the program alone, which has not been waited for, to end.
+    pub fn terminate_only(&self, program: &Child) {
+        let _ = process::kill_process(Pid::from_child(program), self.signal);
     }
 
     /// Has the leader hunt down the descendants that left its group, which is slower than a drop.
@@ -82,14 +87,14 @@ impl ProcessGroup {
     }
 
     /// The group is ours until its leader is reaped.
-    fn send(&self, signal: Signal) {
+    fn send(&self, signal: process::Signal) {
         let _ = kill_process_group(Pid::from_child(&self.shell), signal);
     }
 }
 
 impl Drop for ProcessGroup {
     fn drop(&mut self) {
-        self.send(Signal::KILL);
+        self.send(process::Signal::KILL);
         let _ = self.shell.wait();
     }
 }
