@@ -15,7 +15,7 @@ from typing import Any
 
 import chess
 import chess.pgn
-import choix  # type: ignore[import-untyped]
+import choix
 
 POSITIONS = 100
 DEPTH = 3
@@ -65,7 +65,7 @@ def read_games(path: Path) -> list[chess.pgn.Game]:
         games = list(iter(lambda: chess.pgn.read_game(file), None))
     for game in games:
         assert not game.errors and game.headers["Termination"] in TERMINATIONS, game
-        assert all(node.comment for node in game.mainline()), game
+        assert str(game).count("{") == len(list(game.mainline())), game
         if game.headers["Termination"] == "normal":
             assert game.end().board().result(claim_draw=True) == game.headers["Result"], game
     return games

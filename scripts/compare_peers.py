@@ -43,7 +43,12 @@ def by_optuna(surface: Surface, score: Score, trials: int, seed: int) -> Answers
     rows = surface.parameters()
     study = optuna.create_study(direction="maximize", sampler=optuna.samplers.TPESampler(seed=seed))
     study.enqueue_trial({name: int(start) for name, start, _, _ in rows})
-    study.optimize(lambda it: score([it.suggest_int(name, int(low), int(high)) for name, _, low, high in rows]), trials)
+    study.optimize(
+        lambda it: score(
+            [it.suggest_int(name, int(low), int(high)) for name, _, low, high in rows]
+        ),
+        trials,
+    )
     ranked = [[*it.params.values()] for it in sorted(study.trials, key=lambda it: -(it.value or 0))]
     return [ranked[0], centre(ranked[: max(2, trials // 10)])]
 
@@ -55,7 +60,9 @@ def by_deap(surface: Surface, score: Score, trials: int, seed: int) -> Answers:
     box: Any = base.Toolbox()
     box.register("mate", tools.cxBlend, alpha=0.5)
     box.register("mutate", tools.mutGaussian, mu=0, sigma=0.1 * top, indpb=0.2)
-    members = [creator.Member(random.gauss(value, 0.1 * top) for value in start) for _ in range(POPULATION)]
+    members = [
+        creator.Member(random.gauss(value, 0.1 * top) for value in start) for _ in range(POPULATION)
+    ]
     for generation in range(trials // POPULATION):
         if generation:
             members = algorithms.varAnd(tools.selTournament(members, POPULATION, 3), box, 0.5, 0.2)
@@ -69,7 +76,12 @@ def left(surface: Surface, weights: Sequence[float]) -> float:
     return max(-surface.elo(weights), LEAST_ELO_LEFT)
 
 
-def peer(method: Callable[[Surface, Score, int, int], Answers], surfaces: list[Surface], games: int, trial_counts: list[int]) -> float:
+def peer(
+    method: Callable[[Surface, Score, int, int], Answers],
+    surfaces: list[Surface],
+    games: int,
+    trial_counts: list[int],
+) -> float:
     def run(surface: Surface, trials: int, seed: int) -> list[float]:
         start, rng = [row[1] for row in surface.parameters()], random.Random(seed)
 
@@ -79,7 +91,10 @@ def peer(method: Callable[[Surface, Score, int, int], Answers], surfaces: list[S
 
         return [left(surface, answer) for answer in method(surface, score, trials, seed)]
 
-    by_setting = ([run(surface, trials, seed) for seed, surface in enumerate(surfaces, 1)] for trials in trial_counts)
+    by_setting = (
+        [run(surface, trials, seed) for seed, surface in enumerate(surfaces, 1)]
+        for trials in trial_counts
+    )
     return min(geometric_mean(answer) for runs in by_setting for answer in zip(*runs))
 
 
@@ -93,9 +108,20 @@ def main() -> None:
     rows = []
     for preset, games in BUDGETS.items():
         surfaces = [Surface(json.dumps({"preset": preset, "seed": seed})) for seed in seeds]
-        own = geometric_mean(left(it, by_evoply(it, games, seed)) for seed, it in zip(seeds, surfaces))
-        rows.append([own, peer(by_optuna, surfaces, games, [40, 100, 250]), peer(by_deap, surfaces, games, [300, 1000, 3000])])
-        print(f"| {preset} | {games} | " + " | ".join(f"{it:.1f}" for it in rows[-1]) + " |", flush=True)
+        own = geometric_mean(
+            left(it, by_evoply(it, games, seed)) for seed, it in zip(seeds, surfaces)
+        )
+        rows.append(
+            [
+                own,
+                peer(by_optuna, surfaces, games, [40, 100, 250]),
+                peer(by_deap, surfaces, games, [300, 1000, 3000]),
+            ]
+        )
+        print(
+            f"| {preset} | {games} | " + " | ".join(f"{it:.1f}" for it in rows[-1]) + " |",
+            flush=True,
+        )
     means = [geometric_mean(column) for column in zip(*rows)]
     print("| Geometric mean | | " + " | ".join(f"{it:.1f}" for it in means) + " |")
     print("| `ga` over it | | | " + " | ".join(f"{means[0] / it:.2f}" for it in means[1:]) + " |")

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Regenerates results/. All of it takes about two hours on two idle cores.
+"""Regenerates results/. All of it takes about four hours on two idle cores.
 
 Name steps to run only those. Tuning runs are kept in runs/ and used again; remove that folder after
 a change to the program. The step `best` also rewrites the weights in data/, so build again after it.
@@ -16,6 +16,7 @@ from pathlib import Path
 
 import measuring
 import results_checks
+import results_network
 import results_outside
 import results_tuning
 from measuring import CONFIGS, ROOT
@@ -24,12 +25,12 @@ from results_tuning import RESULTS, Bench, elo, write_table
 SCRIPTS = ROOT / "scripts"
 
 
-def keep(bench: Bench, command: str, name: str, picture: str) -> Path:
+def keep(bench: Bench, command: str, name: str, picture: str, *flags: object) -> Path:
     """Runs a command on a shipped config, keeps its table and its picture, and gives its folder."""
     folder, kept = bench.runs / f"{command}-{name}", RESULTS / command
     shutil.rmtree(folder, ignore_errors=True)
     config = CONFIGS / f"{folder.name}.toml"
-    table = measuring.run(bench.evoply, command, config, "--out", folder).stdout
+    table = measuring.run(bench.evoply, command, config, "--out", folder, *flags).stdout
     kept.mkdir(parents=True, exist_ok=True)
     lines = (line for line in table.splitlines() if str(folder) not in line)
     (kept / f"{name}.md").write_text("\n".join(lines).strip() + "\n")
@@ -44,8 +45,8 @@ def experiments(bench: Bench) -> None:
         (RESULTS / "experiment" / f"{name}.csv").write_text(table)
 
 
-def comparison(name: str) -> Callable[[Bench], object]:
-    return lambda bench: keep(bench, "compare", name, "comparison.png")
+def comparison(name: str, *flags: object) -> Callable[[Bench], object]:
+    return lambda bench: keep(bench, "compare", name, "comparison.png", *flags)
 
 
 def script(output: str, name: str, *arguments: object) -> Callable[[Bench], None]:
@@ -67,6 +68,12 @@ def pruning(bench: Bench) -> None:
         rows.append(f"{', '.join(parts)} | {without / default:.2f} | {elo(result)}")
     header = "Switched off | Times the nodes a second | Elo over 500 games at 2 ms a move"
     write_table("xiangqi/pruning.md", header, rows)
+
+
+def ssh(bench: Bench) -> None:
+    (RESULTS / "ssh.md").write_text(
+        measuring.run(SCRIPTS / "test-ssh", bench.evoply, "--speed").stdout
+    )
 
 
 def opponents(bench: Bench, args: argparse.Namespace) -> None:
@@ -123,12 +130,17 @@ def main() -> None:
         "compare-dots": comparison("dots"),
         "compare-xiangqi": comparison("xiangqi"),
         "ablation": comparison("ablation"),
+        "paper": comparison("paper", "--seeds", 10),
+        "python-peers": script("compare/python-peers.md", "compare_peers.py"),
         "toga2-results": results_outside.toga2_by_results,
         "toga2-probing": results_outside.toga2_by_probing,
         "toga2-extended": results_outside.toga2_extended,
         "ucci": results_outside.ucci,
         "referee": results_outside.referee,
         "best": results_tuning.best,
+        "network-strength": results_network.strength,
+        "network-speed": results_network.speed,
+        "ssh": ssh,
         "opponents": lambda bench: opponents(bench, args),
         "benchmark": script("benchmark.md", "benchmark.py", *shlex.split(args.peers)),
     }

@@ -44,7 +44,7 @@ class Bench:
 
     def timed_match(self, game: str, a: str, b: str, pairs: int) -> measuring.Cost:
         flags = ["--pairs", pairs, "--seed", MATCH_SEED, "--json"]
-        return measuring.run(self.evoply, "match", "--game", game, a, b, *flags)
+        return measuring.run(self.evoply, "match", "--game", game, a, b, *flags, folder=ROOT)
 
     def match(self, game: str, a: str, b: str, pairs: int = 500) -> Any:
         return json.loads(self.timed_match(game, a, b, pairs).stdout)
@@ -154,20 +154,19 @@ def dots_variants(bench: Bench) -> None:
 
 
 def best(bench: Bench) -> None:
-    """The long runs behind the player `best`, each against the hand-set weights."""
-    # Each second config looks for the first run where `tune` would put it.
+    """The runs behind the player `best`, whose results replace those in data/."""
+    # Each config looks for an earlier run where `tune` would put it.
     bench = Bench(bench.evoply, ROOT / "runs")
-    rows = []
-    for game, players in [
-        ("dots", ["alphabeta:depth=2", "uct:cutoff=20,exploration=0.3,expand=3,endgame=37,ms=3"]),
-        ("xiangqi", ["alphabeta:depth=2", "alphabeta:nodes=3000"]),
+    for name, kept in [
+        ("best-dots-fit", "best-dots-alphabeta.json"),
+        ("best-dots", "best-dots.json"),
+        ("best-dots-network", "network-dots"),
+        ("xiangqi-network", None),
+        ("best-xiangqi", "network-xiangqi"),
     ]:
-        for name in (f"best-{game}-fit", f"best-{game}"):
-            run = bench.tune(CONFIGS / f"{name}.toml", name)
-            for player in players:
-                result = bench.match(game, f"{player},weights={run}", player)
-                rows.append(f"`{name}.toml` | `{player}` | {elo(result)}")
-        shutil.copyfile(run / "weights.json", ROOT / "data" / f"best-{game}.json")
-    fitted = bench.runs / "best-dots-fit" / "weights.json"
-    shutil.copyfile(fitted, ROOT / "data" / "best-dots-alphabeta.json")
-    write_table("best.md", "Config | Player | Elo against hand-set weights, 1,000 games", rows)
+        run = bench.tune(CONFIGS / f"{name}.toml", name)
+        if kept and kept.endswith(".json"):
+            shutil.copyfile(run / "weights.json", ROOT / "data" / kept)
+        elif kept:
+            for file in ("weights.json", "network.bin"):
+                shutil.copyfile(run / file, ROOT / "data" / kept / file)

@@ -15,7 +15,15 @@ class Optimiser:
     `optimiser="spsa"` or `ga={"population": 64}`. With `trace`, the learner reads each move.
     """
 
-    def __init__(self, parameters: Iterable[Mapping[str, Any]], games: int = 20_000, seed: int = 1, *, trace: bool = False, **keys: Any) -> None:
+    def __init__(
+        self,
+        parameters: Iterable[Mapping[str, Any]],
+        games: int = 20_000,
+        seed: int = 1,
+        *,
+        trace: bool = False,
+        **keys: Any,
+    ) -> None:
         config = {"games": games, "seed": seed, "referee": {"trace": trace}, **keys}
         self._native = _native.Optimiser(to_json({**config, "parameter": list(parameters)}))
 

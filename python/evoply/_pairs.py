@@ -34,7 +34,9 @@ def to_json(value: object) -> str:
         # NumPy's numbers and arrays.
         if hasattr(other, "tolist"):
             return other.tolist()
-        raise TypeError(f"evoply cannot use a {type(other).__name__}; give numbers, text, lists or dicts")
+        raise TypeError(
+            f"evoply cannot use a {type(other).__name__}; give numbers, text, lists or dicts"
+        )
 
     return json.dumps(value, default=plain, allow_nan=False)
 

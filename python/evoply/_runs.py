@@ -34,7 +34,10 @@ class Run:
     def individuals(self) -> Rows:
         """Read when asked for, since it can be large."""
         with (self.folder / "individuals.csv").open(encoding="utf-8-sig", newline="") as file:
-            return [{key: json.loads(cell or "null") for key, cell in row.items()} for row in csv.DictReader(file)]
+            return [
+                {key: json.loads(cell or "null") for key, cell in row.items()}
+                for row in csv.DictReader(file)
+            ]
 
 
 def load(folder: Folder) -> Run:
@@ -43,7 +46,14 @@ def load(folder: Folder) -> Run:
     return Run(Path(folder), **found | {"weights": tidy(found["weights"].items())})
 
 
-def tune(config: Mapping[str, Any] | Folder, out: Folder | None = None, *, referee: Referee | None = None, threads: int | None = None, **keys: Any) -> Run:
+def tune(
+    config: Mapping[str, Any] | Folder,
+    out: Folder | None = None,
+    *,
+    referee: Referee | None = None,
+    threads: int | None = None,
+    **keys: Any,
+) -> Run:
     """Runs a config, given as a dict or a path, into a new folder. `keys` replace the config's.
 
     `referee(a, b, seed)` plays a pair of games and returns a's two scores. It also gets `depth`,
@@ -62,9 +72,20 @@ def tune(config: Mapping[str, Any] | Folder, out: Folder | None = None, *, refer
     return load(folder)
 
 
-def resume(folder: Folder, games: int | None = None, *, referee: Referee | None = None, threads: int | None = None, rebuilt: bool = False) -> Run:
+def resume(
+    folder: Folder,
+    games: int | None = None,
+    *,
+    referee: Referee | None = None,
+    threads: int | None = None,
+    rebuilt: bool = False,
+) -> Run:
     """Continues a stopped run, or extends it to `games` in all."""
-    _play(lambda threads, lines: _native.resume(Path(folder), games, rebuilt, threads, lines), referee, threads)
+    _play(
+        lambda threads, lines: _native.resume(Path(folder), games, rebuilt, threads, lines),
+        referee,
+        threads,
+    )
     return load(folder)
 
 
@@ -76,7 +97,11 @@ def _caller(referee: Referee) -> Callable[[Pairing], Result]:
     return lambda it: referee(it.a, it.b, it.seed, **{name: getattr(it, name) for name in extras})
 
 
-def _play(work: Callable[[int | None, LineReferee | None], None], referee: Referee | None, threads: int | None) -> None:
+def _play(
+    work: Callable[[int | None, LineReferee | None], None],
+    referee: Referee | None,
+    threads: int | None,
+) -> None:
     """Works on another thread, so that this one hears Ctrl-C and can ask for an orderly stop."""
     raised: list[BaseException] = []
     call = referee and _caller(referee)

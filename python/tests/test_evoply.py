@@ -51,7 +51,10 @@ def test_the_learner_reads_traces():
         rng = random.Random(p.seed)
         signs = [rng.choice([-1, 1]) for _ in range(2)]
         moves = [[{"mover": "a", "features": {"x": sign}}] * 3 for sign in signs]
-        return {"scores": [float(rng.random() < 0.5 + 0.4 * sign) for sign in signs], "trace": moves}
+        return {
+            "scores": [float(rng.random() < 0.5 + 0.4 * sign) for sign in signs],
+            "trace": moves,
+        }
 
     ga = evoply.Optimiser(PARAMETERS, games=400, trace=True)
     with pytest.raises(ValueError, match="trace"):

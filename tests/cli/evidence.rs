@@ -79,6 +79,7 @@ fn openings_are_called_unseen_only_if_they_were() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix shell")]
 fn a_referee_that_ignores_its_seed_proves_nothing_but_a_sweep_does() {
     // The higher weight wins; between equals, the seed's last digit decides or nothing does.
     for (equals, verdict) in [("s='0.5, 0.5'", "no gain shown"), ("s=\"$(($3 % 2)), 0\"", "gain")] {

@@ -40,6 +40,7 @@ fn the_top_row_agrees_with_a_separate_match_and_costs_less_than_the_run() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix shell")]
 fn the_one_weight_that_holds_the_gain_is_found_among_many() {
     let scratch = Scratch::new();
     // Only `key` has an effect: the further ahead a side is in it, the more pairs it wins.

@@ -45,6 +45,7 @@ fn table(text: &str) -> toml::Table {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix shell")]
 fn of_a_sloppy_list_only_sound_weights_stay_and_the_rest_are_named() {
     let scratch = with_options(OPTIONS);
     let (config, warnings) = checked(&scratch, &INIT);
@@ -60,6 +61,7 @@ fn of_a_sloppy_list_only_sound_weights_stay_and_the_rest_are_named() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix shell")]
 fn an_import_is_fitted_to_the_engines_options() {
     let scratch = with_options(OPTIONS);
     scratch.write("p.csv", "King Safety,float,103.42,50,900,5,0.002\nGone,int,1,0,9,1,0.002");

@@ -31,6 +31,7 @@ fn crowded_files_are_refused_before_they_are_parsed() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix shell")]
 #[cfg(target_os = "linux")]
 fn a_search_makes_do_with_the_memory_there_is() {
     let args =
@@ -40,6 +41,7 @@ fn a_search_makes_do_with_the_memory_there_is() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix shell")]
 fn an_echoed_signal_is_one_stop_and_an_ignored_one_is_none() {
     // The referee signals evoply before its first answer.
     let signalled = |script, signals: &str| {

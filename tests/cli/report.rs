@@ -83,6 +83,7 @@ fn a_run_is_reported_at_every_stage_and_overlaid() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix shell")]
 fn names_stay_text() {
     let names = ["<script>alert(1)</script>", "王安全", "a&b"];
     let tables =

@@ -34,6 +34,7 @@ fn tune(scratch: &Scratch, config: &str, out: &str) -> Value {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix shell")]
 fn half_is_tuned_and_all_is_sent_stored_and_resumed() {
     let scratch = with_referee(&format!("weights.freeze = ['sq_[bc]1', 'K*']\n{WEIGHTS}"));
     let weights = tune(&scratch, "c.toml", "run");
@@ -59,6 +60,7 @@ fn half_is_tuned_and_all_is_sent_stored_and_resumed() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix shell")]
 fn a_start_is_read_as_lists_or_entry_by_entry() {
     let scratch = with_referee(&format!("weights = {{ start = 'w', tune = ['gain'] }}\n{WEIGHTS}"));
     let files = ["[weights]\npst = [9, 8, 9, 4, 5, 4]", "Sq_c2,9\nSq_b2,8"];
@@ -73,6 +75,7 @@ fn a_start_is_read_as_lists_or_entry_by_entry() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix shell")]
 fn a_bad_table_is_refused_with_its_line() {
     for (good, bad, cause) in [
         ("[4, 5, 4]", "[4, 5, 6]", "line 14: weight `Pst`: `Sq_c1` mirrors `Sq_a1`"),
@@ -114,6 +117,7 @@ done | "$1" engine --game xiangqi --player greedy
 "#;
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix shell")]
 fn an_engine_gets_all_weights_in_a_file_that_is_then_removed() {
     let scratch = Scratch::new();
     scratch.write("e.sh", FILE_ENGINE);

@@ -88,7 +88,7 @@ fn outer_rook(men: &str, side: char) -> Option<char> {
 }
 
 fn counters(words: &[&str]) -> Result<(u8, u16), &'static str> {
-    let numbers: Result<Vec<u16>, _> = words.iter().map(|word| word.parse()).collect();
+    let numbers: Result<Vec<u16>, _> = words.iter().map(|word| word.parse::<u16>()).collect();
     let (clock, number) = match numbers.as_deref() {
         Ok([]) => (0, 1),
         Ok(&[clock]) => (clock, 1),

@@ -14,7 +14,7 @@ use crate::weights::starts;
 
 enum Judge {
     Board(BoardReferee),
-    Referee(Referee),
+    Referee(Box<Referee>),
     Surface(Surface),
 }
 
@@ -36,7 +36,9 @@ impl JobRunner {
             Arbiter::Board { game_type, adjudication, .. } => {
                 Judge::Board(BoardReferee::new(game_type, *adjudication))
             }
-            Arbiter::Referee(config) => Judge::Referee(Referee::start(config, &setup.parameters)?),
+            Arbiter::Referee(config) => {
+                Judge::Referee(Referee::start(config, &setup.parameters)?.into())
+            }
             Arbiter::Surface(settings) => Judge::Surface(Surface::new(settings)?),
         };
         Ok(Self { setup: setup.clone(), judge })

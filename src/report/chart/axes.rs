@@ -273,7 +273,10 @@ impl<'a> Palette<'a> {
                 Style::Points => {}
             }
             let stands_alone = *style == Style::Points || points.len() == 1;
-            for (point, &spot) in points.iter().zip(&path) {
+            // In print the marks tell lines apart, so a long line still gets a few.
+            let stride =
+                if self.is_print && !stands_alone { points.len().div_ceil(10).max(1) } else { 1 };
+            for (point, &spot) in points.iter().zip(&path).step_by(stride) {
                 if let Some((low, high)) = point.interval.filter(|_| stands_alone) {
                     scene.line(
                         vec![frame.at(point.x + shift, low), frame.at(point.x + shift, high)],
@@ -281,7 +284,7 @@ impl<'a> Palette<'a> {
                         1.5,
                     );
                 }
-                if stands_alone || ((3..=24).contains(&points.len()) && !is_small) {
+                if stands_alone || ((3..=24).contains(&(points.len() / stride)) && !is_small) {
                     self.mark(scene, label, spot, if stands_alone { 4.0 } else { 2.5 });
                 }
             }

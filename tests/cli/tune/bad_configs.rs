@@ -3,6 +3,7 @@
 use super::with_config;
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix shell")]
 fn each_fault_is_named_with_its_place_and_nothing_is_written() {
     let own = "game = 'referee'\n[referee]\ncommand = ['sh']\n[[parameter]]\nname = 'x'\n";
     let cases: &[(&str, &[&str])] = &[

@@ -55,6 +55,7 @@ fn edits(table: &Table, rng: &mut impl RngExt) -> Vec<(String, Table)> {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix shell")]
 fn no_edit_to_any_key_is_silently_ignored() {
     let mut rng = evoply::Rng::seed_from_u64(1);
     for config in [
@@ -112,6 +113,7 @@ fn added_keys_are_refused_and_sizes_are_applied() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix shell")]
 fn a_changed_program_needs_a_flag_and_is_reported() {
     for (role, game) in
         [("referee", "'referee'"), ("engine", "'xiangqi'\nadjudication.max_plies = 12")]

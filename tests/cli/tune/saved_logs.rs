@@ -54,6 +54,7 @@ fn resaved_logs_keep_every_row_and_changed_ones_are_refused() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix shell")]
 fn a_result_stays_until_its_replacement_exists() {
     let scratch = with_config(
         "game = 'referee'\ngames = 20\ncurve.points = 0\nverdict.games = 4\n\
