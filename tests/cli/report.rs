@@ -35,7 +35,8 @@ fn a_run_is_reported_at_every_stage_and_overlaid() {
     assert!(headline(&scratch, &["run"]).to_lowercase().starts_with(finding));
     let html = scratch.read("run/report.html");
     assert!(
-        html.contains("evoply tune run/config.toml") && html.contains("Weights before and after")
+        html.contains(&format!("evoply tune run{}config.toml", std::path::MAIN_SEPARATOR))
+            && html.contains("Weights before and after")
     );
     assert!(!html.contains("src=") && !html.contains("href="));
     assert!(scratch.read("run/learning_curve.svg").contains("depth 2"));

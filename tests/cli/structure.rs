@@ -40,7 +40,9 @@ impl Crate {
         let code = text.lines().filter(|line| !line.trim_start().starts_with("//"));
         let code = code.collect::<Vec<_>>().join("\n").replace("#[cfg(test)]\n", "// ");
         for line in code.lines().filter(|line| !line.starts_with("//")) {
-            if let Some(child) = line.split_once("mod ").and_then(|(_, s)| s.strip_suffix(';')) {
+            if let [.., "mod", child] =
+                line.split([' ', ';']).filter(|it| !it.is_empty()).collect::<Vec<_>>()[..]
+            {
                 self.add(&path.join(child), &format!("{module}::{child}"));
             }
         }
