@@ -22,6 +22,8 @@ from evoply._native import Surface
 Answers = list[list[float]]
 Score = Callable[[Sequence[float]], float]
 POPULATION = 30
+# Those of up to 12 weights. Optuna needs many minutes for each of the others.
+QUICK = ["small", "peaks", "bowl", "bound", "skewed"]
 
 creator.create("Fitness", base.Fitness, weights=(1.0,))
 creator.create("Member", list, fitness=creator.Fitness)
@@ -101,12 +103,15 @@ def peer(
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--surfaces", nargs="+", choices=BUDGETS, default=QUICK)
     parser.add_argument("--evoply", help="ignored; the installed wheel is used")
-    seeds = range(1, parser.parse_args().seeds + 1)
+    args = parser.parse_args()
+    seeds = range(1, args.seeds + 1)
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     print("| Surface | Games | `ga` | Optuna | DEAP |\n| --- | --: | --: | --: | --: |")
     rows = []
-    for preset, games in BUDGETS.items():
+    for preset in args.surfaces:
+        games = BUDGETS[preset]
         surfaces = [Surface(json.dumps({"preset": preset, "seed": seed})) for seed in seeds]
         own = geometric_mean(
             left(it, by_evoply(it, games, seed)) for seed, it in zip(seeds, surfaces)

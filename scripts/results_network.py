@@ -14,7 +14,7 @@ def strength(bench: Bench) -> None:
     rows = []
     for game, a, b, pairs in [
         ("xiangqi", "best:ms=10", f"alphabeta:ms=10,{LINEAR}", 200),
-        ("xiangqi", "best:ms=100", f"alphabeta:ms=100,{LINEAR}", 30),
+        ("xiangqi", "best:ms=100", f"alphabeta:ms=100,{LINEAR}", 20),
         (
             "xiangqi",
             f"alphabeta:ms=10,weights={short.relative_to(ROOT)}",

@@ -125,7 +125,9 @@ pub(crate) fn anchored(spec: &str, folder: &Path) -> String {
     let (head, list) = match (Named::split(spec, folder), spec.split_once(':')) {
         (Some(Named { prefix, path, options }), _) => {
             let comma = if options.is_empty() { "" } else { "," };
-            (format!("{prefix}{}{comma}", absolute(path).as_deref().unwrap_or(path)), options)
+            // A folder may have the name of a program that is on the PATH.
+            let file = absolute(path).filter(|path| Path::new(path).is_file());
+            (format!("{prefix}{}{comma}", file.as_deref().unwrap_or(path)), options)
         }
         (None, Some((name, list))) => (format!("{name}:"), list),
         (None, None) => return spec.into(),
