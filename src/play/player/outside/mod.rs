@@ -3,6 +3,7 @@
 mod config;
 mod info;
 mod inspector;
+mod naps;
 mod options;
 mod preflight;
 mod process;

@@ -6,6 +6,7 @@ use std::process::{Child, Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
+use super::naps::Naps;
 use super::program::Program;
 use super::{Failure, excerpt};
 use crate::base::interrupt;
@@ -18,9 +19,6 @@ const STDERR_KEPT: usize = 600;
 const LINES_KEPT: usize = 8;
 /// How often a wait looks at the stop flags.
 const TICK: Duration = Duration::from_millis(50);
-/// A talkative program is left alone between reads, since waking for each line is the main cost of
-/// running a match. A nap is half of the wait so far, so that quick answers are not held up.
-const NAPS: [Duration; 2] = [Duration::from_micros(60), Duration::from_micros(400)];
 /// How long a program has to end by itself.
 const EXIT_GRACE: Duration = Duration::from_millis(250);
 
@@ -32,15 +30,22 @@ pub struct Wait<'a> {
     /// Completes "did not send …" in messages.
     awaited: &'a str,
     stop: &'a AtomicBool,
+    is_untimed_search: bool,
 }
 
 impl<'a> Wait<'a> {
     pub fn new(allowed: Duration, awaited: &'a str) -> Self {
-        Self { since: Instant::now(), allowed, awaited, stop: interrupt::flag() }
+        let stop = interrupt::flag();
+        Self { since: Instant::now(), allowed, awaited, stop, is_untimed_search: false }
     }
 
     pub fn or_until(self, stop: &'a AtomicBool) -> Self {
         Self { stop, ..self }
+    }
+
+    /// Such a search takes about as long as the last, and seeing its end late costs it nothing.
+    pub fn untimed_search(self, is_untimed_search: bool) -> Self {
+        Self { is_untimed_search, ..self }
     }
 
     fn remaining(&self) -> Duration {
@@ -60,6 +65,7 @@ pub struct Process {
     group: ProcessGroup,
     pipes: Pipes,
     lines: LineBuffer,
+    search_naps: Naps,
     /// The last lines of output that may tell why the program ended.
     remarks: VecDeque<String>,
     stderr_tail: Vec<u8>,
@@ -84,7 +90,8 @@ impl Process {
             ProcessGroup::spawn(&mut command, Signal::Terminate, Duration::ZERO)?;
         let pipes = Pipes::of(&mut child)?;
         let (lines, remarks, stderr_tail) = (LineBuffer::new(), VecDeque::new(), Vec::new());
-        Ok(Self { name, child, group, pipes, lines, remarks, stderr_tail })
+        let search_naps = Naps::default();
+        Ok(Self { name, child, group, pipes, lines, search_naps, remarks, stderr_tail })
     }
 
     /// Whether the last line was too long to be given whole.
@@ -106,7 +113,8 @@ impl Process {
         mut hear: impl FnMut(&str) -> Option<T>,
     ) -> Result<T, Failure> {
         self.send(text, wait)?;
-        let (mut is_late, mut has_read) = (false, false);
+        let naps = if wait.is_untimed_search { self.search_naps } else { Naps::default() };
+        let (mut is_late, mut looks) = (false, 0);
         loop {
             while let Some(line) = self.lines.next_line() {
                 let line = String::from_utf8_lossy(line);
@@ -115,6 +123,9 @@ impl Process {
                     self.remarks.drain(..self.remarks.len().saturating_sub(LINES_KEPT));
                 }
                 if let Some(answer) = hear(line.trim()) {
+                    if wait.is_untimed_search {
+                        self.search_naps.learn(looks, wait.since.elapsed());
+                    }
                     return Ok(answer);
                 }
             }
@@ -125,10 +136,8 @@ impl Process {
             if is_late {
                 return Err(self.stall(wait));
             }
-            let nap = wait.since.elapsed() / 2;
-            if std::mem::replace(&mut has_read, true) && nap >= NAPS[0] {
-                std::thread::sleep(nap.min(NAPS[1]));
-            }
+            std::thread::sleep(naps.before(looks, wait.since.elapsed()));
+            looks += 1;
             // One more look after the deadline, in case it was evoply that was held up.
             let remaining = wait.remaining();
             is_late = remaining.is_zero();

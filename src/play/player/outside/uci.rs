@@ -217,7 +217,7 @@ impl UciPlayer {
         };
 
         let process = &mut session.process;
-        let wait = Wait::new(allowed, "a move").or_until(asked.stop);
+        let wait = Wait::new(allowed, "a move").or_until(asked.stop).untimed_search(time.is_none());
         let hurry = |process: &mut Process, hear| {
             process.ask("stop\n", Wait::new(GRACE, "a move"), hear).ok().flatten()
         };
