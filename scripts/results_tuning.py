@@ -118,8 +118,8 @@ def xiangqi(bench: Bench) -> None:
 
 def xiangqi_gains(bench: Bench) -> None:
     rows = [
-        ("`ga`, 60,000 games", GA),
-        ("`td`, 60,000 games", TD),
+        ("`ga`, 16,000 games", GA),
+        ("`td`, 16,000 games", TD),
         ("`ga`, 2,000 games", [*GA, "--games", 2000]),
     ]
     gains(bench, "xiangqi", rows)

@@ -47,6 +47,8 @@ pub struct Definition {
     pub budget: u64,
     /// What a run with a learner tunes, if that is more than the weights that are not frozen.
     pub learned_groups: Option<&'static [&'static str]>,
+    /// Whether the learner never unlearns what shallow games teach it.
+    pub shallow_games_mislead: bool,
     /// The most usual first.
     pub protocols: &'static [Protocol],
     /// Where engines differ in ranks and piece letters, a position that shows which letters one reads.
@@ -90,6 +92,7 @@ impl Definition {
         random_start: None,
         budget: 20_000,
         learned_groups: None,
+        shallow_games_mislead: false,
         protocols: &[Protocol::Uci],
         letters_probe: None,
         sau_text: |position, mv| position.move_text(mv),

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::features::Features;
 use super::{Ladder, Rung};
 use crate::base::seed::Seed;
+use crate::games::registry;
 use crate::optimise::{NetworkSettings, Settings, Trainer};
 use crate::play::arena::{Entrant, FaultLimits, Match, Openings, Pool, Setup};
 use crate::stats::Sprt;
@@ -126,6 +127,12 @@ impl Plan {
     /// The pairs that the ladder's schedule shares out among the rungs. The top one has the rest too.
     pub fn climbing_pairs(&self) -> u64 {
         self.pairs.div_ceil(if self.optimiser.learns() { LEARNERS_HASTE } else { 1 })
+    }
+
+    /// Where members meet each other while the sparring is on `rung`.
+    pub fn duelling_rung(&self, rung: Rung) -> Rung {
+        let misleads = registry::definition(&self.game).shallow_games_mislead;
+        if misleads && self.optimiser.learns() { self.ladder.top() } else { rung }
     }
 
     /// How many points of the learning curve are due after `pairs`. They crowd at the start, where

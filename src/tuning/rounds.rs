@@ -25,8 +25,9 @@ pub fn jobs<'a>(
     let first_contender =
         Some(plan.setup.players().len()).filter(|&first| first < setup.players().len());
     let rung = plan.ladder.rungs[ledger.climb.rung];
+    let duelling = plan.duelling_rung(rung);
     let candidates: Vec<_> =
-        round.candidates.iter().map(|weights| plan.candidate(weights, rung)).collect();
+        round.candidates.iter().map(|weights| plan.candidate(weights, duelling)).collect();
     let sparring = round.pairings.iter().any(spars).then(|| plan.sparring(rung));
     let (seed, first_opening, first_pair) =
         (plan.seed.purpose("tuning"), ledger.openings_used, ledger.pairs);
@@ -39,6 +40,9 @@ pub fn jobs<'a>(
         let candidate = &candidates[pairing.candidate];
         let opening = first_opening + u64::from(pairing.opening);
         let mut entrants = [candidate.clone(), opponent.unwrap_or(candidate).clone()];
+        if spars(&pairing) {
+            entrants[0].limit = rung.limit;
+        }
         if let Some(first) = first_contender {
             let seating = if spars(&pairing) {
                 &[0][..]

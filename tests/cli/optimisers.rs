@@ -72,6 +72,23 @@ fn the_learner_needs_features_and_tunes_every_xiangqi_weight() {
 }
 
 #[test]
+fn a_xiangqi_learner_reads_top_rung_games_while_the_sparring_depth_rises() {
+    for learn in [true, false] {
+        let scratch = Scratch::new();
+        let config = "game = 'xiangqi'\ngames = 10\nverdict.games = 2\ncurve.points = 0\n\
+            logs.games = 'all'\nadjudication.max_plies = 20\n[ga]\npopulation = 8\nseeding = 'uniform'";
+        scratch.write("x.toml", format!("{config}\nlearn = {learn}"));
+        scratch.stdout(&["tune", "x.toml", "--out", "run"]);
+        let record = scratch.read("run/tuning.pgn");
+        let has_moves_at =
+            |depth: &str| record.split("[Event").filter(|it| it.contains(depth)).count();
+        // One generation: four duels and a sparring pair.
+        let expected = if learn { [2, 8] } else { [10, 0] };
+        assert_eq!(["/1}", "/2}"].map(has_moves_at), expected, "{record}");
+    }
+}
+
+#[test]
 fn compare_refuses_bad_variants_before_playing() {
     let scratch = Scratch::new();
     let cases: [(&str, &[&str]); 6] = [
