@@ -3,7 +3,7 @@
 
 Name steps to run only those. Tuning runs are kept in runs/ and used again; remove that folder after
 a change to the program. The step `best` also rewrites the weights in data/, so build again after it.
-The last two steps take the peers' paths.
+The last three steps take the peers' paths.
 """
 
 import argparse
@@ -113,12 +113,14 @@ def main() -> None:
     parser.add_argument("--fairy-stockfish", type=shlex.split)
     parser.add_argument("--ms", type=int, default=10, help="for a move against an opponent")
     parser.add_argument("--peers", default="", help="benchmark.py's flags, as one string")
+    parser.add_argument("--clock", default="", help="bench_clock.py's flags, as one string")
     args = parser.parse_args()
     steps: dict[str, Callable[[Bench], object]] = {
         "dots": results_tuning.dots,
         "dots-gains": results_tuning.dots_gains,
         "dots-variants": results_tuning.dots_variants,
         "false-gains": results_checks.false_gains,
+        "sizes": results_checks.sizes,
         "explain": results_checks.explain,
         "xiangqi": results_tuning.xiangqi,
         "xiangqi-gains": results_tuning.xiangqi_gains,
@@ -141,6 +143,7 @@ def main() -> None:
         "network-strength": results_network.strength,
         "network-speed": results_network.speed,
         "ssh": ssh,
+        "clock": script("clock.md", "bench_clock.py", *shlex.split(args.clock)),
         "opponents": lambda bench: opponents(bench, args),
         "benchmark": script("benchmark.md", "benchmark.py", *shlex.split(args.peers)),
     }

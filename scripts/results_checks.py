@@ -2,10 +2,11 @@
 
 import csv
 import json
+import random
 import shutil
 
 import measuring
-from measuring import CONFIGS
+from measuring import CONFIGS, SHORT_VERDICT
 from results_tuning import Bench, elo, write_table
 
 
@@ -25,6 +26,34 @@ def false_gains(bench: Bench) -> None:
             gains = [float(row["elo_low"]) > 0 for row in csv.DictReader(file)]
         rows.append(f"{openings} | {len(gains)} | {sum(gains)}")
     write_table("false-gains.md", "Openings | Runs | Called a gain", rows)
+
+
+def many_weights(bench: Bench) -> float:
+    """The peak MB with a stand-in referee, whose games have 120 moves of 60 features each."""
+    names, rng = [f"w{index}" for index in range(10_000)], random.Random(1)
+    moves = [
+        {"mover": it, "features": dict.fromkeys(rng.sample(names, 60), 1)} for it in "ab" * 120
+    ]
+    bench.file("answer", json.dumps({"scores": [1, 0], "trace": [moves[:120], moves[120:]]}) + "\n")
+    command = ["sh", "-c", "while [ $(head -n 1 | wc -c) -gt 0 ]; do cat answer; done"]
+    text = f"game = 'referee'\ngames = 2000\nreferee = {{ command = {command}, trace = true }}\n"
+    text += SHORT_VERDICT + "".join(
+        f"[[parameter]]\nname = '{name}'\nstart = 0\nmin = -100\nmax = 100\n" for name in names
+    )
+    run = bench.tune(bench.file("many-weights.toml", text), "many-weights")
+    return float(bench.cost(run).split(" | ")[2])
+
+
+def sizes(bench: Bench) -> None:
+    """The disk that a long study takes, and the memory that many weights take."""
+    folder = bench.runs / "many-trials"
+    shutil.rmtree(folder, ignore_errors=True)
+    config = bench.file("small.toml", "game = 'dots:3x3'\ngames = 200\n")
+    bench.json("compare", config, "--grid", "ga.learn=true,false", "--seeds", 500, "--out", folder)
+    blocks = sum(path.stat().st_blocks for path in folder.rglob("*"))
+    rows = [f"Disk for 1,000 trials of 200 games on 3x3 Dots | {blocks * 512 / 1e6:.0f}"]
+    rows.append(f"Memory for 10,000 weights, over 2,000 traced games | {many_weights(bench):.0f}")
+    write_table("sizes.md", "What | MB", rows)
 
 
 def explain(bench: Bench) -> None:
