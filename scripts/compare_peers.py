@@ -10,6 +10,8 @@ import argparse
 import json
 import random
 from collections.abc import Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from itertools import repeat
 from statistics import fmean, geometric_mean
 from typing import Any
 
@@ -100,33 +102,29 @@ def peer(
     return min(geometric_mean(answer) for runs in by_setting for answer in zip(*runs))
 
 
+def row(preset: str, seed_count: int) -> list[float]:
+    optuna.logging.set_verbosity(optuna.logging.ERROR)
+    games, seeds = BUDGETS[preset], range(1, seed_count + 1)
+    surfaces = [Surface(json.dumps({"preset": preset, "seed": seed})) for seed in seeds]
+    return [
+        geometric_mean(left(it, by_evoply(it, games, seed)) for seed, it in zip(seeds, surfaces)),
+        peer(by_optuna, surfaces, games, [40, 100, 250]),
+        peer(by_deap, surfaces, games, [300, 1000, 3000]),
+    ]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--surfaces", nargs="+", choices=BUDGETS, default=QUICK)
     parser.add_argument("--evoply", help="ignored; the installed wheel is used")
     args = parser.parse_args()
-    seeds = range(1, args.seeds + 1)
-    optuna.logging.set_verbosity(optuna.logging.ERROR)
+    with ProcessPoolExecutor() as pool:
+        rows = list(pool.map(row, args.surfaces, repeat(args.seeds)))
+    print(f"Elo left, geometric mean of {args.seeds} seeds\n")
     print("| Surface | Games | `ga` | Optuna | DEAP |\n| --- | --: | --: | --: | --: |")
-    rows = []
-    for preset in args.surfaces:
-        games = BUDGETS[preset]
-        surfaces = [Surface(json.dumps({"preset": preset, "seed": seed})) for seed in seeds]
-        own = geometric_mean(
-            left(it, by_evoply(it, games, seed)) for seed, it in zip(seeds, surfaces)
-        )
-        rows.append(
-            [
-                own,
-                peer(by_optuna, surfaces, games, [40, 100, 250]),
-                peer(by_deap, surfaces, games, [300, 1000, 3000]),
-            ]
-        )
-        print(
-            f"| {preset} | {games} | " + " | ".join(f"{it:.1f}" for it in rows[-1]) + " |",
-            flush=True,
-        )
+    for preset, cells in zip(args.surfaces, rows):
+        print(f"| {preset} | {BUDGETS[preset]} | " + " | ".join(f"{it:.1f}" for it in cells) + " |")
     means = [geometric_mean(column) for column in zip(*rows)]
     print("| Geometric mean | | " + " | ".join(f"{it:.1f}" for it in means) + " |")
     print("| `ga` over it | | | " + " | ".join(f"{means[0] / it:.2f}" for it in means[1:]) + " |")
