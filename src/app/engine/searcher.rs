@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::base::error::Result;
+use crate::base::files::Names;
 use crate::base::seed::Seed;
 use crate::games::History;
 use crate::play::book::{self, Book};
@@ -16,6 +17,8 @@ pub struct Searcher {
     pub game_type: GameType,
     pub spec: PlayerSpec,
     pub weights: Vec<f64>,
+    /// Of the weights, indexed once: a tuner sets hundreds of them before each game.
+    pub names: Names,
     pub seed: Seed,
     pub uses_book: bool,
     /// What the player remembers is of another game, or was found with other weights.
@@ -31,7 +34,9 @@ impl Searcher {
         let weights = spec.weights.clone().unwrap_or_else(|| starts(game_type.parameters()));
         let player = game_type.player(&spec, &[])?;
         let book = book::open(spec.book.as_deref(), &*game_type.start())?;
-        Ok(Self { game_type, spec, weights, seed, uses_book: true, is_stale: true, player, book })
+        let names = Names::new(game_type.parameters().iter().map(|parameter| &parameter.name));
+        let (uses_book, is_stale) = (true, true);
+        Ok(Self { game_type, spec, weights, names, seed, uses_book, is_stale, player, book })
     }
 
     pub fn set_book(&mut self, path: Option<&Path>) -> Result<()> {

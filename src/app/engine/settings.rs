@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::searcher::Searcher;
 use crate::base::error::{Result, refuse, suggestion};
-use crate::base::files::{Names, excerpt};
+use crate::base::files::excerpt;
 use crate::base::seed::Seed;
 use crate::play::player::{MOST_MEGABYTES, number};
 use crate::weights::{MAX_MAGNITUDE, Parameter};
@@ -85,8 +85,8 @@ pub fn set(searcher: &mut Searcher, name: &str, value: &str) -> Result<()> {
             (searcher.seed, searcher.is_stale) = (Seed(number(name, value, 0..=u64::MAX)?), true)
         }
         _ => {
-            let parameters = searcher.game_type.parameters();
-            let Some(index) = Names::new(parameters.iter().map(|p| &p.name)).find(name) else {
+            let Some(index) = searcher.names.find(name) else {
+                let parameters = searcher.game_type.parameters();
                 let remedy = suggestion(name, parameters.iter().map(|p| p.name.as_str()));
                 refuse!("there is no option `{}`; {remedy}", excerpt(name));
             };
