@@ -119,7 +119,8 @@ impl<B: Mask> Game for Dots<B> {
     }
 
     fn play(&mut self, mv: Move) {
-        debug_assert!(self.is_free(mv));
+        #[cfg(test)]
+        assert!(self.is_free(mv));
         let edge = self.layout.edge(mv);
         self.free = self.free.without(edge);
         match self.layout.closed_by(edge, self.free) {
