@@ -138,6 +138,7 @@ def main() -> None:
         "toga2-probing": results_outside.toga2_by_probing,
         "toga2-extended": results_outside.toga2_extended,
         "ucci": results_outside.ucci,
+        "wrong-features": results_outside.wrong_features,
         "referee": results_outside.referee,
         "best": results_tuning.best,
         "network-strength": results_network.strength,

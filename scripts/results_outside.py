@@ -2,12 +2,18 @@
 
 import json
 import shutil
+import tomllib
 from pathlib import Path
+from statistics import fmean
+from typing import Any
 
 import measuring
 from measuring import CONFIGS, SHORT_VERDICT
 from results_tuning import Bench, elo, write_table
 
+OWN_ENGINE = ["engine", "--game", "xiangqi", "--player", "alphabeta"]
+# Moves this quick leave a core idle while an engine wakes, which more threads than cores make up for.
+BUSY = ["--threads", 4]
 TOGA2_HEADER = "Config | Games | Seed | Found | Elo against the defaults, 1,000 games"
 
 
@@ -17,14 +23,16 @@ def toga2_run(bench: Bench, name: str, learn: bool, games: int, seed: int) -> Pa
     weights = rest[rest.index("[[parameter]]") :]
     text = f"{head}{SHORT_VERDICT}[ga]\nlearn = {str(learn).lower()}\n{weights}"
     label = f"{name}-{'probing' if learn else 'results'}-{games}-{seed}"
-    return bench.tune(bench.file(f"{label}.toml", text), label, "--games", games, "--seed", seed)
+    return bench.tune(
+        bench.file(f"{label}.toml", text), label, "--games", games, "--seed", seed, *BUSY
+    )
 
 
 def against_defaults(bench: Bench, run: Path) -> tuple[str, float]:
     """The cells for a run's weights and their Elo, and the CPU time of that match."""
     found = json.loads((run / "weights.json").read_text())["weights"]
     defaults = f"@{CONFIGS / 'toga2-defaults.toml'}"
-    match = bench.timed_match("chess", f"{defaults},weights={run}", defaults, 500)
+    match = bench.timed_match("chess", f"{defaults},weights={run}", defaults, 500, *BUSY)
     values = ", ".join(map(str, found.values()))
     return f"{values} | {elo(json.loads(match.stdout))}", match.cpu_seconds
 
@@ -53,35 +61,58 @@ def toga2_by_probing(bench: Bench) -> None:
 
 
 def toga2_extended(bench: Bench) -> None:
-    run = bench.runs / "toga2-extended"
-    if not run.exists():
-        shutil.copytree(toga2_run(bench, "toga2", True, 1000, 1), run)
-    bench.json("resume", run, "--games", 3000)
-    cells, _ = against_defaults(bench, run)
-    write_table("toga2-extended.md", TOGA2_HEADER, [f"`toga2.toml` | 3000 | 1 | {cells}"])
+    rows = []
+    for seed in (1, 2, 3):
+        run = bench.runs / f"toga2-extended-{seed}"
+        if not run.exists():
+            shutil.copytree(toga2_run(bench, "toga2", True, 1000, seed), run)
+        bench.json("resume", run, "--games", 3000, *BUSY)
+        rows.append(f"`toga2.toml` | 3000 | {seed} | {against_defaults(bench, run)[0]}")
+    write_table("toga2-extended.md", TOGA2_HEADER, rows)
+
+
+def against_hand_set(bench: Bench, run: Path) -> Any:
+    return bench.match("xiangqi", f"alphabeta:depth=2,weights={run}", "alphabeta:depth=2", 1000)
 
 
 def ucci(bench: Bench) -> None:
     """evoply's own engine as an outside one, with every weight that `init` finds in it."""
-    command = [
-        "--engine",
-        bench.evoply,
-        "--",
-        "engine",
-        "--game",
-        "xiangqi",
-        "--player",
-        "alphabeta",
-    ]
-    listed = measuring.run(bench.evoply, "init", "xiangqi", *command).stdout
+    init = ["init", "xiangqi", "--engine", bench.evoply, "--", *OWN_ENGINE]
+    listed = measuring.run(bench.evoply, *init).stdout
     text = f"{listed}\n{SHORT_VERDICT}[weights]\nfreeze = ['rook_mg']\n"
-    run = bench.tune(bench.file("ucci.toml", text), "ucci", "--games", 10000)
+    run = bench.tune(bench.file("ucci.toml", text), "ucci", "--games", 10000, *BUSY)
     tuned = len((run / "insights.csv").read_text().splitlines()) - 1
-    players = f"alphabeta:depth=2,weights={run}", "alphabeta:depth=2"
-    row = f"{tuned} | 10000 | {cpu_seconds(bench, run)} | {elo(bench.match('xiangqi', *players, 1000))}"
-    write_table(
-        "ucci.md", "Weights | Games | CPU seconds | Elo against hand-set, 2,000 games", [row]
-    )
+    row = f"{tuned} | 10000 | {elo(against_hand_set(bench, run))}"
+    write_table("ucci.md", "Weights | Games | Elo against hand-set, 2,000 games", [row])
+
+
+def wrong_features(bench: Bench) -> None:
+    """The spoiled weights of xiangqi-ucci.toml, with sed between the engine and evoply."""
+    shipped = (CONFIGS / "xiangqi-ucci.toml").read_text()
+    names = [weight["name"] for weight in tomllib.loads(shipped)["parameter"]]
+    renamed = [
+        f"s/; {name} /;; {other} /" for name, other in zip(names, reversed(names), strict=True)
+    ]
+    variants = [
+        ("Unused: `learn = false`", "false", ""),
+        ("Right", "true", ""),
+        ("Every sign is wrong", "true", r"s/(; \w+ )/\1-/g; s/--//g"),
+        ("Each has another weight's name", "true", "\n".join([*renamed, "s/;;/;/g"])),
+    ]
+    rows = []
+    for number, (label, learn, edit) in enumerate(variants):
+        pipeline = f'"$0" {" ".join(OWN_ENGINE)} | stdbuf -oL sed -E "$1"'
+        command = json.dumps(["sh", "-c", pipeline, str(bench.evoply), f"/^features/{{{edit}}}"])
+        text = shipped.replace(json.dumps(["evoply", *OWN_ENGINE]), command)
+        config = bench.file("wrong.toml", f"{text}{SHORT_VERDICT}[ga]\nlearn = {learn}\n")
+        runs = [
+            bench.tune(config, f"wrong-{number}-{seed}", "--games", 1000, "--seed", seed, *BUSY)
+            for seed in (1, 2, 3)
+        ]
+        seeds = [against_hand_set(bench, run)["elo"] for run in runs]
+        each = ", ".join(f"{seed:+.0f}" for seed in seeds)
+        rows.append(f"{label} | {fmean(seeds):+.0f} | {each}")
+    write_table("wrong-features.md", "Features | Mean Elo against hand-set | Seeds 1 to 3", rows)
 
 
 def referee(bench: Bench) -> None:

@@ -42,8 +42,8 @@ class Bench:
     def cost(self, run: Path) -> str:
         return (self.runs / f"{run.name}.cost").read_text()
 
-    def timed_match(self, game: str, a: str, b: str, pairs: int) -> measuring.Cost:
-        flags = ["--pairs", pairs, "--seed", MATCH_SEED, "--json"]
+    def timed_match(self, game: str, a: str, b: str, pairs: int, *more: object) -> measuring.Cost:
+        flags = ["--pairs", pairs, "--seed", MATCH_SEED, "--json", *more]
         return measuring.run(self.evoply, "match", "--game", game, a, b, *flags, folder=ROOT)
 
     def match(self, game: str, a: str, b: str, pairs: int = 500) -> Any:
