@@ -1,13 +1,12 @@
 #!/usr/bin/env python3
-"""Regenerates results/. All of it takes about four hours on two idle cores.
+"""Regenerates results/. All of it takes about six hours on two idle cores.
 
 Name steps to run only those. Tuning runs are kept in runs/ and used again; remove that folder after
 a change to the program. The step `best` also rewrites the weights in data/, so build again after it.
-The last three steps take the peers' paths.
+The last four steps take the peers' paths.
 """
 
 import argparse
-import json
 import shlex
 import shutil
 import sys
@@ -20,7 +19,7 @@ import results_network
 import results_outside
 import results_tuning
 from measuring import CONFIGS, ROOT
-from results_tuning import RESULTS, Bench, elo, write_table
+from results_tuning import PEER_HEADER, RESULTS, Bench, against_peer, elo, write_table
 
 SCRIPTS = ROOT / "scripts"
 
@@ -95,13 +94,8 @@ def opponents(bench: Bench, args: argparse.Namespace) -> None:
         peer = bench.file("peer.toml", f"command = {command}\nms = {ms}\n{settings}\n")
         for player in players if command else []:
             cost = bench.timed_match(game, f"{player}:ms={ms}", f"@{peer}", pairs)
-            result = json.loads(cost.stdout)
-            score = "+{wins} ={draws} -{losses}".format(**result)
-            faults = sum(sum(counts.values()) for counts in result["faults"])
-            used = f"{cost.own_seconds:.0f} and {cost.childrens_seconds:.0f}"
-            rows.append(f"`{player}` | {name} | {ms} | {score} | {elo(result)} | {used} | {faults}")
-    header = "Player | Opponent | ms a move | Games | Elo | CPU seconds of each | Faults"
-    write_table("opponents.md", header, rows)
+            rows.append(f"`{player}` | {name} | {ms} | {against_peer(cost)}")
+    write_table("opponents.md", f"Player | Opponent | ms a move | {PEER_HEADER}", rows)
 
 
 def main() -> None:
@@ -141,10 +135,12 @@ def main() -> None:
         "wrong-features": results_outside.wrong_features,
         "referee": results_outside.referee,
         "best": results_tuning.best,
+        "network-training": results_network.ten_minutes,
         "network-strength": results_network.strength,
         "network-speed": results_network.speed,
         "ssh": ssh,
         "clock": script("clock.md", "bench_clock.py", *shlex.split(args.clock)),
+        "elephanteye": lambda bench: results_network.elephanteye(bench, args.elephanteye),
         "opponents": lambda bench: opponents(bench, args),
         "benchmark": script("benchmark.md", "benchmark.py", *shlex.split(args.peers)),
     }

@@ -1,32 +1,47 @@
 """The reference results for the networks and the player `best`. They need two idle cores."""
 
-from measuring import CONFIGS, ROOT
-from results_tuning import Bench, elo, write_table
+from measuring import CONFIGS
+from results_tuning import PEER_HEADER, Bench, against_peer, elo, write_table
 
 LINEAR = "weights=data/linear-xiangqi.json"
 RELEASED = "best:ms=20,weights=data/best-dots.json"
+# A rook ahead, in the units of each program.
+OWN_ROOK, ELEPHANTEYE_ROOK = 1000, 200
+
+
+def ten_minutes(bench: Bench) -> None:
+    run = bench.tune(CONFIGS / "xiangqi-network.toml", "xiangqi-network")
+    trained = f"alphabeta:ms=10,weights={run}"
+    result = bench.match("xiangqi", trained, f"alphabeta:ms=10,{LINEAR}", 200)
+    seconds, cpu_seconds, megabytes, _ = bench.cost(run).split(" | ")
+    header = "Seconds | CPU seconds | Peak MB | Elo over the linear weights, 400 games at 10 ms"
+    row = f"{seconds} | {cpu_seconds} | {megabytes} | {elo(result)}"
+    write_table("network-training.md", header, [row])
 
 
 def strength(bench: Bench) -> None:
-    short = Bench(bench.evoply, ROOT / "runs").tune(
-        CONFIGS / "xiangqi-network.toml", "xiangqi-network"
-    )
     rows = []
-    for game, a, b, pairs in [
-        ("xiangqi", "best:ms=10", f"alphabeta:ms=10,{LINEAR}", 200),
-        ("xiangqi", "best:ms=100", f"alphabeta:ms=100,{LINEAR}", 20),
-        (
-            "xiangqi",
-            f"alphabeta:ms=10,weights={short.relative_to(ROOT)}",
-            f"alphabeta:ms=10,{LINEAR}",
-            200,
-        ),
-        ("dots", "best:ms=20", RELEASED, 500),
-        ("dots", f"{RELEASED},endgame=32,prove=44", RELEASED, 500),
+    resigning: list[object] = ["--resign-score", OWN_ROOK]
+    for game, a, b, pairs, flags in [
+        ("xiangqi", "best:ms=10", f"alphabeta:ms=10,{LINEAR}", 200, []),
+        ("xiangqi", "best:ms=100", f"alphabeta:ms=100,{LINEAR}", 200, resigning),
+        ("dots", "best:ms=20", RELEASED, 500, []),
+        ("dots", f"{RELEASED},endgame=32,prove=44", RELEASED, 500, []),
     ]:
-        result = bench.match(game, a, b, pairs)
+        result = bench.match(game, a, b, pairs, *flags)
         rows.append(f"{game} | `{a}` | `{b}` | {result['games']} | {elo(result)}")
         write_table("best.md", "Game | Player | Opponent | Games | Elo", rows)
+
+
+def elephanteye(bench: Bench, command: list[str]) -> None:
+    rows = []
+    for ms, pairs in [(1000, 50), (100, 200)] if command else []:
+        settings = "protocol = 'ucci'\noptions = { usebook = false, batch = true }"
+        peer = bench.file("peer.toml", f"command = {command}\nms = {ms}\n{settings}\n")
+        resigning = ["--resign-score", ELEPHANTEYE_ROOK]
+        cost = bench.timed_match("xiangqi", f"best:ms={ms}", f"@{peer}", pairs, *resigning)
+        rows.append(f"{ms} | {against_peer(cost)}")
+        write_table("elephanteye.md", f"ms a move | {PEER_HEADER}", rows)
 
 
 def speed(bench: Bench) -> None:

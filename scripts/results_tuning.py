@@ -14,6 +14,7 @@ from measuring import CONFIGS, ROOT
 RESULTS = ROOT / "results"
 # No tuning run or verdict uses this seed's openings.
 MATCH_SEED = 1000
+PEER_HEADER = "Games | Elo | CPU seconds of each | Faults"
 
 
 @dataclass(frozen=True)
@@ -46,8 +47,8 @@ class Bench:
         flags = ["--pairs", pairs, "--seed", MATCH_SEED, "--json", *more]
         return measuring.run(self.evoply, "match", "--game", game, a, b, *flags, folder=ROOT)
 
-    def match(self, game: str, a: str, b: str, pairs: int = 500) -> Any:
-        return json.loads(self.timed_match(game, a, b, pairs).stdout)
+    def match(self, game: str, a: str, b: str, pairs: int = 500, *more: object) -> Any:
+        return json.loads(self.timed_match(game, a, b, pairs, *more).stdout)
 
     def against_hand_set(self, game: str, run: Path, limit: str) -> str:
         return elo(self.match(game, f"alphabeta:{limit},weights={run}", f"alphabeta:{limit}"))
@@ -59,6 +60,15 @@ def elo(figures: Any) -> str:
         for end in (figures["elo_low"], figures["elo_high"])
     )
     return f"{figures['elo']:+.0f} ({low} to {high})"
+
+
+def against_peer(match: measuring.Cost) -> str:
+    """The cells under PEER_HEADER."""
+    result = json.loads(match.stdout)
+    score = "+{wins} ={draws} -{losses}".format(**result)
+    faults = sum(sum(counts.values()) for counts in result["faults"])
+    used = f"{match.own_seconds:.0f} and {match.childrens_seconds:.0f}"
+    return f"{score} | {elo(result)} | {used} | {faults}"
 
 
 def write_table(name: str, header: str, rows: list[str]) -> None:
@@ -161,7 +171,7 @@ def best(bench: Bench) -> None:
         ("best-dots-fit", "best-dots-alphabeta.json"),
         ("best-dots", "best-dots.json"),
         ("best-dots-network", "network-dots"),
-        ("xiangqi-network", None),
+        ("best-xiangqi-start", None),
         ("best-xiangqi", "network-xiangqi"),
     ]:
         run = bench.tune(CONFIGS / f"{name}.toml", name)
