@@ -139,6 +139,7 @@ def main() -> None:
         "network-strength": results_network.strength,
         "network-speed": results_network.speed,
         "ssh": ssh,
+        "slurm": script("slurm.md", "benchmark.py", "--only", "cluster", "--slurm"),
         "clock": script("clock.md", "bench_clock.py", *shlex.split(args.clock)),
         "elephanteye": lambda bench: results_network.elephanteye(bench, args.elephanteye),
         "opponents": lambda bench: opponents(bench, args),
