@@ -5,8 +5,8 @@ from results_tuning import PEER_HEADER, Bench, against_peer, elo, write_table
 
 LINEAR = "weights=data/linear-xiangqi.json"
 RELEASED = "best:ms=20,weights=data/best-dots.json"
-# A rook ahead, in the units of each program.
-OWN_ROOK, ELEPHANTEYE_ROOK = 1000, 200
+# About a horse and a half, in the units of each program.
+OWN_LEAD, ELEPHANTEYE_LEAD = 500, 150
 
 
 def ten_minutes(bench: Bench) -> None:
@@ -21,7 +21,7 @@ def ten_minutes(bench: Bench) -> None:
 
 def strength(bench: Bench) -> None:
     rows = []
-    resigning: list[object] = ["--resign-score", OWN_ROOK]
+    resigning: list[object] = ["--resign-score", OWN_LEAD]
     for game, a, b, pairs, flags in [
         ("xiangqi", "best:ms=10", f"alphabeta:ms=10,{LINEAR}", 200, []),
         ("xiangqi", "best:ms=100", f"alphabeta:ms=100,{LINEAR}", 200, resigning),
@@ -38,7 +38,7 @@ def elephanteye(bench: Bench, command: list[str]) -> None:
     for ms, pairs in [(1000, 50), (100, 200)] if command else []:
         settings = "protocol = 'ucci'\noptions = { usebook = false, batch = true }"
         peer = bench.file("peer.toml", f"command = {command}\nms = {ms}\n{settings}\n")
-        resigning = ["--resign-score", ELEPHANTEYE_ROOK]
+        resigning = ["--resign-score", ELEPHANTEYE_LEAD]
         cost = bench.timed_match("xiangqi", f"best:ms={ms}", f"@{peer}", pairs, *resigning)
         rows.append(f"{ms} | {against_peer(cost)}")
         write_table("elephanteye.md", f"ms a move | {PEER_HEADER}", rows)

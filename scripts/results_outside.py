@@ -61,14 +61,12 @@ def toga2_by_probing(bench: Bench) -> None:
 
 
 def toga2_extended(bench: Bench) -> None:
-    rows = []
-    for seed in (1, 2, 3):
-        run = bench.runs / f"toga2-extended-{seed}"
-        if not run.exists():
-            shutil.copytree(toga2_run(bench, "toga2", True, 1000, seed), run)
-        bench.json("resume", run, "--games", 3000, *BUSY)
-        rows.append(f"`toga2.toml` | 3000 | {seed} | {against_defaults(bench, run)[0]}")
-    write_table("toga2-extended.md", TOGA2_HEADER, rows)
+    run = bench.runs / "toga2-extended-1"
+    if not run.exists():
+        shutil.copytree(toga2_run(bench, "toga2", True, 1000, 1), run)
+    bench.json("resume", run, "--games", 3000, *BUSY)
+    row = f"`toga2.toml` | 3000 | 1 | {against_defaults(bench, run)[0]}"
+    write_table("toga2-extended.md", TOGA2_HEADER, [row])
 
 
 def against_hand_set(bench: Bench, run: Path) -> Any:

@@ -58,6 +58,8 @@ pub struct Settings {
     pub method: Method,
     /// Whether the games can give traces.
     pub has_features: bool,
+    /// Whether the features are another program's word, and so may be wrong.
+    pub doubts_features: bool,
     /// The evaluation that gives a value of `tanh(1)`, where a convention says so.
     pub usual_scale: Option<f64>,
     pub ga: GaSettings,
@@ -114,7 +116,11 @@ impl Settings {
             Method::Td => alone.preset(false, self.has_features),
             Method::Spsa | Method::Cmaes | Method::Texel => return None,
         };
-        Some(Preset { usual_scale: self.usual_scale, ..preset })
+        Some(Preset {
+            usual_scale: self.usual_scale,
+            doubts_features: self.doubts_features,
+            ..preset
+        })
     }
 
     /// The share of the budget in which Texel tuning finds the GA a starting point.

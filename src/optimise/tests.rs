@@ -223,6 +223,20 @@ fn a_true_learner_is_followed_and_a_false_one_is_overruled() {
 }
 
 #[test]
+fn wrong_features_cannot_hold_weights_on_the_bound_where_they_start() {
+    let surface = surface(Preset::Small, 5);
+    let settings = Settings { doubts_features: true, ..learning(ga("")) };
+    for (start, taught) in [(0.0, -500.0), (20.0, -500.0), (1000.0, 1500.0)] {
+        let mut parameters = surface.parameters();
+        parameters.iter_mut().for_each(|parameter| parameter.start = start);
+        let (teacher, idle) = (&|_| vec![taught; 5], &mut |_: &mut Optimiser, _| ());
+        let tuned = run_taught(&settings, &surface, &parameters, (3000, 1), teacher, idle);
+        let elo = surface.elo(&tuned.recommendation());
+        assert!(elo > -15.0, "{elo} from {start}");
+    }
+}
+
+#[test]
 fn the_learner_copes_with_the_most_weights_allowed() {
     let parameters: Vec<_> =
         (0..10_000).map(|i| Parameter::new(format!("w{i}"), 0.0, -100.0, 100.0)).collect();

@@ -18,6 +18,8 @@ const PROBATION: f64 = 0.3;
 const NARROWING: f64 = 0.05;
 /// Below this trust, the spread widens again for results to do the work.
 const DOUBTED: f64 = 0.3;
+/// A weight within this share of its range from a bound counts as on it.
+const EDGE: f64 = 0.05;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Advice {
@@ -72,19 +74,25 @@ impl Advice {
     }
 
     /// The share of its usual spread that each weight keeps. It keeps all if the learner cannot
-    /// see it, or has lost the population's trust.
-    pub fn narrowing(&self, trust: f64) -> Vec<f64> {
+    /// see it, or has lost the population's trust. So it does if a doubted feature holds it on the
+    /// bound where it started: that advice changes nothing, so no game could object to it.
+    pub fn narrowing(&self, trust: f64, preset: &Preset, start: &[f64]) -> Vec<f64> {
         let Some(learner) = &self.learner else { return vec![1.0; self.pending.len()] };
         let information = learner.information().unwrap_or(vec![1.0; self.pending.len()]);
         let mut ranked = information.clone();
         ranked.sort_by(|a, b| b.total_cmp(a));
         let least_main = ranked[MAIN_WEIGHTS.min(ranked.len()) - 1];
         let doubt = (1.0 - trust / DOUBTED).clamp(0.0, 1.0);
-        let share = |information: f64| match information {
+        let is_held = |i: usize| {
+            let (from, to) = (start[i], learner.model[i]);
+            preset.doubts_features && (from.max(to) < EDGE || from.min(to) > 1.0 - EDGE)
+        };
+        let share = |(i, information): (usize, f64)| match information {
             0.0 => 1.0,
             _ if information < least_main => doubt,
+            _ if is_held(i) => 1.0,
             _ => doubt.max(NARROWING),
         };
-        information.into_iter().map(share).collect()
+        information.into_iter().enumerate().map(share).collect()
     }
 }

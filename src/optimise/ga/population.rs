@@ -103,7 +103,8 @@ impl Population {
     /// For each gene.
     fn spreads(&self, stage: Stage) -> Vec<f64> {
         let usual = spread(&self.preset, self.space.len(), stage);
-        let weights = self.centre().into_iter().zip(self.advice.narrowing(self.trust()));
+        let shares = self.advice.narrowing(self.trust(), &self.preset, &self.space.start);
+        let weights = self.centre().into_iter().zip(shares);
         let spreads = weights.zip(&self.space.axes).map(|((centre, share), axis)| {
             // Two sides that round to one value would say nothing about it.
             (share * usual(centre)).max(axis.grain() / 2.0)

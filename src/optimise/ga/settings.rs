@@ -102,6 +102,8 @@ pub struct Preset {
     pub learn: bool,
     /// For the learner; see [`Settings`](crate::optimise::Settings).
     pub usual_scale: Option<f64>,
+    #[serde(default)]
+    pub doubts_features: bool,
     /// `None` follows the budget.
     pub population: Option<usize>,
     pub opponents: Opponents,
@@ -210,6 +212,7 @@ impl GaSettings {
             (either(textbook, 2, 1), either(mirror, 2, either(textbook, 16, 4)));
         Preset {
             usual_scale: None,
+            doubts_features: false,
             learn: mirror && has_features && self.learn.unwrap_or(true),
             population: self.population,
             opponents,

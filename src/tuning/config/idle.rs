@@ -35,6 +35,7 @@ impl Config {
         Settings {
             method: self.optimiser,
             has_features,
+            doubts_features: false,
             usual_scale: None,
             ga: self.ga.clone().unwrap_or_default(),
             spsa: self.spsa.clone().unwrap_or_default(),

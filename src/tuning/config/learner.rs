@@ -46,6 +46,7 @@ impl Config {
             let why = "Texel tuning needs the features of any position, from a built-in game or an engine's `features` command; use `ga`";
             return self.source.refuse("optimiser", why);
         }
+        settings.doubts_features = matches!(features, Features::Command | Features::Traced);
         match features {
             Features::Command => self.features = Some(FeatureSource::Command),
             Features::Probed { .. } => {
