@@ -98,7 +98,7 @@ fn another_build_or_another_referee_is_refused() {
     );
     scratch.write("referee.sh", "while read -r line; do echo '{\"scores\": [1, 0]}'; done\n");
     // The worker reads its orders, and so the referee, only after the driver has hashed it.
-    let edited = "{ read -r order; echo '# changed' >> referee.sh; printf '%s\\n' \"$order\"; cat; } | \"$@\"";
+    let edited = "{ while read -r order && [ -z \"$order\" ]; do :; done; echo '# changed' >> referee.sh; printf '%s\\n' \"$order\"; cat; } | \"$@\"";
     let output = on_cluster(&scratch, edited, &["tune", "c.toml", "--out", "run"]);
     for fragment in ["referee or book differs", "no workers are left", "evoply resume run"] {
         assert!(stderr(&output).contains(fragment), "{}", stderr(&output));

@@ -1,13 +1,13 @@
 //! The driver's line to one worker. Threads do the reading and writing, so that a frozen worker
 //! blocks nothing else.
 
-use std::io::BufReader;
+use std::io::{BufReader, Read};
 use std::sync::mpsc::{self, Sender};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 use std::time::{Duration, Instant};
 
 use super::client::Client;
-use super::message::{self, Acknowledged, Order, Reply};
+use super::message::{self, Order, Reply};
 
 /// News from the link with the given serial number: a reply, or why there will be no more.
 pub type Event = (u64, Result<Reply, String>);
@@ -34,10 +34,9 @@ impl Link {
             });
         }
         if let Some(stdout) = step.child.stdout.take() {
-            let (heard, nudges) = (heard.clone(), Arc::downgrade(&orders));
-            let nudge =
-                move || nudges.upgrade().into_iter().for_each(|orders| drop(orders.send(None)));
-            let mut stdout = BufReader::new(Acknowledged::new(stdout, nudge));
+            let heard = heard.clone();
+            let mut stdout =
+                BufReader::new(Acknowledged { from: stdout, orders: Arc::downgrade(&orders) });
             std::thread::spawn(move || {
                 while let Some(reply) = message::receive(&mut stdout) {
                     *heard.lock().unwrap_or_else(PoisonError::into_inner) = Instant::now();
@@ -65,5 +64,19 @@ impl Link {
 
     pub fn silence(&self) -> Duration {
         self.heard.lock().unwrap_or_else(PoisonError::into_inner).elapsed()
+    }
+}
+
+/// Answers each piece that it reads; see [`message::acknowledge`].
+struct Acknowledged<R> {
+    from: R,
+    orders: Weak<Sender<Option<Order>>>,
+}
+
+impl<R: Read> Read for Acknowledged<R> {
+    fn read(&mut self, room: &mut [u8]) -> std::io::Result<usize> {
+        let length = self.from.read(room)?;
+        let _ = self.orders.upgrade().map(|orders| orders.send(None));
+        Ok(length)
     }
 }

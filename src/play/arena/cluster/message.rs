@@ -68,35 +68,12 @@ pub fn send(to: &mut impl Write, message: &impl Serialize) -> std::io::Result<()
     to.write_all(&line).and_then(|()| to.flush())
 }
 
-/// Reads from the other side, and answers each piece at once with an empty line.
+/// Sends an empty line.
 ///
-/// `srun` and `ssh` send a long line in pieces over TCP, and hold each piece back until the one before
-/// is acknowledged. An idle receiver puts that off for 40 ms, unless it has something to send.
-pub struct Acknowledged<R, F> {
-    from: R,
-    answer: F,
-    has_begun: bool,
-}
-
-impl<R, F> Acknowledged<R, F> {
-    pub fn new(from: R, answer: F) -> Self {
-        Self { from, answer, has_begun: false }
-    }
-}
-
-impl<R: Read, F: Fn()> Read for Acknowledged<R, F> {
-    fn read(&mut self, room: &mut [u8]) -> std::io::Result<usize> {
-        let length = self.from.read(room)?;
-        // Empty lines get no answer, or they would go to and fro for ever; nor does the greeting need one.
-        if room[..length].iter().any(|&byte| byte != b'\n')
-            && std::mem::replace(&mut self.has_begun, true)
-        {
-            (self.answer)();
-        }
-        Ok(length)
-    }
-}
-
+/// `srun` and `ssh` hold data back until TCP has acknowledged all before it, which a receiver puts off
+/// for 40 ms unless it has something to send. That goes for an empty line too, so whoever spoke last
+/// is held up. The driver therefore answers all that it reads, which keeps the worker free, and a
+/// worker without waiting jobs keeps calling, which frees the driver.
 pub fn acknowledge(to: &mut impl Write) -> std::io::Result<()> {
     to.write_all(b"\n").and_then(|()| to.flush())
 }

@@ -1,18 +1,21 @@
 //! `evoply worker`: plays batches from stdin on all of its cores and answers on stdout.
 
 use std::collections::VecDeque;
-use std::io::BufReader;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::message::{self, Acknowledged, Build, Order, Reply};
+use super::message::{self, Build, Order, Reply};
 use crate::base::error::{Error, Result};
 use crate::play::arena::runner::JobRunner;
 use crate::play::arena::{Job, PairResult, Setup, threads};
 
 const TICK: Duration = Duration::from_millis(200);
 const TICKS_A_HEARTBEAT: u64 = 5;
+
+/// How often a worker calls for jobs, and how many times after it has begun or ended its last one.
+const CALL_INTERVAL: Duration = Duration::from_millis(2);
+const CALLS: u32 = 100;
 
 /// A tick this late means that the process was suspended.
 const FREEZE: Duration = Duration::from_secs(1);
@@ -30,19 +33,20 @@ struct Worker {
     queue: Mutex<VecDeque<(Arc<Batch>, usize)>>,
     queued: Condvar,
     freezes: AtomicU64,
+    calls_left: Mutex<u32>,
+    hungry: Condvar,
 }
 
 /// Serves until stdin ends. The caller must then exit, which ends any game under way.
 pub fn serve(threads: Option<usize>) -> Result<()> {
     let (worker, pool) = (Arc::new(Worker::default()), threads::pool(threads)?);
     reply(&Reply::Hello(Build::own()));
-    let (player, pulse) = (worker.clone(), worker.clone());
+    let (player, pulse, caller) = (worker.clone(), worker.clone(), worker.clone());
     pool.spawn_broadcast(move |_| player.play());
     std::thread::spawn(move || pulse.beat());
+    std::thread::spawn(move || caller.call());
 
-    let answer = || drop(message::acknowledge(&mut std::io::stdout().lock()));
-    let (mut stdin, mut current) =
-        (BufReader::new(Acknowledged::new(std::io::stdin(), answer)), None);
+    let (mut stdin, mut current) = (std::io::stdin().lock(), None);
     while let Some(order) = message::receive(&mut stdin) {
         let order = order.map_err(|cause| {
             Error::input(format!(
@@ -86,7 +90,9 @@ impl Worker {
             else {
                 continue;
             };
+            self.call_if_hungry();
             let result = self.play_undisturbed(&mut runner, &batch.setup, &batch.jobs[index]);
+            self.call_if_hungry();
             let mut results = locked(&batch.results);
             results.push((index, result));
             if results.len() == batch.jobs.len() {
@@ -118,6 +124,24 @@ impl Worker {
                 return result;
             }
             *runner = None;
+        }
+    }
+
+    fn call_if_hungry(&self) {
+        let calls = if locked(&self.queue).is_empty() { CALLS } else { 0 };
+        *locked(&self.calls_left) = calls;
+        if calls > 0 {
+            self.hungry.notify_one();
+        }
+    }
+
+    /// See [`message::acknowledge`].
+    fn call(&self) {
+        loop {
+            let left = self.hungry.wait_while(locked(&self.calls_left), |left| *left == 0);
+            *left.unwrap_or_else(PoisonError::into_inner) -= 1;
+            let _ = message::acknowledge(&mut std::io::stdout().lock());
+            std::thread::sleep(CALL_INTERVAL);
         }
     }
 
