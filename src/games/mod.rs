@@ -14,6 +14,7 @@ pub mod records;
 pub mod registry;
 mod rules;
 mod searchable;
+pub(crate) mod solved;
 pub mod surface;
 pub mod xiangqi;
 

@@ -4,6 +4,7 @@ use std::sync::atomic::AtomicBool;
 
 use rand::RngExt;
 
+use super::solved::SolvedPositions;
 use super::{Game, MAX_MOVES, Move, Side};
 use crate::base::seed::Rng;
 use crate::weights::Parameter;
@@ -57,8 +58,9 @@ pub trait Searchable: Game + Clone {
     }
 
     /// Tries to prove each of some moves a win, in turn, until one is or `stop` is set.
+    /// What it adds to `known` holds for the whole game.
     #[doc(hidden)]
-    fn prove(&self, _moves: &[Move], _stop: &AtomicBool) -> Proof {
+    fn prove(&self, _moves: &[Move], _known: &mut SolvedPositions, _stop: &AtomicBool) -> Proof {
         Proof::default()
     }
 

@@ -16,6 +16,7 @@ use super::playout::{greedy_edge, greedy_margin, random_edge, random_margin};
 use super::{Dots, solver};
 use crate::base::cpu::with_bit_instructions;
 use crate::base::seed::Rng;
+use crate::games::solved::SolvedPositions;
 use crate::games::{
     COUNTED_WIN, Cursor, Game, MAX_MOVES, Move, Policy, Proof, Ranked, RankedList, Score,
     Searchable, Side, Solution,
@@ -56,8 +57,8 @@ impl<B: Mask> Searchable for Dots<B> {
         Some(self.free.count() as u32)
     }
 
-    fn prove(&self, moves: &[Move], stop: &AtomicBool) -> Proof {
-        solver::prove(&self.layout, self.free, self.lead(), moves, stop)
+    fn prove(&self, moves: &[Move], known: &mut SolvedPositions, stop: &AtomicBool) -> Proof {
+        solver::prove(&self.layout, self.free, self.lead(), moves, known, stop)
     }
 
     fn network_shape(&self) -> Option<Shape> {

@@ -44,6 +44,14 @@ impl Loose {
         self.boxes -= overlap;
     }
 
+    /// Two chains of one box, or two of two, are worth nothing: whoever is given one opens the other.
+    #[inline(always)]
+    pub fn without_twins(mut self) -> Self {
+        let [singles, pairs, threes] = self.chains;
+        self.boxes -= (singles & !1) + 2 * (pairs & !1);
+        Self { chains: [singles & 1, pairs & 1, threes], ..self }
+    }
+
     #[inline(always)]
     fn word(self) -> u64 {
         let Self { chains: [a, b, c], loops: [d, e], big_chain, big_loop, boxes } = self;

@@ -20,7 +20,6 @@ mod playout;
 mod reference;
 mod rules;
 mod solver;
-mod table;
 
 pub use definition::{DEFINITION, start};
 pub use grid::{Grid, parse_size};

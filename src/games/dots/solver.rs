@@ -10,8 +10,8 @@ use super::captures::Captures;
 use super::chains::Chains;
 use super::endgame::{Handout, Loose, Reduced};
 use super::mask::Mask;
-use super::table::{Entry, SolvedPositions};
 use crate::base::cpu::with_bit_instructions;
+use crate::games::solved::{Entry, SolvedPositions};
 use crate::games::{Move, Proof, Solution};
 
 /// Nodes between two looks at the stop flag.
@@ -28,7 +28,8 @@ pub fn solve<B: Mask>(
     nodes: u64,
     stop: &AtomicBool,
 ) -> Option<Solution> {
-    let mut solver = Solver::new(layout, free, nodes, stop);
+    let mut known = SolvedPositions::default();
+    let mut solver = Solver::new(layout, free, &mut known, nodes, stop);
     let mut moves = Vec::new();
     layout.candidates(free, |edges, _| moves.extend(edges.members()));
     let boxes = layout.beside(free).count();
@@ -49,9 +50,12 @@ pub fn prove<B: Mask>(
     free: Edges<B>,
     lead: i32,
     moves: &[Move],
+    known: &mut SolvedPositions,
     stop: &AtomicBool,
 ) -> Proof {
-    let (mut solver, mut proof) = (Solver::new(layout, free, u64::MAX, stop), Proof::default());
+    let mut solver =
+        Solver { drops_twins: true, ..Solver::new(layout, free, known, u64::MAX, stop) };
+    let mut proof = Proof::default();
     let target = 1 - lead + ((layout.beside(free).count() + lead + 1) & 1);
     for &mv in moves {
         let Some(bound) = solver.probe_root(free, &mut [layout.edge(mv)], target) else { break };
@@ -78,7 +82,10 @@ struct Turn<B> {
 
 struct Solver<'a, B> {
     layout: Layout<B>,
-    table: SolvedPositions,
+    table: &'a mut SolvedPositions,
+    /// Faster, but it finds other bounds, which would change [`solve`]'s choice among equal moves
+    /// and with it the games of stored runs.
+    drops_twins: bool,
     /// The turns of every position on the current line, the latest last.
     turns: Vec<Turn<B>>,
     /// For each symmetry of the starting position but the identity, the image of every move.
@@ -96,7 +103,13 @@ fn image<B: Mask>(layout: &Layout<B>, mirror: &[Edges<B>], edges: Edges<B>) -> E
 }
 
 impl<'a, B: Mask> Solver<'a, B> {
-    fn new(layout: &Layout<B>, free: Edges<B>, limit: u64, stop: &'a AtomicBool) -> Self {
+    fn new(
+        layout: &Layout<B>,
+        free: Edges<B>,
+        table: &'a mut SolvedPositions,
+        limit: u64,
+        stop: &'a AtomicBool,
+    ) -> Self {
         let grid = layout.grid;
         let map = |symmetry, mv| layout.edge(grid.transform(symmetry, mv));
         let keeps = |&symmetry: &usize| {
@@ -108,7 +121,8 @@ impl<'a, B: Mask> Solver<'a, B> {
             .collect();
         Self {
             layout: *layout,
-            table: SolvedPositions::new(),
+            table,
+            drops_twins: false,
             turns: Vec::new(),
             mirrored_from: if mirrors.is_empty() {
                 i32::MAX
@@ -146,7 +160,10 @@ impl<'a, B: Mask> Solver<'a, B> {
         if rest.count() >= self.mirrored_from {
             rest = self.least_image(rest);
         }
-        let next = Reduced::new(&self.layout, rest, loose);
+        let mut next = Reduced::new(&self.layout, rest, loose);
+        if self.drops_twins {
+            next.loose = next.loose.without_twins();
+        }
         self.rank(taken, declined, next)
     }
 
@@ -330,10 +347,50 @@ mod tests {
             let [red, blue] = crate::games::dots::Snapshot::of(&game).unwrap().scores;
             let lead = (red as i32 - blue as i32) * [1, -1][game.to_move().index()];
             let first_win = moves.iter().position(|mv| lead + values[mv] > 0);
-            let proof = game.prove(&moves, &GO_ON);
+            let proof = game.prove(&moves, &mut SolvedPositions::default(), &GO_ON);
             let expected = (first_win.is_some(), first_win.unwrap_or(moves.len()));
             assert_eq!((proof.wins, proof.refutations.len()), expected, "{}", game.position_text());
         }
+    }
+
+    #[test]
+    fn proofs_that_share_a_table_agree_with_the_margins_all_through_a_game() {
+        let games = random_positions(200, 24..=28).into_iter();
+        let (mut kept_nodes, mut fresh_nodes) = (0, 0);
+        for mut game in games.filter(|game| game.grid().boxes() >= 25) {
+            let mut known = SolvedPositions::default();
+            while let Some(solution) = game.solve(u64::MAX, &GO_ON) {
+                let proof = game.prove(&game.moves(), &mut known, &GO_ON);
+                assert_eq!(proof.wins, game.lead() + solution.value > 0, "{game:?}");
+                kept_nodes += proof.nodes;
+                fresh_nodes += game.prove(&game.moves(), &mut Default::default(), &GO_ON).nodes;
+                game.play(solution.best);
+            }
+        }
+        assert!(kept_nodes < fresh_nodes, "{kept_nodes} against {fresh_nodes}");
+    }
+
+    #[test]
+    fn twin_chains_change_no_margin() {
+        let mut with_twins = 0;
+        for game in random_positions(2000, 12..=22).iter().filter(|game| game.grid().boxes() >= 16)
+        {
+            let (layout, rest) = (&game.layout, Captures::of(&game.layout, game.free).rest);
+            let Some(solution) = solve(layout, rest, u64::MAX, &GO_ON) else { continue };
+            let whole = Reduced::new(layout, rest, Loose::default());
+            let less = Reduced { loose: whole.loose.without_twins(), ..whole };
+            with_twins += usize::from(less.loose != whole.loose);
+            let mut known = SolvedPositions::default();
+            let mut solver = Solver {
+                drops_twins: true,
+                ..Solver::new(layout, rest, &mut known, u64::MAX, &GO_ON)
+            };
+            for (target, is_reached) in [(solution.value, true), (solution.value + 2, false)] {
+                let bound = solver.probe(less, less.key(), target).unwrap();
+                assert_eq!(bound >= target, is_reached, "{game:?}");
+            }
+        }
+        assert!(with_twins > 10, "{with_twins}");
     }
 
     #[test]

@@ -7,6 +7,7 @@ use rand::seq::IndexedRandom;
 use super::model::Model;
 use super::{Choice, Fault, Limit, MoveRequest, Player, PlayerKind, PlayerSpec, solver};
 use crate::base::seed::Seed;
+use crate::games::solved::SolvedPositions;
 use crate::games::{Cursor, Game, MoveList, Ranked, Searchable};
 use crate::search::{Allowance, AlphaBeta, Budget, Report, Request, Uct};
 
@@ -15,7 +16,8 @@ enum Method {
     Greedy,
     Solver,
     AlphaBeta(Box<AlphaBeta>),
-    Uct(Uct),
+    /// With what the solver has proved in this game.
+    Uct(Uct, SolvedPositions),
 }
 
 pub struct Builtin<G: Searchable> {
@@ -39,7 +41,7 @@ impl<G: Searchable> Builtin<G> {
             PlayerKind::Greedy => Method::Greedy,
             PlayerKind::Solver => Method::Solver,
             PlayerKind::AlphaBeta(options) => Method::AlphaBeta(Box::new(AlphaBeta::new(options))),
-            PlayerKind::Uct(options) => Method::Uct(Uct::new(options)),
+            PlayerKind::Uct(options) => Method::Uct(Uct::new(options), Default::default()),
             PlayerKind::Outside(_) => unreachable!("the game type starts outside engines itself"),
         };
         let (evaluator, linear) = (model.evaluator(&start), model.linear);
@@ -97,7 +99,10 @@ impl<G: Searchable> Player for Builtin<G> {
         self.seed = seed;
         match &mut self.method {
             Method::AlphaBeta(search) => search.new_game(seed),
-            Method::Uct(search) => search.new_game(seed),
+            Method::Uct(search, known) => {
+                search.new_game(seed);
+                *known = SolvedPositions::default();
+            }
             Method::Random | Method::Greedy | Method::Solver => {}
         }
         Ok(())
@@ -122,10 +127,10 @@ impl<G: Searchable> Player for Builtin<G> {
                 search.margins = model.margins::<G>();
                 search.search(game, &self.evaluator, request)
             }
-            Method::Uct(search) => {
+            Method::Uct(search, known) => {
                 search.margins = model.margins::<G>();
                 match game.moves_left().is_some_and(|left| Some(left) <= self.spec.prove) {
-                    true => solver::search_and_prove(search, game, &self.evaluator, request),
+                    true => solver::search_and_prove(search, known, game, &self.evaluator, request),
                     false => search.search(game, &self.evaluator, request),
                 }
             }

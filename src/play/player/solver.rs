@@ -5,6 +5,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use super::Fault;
+use crate::games::solved::SolvedPositions;
 use crate::games::{COUNTED_WIN, Searchable};
 use crate::search::{Allowance, Report, Request, Uct};
 
@@ -49,23 +50,37 @@ pub fn solve_or_explain(game: &impl Searchable, request: &Request) -> Result<Rep
     })
 }
 
+/// The most moves worth searching at which the solver has a chance to settle one in `time`. Each
+/// one more doubles its work; the number of moves left in the game says far less.
+fn provable_choices(time: Duration) -> usize {
+    const IN_A_MILLISECOND: usize = 23;
+    IN_A_MILLISECOND + time.as_millis().max(1).ilog2() as usize
+}
+
 /// UCT ranks the moves, and the solver spends the rest of the time on proving them in that order.
 /// Without a win, the best move that it has not refuted is played, or else the hardest to refute.
 pub fn search_and_prove<G: Searchable>(
     search: &mut Uct,
+    known: &mut SolvedPositions,
     game: &G,
     evaluator: &G::Evaluator,
     request: &mut Request,
 ) -> Report {
-    let (began, time) = (Instant::now(), request.budget.time);
-
-    request.budget.time = time.map(|time| Allowance { target: time.target / 4, ..time });
-    let report = search.search(game, evaluator, request);
-    let Some(time) = time.filter(|_| report.playouts > 0) else { return report };
+    let began = Instant::now();
+    let choices = request.candidates(&mut game.cursor(evaluator)).0.len();
     // Once proved, the rest of the game takes little time, so it may overdraw the target.
-    let (moves, left) =
-        (search.ranking(), time.most.min(2 * time.target).saturating_sub(began.elapsed()));
-    let proof = with_alarm(left, request.stop, |alarm| game.prove(&moves, alarm));
+    let share = |time: Allowance| time.most.min(2 * time.target);
+    let Some(time) = request.budget.time.filter(|&time| choices <= provable_choices(share(time)))
+    else {
+        return search.search(game, evaluator, request);
+    };
+    request.budget.time = Some(Allowance { target: time.target / 8, ..time });
+    let report = search.search(game, evaluator, request);
+    if report.playouts == 0 {
+        return report;
+    }
+    let (moves, left) = (search.ranking(), share(time).saturating_sub(began.elapsed()));
+    let proof = with_alarm(left, request.stop, |alarm| game.prove(&moves, known, alarm));
     let hardest = || moves.iter().zip(&proof.refutations).max_by_key(|(_, nodes)| **nodes);
     let best = moves.get(proof.refutations.len()).or_else(|| Some(hardest()?.0));
     let best = *best.unwrap_or(&report.best);
@@ -94,4 +109,53 @@ fn with_alarm<T>(time: Duration, stop: &AtomicBool, work: impl FnOnce(&AtomicBoo
         });
         work(alarm)
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::games::dots::SmallDots;
+    use crate::games::{Game, Move};
+    use crate::search::{Budget, UctOptions};
+    use crate::weights::starts;
+
+    static GO_ON: AtomicBool = AtomicBool::new(false);
+
+    /// The playouts end the search, so that the time only says what the solver may try.
+    fn choose(game: &SmallDots, known: &mut SolvedPositions) -> Report {
+        let time = Some(Allowance::fixed(3_600_000));
+        let mut request =
+            Request::new(Budget { playouts: Some(20), time, ..Default::default() }, &GO_ON);
+        let evaluator = game.evaluator(&starts(&game.parameters()));
+        search_and_prove(
+            &mut Uct::new(UctOptions::default()),
+            known,
+            game,
+            &evaluator,
+            &mut request,
+        )
+    }
+
+    #[test]
+    fn a_proved_win_is_kept_against_perfect_play() {
+        // The second player wins 3x3.
+        for opening in [0, 1, 4] {
+            let (mut game, mut known) = (SmallDots::new(3, 3).unwrap(), SolvedPositions::default());
+            game.play(Move(opening));
+            let prover = game.to_move();
+            assert_eq!(choose(&game, &mut known).score, Some(COUNTED_WIN));
+            while let Some(solution) = game.solve(u64::MAX, &GO_ON) {
+                let is_own = game.to_move() == prover;
+                game.play(if is_own { choose(&game, &mut known).best } else { solution.best });
+            }
+            assert!(game.margin() < Some(0.0), "{game:?}");
+        }
+    }
+
+    #[test]
+    fn the_solver_is_not_asked_where_it_has_no_chance() {
+        let report = choose(&SmallDots::new(7, 7).unwrap(), &mut SolvedPositions::default());
+        assert_eq!(report.playouts, 20);
+        assert!(report.nodes < 100, "{}", report.nodes);
+    }
 }

@@ -1,4 +1,4 @@
-//! The solver's memory of bounds. It starts small, so that easy positions cost little.
+//! A solver's memory of bounds. It starts small, so that easy positions cost little.
 
 const FIRST_BUCKETS: usize = 1 << 6;
 
@@ -35,11 +35,13 @@ pub struct SolvedPositions {
     stored: usize,
 }
 
-impl SolvedPositions {
-    pub fn new() -> Self {
+impl Default for SolvedPositions {
+    fn default() -> Self {
         Self { buckets: vec![Bucket([Entry::EMPTY; 4]); FIRST_BUCKETS], stored: 0 }
     }
+}
 
+impl SolvedPositions {
     #[inline(always)]
     fn index(&self, key: u64) -> usize {
         key as usize & (self.buckets.len() - 1)
