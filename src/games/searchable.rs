@@ -93,6 +93,8 @@ pub struct Solution {
 /// How far [`Searchable::prove`] got.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Proof {
+    /// The first move that draws at least, where a draw is possible.
+    pub draw: Option<Move>,
     /// For each of the first moves, the nodes that showed it to be no win.
     pub refutations: Vec<u64>,
     /// Whether the move after those wins.

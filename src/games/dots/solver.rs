@@ -43,7 +43,7 @@ pub fn solve<B: Mask>(
     Some(Solution { best: layout.move_of(*moves.first()?), value: lower, nodes: solver.nodes })
 }
 
-/// Asks of each move only whether it wins, for a mover who leads by `lead`. One that does spares
+/// Asks of each move only whether it draws or wins, for a mover who leads by `lead`. A win spares
 /// the search of all others, so this reaches some moves further than [`solve`].
 pub fn prove<B: Mask>(
     layout: &Layout<B>,
@@ -56,10 +56,18 @@ pub fn prove<B: Mask>(
     let mut solver =
         Solver { drops_twins: true, ..Solver::new(layout, free, known, u64::MAX, stop) };
     let mut proof = Proof::default();
-    let target = 1 - lead + ((layout.beside(free).count() + lead + 1) & 1);
-    for &mv in moves {
-        let Some(bound) = solver.probe_root(free, &mut [layout.edge(mv)], target) else { break };
-        proof.wins = bound >= target;
+    // The least final margin that does not lose: 0 where the boxes can be split evenly, else 1.
+    let mut wanted = (layout.beside(free).count() + lead) & 1;
+    'moves: for &mv in moves {
+        while !proof.wins {
+            let target = wanted - lead;
+            match solver.probe_root(free, &mut [layout.edge(mv)], target) {
+                None => break 'moves,
+                Some(bound) if bound < target => break,
+                Some(_) if wanted == 0 => (proof.draw, wanted) = (Some(mv), 2),
+                Some(_) => proof.wins = true,
+            }
+        }
         if proof.wins {
             break;
         }
@@ -341,7 +349,7 @@ mod tests {
     }
 
     #[test]
-    fn proves_the_first_move_that_minimax_shows_to_win() {
+    fn proves_the_first_moves_that_minimax_shows_to_draw_and_to_win() {
         for game in random_positions(500, 2..=13) {
             let (values, moves) = (Plain::of(&game).move_values(), game.moves());
             let [red, blue] = crate::games::dots::Snapshot::of(&game).unwrap().scores;
@@ -350,6 +358,9 @@ mod tests {
             let proof = game.prove(&moves, &mut SolvedPositions::default(), &GO_ON);
             let expected = (first_win.is_some(), first_win.unwrap_or(moves.len()));
             assert_eq!((proof.wins, proof.refutations.len()), expected, "{}", game.position_text());
+            let can_draw = (lead + values[&moves[0]]) % 2 == 0;
+            let first_draw = moves.iter().copied().find(|mv| can_draw && lead + values[mv] >= 0);
+            assert_eq!(proof.draw, first_draw, "{}", game.position_text());
         }
     }
 

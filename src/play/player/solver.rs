@@ -58,7 +58,7 @@ fn provable_choices(time: Duration) -> usize {
 }
 
 /// UCT ranks the moves, and the solver spends the rest of the time on proving them in that order.
-/// Without a win, the best move that it has not refuted is played, or else the hardest to refute.
+/// Without a win, a sure draw is played, or the best move not refuted, or the hardest to refute.
 pub fn search_and_prove<G: Searchable>(
     search: &mut Uct,
     known: &mut SolvedPositions,
@@ -83,7 +83,7 @@ pub fn search_and_prove<G: Searchable>(
     let proof = with_alarm(left, request.stop, |alarm| game.prove(&moves, known, alarm));
     let hardest = || moves.iter().zip(&proof.refutations).max_by_key(|(_, nodes)| **nodes);
     let best = moves.get(proof.refutations.len()).or_else(|| Some(hardest()?.0));
-    let best = *best.unwrap_or(&report.best);
+    let best = proof.draw.filter(|_| !proof.wins).or(best.copied()).unwrap_or(report.best);
     Report {
         best,
         score: if proof.wins { Some(COUNTED_WIN) } else { report.score },
@@ -113,7 +113,10 @@ fn with_alarm<T>(time: Duration, stop: &AtomicBool, work: impl FnOnce(&AtomicBoo
 
 #[cfg(test)]
 mod tests {
+    use rand::seq::IndexedRandom;
+
     use super::*;
+    use crate::base::seed::Seed;
     use crate::games::dots::SmallDots;
     use crate::games::{Game, Move};
     use crate::search::{Budget, UctOptions};
@@ -150,6 +153,28 @@ mod tests {
             }
             assert!(game.margin() < Some(0.0), "{game:?}");
         }
+    }
+
+    fn perfect_margin(mut game: SmallDots) -> Option<f64> {
+        while let Some(solution) = game.solve(u64::MAX, &GO_ON) {
+            game.play(solution.best);
+        }
+        game.margin()
+    }
+
+    #[test]
+    fn a_draw_is_kept_where_there_is_no_win() {
+        let mut drawn = 0;
+        for seed in 0..200 {
+            let (mut game, mut rng) = (SmallDots::new(2, 4).unwrap(), Seed(seed).rng());
+            (0..7).for_each(|_| game.play(*game.moves().choose(&mut rng).unwrap()));
+            if perfect_margin(game.clone()) == Some(0.0) {
+                game.play(choose(&game, &mut SolvedPositions::default()).best);
+                assert_eq!(perfect_margin(game), Some(0.0), "seed {seed}");
+                drawn += 1;
+            }
+        }
+        assert!(drawn > 5, "{drawn}");
     }
 
     #[test]
