@@ -103,7 +103,7 @@ def main() -> None:
     parser.add_argument("steps", nargs="*")
     parser.add_argument("--evoply", type=Path, default=ROOT / "target/release/evoply")
     parser.add_argument("--sau", type=shlex.split, help="an SAU engine that takes --ms a turn")
-    parser.add_argument("--elephanteye", type=shlex.split, help="a build that allows a 1 MB hash")
+    parser.add_argument("--elephanteye", type=shlex.split, help="for `opponents`, with a 1 MB hash")
     parser.add_argument("--fairy-stockfish", type=shlex.split)
     parser.add_argument("--ms", type=int, default=10, help="for a move against an opponent")
     parser.add_argument("--peers", default="", help="benchmark.py's flags, as one string")

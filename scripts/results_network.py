@@ -37,10 +37,13 @@ def elephanteye(bench: Bench, command: list[str]) -> None:
     if not command:
         return
     settings = "protocol = 'ucci'\noptions = { usebook = false, batch = true }"
-    peer = bench.file("peer.toml", f"command = {command}\nms = 1000\n{settings}\n")
     resigning = ["--resign-score", ELEPHANTEYE_LEAD]
-    cost = bench.timed_match("xiangqi", "best:ms=1000", f"@{peer}", 50, *resigning)
-    write_table("elephanteye.md", f"ms a move | {PEER_HEADER}", [f"1000 | {against_peer(cost)}"])
+    rows = []
+    for ms, pairs in [(1000, 50), (100, 200)]:
+        peer = bench.file("peer.toml", f"command = {command}\nms = {ms}\n{settings}\n")
+        cost = bench.timed_match("xiangqi", f"best:ms={ms}", f"@{peer}", pairs, *resigning)
+        rows.append(f"{ms} | {against_peer(cost)}")
+        write_table("elephanteye.md", f"ms a move | {PEER_HEADER}", rows)
 
 
 def speed(bench: Bench) -> None:
