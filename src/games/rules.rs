@@ -117,6 +117,11 @@ pub trait Game: Any + dyn_clone::DynClone + Send + Sync {
         None
     }
 
+    /// Whether a legal move is a capture or a pawn's, which shows that a level game is still alive.
+    fn makes_progress(&self, _mv: Move) -> bool {
+        false
+    }
+
     /// The number of move sequences of the given length.
     fn perft(&self, depth: u32) -> u64 {
         if depth == 0 {

@@ -52,6 +52,9 @@ pub struct EventArgs {
     /// Draw a game that reaches this ply
     #[arg(long, value_name = "N")]
     max_plies: Option<u16>,
+    /// How far a clock may go below zero before its game is lost [default: 50]
+    #[arg(long, value_name = "MS", value_parser = clap::value_parser!(u16).range(..=i64::from(Adjudication::MOST_TIME_MARGIN)))]
+    time_margin: Option<u16>,
     #[command(flatten)]
     compute: Compute,
 }
@@ -90,6 +93,7 @@ impl EventArgs {
                 draw_plies: self.draw_plies.or(Some(usual.plies)),
                 draw_after: self.draw_after.unwrap_or(usual.draw_after),
                 max_plies: self.max_plies,
+                time_margin: self.time_margin.unwrap_or(usual.time_margin),
             },
             record: self.record.as_deref().map(absolute).transpose()?,
             record_format: self.record_format,

@@ -74,6 +74,11 @@ impl Game for Chess {
         }
     }
 
+    fn makes_progress(&self, mv: Move) -> bool {
+        let (board, mv) = (&self.board, unpack(mv));
+        board.pieces(Piece::Pawn).has(mv.from) || board.colors(!board.side_to_move()).has(mv.to)
+    }
+
     fn outcome(&self) -> Option<Outcome> {
         let reason = if !self.board.generate_moves(|_| true) {
             if !self.board.checkers().is_empty() {

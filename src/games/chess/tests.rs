@@ -32,6 +32,13 @@ fn conforms() {
 }
 
 #[test]
+fn captures_and_pawn_moves_make_progress_and_castling_does_not() {
+    let game = at(KIWIPETE);
+    let makes_progress = |text| game.makes_progress(game.parse_san(text).unwrap());
+    assert_eq!(["a3", "Bxa6", "O-O", "Nb1"].map(makes_progress), [true, true, false, false]);
+}
+
+#[test]
 fn perft_matches_the_published_counts() {
     assert_eq!(Chess::default().perft(3), 8902);
     assert_eq!(at(KIWIPETE).perft(3), 97_862);

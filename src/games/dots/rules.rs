@@ -129,6 +129,11 @@ impl<B: Mask> Game for Dots<B> {
         }
     }
 
+    fn makes_progress(&self, mv: Move) -> bool {
+        let edge = self.layout.edge(mv);
+        self.layout.closed_by(edge, self.free.without(edge)) > 0
+    }
+
     fn outcome(&self) -> Option<Outcome> {
         (!self.free.any()).then(|| match self.scores[0].cmp(&self.scores[1]) {
             Ordering::Greater => Outcome { winner: Some(Side::First), reason: "more boxes" },

@@ -130,6 +130,13 @@ impl Game for Xiangqi {
         self.steps.push(step);
     }
 
+    /// A pawn that steps sideways can step back, so only its advance counts.
+    fn makes_progress(&self, mv: Move) -> bool {
+        let (from, to) = (origin(mv), target(mv));
+        let is_pawn = self.piece_at(from).is_some_and(|piece| piece.kind == Kind::Pawn);
+        self.piece_at(to).is_some() || (is_pawn && from.rank() != to.rank())
+    }
+
     fn outcome(&self) -> Option<Outcome> {
         let draw = |reason| Some(Outcome { winner: None, reason });
         if !self.board.has_legal_move() {

@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::games::{Outcome, Score, Side};
 
-/// The `[adjudication]` table. All of it is off by default, since a rule that trusts the players'
-/// scores rewards weights that inflate them.
+/// The `[adjudication]` table. The rules that end a game early are off by default, since one that
+/// trusts the players' scores rewards weights that inflate them.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Adjudication {
@@ -21,6 +21,8 @@ pub struct Adjudication {
     pub draw_after: u16,
     /// A game that reaches this ply is drawn.
     pub max_plies: Option<u16>,
+    /// The milliseconds that a clock may go below zero, for the delays of pipes and the scheduler.
+    pub time_margin: u16,
 }
 
 impl Default for Adjudication {
@@ -32,11 +34,15 @@ impl Default for Adjudication {
             draw_plies: None,
             draw_after: 60,
             max_plies: None,
+            time_margin: 50,
         }
     }
 }
 
 impl Adjudication {
+    /// An engine is told to stop a second after its time is up, so no margin can be longer.
+    pub const MOST_TIME_MARGIN: u16 = 1000;
+
     pub fn trusts_scores(&self) -> bool {
         self.resign_score.is_some() || self.draw_score.is_some()
     }
@@ -55,7 +61,8 @@ impl Adjudicator {
         Self { rules, winning: [0; 2], level: 0 }
     }
 
-    pub fn hear(&mut self, mover: Side, score: Option<Score>) {
+    /// A move that `makes_progress` starts the count for a draw again.
+    pub fn hear(&mut self, mover: Side, score: Option<Score>, makes_progress: bool) {
         let count = |run: &mut u32, bound: Option<u16>, holds: fn(Score, Score) -> bool| {
             let held = score.zip(bound).is_some_and(|(score, bound)| holds(score, bound.into()));
             *run = if held { *run + 1 } else { 0 };
@@ -67,6 +74,9 @@ impl Adjudicator {
             score <= -bound
         });
         count(&mut self.level, self.rules.draw_score, |score, bound| score.abs() <= bound);
+        if makes_progress {
+            self.level = 0;
+        }
     }
 
     pub fn ruling(&self, ply: usize) -> Option<Outcome> {
@@ -89,7 +99,7 @@ mod tests {
     fn ruling(rules: Adjudication, scores: &[Score]) -> Option<Option<Side>> {
         let mut adjudicator = Adjudicator::new(rules);
         for (side, &score) in [Side::First, Side::Second].into_iter().cycle().zip(scores) {
-            adjudicator.hear(side, Some(score));
+            adjudicator.hear(side, Some(score), false);
         }
         adjudicator.ruling(scores.len()).map(|outcome| outcome.winner)
     }
@@ -104,5 +114,17 @@ mod tests {
         assert_eq!(ruling(on, &[0; 4]), None);
         assert_eq!(ruling(on, &[0; 5]), Some(None));
         assert_eq!(ruling(Adjudication { max_plies: Some(2), ..off }, &[50, 50]), Some(None));
+    }
+
+    #[test]
+    fn a_capture_or_a_pawn_move_starts_the_count_for_a_draw_again() {
+        let rules =
+            Adjudication { draw_score: Some(10), plies: 2, draw_after: 0, ..Default::default() };
+        let mut adjudicator = Adjudicator::new(rules);
+        let is_drawn = [false, true, false, false].map(|makes_progress| {
+            adjudicator.hear(Side::First, Some(0), makes_progress);
+            adjudicator.ruling(0).is_some()
+        });
+        assert_eq!(is_drawn, [false, false, false, true]);
     }
 }

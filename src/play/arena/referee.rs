@@ -1,7 +1,7 @@
 //! The referee of board games: turns, clocks, faults and results.
 
 use std::collections::BTreeMap;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::adjudication::{Adjudication, Adjudicator};
 use super::clock::GameClock;
@@ -140,7 +140,8 @@ fn play_out(
     adjudication: Adjudication,
     mut kept: Option<(&mut Vec<Vec<Move>>, &mut Vec<MoveNote>)>,
 ) -> Result<Outcome, (Side, Fault)> {
-    let mut clock = GameClock::new([seats[0].limit, seats[1].limit]);
+    let margin = Duration::from_millis(adjudication.time_margin.into());
+    let mut clock = GameClock::new([seats[0].limit, seats[1].limit], margin);
     for (side, seat) in SIDES.into_iter().zip(&mut *seats) {
         seat.player
             .new_game(seat.weights, seed.index(side as u64))
@@ -170,7 +171,7 @@ fn play_out(
             lines.push(choice.line.to_vec());
             notes.push(MoveNote(choice.score, choice.depth, spent.as_millis() as u32));
         }
-        adjudicator.hear(side, choice.score);
+        adjudicator.hear(side, choice.score, history.position.makes_progress(choice.mv));
         history.play(choice.mv);
     }
 }

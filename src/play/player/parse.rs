@@ -247,6 +247,8 @@ fn solvable_moves(limit: Limit) -> u32 {
     match limit {
         Limit::Depth(_) | Limit::Nodes(_) => QUICK_ENDGAME,
         Limit::Millis(ms) => QUICK_ENDGAME + 4 + ms.max(1).ilog(3),
-        Limit::Clock { base_ms, .. } => solvable_moves(Limit::Millis(base_ms / 10)),
+        Limit::Clock { base_ms, increment_ms, .. } => {
+            solvable_moves(Limit::Millis(increment_ms.max(base_ms / 10)))
+        }
     }
 }

@@ -25,9 +25,9 @@ pub enum Limit {
     Millis(u64),
     /// A clock for the whole game; the referee keeps it and passes it in [`MoveRequest::clocks`].
     Clock {
-        /// The time at the start.
+        /// The time at the start, to which the first increment is added.
         base_ms: u64,
-        /// The time added after each move.
+        /// The time added for each move.
         increment_ms: u64,
         /// The moves after which the starting time is added again.
         #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -51,7 +51,9 @@ impl Limit {
         });
         let (base, increment) = times.split_once('+').unwrap_or((times, "0"));
         match (millis(base), millis(increment), moves) {
-            (Some(base_ms @ 1..), Some(increment_ms), None | Some(1..=10_000)) => {
+            (Some(base_ms), Some(increment_ms), None | Some(1..=10_000))
+                if base_ms + increment_ms > 0 =>
+            {
                 Ok(Self::Clock { base_ms, increment_ms, moves })
             }
             _ => refuse!(
@@ -104,17 +106,17 @@ impl Limit {
 
     /// Both clocks at the start of a game, if this limit is a clock.
     pub fn clocks(self) -> Option<Clocks> {
-        let Self::Clock { base_ms, increment_ms: more, moves } = self else { return None };
-        Some(Clocks { remaining_ms: [base_ms; 2], increment_ms: [more; 2], moves_to_go: moves })
+        let Self::Clock { increment_ms: more, moves, .. } = self else { return None };
+        let remaining_ms = [self.amount(); 2];
+        Some(Clocks { remaining_ms, increment_ms: [more; 2], moves_to_go: moves })
     }
 
     /// The number that a ladder raises.
     pub fn amount(self) -> u64 {
         match self {
             Self::Depth(depth) => depth.into(),
-            Self::Nodes(amount) | Self::Millis(amount) | Self::Clock { base_ms: amount, .. } => {
-                amount
-            }
+            Self::Nodes(amount) | Self::Millis(amount) => amount,
+            Self::Clock { base_ms, increment_ms, .. } => base_ms + increment_ms,
         }
     }
 }

@@ -43,11 +43,9 @@ impl Info {
         number(&self.counted, "nodes").unwrap_or(0)
     }
 
-    /// The last exact score, unless a later bound has shown it to be wrong.
+    /// The last exact score. A bound that follows it comes from a search that was cut short.
     pub fn score(&self) -> Option<Score> {
-        let (exact, last) = (score(&self.exact)?, score(&self.scored)?);
-        let holds = if self.scored.contains("lowerbound") { exact >= last } else { exact <= last };
-        holds.then_some(exact)
+        score(&self.exact)
     }
 }
 
@@ -89,13 +87,9 @@ mod tests {
     #[test]
     fn a_bound_is_no_score() {
         assert_eq!(heard("info score cp 900 lowerbound").0, None);
-        for (bound, score) in [
-            ("cp 900 upperbound", Some(20)),
-            ("cp -900 lowerbound", Some(20)),
-            ("cp 900 lowerbound", None),
-            ("upperbound mate -3", None),
-        ] {
-            assert_eq!(heard(&format!("info score cp 20\ninfo score {bound}")).0, score, "{bound}");
+        for bound in ["cp 900 upperbound", "cp 900 lowerbound", "upperbound mate -3"] {
+            let lines = format!("info score cp 20\ninfo score {bound}");
+            assert_eq!(heard(&lines).0, Some(20), "{bound}");
         }
     }
 
