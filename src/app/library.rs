@@ -96,7 +96,12 @@ impl Tuning {
 
     /// Continues the run in a folder; `games` is a new budget for the whole of it.
     pub fn resume(&self, folder: impl AsRef<Path>, games: Option<u64>) -> Result<Tuned> {
-        self.finish(Run::resume(folder.as_ref(), games, self.rebuilt, self.supplied.clone())?)
+        self.finish(Run::resume(
+            folder.as_ref(),
+            (games, None),
+            self.rebuilt,
+            self.supplied.clone(),
+        )?)
     }
 
     fn finish(&self, mut run: Run) -> Result<Tuned> {

@@ -19,6 +19,8 @@ pub static LOG: OnceLock<PathBuf> = OnceLock::new();
 pub struct Progress {
     bar: Option<ProgressBar>,
     pub status: String,
+    /// When the work ends, if time decides that and not the number of games.
+    pub deadline: Option<Instant>,
     done: u64,
     total: u64,
     /// Whether the total is only an estimate.
@@ -38,6 +40,7 @@ impl Progress {
         Self {
             bar,
             status: status.into(),
+            deadline: None,
             done,
             total,
             is_guess: false,
@@ -74,6 +77,12 @@ impl Progress {
     fn show(&mut self) {
         self.shown = Instant::now();
         let Self { status, done, total, .. } = &self;
+        if let Some(deadline) = self.deadline {
+            let left = deadline.saturating_duration_since(self.shown);
+            let line = format!("{status}: {done} games, {} left", HumanDuration(left));
+            let [spent, left] = [self.since.0.elapsed(), left].map(|time| time.as_secs());
+            return self.draw(line, spent, spent + left);
+        }
         let mut line = match self.is_guess {
             true => {
                 format!("{status}: {done} games and about {} more", total.saturating_sub(*done))
@@ -87,10 +96,14 @@ impl Progress {
             line +=
                 &format!(", {pace:.0} games/s, {} left", HumanDuration(left.unwrap_or_default()));
         }
+        self.draw(line, self.done, self.total);
+    }
+
+    fn draw(&self, line: String, done: u64, total: u64) {
         match &self.bar {
             Some(bar) => {
-                bar.set_length(self.total);
-                bar.set_position(self.done);
+                bar.set_length(total);
+                bar.set_position(done);
                 bar.set_message(line);
             }
             None => self.note(&line),

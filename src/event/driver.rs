@@ -16,8 +16,8 @@ use crate::games::{History, record_files};
 use crate::play::arena::{
     Arena, Entrant, FaultLimits, FaultWatch, Match, Openings, Pool, Recording, Setup,
 };
-use crate::play::player::{GameType, PlayerKind, PlayerSpec, anchored};
-use crate::tuning::run::{Lock, refuse_used};
+use crate::play::player::{GameType, PlayerKind, anchored};
+use crate::tuning::run::{Lock, parse_player, refuse_used};
 
 const MOST_PLAYERS: usize = 200;
 /// How often the journal is forced to disk, and the report redrawn.
@@ -208,10 +208,10 @@ fn prepare(terms: &mut Terms, joining: &[String]) -> Result<(GameType, Arc<Setup
     let mut players: Vec<_> = terms
         .players
         .iter()
-        .map(|text| PlayerSpec::parse(text, &game_type, &terms.directory))
+        .map(|text| parse_player(text, &game_type, &terms.directory))
         .collect::<Result<_>>()?;
     for text in joining {
-        let spec = game_type.spec(text)?;
+        let spec = parse_player(text, &game_type, Path::new(""))?;
         let name = spec.name.clone().unwrap_or_else(|| text.trim().into());
         if terms.names.contains(&name) && (spec.name.is_some() || terms.kind != Kind::Match) {
             refuse!("two players are called `{name}`; give one another with ,name=");

@@ -43,6 +43,9 @@ pub struct SurfaceSettings {
     pub deficit: Option<f64>,
     pub draws: Option<f64>,
     pub seed: Option<u64>,
+    pub drift: Option<f64>,
+    /// The depth, nodes or milliseconds at which the optimum is the true one.
+    pub settled_at: Option<u64>,
 }
 
 /// What a preset decides.
@@ -95,6 +98,8 @@ impl SurfaceSettings {
         check_range("surface.peaks", self.peaks, 1, 100)?;
         check_range("surface.distance", self.distance, 0.01, 0.4)?;
         check_range("surface.deficit", self.deficit, 0.0, 2000.0)?;
+        check_range("surface.drift", self.drift, 0.0, 1.0)?;
+        check_range("surface.settled_at", self.settled_at, 1, u64::MAX)?;
         check_range("surface.draws", self.draws, 0.0, 0.99)?;
         let preset = self.preset.design();
         Ok(Design {
@@ -129,6 +134,9 @@ pub struct Surface {
     rotations: Vec<Rotation>,
     curvatures: Vec<f64>,
     draws: f64,
+    /// How far each weight's optimum moves each time that the limit is halved.
+    drifts: Vec<f64>,
+    settled_at: f64,
 }
 
 impl Surface {
@@ -156,6 +164,8 @@ impl Surface {
             rotations: if design.rotated { rotation(useful, rng) } else { Vec::new() },
             curvatures,
             draws: settings.draws.unwrap_or(0.3),
+            drifts: Vec::new(),
+            settled_at: settings.settled_at.unwrap_or(1) as f64,
             start,
         };
         let unscaled = -surface.elo(&surface.start);
@@ -163,6 +173,8 @@ impl Surface {
         for _ in 1..design.peaks {
             surface.add_lesser_peak(deficit, rng);
         }
+        let drift = settings.drift.unwrap_or(0.0) * steps;
+        surface.drifts = surface.start.iter().map(|_| drift * random_sign(rng)).collect();
         Ok(surface)
     }
 
@@ -215,6 +227,12 @@ impl Surface {
             .zip(&self.curvatures)
             .map(|(&offset, curvature)| curvature * square(offset))
             .sum()
+    }
+
+    /// The weights that are truly as strong as these seem under a limit of this size.
+    pub fn as_seen_at(&self, amount: u64, weights: &[f64]) -> Vec<f64> {
+        let halvings = libm::log2(self.settled_at / amount as f64).max(0.0);
+        weights.iter().zip(&self.drifts).map(|(weight, drift)| weight - halvings * drift).collect()
     }
 
     /// `a`'s half points in each of two games against `b`.

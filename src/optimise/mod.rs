@@ -14,6 +14,8 @@ mod spsa;
 mod tests;
 mod texel;
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 pub use cmaes::CmaesSettings;
@@ -90,6 +92,9 @@ pub struct Optimiser {
     strategy: AnyStrategy,
     /// The pairs played when the last generation ended.
     logged_at: u64,
+    /// The index and the starting value of each weight that is held there.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    held: BTreeMap<usize, f64>,
 }
 
 impl Optimiser {
@@ -134,7 +139,7 @@ impl Optimiser {
             let pairs = (settings.texel_share() * stage.pairs_left() as f64) as u64;
             Prelude { texel: texel(), until: stage.pairs_played + pairs.max(1) }
         });
-        Ok(Self { space, prelude, strategy, logged_at: stage.pairs_played })
+        Ok(Self { space, prelude, strategy, logged_at: stage.pairs_played, held: BTreeMap::new() })
     }
 
     /// Makes a stored optimiser fit for use. A format-1 `ga` becomes a population around its answer.
@@ -149,9 +154,32 @@ impl Optimiser {
         Ok(())
     }
 
+    /// Holds these weights at these values from now on. One that was held before, and no longer is,
+    /// sets out from its start.
+    pub fn hold(&mut self, held: BTreeMap<usize, f64>, stage: Stage) {
+        for index in std::mem::replace(&mut self.held, held).into_keys() {
+            if !self.held.contains_key(&index) {
+                self.strategy.get_mut().release(index, stage);
+            }
+        }
+    }
+
+    /// The indices of the weights that are held.
+    pub fn held(&self) -> impl Iterator<Item = usize> {
+        self.held.keys().copied()
+    }
+
+    fn restore_held(&self, weights: &mut [f64]) {
+        self.held.iter().for_each(|(&index, &value)| weights[index] = value);
+    }
+
     pub fn ask(&mut self, stage: Stage) -> Round {
         let (strategy, stage) = self.active(stage);
-        strategy.ask(stage)
+        let mut round = strategy.ask(stage);
+        for weights in round.candidates.iter_mut().chain(&mut round.traced_with) {
+            self.restore_held(weights);
+        }
+        round
     }
 
     /// Takes the round's results in pairing order; `stage` already counts them. Returns the
@@ -196,10 +224,12 @@ impl Optimiser {
 
     /// The best guess so far, on the weights' steps.
     pub fn recommendation(&self) -> Vec<f64> {
-        match &self.prelude {
+        let mut weights = match &self.prelude {
             Some(prelude) => prelude.texel.recommendation(),
             None => self.strategy.get().recommendation(),
-        }
+        };
+        self.restore_held(&mut weights);
+        weights
     }
 
     /// What the user should know of how the run has gone.
@@ -209,7 +239,9 @@ impl Optimiser {
 
     /// What is known about each tuned weight.
     pub fn insights(&self) -> Vec<Insight> {
-        self.strategy.get().insights()
+        let mut insights = self.strategy.get().insights();
+        self.held().for_each(|index| insights[index].mattered = Some(false));
+        insights
     }
 
     /// About the most members that a whole run logs.

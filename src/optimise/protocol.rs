@@ -139,6 +139,9 @@ pub(super) trait Strategy {
     /// Hears, before its first round, of weights that may be a better start.
     fn consider(&mut self, _weights: &[f64]) {}
 
+    /// Puts a weight that has been held back at its start, and forgets how it drifted meanwhile.
+    fn release(&mut self, index: usize, stage: Stage);
+
     fn recommendation(&self) -> Vec<f64>;
 
     fn insights(&self) -> Vec<Insight>;

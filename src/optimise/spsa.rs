@@ -133,6 +133,10 @@ impl Strategy for Spsa {
         round.standings(scores, |result| result.score - 0.5)
     }
 
+    fn release(&mut self, index: usize, _: Stage) {
+        (self.theta[index], self.drifts[index]) = (self.space.start[index], Trend::default());
+    }
+
     fn recommendation(&self) -> Vec<f64> {
         self.space.values(&self.theta)
     }

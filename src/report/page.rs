@@ -11,7 +11,7 @@ use super::section::Section;
 use crate::base::error::Result;
 use crate::base::words::{count, counted, duration, shell_word};
 use crate::stats::Mean;
-use crate::tuning::run::{Rebuild, RunData};
+use crate::tuning::run::{Rebuild, RunData, with_timings};
 use crate::tuning::{Finding, Judgement};
 
 pub(super) fn of_runs(runs: &[Run]) -> Result<Page> {
@@ -48,6 +48,13 @@ fn one_run(data: &RunData) -> Page {
         format!("After {games} of tuning, {what} changed, and the run went on with --rebuilt.")
     }));
     let Some(verdict) = &data.verdict else { return unfinished(data, page) };
+    let verdict = with_timings(&data.folder, verdict);
+    if verdict.keeps_start() {
+        let limit = &verdict.top.limit;
+        page.headline = format!("No gain shown at {limit}: the result is the starting weights.");
+        page.remarks.extend(verdict.remarks());
+        return page;
+    }
     let (tone, finding) = match verdict.top.verdict {
         Finding::Gain => ("gain", "Gain: the tuned weights beat the starting weights by"),
         Finding::NoGainShown => {
@@ -64,6 +71,12 @@ fn one_run(data: &RunData) -> Page {
     }));
     let deeper = &verdict.deeper;
     page.remarks.push(format!("One step deeper: {}, {}.", deeper.verdict, evidence(deeper)));
+    page.remarks.extend(verdict.equal_time.map(|it| {
+        let (lead, interval) = (elo(it.elo), elo_range((it.elo_low, it.elo_high)));
+        let (ms, games) = (it.ms, counted(it.games, "game"));
+        format!("At equal time: {lead} Elo at {ms} ms (95% interval {interval}, {games}).")
+    }));
+    page.remarks.extend(verdict.remarks());
     let fresh = if data.game == "referee" { "seeds" } else { "openings" };
     page.remarks.extend(match verdict.elo_left {
         Some(left) => {
@@ -120,7 +133,9 @@ fn unfinished(data: &RunData, mut page: Page) -> Page {
 fn facts(data: &RunData) -> Vec<(&'static str, String)> {
     let (tuned, all) = (tuned(data).len() as u64, data.parameters.len() as u64);
     let curve_games: u64 = data.generations.iter().map(|row| row.curve_games).sum();
-    let verdict_games = data.verdict.as_ref().map_or(0, |verdict| verdict.verdict_games);
+    let verdict_games = data.verdict.as_ref().map_or(0, |verdict| {
+        verdict.verdict_games + verdict.step.as_ref().map_or(0, |step| step.games)
+    });
     let seconds = data.timings.iter().fold(0.0, |sum, row| sum + row.seconds);
     vec![
         ("Game", data.game.clone()),

@@ -70,12 +70,9 @@ pub struct FaultText {
 impl Section {
     pub(super) fn new(run @ Run { label, data, .. }: &Run) -> Result<Self> {
         let tuned = pictures::tuned(data);
-        let latest = |(index, parameter): (usize, &&Parameter)| {
-            data.generations.last().map_or(parameter.start, |row| row.weights[index])
-        };
-        let tuned_values = Vec::from_iter(tuned.iter().enumerate().map(latest));
-        let values = all_values(&data.parameters, &tuned_values);
-        let row = |(index, p)| WeightRow::new(run, index, p, latest((index, &p)));
+        let answer = data.answer();
+        let values = all_values(&data.parameters, &answer);
+        let row = |(index, p)| WeightRow::new(run, index, p, answer[index]);
         let weights = tuned.iter().copied().enumerate().map(row).collect();
         let frozen = data.parameters.iter().filter(|p| p.frozen && !p.is_mirror_image());
 

@@ -1,21 +1,31 @@
-//! How long a plan will take, from a few real games.
+//! How a plan's time will be shared, from a few real games, and what size of gain it could show.
 
 use std::time::{Duration, Instant};
 
 use serde::Serialize;
 
+use super::budget::Timetable;
+use super::features::Features;
+use super::{MatchPlan, Plan, Rung};
 use crate::base::error::Result;
 use crate::optimise::Optimiser;
 use crate::play::arena::{Arena, FaultLimits, FaultWatch, Job, Pool};
-use crate::tuning::features::Features;
-use crate::tuning::{Hearing, Plan, Rung};
+use crate::play::player::{Limit, USUAL_MOVES};
 
 /// How long the trial games at each rung may go on.
 const TRIAL: Duration = Duration::from_millis(250);
 const MOST_TRIAL_PAIRS: usize = 200;
+/// An engine's pair at this many milliseconds a move takes too long to try, so its cost is reckoned.
+const SLOW_MOVE_MS: f64 = 10.0;
+/// Above a rung whose pairs take this many seconds, costs follow the ladder's own rule.
+const SLOW_PAIR_SECONDS: f64 = 1.0;
 
 /// A core needs this many pairs of a round, or it idles for much of the round's end.
 const PAIRS_A_CORE: usize = 4;
+/// The standard deviation of a pair's result between equals, in Elo, when a third are drawn.
+const ELO_A_PAIR: f64 = 200.0;
+/// A gain of this many standard errors is shown four times in five.
+const ERRORS_TO_SHOW: f64 = 2.8;
 
 /// What `evoply check` reports.
 #[derive(Debug, Serialize)]
@@ -23,8 +33,12 @@ pub struct Cost {
     pub game: String,
     pub weights: usize,
     pub frozen: usize,
+    /// For tuning.
     pub games: u64,
+    pub target: String,
     pub ladder: Vec<String>,
+    /// The weights that act on no rung.
+    pub inert: Vec<String>,
     pub learner: String,
     pub repeatable: bool,
     pub threads: usize,
@@ -32,53 +46,142 @@ pub struct Cost {
     pub usable_cores: usize,
     pub cpu_seconds: f64,
     pub estimated_seconds: f64,
+    pub parts: Vec<Part>,
+    /// The gain in Elo that the verdict would show four times in five.
+    pub showable_gain: f64,
+}
+
+/// A rung of the ladder, or a match that measures the result.
+#[derive(Debug, Serialize)]
+pub struct Part {
+    pub name: String,
+    pub games: u64,
+    pub seconds: f64,
 }
 
 impl Cost {
     pub fn measure(plan: &Plan, arena: &mut Arena) -> Result<Self> {
-        let rungs = &plan.ladder.rungs;
-        let costs =
-            rungs.iter().map(|&rung| pair_cost(plan, arena, rung)).collect::<Result<Vec<_>>>()?;
-        let (lower, top) = costs.split_at(costs.len() - 1);
-        // Promotion usually comes early, which leaves each lower rung half of its share.
-        let lower_share =
-            0.5 * plan.climbing_pairs() as f64 / plan.pairs as f64 / rungs.len() as f64;
-        let mean = lower.iter().sum::<f64>() * lower_share
-            + top[0] * (1.0 - lower_share * lower.len() as f64);
-        // Probes are sized to cost about as much as the games.
-        let probing = if matches!(plan.features, Features::Probed { .. }) { 2.0 } else { 1.0 };
-        let mut verdict = 0.0;
-        for Hearing { rung, pairs, sprt } in plan.hearings {
-            let usual = sprt.map_or(f64::MAX, |sprt| sprt.pairs_left(&Default::default()));
-            let cost =
-                if rung == plan.ladder.top() { top[0] } else { pair_cost(plan, arena, rung)? };
-            verdict += cost * usual.min(pairs as f64);
-        }
-        let cpu_seconds = probing * mean * plan.pairs as f64
-            + top[0] * (plan.curve_points * plan.curve_pairs) as f64
-            + verdict;
-        let weights = plan.setup.tuned().len();
+        let (rungs, weights) = (&plan.ladder.rungs, plan.setup.tuned().len());
         let usable_cores =
             Optimiser::round_size(&plan.optimiser, weights, plan.pairs).div_ceil(PAIRS_A_CORE);
         let threads = arena.pool().current_num_threads();
+        let (cores, timetable) = (threads.min(usable_cores).max(1) as f64, plan.timetable());
+        // A part has its pairs, unless `hours` gives it less time than they take.
+        let part = |name: String, pairs: f64, cost: f64, seconds: Option<f64>| {
+            let pairs = seconds.map_or(pairs, |seconds| pairs.min(seconds * cores / cost)).round();
+            Part { name, games: 2 * pairs as u64, seconds: pairs * cost / cores }
+        };
+        let length = |of: &dyn Fn(&Timetable) -> f64| timetable.as_ref().map(of);
+
+        let costs = rung_costs(plan, arena)?;
+        // Probes are sized to cost about as much as the games.
+        let probing = if matches!(plan.features, Features::Probed { .. }) { 2.0 } else { 1.0 };
+        let points = plan.curve_points as f64;
+        let mut parts = Vec::new();
+        for ((rung, turn), cost) in rungs.iter().zip(plan.turns_left(0, 0.0)).zip(&costs) {
+            let seconds = length(&|at| turn * (at.tuning - (points - 1.0) * at.curve_point));
+            let pairs = if seconds.is_some() { f64::MAX } else { turn * plan.pairs as f64 };
+            parts.push(part(format!("tuning at {rung}"), pairs, probing * cost, seconds));
+        }
+        let tuning_games = parts.iter().map(|part| part.games).sum();
+
+        let (top, top_cost) = (plan.ladder.top(), costs[costs.len() - 1]);
+        let MatchPlan { rung: target, pairs, sprt } = plan.verdict;
+        let cost = if target == top { top_cost } else { pair_cost(plan, arena, target)? };
+        let deeper = match plan.deeper.rung {
+            rung if rung.depth.is_some() && cost < SLOW_PAIR_SECONDS => {
+                pair_cost(plan, arena, rung)?
+            }
+            _ => 2.0 * cost,
+        };
+        let usual = sprt.map_or(f64::MAX, |sprt| sprt.pairs_left(&Default::default()));
+        let verdict_seconds = length(&|at| at.verdict - at.step);
+        let verdict = part("the verdict".into(), usual.min(pairs as f64), cost, verdict_seconds);
+        let showable_gain =
+            ERRORS_TO_SHOW * ELO_A_PAIR / (verdict.games.max(2) as f64 / 2.0).sqrt();
+        let mut timed_cost = 0.0;
+        if plan.equal_time_pairs > 0 {
+            let quickest = Rung::at(Limit::Millis(1), plan.setup.players());
+            timed_cost = pair_cost(plan, arena, quickest)?.max(cost);
+        }
+        let closing =
+            |name: &str, pairs: u64, cost, seconds| part(name.into(), pairs as f64, cost, seconds);
+        parts.extend([
+            closing(
+                "the learning curve",
+                plan.curve_points * plan.curve_pairs,
+                top_cost,
+                length(&|at| points * at.curve_point),
+            ),
+            closing(
+                "choosing the step",
+                plan.step_pairs,
+                cost,
+                length(&|at| at.step - at.tuning - at.curve_point),
+            ),
+            verdict,
+            closing(
+                "one step deeper",
+                plan.deeper.pairs,
+                deeper,
+                length(&|at| at.deeper - at.verdict),
+            ),
+            closing(
+                "at equal time",
+                plan.equal_time_pairs,
+                timed_cost,
+                length(&|at| at.equal_time - at.deeper),
+            ),
+        ]);
+        parts.retain(|part| part.games > 0);
+        let estimated_seconds: f64 = parts.iter().map(|part| part.seconds).sum();
         Ok(Self {
             game: plan.game.clone(),
             weights,
             frozen: plan.setup.tuned_indices().iter().filter(|index| index.is_none()).count(),
-            games: 2 * plan.pairs,
+            games: if plan.hours.is_some() { tuning_games } else { 2 * plan.pairs },
+            target: target.to_string(),
             ladder: rungs.iter().map(Rung::to_string).collect(),
+            inert: plan.inert_on(rungs.len()),
             learner: plan.learner.clone(),
             repeatable: plan.is_repeatable(),
             threads,
             usable_cores,
-            cpu_seconds,
-            estimated_seconds: cpu_seconds / threads.min(usable_cores).max(1) as f64,
+            cpu_seconds: estimated_seconds * cores,
+            estimated_seconds,
+            parts,
+            showable_gain,
         })
     }
 }
 
+/// The pairs that `hours` would buy on all cores of this machine. A run starts from this guess.
+pub fn forecast_pairs(plan: &Plan) -> Result<u64> {
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let cost = pair_cost(plan, &mut Arena::local(Some(1))?, plan.ladder.rungs[0])?;
+    Ok(plan.affordable_pairs(0, 0.0, cost / cores as f64).max(1))
+}
+
+fn rung_costs(plan: &Plan, arena: &mut Arena) -> Result<Vec<f64>> {
+    let (by_rule, mut costs) = (plan.ladder.costs(), Vec::new());
+    for (index, &rung) in plan.ladder.rungs.iter().enumerate() {
+        costs.push(match costs.last() {
+            Some(&below) if below > SLOW_PAIR_SECONDS && rung.limit.is_repeatable() => {
+                below * by_rule[index] / by_rule[index - 1]
+            }
+            _ => pair_cost(plan, arena, rung)?,
+        });
+    }
+    Ok(costs)
+}
+
 /// The CPU seconds that a pair takes at a rung.
 fn pair_cost(plan: &Plan, arena: &mut Arena, rung: Rung) -> Result<f64> {
+    if let Some(ms) =
+        rung.limit.usual_ms().filter(|&ms| ms >= SLOW_MOVE_MS && plan.tunes_an_engine())
+    {
+        return Ok(4.0 * f64::from(USUAL_MOVES) * ms / 1e3);
+    }
     let seed = plan.seed.purpose("forecast");
     let entrants = [plan.baseline(rung), plan.sparring(rung)];
     let job = |number: usize| Job {
@@ -93,5 +196,5 @@ fn pair_cost(plan: &Plan, arena: &mut Arena, rung: Rung) -> Result<f64> {
         faults.count_pair(&result.faults, FaultLimits { allowed: 1, ..plan.fault_limits })?;
         Ok(began.elapsed() < TRIAL)
     })?;
-    Ok(nanos as f64 / 1e9 / (faults.games / 2) as f64)
+    Ok(nanos.max(1) as f64 / 1e9 / (faults.games / 2) as f64)
 }

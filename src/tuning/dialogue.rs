@@ -111,9 +111,10 @@ impl Dialogue {
         let scores =
             scores(plan, &FeatureReader::new(&plan.setup, &plan.features), &round, &results)?;
         let state = &mut self.stored.state;
+        let before = state.ledger.mark(plan);
         count(&mut state.ledger, &round, &results);
         if optimiser.tell(state.ledger.stage(plan), &round, &scores).is_some() {
-            state.ledger.end_generation(plan);
+            state.ledger.end_generation(plan, before);
         }
         state.optimiser = optimiser;
         Ok(())
@@ -138,6 +139,7 @@ fn resolved(text: &str, warn: crate::base::error::Warn) -> Result<(String, Plan)
     let caller = RefereeFunction(Arc::new(|_| refuse!("the caller plays these games")));
     let supplied = Supplied { game: None, referee: Some(caller) };
     let mut config = Config { supplied, ..Config::parse(text, Path::new("config"))? };
+    config.refuse_hours("the caller plays these games")?;
     let plan = config.resolve(warn)?;
     Ok((config.to_toml()?, plan))
 }

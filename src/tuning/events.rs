@@ -12,7 +12,11 @@ pub enum Phase {
     /// Seeding and evolution, which the budget pays for.
     Tuning,
     Curve,
+    /// Choosing how far to go from the start.
+    Step,
     Verdict,
+    /// A built-in player's gain at equal time.
+    Timed,
 }
 
 impl std::fmt::Display for Phase {

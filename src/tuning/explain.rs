@@ -121,7 +121,7 @@ impl Explanation {
             });
         }
         rows.sort_by(|a, b| b.estimate.elo.total_cmp(&a.estimate.elo));
-        let (format, limit) = (crate::base::files::FORMAT, plan.ladder.judged[0].to_string());
+        let (format, limit) = (crate::base::files::FORMAT, plan.verdict.rung.to_string());
         Ok(Self { format, tuning_games, limit, games: lab.faults.games, rows })
     }
 
@@ -147,7 +147,7 @@ impl Lab<'_> {
     fn revert(&mut self, set: &Set, pairs: u64, purpose: &str) -> Result<Tally> {
         let (plan, mut reverted) = (self.plan, self.values.to_vec());
         set.iter().for_each(|&index| reverted[index] = self.tuned[index].start);
-        let (rung, seed) = (plan.ladder.judged[0], plan.seed.purpose(purpose));
+        let (rung, seed) = (plan.verdict.rung, plan.seed.purpose(purpose));
         let mut contest = plan.contest([self.values, &reverted], rung, Pool::Verdict, pairs, seed);
         contest.setup = &self.trained.0;
         contest.entrants.iter_mut().for_each(|entrant| entrant.player = self.trained.1);

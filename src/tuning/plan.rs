@@ -1,24 +1,24 @@
 //! Everything that a run needs, checked and ready.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::budget::Hours;
 use super::features::Features;
 use super::{Ladder, Rung};
 use crate::base::seed::Seed;
 use crate::games::registry;
 use crate::optimise::{NetworkSettings, Settings, Trainer};
 use crate::play::arena::{Entrant, FaultLimits, Match, Openings, Pool, Setup};
+use crate::play::player::PlayerKind;
 use crate::stats::Sprt;
 use crate::weights::network::{Network, Shape};
 use crate::weights::starts;
 
-/// A learner needs few games on a lower rung, and what it learns there misleads it higher up.
-const LEARNERS_HASTE: u64 = 8;
-
-/// One match of the result against the start.
+/// The terms of one match of the result against the start.
 #[derive(Clone, Copy)]
-pub struct Hearing {
+pub struct MatchPlan {
     pub rung: Rung,
     pub pairs: u64,
     pub sprt: Option<Sprt>,
@@ -45,14 +45,22 @@ pub struct Plan {
     /// Whether the learner is on, and how or why not.
     pub learner: String,
     pub ladder: Ladder,
+    /// For each tuned weight, the first rung on which it acts; `None` if it acts on none.
+    pub first_acting_rungs: Vec<Option<usize>>,
     pub openings: Openings,
     pub seed: Seed,
-    /// The budget.
+    /// The budget for tuning. Under `hours` it is a forecast, which the run corrects as it goes.
     pub pairs: u64,
+    pub hours: Option<Hours>,
     pub curve_points: u64,
     pub curve_pairs: u64,
-    /// The verdict, and its check one step deeper.
-    pub hearings: [Hearing; 2],
+    /// For choosing, at the target, how far to go from the start; 0 takes the whole way.
+    pub step_pairs: u64,
+    /// At the target.
+    pub verdict: MatchPlan,
+    pub deeper: MatchPlan,
+    /// For a built-in player whose verdict is not limited by time; otherwise 0.
+    pub equal_time_pairs: u64,
     pub saved_games: Option<SavedGames>,
     /// The most members of a generation that are logged.
     pub logged_members: usize,
@@ -120,38 +128,52 @@ impl Plan {
             pairs,
             seed,
             sprt: None,
+            deadline: None,
             keep_moves: false,
         }
     }
 
-    /// The pairs that the ladder's schedule shares out among the rungs. The top one has the rest too.
-    pub fn climbing_pairs(&self) -> u64 {
-        self.pairs.div_ceil(if self.optimiser.learns() { LEARNERS_HASTE } else { 1 })
+    pub fn tunes_an_engine(&self) -> bool {
+        self.setup.players().first().is_some_and(|it| matches!(it.kind, PlayerKind::Outside(_)))
+    }
+
+    /// The index and the start of each tuned weight that does not act up to this rung.
+    pub fn held_on(&self, rung: usize) -> BTreeMap<usize, f64> {
+        let weights = self.setup.parameters.iter().filter(|weight| !weight.frozen);
+        let held = weights.zip(&self.first_acting_rungs).enumerate();
+        held.filter(|(_, (_, first))| first.is_none_or(|first| first > rung))
+            .map(|(index, (weight, _))| (index, weight.start))
+            .collect()
+    }
+
+    /// The names of the same weights.
+    pub fn inert_on(&self, rung: usize) -> Vec<String> {
+        let tuned = self.setup.tuned();
+        self.held_on(rung).into_keys().map(|index| tuned[index].name.clone()).collect()
     }
 
     /// Where members meet each other while the sparring is on `rung`.
     pub fn duelling_rung(&self, rung: Rung) -> Rung {
         let misleads = registry::definition(&self.game).shallow_games_mislead;
-        if misleads && self.optimiser.learns() { self.ladder.top() } else { rung }
+        let stays_on_top = misleads && self.optimiser.learns() && !self.ladder.shares_time;
+        if stays_on_top { self.ladder.top() } else { rung }
     }
 
-    /// How many points of the learning curve are due after `pairs`. They crowd at the start, where
-    /// the gain is: half of them lie in the first eighth.
-    pub fn curve_marks(&self, pairs: u64) -> u64 {
-        (self.curve_points as f64 * libm::cbrt(pairs as f64 / self.pairs as f64)) as u64
+    /// How many points of the learning curve are due after a share of the budget. They crowd at the
+    /// start, where the gain is: half of them lie in the first eighth.
+    pub fn curve_marks(&self, reached: f64) -> u64 {
+        (self.curve_points as f64 * libm::cbrt(reached.min(1.0))) as u64
     }
 
-    /// The most that the verdict takes.
+    /// The most that the verdict takes, at the target and one step deeper.
     pub fn verdict_games(&self) -> u64 {
-        2 * (self.hearings[0].pairs + self.hearings[1].pairs)
+        2 * (self.verdict.pairs + self.deeper.pairs)
     }
 
     /// Whether the same seed gives the same games.
     pub fn is_repeatable(&self) -> bool {
-        let top = self.ladder.top();
-        [top.limit, self.hearings[0].rung.limit]
-            .iter()
-            .chain(&top.sparring_limit)
-            .all(|limit| limit.is_repeatable())
+        let rungs = self.ladder.rungs.iter().flat_map(|it| [Some(it.limit), it.sparring_limit]);
+        let mut limits = rungs.flatten().chain([self.verdict.rung.limit]);
+        self.hours.is_none() && limits.all(|limit| limit.is_repeatable())
     }
 }

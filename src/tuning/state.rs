@@ -16,16 +16,56 @@ pub struct Ledger {
     pub faults: FaultWatch,
     pub climb: Climb,
     pub(super) openings_used: u64,
+    /// Present under `hours`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub time: Option<TimeSpent>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct TimeSpent {
+    /// Up to the end of the last generation.
+    pub seconds: f64,
+    /// The pairs that the whole time for tuning is expected to buy.
+    pub pairs: u64,
+}
+
+/// Where a run stands: its pairs, and the share of its budget for tuning that it has used.
+#[derive(Clone, Copy)]
+pub(super) struct Mark {
+    pub pairs: u64,
+    pub share: f64,
 }
 
 impl Ledger {
-    pub fn stage(&self, plan: &Plan) -> Stage {
-        Stage { pairs_played: self.pairs, pairs_budget: plan.pairs, rung: self.climb.rung }
+    /// The pairs for tuning.
+    pub fn budget(&self, plan: &Plan) -> u64 {
+        self.time.map_or(plan.pairs, |time| time.pairs)
     }
 
-    pub(super) fn end_generation(&mut self, plan: &Plan) {
+    pub fn is_spent(&self, plan: &Plan) -> bool {
+        self.pairs >= self.budget(plan)
+    }
+
+    pub fn stage(&self, plan: &Plan) -> Stage {
+        Stage { pairs_played: self.pairs, pairs_budget: self.budget(plan), rung: self.climb.rung }
+    }
+
+    pub(super) fn mark(&self, plan: &Plan) -> Mark {
+        let share = match self.time.zip(plan.timetable()) {
+            Some((time, timetable)) => time.seconds / timetable.tuning,
+            None => self.pairs as f64 / plan.pairs as f64,
+        };
+        Mark { pairs: self.pairs, share }
+    }
+
+    /// Ends the generation that began at `before`.
+    pub(super) fn end_generation(&mut self, plan: &Plan, before: Mark) {
         self.generations += 1;
-        self.climb.review(&plan.ladder, self.pairs, plan.climbing_pairs());
+        let share = self.mark(plan).share;
+        // A dear rung's turn may be shorter than one generation on the rung below, which would
+        // then step over it. So a rung is left when another generation would outlast its turn.
+        let ahead = if plan.ladder.shares_time { share - before.share } else { 0.0 };
+        self.climb.review(plan.ladder.margin, &plan.turn_ends(), share + ahead, self.pairs);
     }
 }
 

@@ -10,8 +10,8 @@ use super::features::FeatureReader;
 use super::probes::{ProbeSet, probe_pairs};
 use super::rounds::{count, jobs, scores, spars};
 use super::samples::Sampler;
-use super::state::{Ledger, State};
-use super::{CurvePoint, GenerationReport, Hearing, Judgement, Observer, Phase, Plan, Verdict};
+use super::state::{Ledger, Mark, State, TimeSpent};
+use super::{CurvePoint, GenerationReport, MatchPlan, Observer, Phase, Plan};
 use crate::base::error::Result;
 use crate::optimise::{Opponent, Optimiser, Pairing, Probes, Round, Stage, Trainer};
 use crate::play::arena::{Arena, FaultWatch, PairResult, Pool, Setup, Tally};
@@ -19,11 +19,11 @@ use crate::stats::{Estimate, Pentanomial};
 use crate::weights::starts;
 
 /// The recommended values of the tuned weights, and what has their network.
-type Answer<'a> = (&'a [f64], Option<&'a Trainer>);
+pub(super) type Answer<'a> = (&'a [f64], Option<&'a Trainer>);
 
 /// Runs a plan in an arena.
 pub struct Tuner<'a> {
-    plan: &'a Plan,
+    pub(super) plan: &'a Plan,
     arena: &'a mut Arena,
     observer: &'a mut dyn Observer,
     /// The costs since the last generation ended.
@@ -96,10 +96,14 @@ impl<'a> Tuner<'a> {
     pub fn evolve(&mut self, state: &mut State) -> Result<()> {
         let seed = self.plan.seed.purpose("optimiser");
         state.optimiser.upgrade(&self.plan.optimiser, state.ledger.stage(self.plan), seed)?;
-        while state.ledger.pairs < self.plan.pairs {
+        if self.plan.hours.is_some() {
+            let pairs = state.ledger.pairs + self.plan.pairs;
+            state.ledger.time.get_or_insert(TimeSpent { seconds: 0.0, pairs });
+        }
+        while !state.ledger.is_spent(self.plan) {
             let report = self.generation(state)?;
             self.observer.generation(state, &report)?;
-            if state.ledger.pairs >= self.plan.pairs
+            if state.ledger.is_spent(self.plan)
                 && let Some(remark) = state.optimiser.remark()
             {
                 self.observer.warn(remark.into());
@@ -108,42 +112,11 @@ impl<'a> Tuner<'a> {
         Ok(())
     }
 
-    /// Plays the recommendation against the starting weights, at the top rung and one deeper.
-    pub fn verdict(&mut self, state: &State) -> Result<Verdict> {
-        let (plan, ledger) = (self.plan, &state.ledger);
-        let weights = state.optimiser.recommendation();
-        let mut faults = ledger.faults.clone();
-        let mut judge = |hearing| {
-            self.against_start(
-                (&weights, state.trainer.as_ref()),
-                hearing,
-                Phase::Verdict,
-                &mut faults,
-            )
-        };
-        let (top, deeper) = (judge(plan.hearings[0])?, judge(plan.hearings[1])?);
-        let start = plan.setup.game_type().map(|game_type| game_type.start());
-        Ok(Verdict {
-            format: crate::base::files::FORMAT,
-            top: Judgement::new(&top, plan.hearings[0]),
-            deeper: Judgement::new(&deeper, plan.hearings[1]),
-            tuning_games: 2 * ledger.pairs,
-            curve_games: ledger.curve_games,
-            verdict_games: top.games() + deeper.games(),
-            unseen: Some(
-                start.map_or(!top.ignores_seed, |start| plan.openings.holds_back(&*start)),
-            ),
-            openings: plan.openings.listed(Pool::Verdict).map(|held| held.len() as u64),
-            faults: faults.total(),
-            repeatable: plan.is_repeatable(),
-            elo_left: plan.setup.simulated(&weights)?.map(|(elo, _)| -elo),
-        })
-    }
-
     fn generation(&mut self, state: &mut State) -> Result<GenerationReport> {
         let State { ledger, optimiser, trainer } = state;
-        let (plan, pairs_before) = (self.plan, ledger.pairs);
-        let rung = plan.ladder.rungs[ledger.climb.rung];
+        let (plan, before, began) = (self.plan, ledger.mark(self.plan), Instant::now());
+        let (rung_index, rung) = (ledger.climb.rung, plan.ladder.rungs[ledger.climb.rung]);
+        optimiser.hold(plan.held_on(rung_index), ledger.stage(plan));
         let mut sparring = Pentanomial::default();
         let generation = loop {
             let stage = ledger.stage(plan);
@@ -172,9 +145,24 @@ impl<'a> Tuner<'a> {
                 break generation;
             }
         };
-        ledger.end_generation(plan);
+        let seconds_a_pair = began.elapsed().as_secs_f64() / (ledger.pairs - before.pairs) as f64;
+        let keep_time = |ledger: &mut Ledger| {
+            let Some(seconds) = plan.hours.map(|hours| hours.spent()) else { return };
+            let (costs, rung) = (plan.ladder.costs(), ledger.climb.rung);
+            let on_rung = seconds_a_pair * costs[rung] / costs[rung_index];
+            // Once the forecast has been played, what is left of the time would buy only a stub.
+            let more = if ledger.is_spent(plan) {
+                0
+            } else {
+                plan.affordable_pairs(rung, seconds, on_rung)
+            };
+            ledger.time = Some(TimeSpent { seconds, pairs: ledger.pairs + more });
+        };
+        keep_time(ledger);
+        ledger.end_generation(plan, before);
+        keep_time(ledger);
         let recommendation = self.timed(|| optimiser.recommendation());
-        let curve = self.curve_point(ledger, pairs_before, (&recommendation, trainer.as_ref()))?;
+        let curve = self.curve_point(ledger, before, (&recommendation, trainer.as_ref()))?;
         Ok(GenerationReport {
             generation,
             rung,
@@ -219,25 +207,24 @@ impl<'a> Tuner<'a> {
     fn curve_point(
         &mut self,
         ledger: &mut Ledger,
-        pairs_before: u64,
+        before: Mark,
         answer: Answer,
     ) -> Result<Option<CurvePoint>> {
         let plan = self.plan;
         if let Some((_, gain)) = plan.setup.simulated(answer.0)? {
             return Ok(Some(CurvePoint { estimate: Estimate::exact(gain), games: 0 }));
         }
-        let [before, now] = [pairs_before, ledger.pairs].map(|pairs| plan.curve_marks(pairs));
-        let is_last = ledger.pairs >= plan.pairs && plan.curve_points > 0;
+        let [before, now] = [before, ledger.mark(plan)].map(|mark| plan.curve_marks(mark.share));
+        let is_last = ledger.is_spent(plan) && plan.curve_points > 0;
         // Marks that come faster than generations wait their turn.
         if before.min(ledger.generations - 1) == now.min(ledger.generations) && !is_last {
             return Ok(None);
         }
-        let tally = self.against_start(
-            answer,
-            Hearing { rung: plan.ladder.top(), pairs: plan.curve_pairs, sprt: None },
-            Phase::Curve,
-            &mut ledger.faults,
-        )?;
+        let terms = MatchPlan { rung: plan.ladder.top(), pairs: plan.curve_pairs, sprt: None };
+        let until = plan.hours.zip(plan.timetable()).map(|(it, at)| it.spent() + at.curve_point);
+        let start = starts(&plan.setup.tuned());
+        let tally =
+            self.measure(answer, &start, terms, (Phase::Curve, until), &mut ledger.faults)?;
         if ledger.curve_games == 0 || is_last {
             self.warn_of(&tally, "the curve");
         }
@@ -245,41 +232,38 @@ impl<'a> Tuner<'a> {
         Ok(Some(CurvePoint { estimate: tally.pairs.estimate(), games: tally.games() }))
     }
 
-    fn warn_of(&mut self, tally: &Tally, place: &str) {
+    pub(super) fn warn_of(&mut self, tally: &Tally, place: &str) {
         for warning in tally.warnings(["the tuned side", "the starting side"]) {
             self.observer.warn(format!("in {place}, {warning}"));
         }
     }
 
-    fn against_start(
+    /// Plays an answer against other weights. Under `hours`, the match ends at the second `until`.
+    pub(super) fn measure(
         &mut self,
         (weights, trainer): Answer,
-        Hearing { rung, pairs, sprt }: Hearing,
-        phase: Phase,
+        rival: &[f64],
+        MatchPlan { rung, pairs, sprt }: MatchPlan,
+        (phase, until): (Phase, Option<f64>),
         faults: &mut FaultWatch,
     ) -> Result<Tally> {
         let plan = self.plan;
+        let seed = plan.seed.purpose(&phase.to_string());
         let (pool, seed) = match phase {
-            Phase::Verdict => {
-                (Pool::Verdict, plan.seed.purpose("verdict").index(rung.limit.amount()))
-            }
+            Phase::Verdict | Phase::Timed => (Pool::Verdict, seed.index(rung.limit.amount())),
+            Phase::Step => (Pool::Tuning, seed.index(faults.games)),
             // Every point has the same openings, so that the curve shows change and not luck.
-            _ => (Pool::Tuning, plan.seed.purpose("curve")),
+            Phase::Curve | Phase::Tuning => (Pool::Tuning, seed),
         };
         let (setup, player) = plan.trained(trainer)?;
-        let mut contest =
-            plan.contest([weights, &starts(&plan.setup.tuned())], rung, pool, pairs, seed);
-        (contest.setup, contest.entrants[0].player) = (&setup, player);
-        (contest.sprt, contest.keep_moves) =
-            (sprt, phase == Phase::Verdict && plan.saved_games.is_some());
-        let tally = contest.play(self.arena, &mut |result, _| {
+        let mut contest = plan.contest([weights, rival], rung, pool, pairs, seed);
+        (contest.setup, contest.entrants[0].player, contest.sprt) = (&setup, player, sprt);
+        contest.deadline = plan.hours.zip(until).map(|(hours, until)| hours.moment(until));
+        contest.keep_moves = phase == Phase::Verdict && plan.saved_games.is_some();
+        contest.play(self.arena, &mut |result, _| {
             self.observer.pair(phase, result)?;
             faults.count_pair(&result.faults, plan.fault_limits)
-        })?;
-        if phase == Phase::Verdict {
-            self.warn_of(&tally, &format!("the verdict at {rung}"));
-        }
-        Ok(tally)
+        })
     }
 }
 

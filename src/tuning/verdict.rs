@@ -4,10 +4,13 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::Hearing;
-use crate::base::words::counted;
-use crate::play::arena::Tally;
+use super::step::{StepChoice, partway};
+use super::{MatchPlan, Plan};
+use crate::base::words::{counted, some_of};
+use crate::play::arena::{SearchCost, Tally};
+use crate::play::player::outside::CLEARLY_MORE;
 use crate::stats::{Decision, Estimate};
+use crate::weights::Parameter;
 
 /// What a match showed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -46,10 +49,18 @@ pub struct Judgement {
     /// `H0` or `H1`, if that test accepted one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub sprt: Option<String>,
+    /// The mean nodes of a move, for the tuned and the starting weights. A referee does not show them.
+    pub nodes_per_move: Option<[f64; 2]>,
+    /// The same for milliseconds. A repeatable run keeps them in `timings.csv` alone.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ms_per_move: Option<[f64; 2]>,
+    /// Whether the side that won at a fixed depth clearly searched more, which shows nothing.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub winner_searched_more: bool,
 }
 
 impl Judgement {
-    pub(super) fn new(tally: &Tally, Hearing { rung, sprt, .. }: Hearing) -> Self {
+    pub(super) fn new(tally: &Tally, MatchPlan { rung, sprt, .. }: MatchPlan) -> Self {
         let estimate = tally.pairs.estimate();
         let decision = sprt.and_then(|sprt| sprt.decide(&tally.pairs));
         let verdict = match estimate {
@@ -63,7 +74,14 @@ impl Judgement {
             Estimate { elo_high, .. } if elo_high < 0.0 => Finding::Loss,
             _ => Finding::NoGainShown,
         };
+        let per_move = |mean: fn(&SearchCost) -> f64| {
+            let rounded = |cost: SearchCost| (mean(&cost) * 1e3).round() / 1e3;
+            (tally.cost[1].moves > 0).then(|| tally.cost.map(rounded))
+        };
         Self {
+            nodes_per_move: per_move(SearchCost::nodes_a_move),
+            ms_per_move: per_move(SearchCost::ms),
+            winner_searched_more: false,
             verdict,
             estimate,
             depth: rung.depth,
@@ -74,6 +92,45 @@ impl Judgement {
             sprt: decision.map(|decision| format!("{decision:?}")),
         }
     }
+
+    /// At a fixed depth, searching more costs nothing, so a win that came with it shows nothing.
+    /// Time stands in for the nodes of an engine that reports none.
+    pub(super) fn discount_free_search(&mut self) {
+        let counted = self.nodes_per_move.filter(|nodes| nodes[0] + nodes[1] > 0.0);
+        let Some([tuned, start]) = counted.or(self.ms_per_move) else { return };
+        self.winner_searched_more = match self.verdict {
+            Finding::Gain => tuned > CLEARLY_MORE * start,
+            Finding::Loss => start > CLEARLY_MORE * tuned,
+            Finding::NoGainShown => false,
+        };
+        if self.winner_searched_more {
+            self.verdict = Finding::NoGainShown;
+        }
+    }
+
+    /// Both sides' nodes and time a move, in a sentence.
+    pub(crate) fn effort(&self) -> Option<String> {
+        let ([tuned, start], [tuned_ms, start_ms]) = self.nodes_per_move.zip(self.ms_per_move)?;
+        Some(format!(
+            "A move took {tuned:.0} nodes and {tuned_ms:.2} ms with the tuned weights, and {start:.0} nodes and {start_ms:.2} ms with the starting ones."
+        ))
+    }
+}
+
+/// The tuned weights' lead when both sides have the same time for a move.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct EqualTime {
+    /// The milliseconds for a move.
+    pub ms: u64,
+    /// The games that count.
+    pub games: u64,
+    /// The lead in Elo.
+    pub elo: f64,
+    /// The lower end of its 95% interval.
+    pub elo_low: f64,
+    /// The upper end of its 95% interval.
+    pub elo_high: f64,
 }
 
 /// The content of `verdict.json`.
@@ -82,11 +139,20 @@ impl Judgement {
 pub struct Verdict {
     /// The version of the stored format.
     pub format: u32,
-    /// At the ladder's top, or at the verdict's own limit.
+    /// At the target.
     #[serde(flatten)]
     pub top: Judgement,
-    /// One rung further.
+    /// At one depth more, or twice the limit.
     pub deeper: Judgement,
+    /// A built-in player's gain at equal time. A repeatable run keeps it in `timings.csv` alone.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub equal_time: Option<EqualTime>,
+    /// How far the result goes towards what tuning proposed, if games at the target chose that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub step: Option<StepChoice>,
+    /// The weights that were held at their start throughout, since they changed nothing.
+    #[serde(default)]
+    pub inert: Vec<String>,
     /// The games that the budget paid for.
     pub tuning_games: u64,
     /// The games played for the learning curve.
@@ -95,7 +161,7 @@ pub struct Verdict {
     pub verdict_games: u64,
     /// Games lost by a crash, a stall, an illegal move or on time.
     pub faults: u64,
-    /// False if a clock limited the players, so that the same seed gives other games.
+    /// False if time limited the players or the run, so that the same seed gives other games.
     pub repeatable: bool,
     /// Whether tuning saw none of the verdict's openings, or a referee's seeds; unknown in old runs.
     pub unseen: Option<bool>,
@@ -107,12 +173,72 @@ pub struct Verdict {
 }
 
 impl Verdict {
+    /// The starting weights need no games against themselves. `seen` is a match in which they were
+    /// the second side, and shows what their moves cost.
+    pub(super) fn of_unchanged_weights(plan: &Plan, seen: Option<&Tally>) -> Self {
+        let level = |terms: MatchPlan, seen: Option<&Tally>| {
+            let mut tally = Tally::default();
+            tally.cost = [seen.map(|seen| seen.cost[1]).unwrap_or_default(); 2];
+            let unplayed = Judgement::new(&tally, MatchPlan { sprt: None, ..terms });
+            Judgement { estimate: Estimate::exact(0.0), ..unplayed }
+        };
+        Self {
+            format: crate::base::files::FORMAT,
+            top: level(plan.verdict, seen),
+            deeper: level(plan.deeper, None),
+            equal_time: None,
+            step: None,
+            inert: Vec::new(),
+            tuning_games: 0,
+            curve_games: 0,
+            verdict_games: 0,
+            faults: 0,
+            repeatable: plan.is_repeatable(),
+            unseen: None,
+            openings: None,
+            elo_left: None,
+        }
+    }
+
+    /// Whether the result is just the starting weights.
+    pub(crate) fn keeps_start(&self) -> bool {
+        self.step.as_ref().is_some_and(|step| step.share == 0.0)
+    }
+
+    /// The values of the tuned weights that this verdict is about, given the optimiser's last word.
+    pub(crate) fn judged_weights(&self, tuned: &[Parameter], proposal: &[f64]) -> Vec<f64> {
+        partway(tuned, proposal, self.step.as_ref().map_or(1.0, |step| step.share))
+    }
+
+    /// The verdict as it is stored. That of a repeatable run holds nothing that a clock measured.
+    pub(crate) fn for_storing(&self) -> Self {
+        let mut stored = self.clone();
+        if self.repeatable {
+            (stored.top.ms_per_move, stored.deeper.ms_per_move) = (None, None);
+            stored.equal_time = None;
+        }
+        stored
+    }
+
+    /// How the result was reached and what it costs, in sentences.
+    pub(crate) fn remarks(&self) -> impl Iterator<Item = String> {
+        let inert = (!self.inert.is_empty()).then(|| {
+            let names = some_of(self.inert.iter());
+            format!("These weights changed nothing, and were held at their start: {names}.")
+        });
+        let step = self.step.as_ref().map(StepChoice::to_string);
+        [step, self.top.effort(), inert].into_iter().flatten()
+    }
+
     /// What limits the reach of the finding.
     pub(crate) fn cautions(&self) -> impl Iterator<Item = String> {
         let counted_games = self.top.games + self.deeper.games;
         let few = self.openings.filter(|&openings| 4 * openings < self.verdict_games);
         [
-            (counted_games * 100 < self.verdict_games * 98).then(|| {
+            self.top.winner_searched_more.then(|| {
+                "The side that won searched clearly more, which is free at a fixed depth. Choose a target in time or nodes.".into()
+            }),
+            (counted_games * 100 < self.verdict_games * 98 && !self.keeps_start()).then(|| {
                 format!(
                     "Only {counted_games} of its {} games count; the others repeated a game or an opening.",
                     self.verdict_games
@@ -161,9 +287,18 @@ impl fmt::Display for Judgement {
 
 impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "Verdict: {}", self.top)?;
-        writeln!(f, "Deeper:  {}", self.deeper)?;
-        self.cautions().try_for_each(|caution| writeln!(f, "{caution}"))?;
+        if self.keeps_start() {
+            let Judgement { verdict, limit, .. } = &self.top;
+            writeln!(f, "Verdict: {verdict} at {limit}; the result is the starting weights")?;
+        } else {
+            writeln!(f, "Verdict: {}", self.top)?;
+            writeln!(f, "Deeper:  {}", self.deeper)?;
+        }
+        if let Some(EqualTime { ms, games, elo, elo_low, elo_high }) = self.equal_time {
+            let estimate = Estimate { elo_low, elo_high, ..Estimate::exact(elo) };
+            writeln!(f, "At equal time: {estimate} at {ms} ms over {games} games")?;
+        }
+        self.remarks().chain(self.cautions()).try_for_each(|line| writeln!(f, "{line}"))?;
         if let Some(left) = self.elo_left {
             writeln!(f, "The optimum is {left:.1} Elo further.")?;
         }
@@ -171,7 +306,7 @@ impl fmt::Display for Verdict {
             writeln!(f, "{} games were lost by a fault; see faults.jsonl.", self.faults)?;
         }
         if !self.repeatable {
-            writeln!(f, "This run used a clock and is not repeatable.")?;
+            writeln!(f, "This run was limited by time and is not repeatable.")?;
         }
         write!(
             f,

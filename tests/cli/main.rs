@@ -22,4 +22,5 @@ mod structure;
 mod studies;
 mod support;
 mod tables;
+mod target;
 mod tune;

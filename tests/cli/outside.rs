@@ -9,3 +9,4 @@ mod preflight;
 mod processes;
 mod real;
 mod referee;
+mod target;

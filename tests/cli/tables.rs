@@ -123,7 +123,7 @@ fn an_engine_gets_all_weights_in_a_file_that_is_then_removed() {
     scratch.write("e.sh", FILE_ENGINE);
     std::fs::create_dir(scratch.path("t mp")).unwrap();
     let config = format!(
-        "game = 'xiangqi'\noptimiser = 'spsa'\n{SMALL}adjudication.max_plies = 10\n[engine]\n\
+        "game = 'xiangqi'\noptimiser = 'spsa'\ntarget = 'depth=1'\nsparring.held_until = {{}}\n{SMALL}verdict.step_games = 0\nadjudication.max_plies = 10\n[engine]\n\
          command = ['sh', 'e.sh', '{EVOPLY}']\nweights_option = 'file'\n\
          [[parameter]]\nname = 'Margin'\nstart = 3\nfrozen = true\n\
          [[parameter]]\nname = 'T'\nshape = [2]\nmirror = 'columns'\nstart = 5\nmin = 0\nmax = 99\n"

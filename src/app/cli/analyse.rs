@@ -13,6 +13,7 @@ use crate::games::{Game, History, Score, Side, result_text};
 use crate::play::book;
 use crate::play::player::{GameType, MoveRequest, PlayerKind, PlayerSpec, Term};
 use crate::search::{Request, plies_to_mate};
+use crate::tuning::run::parse_player;
 use crate::weights::starts;
 
 /// Show the state of play, the evaluation term by term, and a player's choice
@@ -124,7 +125,7 @@ pub fn run(args: Args, output: Output) -> Result<()> {
     let mut trace = Vec::new();
     let visit = |game: &dyn Game| trace.extend(args.trace.then(|| State::of(game)));
     let (game_type, replay) = args.position.replay(visit)?;
-    let spec = args.player.map(|text| game_type.spec(&text)).transpose()?;
+    let spec = args.player.map(|text| parse_player(&text, &game_type, "".as_ref())).transpose()?;
     let game = &*replay.position;
     let is_over = game.outcome().is_some();
 

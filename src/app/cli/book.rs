@@ -16,6 +16,7 @@ use crate::games::records::MAX_PLIES;
 use crate::play::arena::Arena;
 use crate::play::book::{Book, Builder, SelfPlay};
 use crate::play::player::GameType;
+use crate::tuning::run::parse_player;
 
 const MAX_GAMES: u64 = 100_000_000;
 
@@ -134,7 +135,7 @@ fn add_self_play(
     games: u64,
     args: &BuildArgs,
 ) -> Result<()> {
-    let player = game_type.spec(&args.player)?;
+    let player = parse_player(&args.player, &game_type, "".as_ref())?;
     let self_play =
         SelfPlay { game_type, player: &player, seed: Seed(args.seed).purpose("self-play") };
     let arena = Arena::local(args.local.threads)?;

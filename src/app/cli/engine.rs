@@ -6,6 +6,7 @@ use crate::base::error::{Result, refuse};
 use crate::base::seed::Seed;
 use crate::games::protocol::Protocol;
 use crate::play::player::GameType;
+use crate::tuning::run::parse_player;
 
 /// Be an engine for a GUI, a tournament or the SAU platform
 #[derive(clap::Args)]
@@ -32,6 +33,6 @@ pub fn run(args: Args, output: Output) -> Result<()> {
         refuse!("an engine speaks its protocol, not JSON; leave out --json");
     }
     let game_type = GameType::named(&args.game)?;
-    let spec = game_type.spec(&args.player)?;
+    let spec = parse_player(&args.player, &game_type, "".as_ref())?;
     serve(game_type, spec, args.protocol, Seed(args.seed))
 }

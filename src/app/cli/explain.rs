@@ -23,7 +23,7 @@ pub struct Args {
 
 pub fn run(args: Args, output: Output) -> Result<()> {
     args.compute.begin()?;
-    let run = Run::resume(&args.folder, None, false, Default::default())?;
+    let run = Run::resume(&args.folder, (None, None), false, Default::default())?;
     let mut arena = args.compute.arena(&run.config.cluster)?;
     let (explanation, verdict) = run.explain(&mut arena, args.games)?;
     crate::report::write_all(&args.folder)?;

@@ -1,5 +1,6 @@
 //! The command line: one file a command.
 
+mod aim;
 mod analyse;
 mod bench;
 mod book;

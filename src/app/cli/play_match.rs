@@ -5,17 +5,18 @@ use super::output::Output;
 use super::stats::SprtArgs;
 use crate::base::error::Result;
 use crate::event::{Kind, MOST_PAIRS, Terms};
+use crate::tuning::run::game_of_players;
 
 /// Play one player against another
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  evoply match --game dots alphabeta:depth=3,weights=runs/dots alphabeta:depth=3 --pairs 500\n  evoply match --game chess engine:./new,clock=10+0.1 engine:./old,clock=10+0.1 --sprt 0,5 --out runs/new"
+    after_help = "Examples:\n  evoply match run:runs/dots run:runs/dots,weights=start --sprt 0,5\n  evoply match --game chess engine:./new,clock=10+0.1 engine:./old,clock=10+0.1 --sprt 0,5 --out runs/new"
 )]
 pub struct Args {
-    /// dots, dots:RxC, xiangqi, chess or chess960
+    /// dots, dots:RxC, xiangqi, chess or chess960 [default: that of a run:DIR player]
     #[arg(long)]
-    game: String,
-    /// The player whose results are shown, such as alphabeta:depth=4 or engine:PATH,nodes=10000
+    game: Option<String>,
+    /// The player whose results are shown, such as alphabeta:depth=4, engine:PATH,nodes=10000 or run:DIR
     a: String,
     /// Its opponent
     b: String,
@@ -31,6 +32,8 @@ pub struct Args {
 pub fn run(args: Args, output: Output) -> Result<()> {
     let sprt = args.test.sprt()?;
     let pairs = args.pairs.unwrap_or(if sprt.is_some() { MOST_PAIRS } else { DEFAULT_PAIRS });
-    let terms = args.event.terms(Kind::Match, args.game, vec![args.a, args.b], pairs)?;
+    let players = vec![args.a, args.b];
+    let game = game_of_players(args.game, &players)?;
+    let terms = args.event.terms(Kind::Match, game, players, pairs)?;
     args.event.play(Terms { sprt, ..terms }, output)
 }

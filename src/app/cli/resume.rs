@@ -21,6 +21,9 @@ pub struct Args {
     /// A new budget for the whole run, games already played included
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(2..))]
     games: Option<u64>,
+    /// For a tuning run, so many more hours, its new verdict included
+    #[arg(long, value_name = "H", conflicts_with = "games")]
+    hours: Option<f64>,
     /// For a match or a tournament, the same in pairs for each two who meet
     #[arg(long, value_name = "N", conflicts_with = "games", value_parser = clap::value_parser!(u64).range(1..=MOST_PAIRS))]
     pairs: Option<u64>,
@@ -60,6 +63,7 @@ impl Args {
     fn allow(&self, kind: &str, flags: &[&str]) -> Result<()> {
         let given = [
             ("--games", self.games.is_some()),
+            ("--hours", self.hours.is_some()),
             ("--pairs", self.pairs.is_some()),
             ("--add", !self.add.is_empty()),
             ("--anchor", self.anchor.is_some()),
@@ -100,8 +104,9 @@ fn study(args: &Args, output: Output) -> Result<()> {
 }
 
 fn tuning_run(args: &Args, output: Output) -> Result<()> {
-    args.allow("tuning run", &["--games"])?;
-    let run = Run::resume(&args.folder, args.games, args.rebuilt, Default::default())?;
+    args.allow("tuning run", &["--games", "--hours"])?;
+    let run =
+        Run::resume(&args.folder, (args.games, args.hours), args.rebuilt, Default::default())?;
     let arena = args.compute.arena(&run.config.cluster)?;
     super::tune::finish(run, arena, &args.folder, output)
 }

@@ -8,7 +8,7 @@ use crate::base::error::{Result, refuse};
 use crate::event::{Anchor, Kind, MOST_PAIRS, Terms, read_records};
 use crate::report::ranking::Ranking;
 use crate::stats::ratings;
-use crate::tuning::run::Lock;
+use crate::tuning::run::{Lock, game_of_players};
 
 /// Rate several players, by new games or from PGN files
 #[derive(clap::Args)]
@@ -51,9 +51,10 @@ pub fn run(mut args: Args, output: Output) -> Result<()> {
         }
         return output.result(&ranking.best_first(), ranking.text());
     }
-    let Some(game) = args.game.filter(|_| args.players.len() > 1) else {
-        refuse!("a tournament needs --game and at least two players");
-    };
+    if args.players.len() < 2 {
+        refuse!("a tournament needs at least two players");
+    }
+    let game = game_of_players(args.game, &args.players)?;
     let kind = if args.gauntlet { Kind::Gauntlet } else { Kind::RoundRobin };
     let terms = args.event.terms(kind, game, args.players, args.pairs.unwrap_or(DEFAULT_PAIRS))?;
     args.event.play(Terms { anchor, ..terms }, output)

@@ -2,18 +2,21 @@
 
 use std::path::{Path, PathBuf};
 
+use super::aim::Aim;
 use super::compute::Compute;
 use super::output::{self, Output};
 use crate::base::error::{Error, Result};
-use crate::base::words::shell_word;
+use crate::base::words::{duration, shell_word};
 use crate::optimise::Method;
 use crate::play::arena::Arena;
 use crate::tuning::config::Config;
-use crate::tuning::run::{Run, unused_folder};
+use crate::tuning::run::{Run, unused_folder, with_timings};
 
 /// Tune weights, and say whether they are better
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  evoply tune configs/dots.toml --seed 2 --out runs/second")]
+#[command(
+    after_help = "Examples:\n  evoply tune configs/dots.toml --seed 2 --out runs/second\n  evoply tune mine.toml --hours 8 --target 10+0.1"
+)]
 pub struct Args {
     config: PathBuf,
     /// A new folder for the run [default: runs/ and the config's name]
@@ -22,9 +25,8 @@ pub struct Args {
     /// Instead of the config's seed
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(..=i64::MAX as u64))]
     seed: Option<u64>,
-    /// The budget for tuning; the learning curve and the verdict come on top
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(2..))]
-    games: Option<u64>,
+    #[command(flatten)]
+    aim: Aim,
     /// Instead of the config's optimiser
     #[arg(long, value_name = "NAME", alias = "optimizer")]
     optimiser: Option<Method>,
@@ -36,7 +38,7 @@ pub fn run(args: Args, output: Output) -> Result<()> {
     args.compute.begin()?;
     let mut config = Config::read(&args.config)?;
     config.seed = args.seed.unwrap_or(config.seed);
-    config.games = args.games.or(config.games);
+    args.aim.apply_to(&mut config)?;
     args.optimiser.into_iter().for_each(|method| config.switch_optimiser(method));
     let folder = args.out.unwrap_or_else(|| unused_folder(&args.config));
     let (run, arena) = Run::create(config, &folder, &mut output::warn, |config| {
@@ -48,17 +50,22 @@ pub fn run(args: Args, output: Output) -> Result<()> {
 /// Plays a run to its end and prints the verdict, or says how to go on.
 pub fn finish(mut run: Run, mut arena: Arena, folder: &Path, output: Output) -> Result<()> {
     let plan = &run.plan;
+    let budget = match plan.hours {
+        Some(hours) => format!("for {}", duration(hours.seconds)),
+        None => format!("with {} games", 2 * plan.pairs),
+    };
     output::note(format!(
-        "tuning {} weights of {} with {} games, in {}",
+        "tuning {} weights of {} {budget}, to be strong at {}, in {}",
         plan.setup.tuned().len(),
         plan.game,
-        2 * plan.pairs,
+        plan.verdict.rung,
         folder.display()
     ));
     match run.finish(&mut arena, crate::report::write_all) {
         Ok((verdict, _)) => {
             let report = folder.join("report.html");
-            let text = format!("{verdict}\nSee {} and weights.json beside it.", report.display());
+            let timed = with_timings(folder, &verdict);
+            let text = format!("{timed}\nSee {} and weights.json beside it.", report.display());
             output.result(&verdict, text)
         }
         Err(error @ Error::Input(_)) => Err(error),

@@ -8,6 +8,7 @@ use crate::base::error::{Result, refuse};
 use crate::base::files::{at_toml_key, parse_toml};
 use crate::play::arena::ClusterConfig;
 use crate::play::player::{GameType, PlayerKind, PlayerSpec};
+use crate::tuning::run::parse_player;
 
 const MOST_GAMES: u64 = 200_000_000;
 const MOST_CELLS: usize = 1000;
@@ -124,7 +125,7 @@ impl Match {
         }
         let name = self.name.clone().unwrap_or_else(|| format!("{} against {}", self.a, self.b));
         let texts = [self.a.clone(), self.b.clone()];
-        let players = [&self.a, &self.b].map(|text| PlayerSpec::parse(text, game_type, folder));
+        let players = [&self.a, &self.b].map(|text| parse_player(text, game_type, folder));
         let [a, b] = players;
         let players = [a?, b?];
         let cell = |setting: Option<(&'static str, u64)>| {
@@ -149,7 +150,7 @@ impl Cell {
         } else {
             let separator = if text.contains(':') { ',' } else { ':' };
             let with_setting = format!("{text}{separator}{key}={value}");
-            *player = PlayerSpec::parse(&with_setting, game_type, folder)?;
+            *player = parse_player(&with_setting, game_type, folder)?;
             *text = with_setting;
         }
         Ok(())

@@ -50,8 +50,7 @@ impl Row {
     fn new(cell: &Cell, tally: &Tally) -> Self {
         let rounded = |value: f64, parts: f64| (value * parts).round() / parts + 0.0;
         let estimate = tally.pairs.estimate();
-        let [nodes_a, nodes_b] =
-            tally.cost.map(|e| rounded(e.nodes as f64 / e.moves.max(1) as f64, 10.0));
+        let [nodes_a, nodes_b] = tally.cost.map(|e| rounded(e.nodes_a_move(), 10.0));
         let [ms_a, ms_b] = tally.cost.map(|cost| rounded(cost.ms(), 1e4));
         let [a, b] = cell.texts.clone();
         Self {

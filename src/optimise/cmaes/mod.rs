@@ -157,6 +157,12 @@ impl Strategy for Cmaes {
         individuals
     }
 
+    fn release(&mut self, index: usize, _: Stage) {
+        let start = self.space.start[index];
+        (self.distribution.mean[index], self.average.point[index]) = (start, start);
+        self.drifts[index] = Trend::default();
+    }
+
     fn recommendation(&self) -> Vec<f64> {
         let Self { settings, space, average, distribution, .. } = self;
         space.values(if settings.average { &average.point } else { &distribution.mean })

@@ -162,6 +162,12 @@ impl Strategy for Classic {
         self.members[half] = Member::founder(point);
     }
 
+    fn release(&mut self, index: usize, _: Stage) {
+        let start = self.space.start[index];
+        self.members.iter_mut().for_each(|member| member.genes[index] = start);
+        (self.best[index], self.mean.point[index]) = (start, start);
+    }
+
     fn recommendation(&self) -> Vec<f64> {
         let is_best = self.preset.answer == Answer::Best;
         self.space.values(if is_best { &self.best } else { &self.mean.point })

@@ -1,6 +1,8 @@
 //! The GA built for noise. Every member meets its opposite through the population's mean, and the
 //! winner of each game takes a place in the mating pool.
 
+use std::collections::BTreeMap;
+
 use rand::RngExt;
 use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
@@ -50,6 +52,9 @@ pub struct Population {
     /// Selection's pull on each weight, and whether that has ever been beyond chance.
     drifts: Vec<(Trend, bool)>,
     ochiai: Vec<Option<f64>>,
+    /// For each weight that was held at first, the pairs that had been played when it joined.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    joined_at: BTreeMap<usize, u64>,
 }
 
 impl Population {
@@ -73,6 +78,7 @@ impl Population {
             sparring: (0.0, 0.0),
             drifts: vec![(Trend::default(), false); space.len()],
             ochiai: founders.ochiai.clone(),
+            joined_at: BTreeMap::new(),
             preset,
             space,
             rng,
@@ -240,8 +246,9 @@ impl Strategy for Population {
     }
 
     fn tell(&mut self, stage: Stage, round: &Round, scores: &[PairScore]) -> Vec<Individual> {
-        let earlier = 1.0 - scores.len() as f64 / stage.pairs_played as f64;
-        let memory = libm::pow(earlier, RECENCY);
+        // The share of the games since some pair that came before this round.
+        let earlier = |since: u64| 1.0 - scores.len() as f64 / (stage.pairs_played - since) as f64;
+        let memory = libm::pow(earlier(0), RECENCY);
         // The level rests on few games, so it forgets half as fast.
         let individuals = self.rate(round, scores, memory.sqrt());
 
@@ -260,8 +267,11 @@ impl Strategy for Population {
         self.answer = match individuals.iter().max_by(|a, b| a.fitness.total_cmp(&b.fitness)) {
             Some(best) if self.preset.answer == Answer::Best => self.space.point(&best.weights),
             _ => {
-                let blend = |(old, new): (&f64, f64)| new + earlier * memory * (old - new);
-                self.answer.iter().zip(self.centre()).map(blend).collect()
+                let blend = |(index, (old, new)): (usize, (&f64, f64))| {
+                    let earlier = earlier(self.joined_at.get(&index).copied().unwrap_or(0));
+                    new + earlier * libm::pow(earlier, RECENCY) * (old - new)
+                };
+                self.answer.iter().zip(self.centre()).enumerate().map(blend).collect()
             }
         };
         individuals
@@ -277,6 +287,14 @@ impl Strategy for Population {
 
     fn consider(&mut self, weights: &[f64]) {
         self.advice.propose(&self.centre(), &self.space.point(weights));
+    }
+
+    fn release(&mut self, index: usize, stage: Stage) {
+        let start = self.space.start[index];
+        let drift = std::mem::replace(&mut self.mean[index], start) - start;
+        self.children.iter_mut().for_each(|child| child.genes[index] -= drift);
+        (self.answer[index], self.drifts[index]) = (start, (Trend::default(), false));
+        self.joined_at.insert(index, stage.pairs_played);
     }
 
     fn recommendation(&self) -> Vec<f64> {

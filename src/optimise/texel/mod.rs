@@ -105,6 +105,10 @@ impl Strategy for Texel {
         round.standings(scores, |result| result.score - 0.5)
     }
 
+    fn release(&mut self, index: usize, _: Stage) {
+        self.playing[index] = self.space.start[index];
+    }
+
     fn recommendation(&self) -> Vec<f64> {
         self.space.values(&self.playing)
     }

@@ -79,6 +79,10 @@ impl SearchCost {
         self.nanos as f64 / 1e6 / self.moves.max(1) as f64
     }
 
+    pub fn nodes_a_move(&self) -> f64 {
+        self.nodes as f64 / self.moves.max(1) as f64
+    }
+
     pub fn longest_ms(&self) -> f64 {
         self.longest_nanos as f64 / 1e6
     }

@@ -1,6 +1,7 @@
 //! A match between two entrants.
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use super::setup::Arbiter;
 use super::{Arena, Entrant, Job, Openings, PairResult, Pool, Setup, Tally};
@@ -21,6 +22,8 @@ pub struct Match<'a> {
     pub seed: Seed,
     /// Stops the match early once it decides.
     pub sprt: Option<Sprt>,
+    /// Stops the match once another pair would end after this.
+    pub deadline: Option<Instant>,
     pub keep_moves: bool,
 }
 
@@ -38,6 +41,7 @@ impl<'a> Match<'a> {
             pairs,
             seed,
             sprt: None,
+            deadline: None,
             keep_moves: false,
         }
     }
@@ -58,7 +62,9 @@ impl<'a> Match<'a> {
             watch(&result, &tally)?;
             tally.ran_out = self.is_exhausted(&tally) && number as u64 + 1 < self.pairs;
             let decided = self.sprt.is_some_and(|sprt| sprt.decide(&tally.pairs).is_some());
-            Ok(!decided && !tally.ran_out)
+            let is_late =
+                |deadline| Instant::now() + Duration::from_nanos(result.cpu_nanos) > deadline;
+            Ok(!decided && !tally.ran_out && !self.deadline.is_some_and(is_late))
         })?;
         // Held-back openings stand for all others. Where games repeat, the rest from the same
         // opening are near copies, which tell of that opening alone.

@@ -65,7 +65,8 @@ impl JobRunner {
                 PairResult { traces, ..scored(half_points) }
             }
             Judge::Surface(surface) => {
-                let [a, b] = weights.map(or_start);
+                let amount = job.entrants[0].limit.amount();
+                let [a, b] = weights.map(|weights| surface.as_seen_at(amount, &or_start(weights)));
                 scored(surface.play_pair(&a, &b, &mut job.seeds[0].rng()))
             }
         };

@@ -142,17 +142,13 @@ impl PlayerSpec {
     /// What this player may spend on a turn, in a game that has at most `moves_left` to go.
     pub(crate) fn budget(&self, asked: &MoveRequest, moves_left: Option<u32>) -> Budget {
         let mut budget = Budget::default();
-        let limit = match asked.limit {
-            Limit::Depth(depth) => self.limit_at_depth(depth),
-            limit => limit,
-        };
-        match limit {
+        match self.own_limit(asked.limit) {
             Limit::Depth(depth) => budget.depth = Some(depth),
             Limit::Nodes(playouts) if self.counts_playouts() => budget.playouts = Some(playouts),
             Limit::Nodes(nodes) => budget.nodes = Some(nodes),
             Limit::Millis(ms) => budget.time = Some(Allowance::fixed(ms)),
             Limit::Clock { .. } => {
-                let clocks = asked.clocks.or(limit.clocks()).unwrap_or_default();
+                let clocks = asked.clocks.or(asked.limit.clocks()).unwrap_or_default();
                 let side = asked.position.to_move().index();
                 // About half of the moves left are ours, and the last ones take no thought.
                 let to_go = clocks.moves_to_go.or(moves_left.map(|moves| moves / 4 + 3));

@@ -18,8 +18,10 @@ mod tests;
 
 pub use game_type::{GameType, Observation};
 pub use model::SEARCH_GROUP;
-pub(crate) use options::number;
+pub(crate) use named_engine::{Named, RUN, engine_spec};
+pub(crate) use options::{Options, limit, number};
 pub(crate) use parse::{MOST_MEGABYTES, anchored, with_files};
+pub(crate) use request::USUAL_MOVES;
 pub use request::{Choice, Clocks, Fault, FaultKind, Limit, MoveRequest, Player};
 pub use signature::{pace, signature};
 pub use spec::{PlayerKind, PlayerSpec};

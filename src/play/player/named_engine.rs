@@ -1,16 +1,18 @@
-//! The two ways to name an outside engine: `@FILE.toml` and `engine:PATH`, each with options.
+//! Players that are named by a path: `@FILE.toml`, `engine:PATH` and `run:DIR`, each with options.
 
 use std::path::Path;
 
 use super::options::{Options, limit};
 use super::outside::{EngineConfig, OptionValue};
-use super::{GameType, PlayerKind, PlayerSpec};
+use super::{GameType, Limit, PlayerKind, PlayerSpec};
 use crate::base::error::{Error, Result, refuse};
 use crate::base::files::{self, Names, fold_key};
 use crate::weights::{Parameter, WeightFile};
 
 const FILE: &str = "@";
 const PROGRAM: &str = "engine:";
+/// Only the layer that knows run folders can read such a player.
+pub const RUN: &str = "run:";
 
 pub struct Named<'a> {
     pub prefix: &'static str,
@@ -19,16 +21,16 @@ pub struct Named<'a> {
 }
 
 impl<'a> Named<'a> {
-    /// The path goes on past a comma if there is such a file.
+    /// The path goes on past a comma if there is such a file or folder.
     pub fn split(text: &'a str, folder: &Path) -> Option<Self> {
         let starts = |prefix: &&str| {
             text.get(..prefix.len()).is_some_and(|it| it.eq_ignore_ascii_case(prefix))
         };
-        let prefix = [FILE, PROGRAM].into_iter().find(starts)?;
+        let prefix = [FILE, PROGRAM, RUN].into_iter().find(starts)?;
         let rest = &text[prefix.len()..];
         let ends = || rest.match_indices(',').map(|(at, _)| at).chain([rest.len()]).take(16);
         let end = ends()
-            .filter(|&end| folder.join(rest[..end].trim()).is_file())
+            .filter(|&end| folder.join(rest[..end].trim()).exists())
             .last()
             .or(ends().next())?;
         Some(Self { prefix, path: rest[..end].trim(), options: rest.get(end + 1..).unwrap_or("") })
@@ -36,8 +38,9 @@ impl<'a> Named<'a> {
 
     pub fn spec(&self, game_type: &GameType, folder: &Path) -> Result<PlayerSpec> {
         let mut options = Options::parse(self.options, folder)?;
-        let (mut engine, own_limit) = match self.prefix {
+        let (engine, own_limit) = match self.prefix {
             FILE => EngineConfig::read_player_file(&folder.join(self.path))?,
+            RUN => refuse!("a run cannot play here; name its searcher or engine, with weights=DIR"),
             _ => (self.program(&mut options, game_type, folder)?, None),
         };
         let Some(limit) =
@@ -47,9 +50,6 @@ impl<'a> Named<'a> {
                 "give exactly one of `depth`, `nodes`, `ms` and `clock`, as in ,nodes=10000 or above any table of its file"
             );
         };
-        if let Some(name) = options.text("weights_option") {
-            engine.weights_option = Some(name.into());
-        }
         let mut fixed = Vec::new();
         if let Some(file) = options.text("weights") {
             let weights = WeightFile::read(&folder.join(file))?.weights.into_iter();
@@ -57,18 +57,7 @@ impl<'a> Named<'a> {
                 weights.map(|(name, value)| Parameter::new(name, value, value, value).frozen()),
             );
         }
-        // Weights overrule a file's options, and options given here overrule both.
-        let weights = Names::new(fixed.iter().map(|weight| &weight.name));
-        engine.options.retain(|name, _| weights.find(name).is_none());
-        for (name, value) in options.with_prefix("option.") {
-            engine.options.retain(|own, _| fold_key(own) != name);
-            fixed.retain(|weight| fold_key(&weight.name) != name);
-            engine.options.insert(name, OptionValue::Text(value.into()));
-        }
-        let name = options.text("name").map(String::from);
-        options.text("option.NAME");
-        options.finish("an engine")?;
-        Ok(PlayerSpec { fixed, name, ..PlayerSpec::new(PlayerKind::Outside(engine), limit) })
+        engine_spec(engine, limit, fixed, options)
     }
 
     fn program(
@@ -96,4 +85,28 @@ impl<'a> Named<'a> {
         }
         engine.resolve(folder).map(|()| engine)
     }
+}
+
+/// An engine with `fixed` weights, and with the options that remain after its limit and weights.
+pub fn engine_spec(
+    mut engine: EngineConfig,
+    limit: Limit,
+    mut fixed: Vec<Parameter>,
+    mut options: Options,
+) -> Result<PlayerSpec> {
+    if let Some(name) = options.text("weights_option") {
+        engine.weights_option = Some(name.into());
+    }
+    // Weights overrule a file's options, and options given here overrule both.
+    let weights = Names::new(fixed.iter().map(|weight| &weight.name));
+    engine.options.retain(|name, _| weights.find(name).is_none());
+    for (name, value) in options.with_prefix("option.") {
+        engine.options.retain(|own, _| fold_key(own) != name);
+        fixed.retain(|weight| fold_key(&weight.name) != name);
+        engine.options.insert(name, OptionValue::Text(value.into()));
+    }
+    let name = options.text("name").map(String::from);
+    options.text("option.NAME");
+    options.finish("an engine")?;
+    Ok(PlayerSpec { fixed, name, ..PlayerSpec::new(PlayerKind::Outside(engine), limit) })
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::named_engine::Named;
+use super::named_engine::{Named, RUN};
 use super::options::{self, Options, limit, number};
 use super::{GameType, Limit, PlayerKind, PlayerSpec, solver};
 use crate::base::error::{Error, Result, refuse, suggestion};
@@ -36,7 +36,7 @@ impl PlayerSpec {
         }
     }
 
-    fn take_weights(&mut self, file: &WeightFile, game_type: &GameType) -> Result<()> {
+    pub(crate) fn take_weights(&mut self, file: &WeightFile, game_type: &GameType) -> Result<()> {
         (self.weights, self.network) =
             (Some(game_type.with_weights(file)?.1), file.network.clone());
         Ok(())
@@ -68,6 +68,7 @@ impl PlayerSpec {
                     "best",
                     "engine:PATH",
                     "@FILE.toml",
+                    "run:DIR",
                 ];
                 refuse!("there is no such player; {}", suggestion(&name, names));
             }
@@ -126,13 +127,17 @@ pub(crate) fn anchored(spec: &str, folder: &Path) -> String {
         (Some(Named { prefix, path, options }), _) => {
             let comma = if options.is_empty() { "" } else { "," };
             // A folder may have the name of a program that is on the PATH.
-            let file = absolute(path).filter(|path| Path::new(path).is_file());
+            let file = absolute(path).filter(|path| prefix == RUN || Path::new(path).is_file());
             (format!("{prefix}{}{comma}", file.as_deref().unwrap_or(path)), options)
         }
         (None, Some((name, list))) => (format!("{name}:"), list),
         (None, None) => return spec.into(),
     };
-    head + &with_files(list, folder, |_, file| absolute(file))
+    // A run's `weights=start` names no file, even if there is one of that name.
+    let is_run = head.starts_with(RUN);
+    head + &with_files(list, folder, |_, file| {
+        absolute(file).filter(|_| !is_run || file != "start")
+    })
 }
 
 /// A list of options, with another name for each file that `rename` gives one for. It hears the key too.

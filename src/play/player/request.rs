@@ -13,6 +13,8 @@ use crate::search::{Report, Request, Variation};
 pub(crate) const MOST_NODES: u64 = 1_000_000_000_000;
 /// A day.
 pub(crate) const MOST_MS: u64 = 86_400_000;
+/// The moves that each side makes in a usual game.
+pub(crate) const USUAL_MOVES: u32 = 65;
 
 /// How long a player may think about each move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -62,6 +64,32 @@ impl Limit {
         }
     }
 
+    /// Reads a clock, or `nodes=20000`, `ms=100` or `depth=4`.
+    pub fn parse(text: &str) -> Result<Self, Error> {
+        let Some((key, value)) = text.split_once('=') else {
+            return Self::parse_clock(text).or_else(|_| {
+                refuse!(
+                    "`{}` is no limit; give a clock in seconds such as \"10+0.1\", or \"nodes=20000\", \"ms=100\" or \"depth=4\"",
+                    crate::base::files::excerpt(text)
+                )
+            });
+        };
+        match key.trim().to_lowercase().as_str() {
+            "clock" => Self::parse_clock(value),
+            key => Self::counted(key, super::number(key, value, 0..=u64::MAX)?),
+        }
+    }
+
+    /// The text that [`Self::parse`] reads.
+    pub fn text(self) -> String {
+        match self {
+            Self::Depth(depth) => format!("depth={depth}"),
+            Self::Nodes(nodes) => format!("nodes={nodes}"),
+            Self::Millis(ms) => format!("ms={ms}"),
+            Self::Clock { .. } => self.clock_text().unwrap_or_default(),
+        }
+    }
+
     /// A clock as it is written.
     pub fn clock_text(self) -> Option<String> {
         let Self::Clock { base_ms, increment_ms, moves } = self else { return None };
@@ -79,7 +107,7 @@ impl Limit {
             "depth" => (Self::Depth(count as u32), crate::games::MAX_PLY as u64),
             "nodes" => (Self::Nodes(count), MOST_NODES),
             "ms" => (Self::Millis(count), MOST_MS),
-            _ => refuse!("an engine has no `{key}`; use depth, nodes or ms"),
+            _ => refuse!("there is no limit `{key}`; use depth, nodes or ms"),
         };
         if !(1..=most).contains(&count) {
             refuse!("`{key}` must be from 1 to {most}");
@@ -96,6 +124,26 @@ impl Limit {
                 Self::Clock { base_ms: scaled(base_ms), increment_ms: scaled(increment_ms), moves }
             }
             counted => counted,
+        }
+    }
+
+    /// One depth more, or twice the nodes or the time.
+    pub fn deeper(self) -> Self {
+        match self {
+            Self::Depth(depth) => Self::Depth(depth + 1),
+            Self::Nodes(nodes) => Self::Nodes(2 * nodes),
+            timed => timed.scaled(2.0),
+        }
+    }
+
+    /// The milliseconds that a move usually takes, under a limit of time.
+    pub fn usual_ms(self) -> Option<f64> {
+        match self {
+            Self::Millis(ms) => Some(ms as f64),
+            Self::Clock { base_ms, increment_ms, moves } => {
+                Some(base_ms as f64 / f64::from(moves.unwrap_or(USUAL_MOVES)) + increment_ms as f64)
+            }
+            _ => None,
         }
     }
 

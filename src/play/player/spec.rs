@@ -62,12 +62,12 @@ impl PlayerSpec {
         }
     }
 
-    /// The limit at one rung of a `[sparring] depth` ladder.
-    /// UCT gets 100 playouts on the first rung, and twice as many on each next one.
-    pub fn limit_at_depth(&self, depth: u32) -> Limit {
-        match self.kind {
-            PlayerKind::Uct(_) => Limit::Nodes(50 << depth.min(30)),
-            _ => Limit::Depth(depth),
+    /// What a rung's limit means to this player. UCT has no depth, so it gets 100 playouts for the
+    /// first, and twice as many for each next one.
+    pub fn own_limit(&self, limit: Limit) -> Limit {
+        match (&self.kind, limit) {
+            (PlayerKind::Uct(_), Limit::Depth(depth)) => Limit::Nodes(50 << depth.min(30)),
+            _ => limit,
         }
     }
 

@@ -32,3 +32,8 @@ pub fn curve_games(budget: u64) -> u64 {
 pub fn verdict_games(budget: u64) -> u64 {
     (budget / 8 * 2).clamp(200, 2000)
 }
+
+/// A game at a millisecond a move costs about as much as fifty at a low depth.
+pub fn equal_time_games(budget: u64) -> u64 {
+    (budget / 200 * 2).clamp(2, 1000)
+}

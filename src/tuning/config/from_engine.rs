@@ -19,15 +19,16 @@ use crate::weights::{MAX_LISTED, Parameter, import};
 /// Megabytes; shallow games need no more, and it is cleared for every game.
 const SMALL_HASH: f64 = 4.0;
 
-/// Options that concern the machine, the clock or a handicap have a word that starts or ends so,
-const SETTING_STEMS: &str = "hash thread threads cpus cache memory multipv overhead time timeout \
-    clock slow slowness slowmover emergency latency delay ponder skill handicap blunder syzygy \
+/// Options that concern the machine, its lag, a fixed limit or a handicap are not for games to decide.
+/// They have a word that starts or ends so,
+const SETTING_STEMS: &str = "hash thread threads cpus cache memory multipv overhead timeout \
+    emergency latency delay ponder skill handicap blunder syzygy \
     bitbase tablebase nalimov gaviota egtb book random debug";
 /// or one of these words,
-const SETTING_WORDS: &str = "uci elo rating nps tm tc mtg lag ms seed cores cpu";
+const SETTING_WORDS: &str = "uci elo rating nps lag seed cores cpu";
 /// or a name that ends so, with its words run together,
-const SETTING_ENDS: &str = "multipv searchdepth splitdepth movehorizon movestogo nodelimit \
-    nodeslimit depthlimit limitstrength playingstrength strengthlevel persecond movebuffer";
+const SETTING_ENDS: &str = "multipv searchdepth searchtime movetime nodestime splitdepth nodelimit \
+    timelimit timebuffer timemargin nodeslimit depthlimit limitstrength playingstrength strengthlevel persecond movebuffer";
 /// or just this name.
 const SETTING_NAMES: &str = "strength level difficulty speed nodes depth maxnodes maxdepth ucielo";
 
@@ -72,7 +73,7 @@ pub fn from_engine(
                 (OptionKind::Spin { .. }, _) | (OptionKind::Text, Some(_))
                     if is_setting(&option.name) =>
                 {
-                    Err(Error::input("it concerns the machine, the clock or a handicap"))
+                    Err(Error::input("it concerns the machine, a fixed limit or a handicap"))
                 }
                 (&OptionKind::Spin { min, max, is_whole }, Some(start))
                     if (max - min).is_finite() =>
@@ -180,10 +181,10 @@ mod tests {
 
     #[test]
     fn settings_are_told_from_weights() {
-        let settings = "Elo|UCI_Elo|Emergency Base Time|Move Slowness|nodestime|MoveOverhead|\
-                        Skill_Level|MultiPV|Strength|hashsize|Minimum Split Depth|TmNodeBase";
+        let settings = "Elo|UCI_Elo|Emergency Base Time|Search Time|nodestime|MoveOverhead|\
+                        Skill_Level|MultiPV|Strength|hashsize|Minimum Split Depth|Time Buffer";
         let weights = "King Safety|ShelterStrength|PawnsLow|Development|Threat Depth|Tempo|\
-                       Check Extension (PV nodes)|KingsKiller|FlagBonus";
+                       Check Extension (PV nodes)|KingsKiller|FlagBonus|TmNodeBase|softTimeScale";
         assert_eq!(settings.split('|').find(|name| !is_setting(name)), None);
         assert_eq!(weights.split('|').find(|name| is_setting(name)), None);
     }

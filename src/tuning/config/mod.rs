@@ -9,8 +9,10 @@ mod learner;
 mod network;
 mod parameters;
 mod resolve;
+mod sizes;
 mod source;
 mod sparring;
+mod target;
 mod template;
 mod verdict;
 
@@ -49,6 +51,8 @@ pub struct Config {
     pub(crate) format: u32,
     pub(crate) game: String,
     pub(crate) games: Option<u64>,
+    pub(crate) hours: Option<f64>,
+    pub(crate) target: Option<String>,
     #[serde(default = "first_seed")]
     pub(crate) seed: u64,
     #[serde(default, alias = "optimizer")]
@@ -147,6 +151,13 @@ impl Config {
         Ok(Self { source: Source { path: path.into(), text: text.into() }, ..config })
     }
 
+    /// Replaces the budget, whether it was in games or in hours, if either is given.
+    pub(crate) fn set_budget(&mut self, games: Option<u64>, hours: Option<f64>) {
+        if games.is_some() || hours.is_some() {
+            (self.games, self.hours) = (games, hours);
+        }
+    }
+
     /// The same config with some keys replaced; tables are merged key by key.
     pub(crate) fn overridden(&self, overrides: Map<String, Value>) -> Result<Self> {
         fn merge(old: &mut Value, new: Value) {
@@ -158,8 +169,10 @@ impl Config {
             }
         }
         let mut tree = files::parse_toml(&self.to_toml()?)?;
+        let budget = ["games", "hours"].map(|key| overrides.contains_key(key));
         merge(&mut tree, overrides.into());
-        let merged: Self = files::from_tree(tree, "")?;
+        let mut merged: Self = files::from_tree(tree, "")?;
+        merged.set_budget(merged.games.filter(|_| budget[0]), merged.hours.filter(|_| budget[1]));
         Ok(Self { source: self.source.clone(), supplied: self.supplied.clone(), ..merged })
     }
 

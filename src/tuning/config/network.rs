@@ -12,7 +12,7 @@ use crate::weights::network::Network;
 impl Config {
     /// The network that the tuned player starts with. Starting weights bring their own, which stays
     /// as it is unless there is a `[network]` table.
-    pub(super) fn start_network(
+    pub(crate) fn start_network(
         &mut self,
         game_type: Option<&GameType>,
     ) -> Result<Option<Arc<Network>>> {
@@ -59,12 +59,9 @@ impl Config {
     /// Holds the search's genes still unless the games can judge them. At a fixed depth a wider
     /// margin costs nothing, and only UCT explores.
     pub(super) fn freeze_idle_margins(&mut self, game_type: &GameType, player: &PlayerSpec) {
-        let by_depth = self.sparring.nodes.is_none()
-            && self.sparring.ms.is_none()
-            && self.sparring.clock.is_none();
         let are_judged = match player.kind {
             PlayerKind::Uct(_) => !game_type.is_selective(),
-            _ => game_type.is_selective() && !by_depth,
+            _ => game_type.is_selective() && !self.sparring.is_by_depth(),
         };
         self.weights.freeze.extend((!are_judged).then(|| SEARCH_GROUP.into()));
     }

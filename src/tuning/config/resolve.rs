@@ -1,21 +1,23 @@
 //! Checking a config and turning it into a plan.
 
+use std::time::Instant;
+
 use super::Config;
-use super::defaults::{self, Defaults};
+use super::defaults::Defaults;
 use super::entry::ParameterEntry;
 use super::parameters;
-use super::verdict::MOST_SPRT_GAMES;
+use super::sizes::Needs;
 use crate::base::error::{Error, Result, Warn};
 use crate::base::seed::Seed;
 use crate::games::registry;
 use crate::games::surface::Surface;
 use crate::optimise::{Method, Optimiser, Settings};
-use crate::play::arena::{Arbiter, Openings, Pool, Setup};
+use crate::play::arena::{Adjudication, Arbiter, Openings, Pool, Setup};
 use crate::play::player::{GameType, Limit, PlayerKind, PlayerSpec, anchored};
-use crate::tuning::Plan;
-use crate::weights::Parameter;
+use crate::tuning::cost::forecast_pairs;
+use crate::tuning::run::parse_player;
+use crate::tuning::{MatchPlan, Plan, Rung};
 
-const MOST_GAMES: u64 = 10_000_000_000;
 /// Members times weights in a whole run.
 const MOST_LOGGED_VALUES: f64 = 5e7;
 
@@ -23,6 +25,7 @@ impl Config {
     /// Checks everything, tries any outside program, and fills in what was left out, so that the
     /// config then repeats the run from any folder and under later defaults.
     pub(crate) fn resolve(&mut self, warn: Warn) -> Result<Plan> {
+        let began = Instant::now();
         self.game = self.game.trim().to_lowercase();
         let game_type = self.game_type()?;
         if let Some(game_type) = &game_type {
@@ -36,7 +39,13 @@ impl Config {
         self.refuse_idle_keys(game_type.as_ref(), warn)?;
         let defaults =
             if self.engine.is_some() { Defaults::ENGINE } else { Defaults::of(&self.game) };
-        let [pairs, curve_pairs, verdict_pairs, deeper_pairs] = self.sizes(defaults)?;
+        self.refuse_bad_numbers()?;
+        let (pairs, hours) = self.budget(defaults, began)?;
+        let sprt = self.verdict.test().map_err(|error| self.source.place("verdict.sprt", error))?;
+        // A limit under [verdict] asks only to be judged there, after tuning on the usual ladder.
+        let climbs = self.target.is_some() && self.engine.is_none() && !self.sparring.has_ladder();
+        let given_target = self.given_target()?;
+        given_target.filter(|_| climbs).into_iter().for_each(|target| self.climb_to(target));
         let built_in = game_type.is_some() && self.engine.is_none();
         let must_learn = self.ga.as_ref().is_some_and(|ga| ga.learn == Some(true));
         let mut optimiser = self.optimiser_settings(self.may_have_features(), warn)?;
@@ -74,52 +83,81 @@ impl Config {
         // The list below says which are tuned, even if a later version's default choice is wider.
         self.weights.tune = built_in.then(Vec::new);
         self.parameter = ParameterEntry::list(&parameters);
-        let ladder = self.sparring.resolve(defaults.depth, &players, &self.source)?;
-        let hearings = self.verdict.hearings(
-            &ladder,
-            &players,
-            [verdict_pairs, deeper_pairs],
-            &self.source,
-        )?;
         let mut openings = Openings::Generated;
+        if let Some(game_type) = &game_type {
+            let (file, plies) = (self.openings.as_deref(), self.opening_plies.map(usize::from));
+            openings = Openings::choose(file, game_type, &players, plies, Seed(self.seed), warn)
+                .map_err(|error| self.source.place("openings", error))?;
+        }
+        let (ladder, target) = match &game_type {
+            Some(game_type) if !built_in => {
+                self.fit_to_engine(game_type, &mut players, &parameters, warn)?
+            }
+            _ => {
+                let ladder = self.sparring.resolve(defaults.depth, &players, &self.source)?;
+                let target = given_target.unwrap_or(ladder.last_limit);
+                (ladder, target)
+            }
+        };
+        let [target_rung, deeper_rung] = [target, target.deeper()].map(|it| Rung::at(it, &players));
+        let training = self.network.clone().filter(|network| network.train);
+        // A built-in game's own ladder of depths spends most of the budget at the target already,
+        // and there is no network that lies part of the way between two others.
+        let has_cheap_rungs = ladder.rungs.len() > 1 && (ladder.shares_time || !built_in);
+        let sizes = self.sizes(Needs {
+            ladder: &ladder,
+            ends_at_target: ladder.last_limit == target,
+            chooses_step: (self.target.is_some() || has_cheap_rungs) && training.is_none(),
+            plays_equal_time: built_in && target.is_repeatable(),
+        })?;
         let arbiter = match (game_type, &self.referee) {
             (Some(game_type), _) => {
-                let (file, plies) = (self.openings.as_deref(), self.opening_plies.map(usize::from));
-                openings =
-                    Openings::choose(file, &game_type, &players, plies, Seed(self.seed), warn)
-                        .map_err(|error| self.source.place("openings", error))?;
-                let top = ladder.top();
-                let limits = [Some(top.limit), top.sparring_limit];
-                self.try_engines(&game_type, &mut players, &parameters, limits, warn)?;
+                if let Some((player, limit)) = players.get_mut(1).zip(ladder.top().sparring_limit) {
+                    let tried = game_type.try_engine(player, &[], limit, warn);
+                    tried.map_err(|error| self.source.place("sparring.player", error))?;
+                }
                 Arbiter::Board { game_type, players, adjudication: self.adjudication }
             }
             (None, Some(referee)) => Arbiter::Referee(referee.clone()),
-            (None, None) => Arbiter::Surface(self.surface.clone().unwrap_or_default()),
+            (None, None) => {
+                let surface = self.surface.get_or_insert_default();
+                surface.settled_at = surface.settled_at.or(surface.drift.map(|_| target.amount()));
+                Arbiter::Surface(surface.clone())
+            }
         };
         let setup = std::sync::Arc::new(Setup { arbiter, parameters });
         let (features, learner) =
-            self.find_features(&mut optimiser, must_learn, (&setup, ladder.top().limit), warn)?;
+            self.find_features(&mut optimiser, must_learn, (&setup, ladder.usual_limit()), warn)?;
         let pairs = self.settle_generations(&mut optimiser, &setup, pairs, warn)?;
-        let logged_members = self.logged_members(&optimiser, setup.tuned().len(), pairs, warn);
-        let plan = Plan {
-            logged_members,
+        let mut plan = Plan {
+            logged_members: usize::MAX,
             game: self.game.clone(),
+            first_acting_rungs: self.first_acting_rungs(&setup.tuned(), &ladder)?,
             setup,
             optimiser,
-            training: self.network.clone().filter(|network| network.train),
+            training,
             features,
             learner,
             ladder,
             openings,
             seed: Seed(self.seed),
             pairs,
-            curve_points: (*self.curve.points.get_or_insert(defaults::CURVE_POINTS)).into(),
-            curve_pairs,
-            hearings,
+            hours,
+            curve_points: sizes.curve_points,
+            curve_pairs: sizes.curve,
+            step_pairs: sizes.step,
+            verdict: MatchPlan { rung: target_rung, pairs: sizes.verdict, sprt },
+            deeper: MatchPlan { rung: deeper_rung, pairs: sizes.deeper, sprt: None },
+            equal_time_pairs: sizes.equal_time,
             saved_games: self.logs.games,
             fault_limits: self.faults,
             records: self.records.clone(),
         };
+        if hours.is_some() {
+            plan.pairs = forecast_pairs(&plan)?;
+        }
+        plan.logged_members =
+            self.logged_members(&plan.optimiser, plan.first_acting_rungs.len(), plan.pairs, warn);
         self.cautions(&plan).for_each(warn);
         Ok(plan)
     }
@@ -208,6 +246,7 @@ impl Config {
             ("sparring.candidate_depth", self.sparring.candidate_depth.is_some(), board),
             ("sparring.candidate_nodes", self.sparring.candidate_nodes.is_some(), board),
             ("sparring.candidate_ms", self.sparring.candidate_ms.is_some(), board),
+            ("sparring.held_until", self.sparring.held_until.is_some(), self.engine.is_some()),
             ("openings", self.openings.is_some(), board),
             ("logs.games", self.logs.games.is_some(), board),
             ("opening_plies", self.opening_plies.is_some(), self.openings.is_some()),
@@ -244,8 +283,7 @@ impl Config {
         Ok(())
     }
 
-    /// The pairs for tuning, for a point of the curve, and for each half of the verdict.
-    fn sizes(&mut self, defaults: Defaults) -> Result<[u64; 4]> {
+    fn refuse_bad_numbers(&self) -> Result<()> {
         if i64::try_from(self.seed).is_err() {
             return self
                 .source
@@ -256,34 +294,17 @@ impl Config {
                 .source
                 .refuse("faults.share", "`share` is a share of the games; give 0 to 1");
         }
-        let pairs = |key: &str, games: &mut Option<u64>, usual| match *games.get_or_insert(usual) {
-            games @ 2..=MOST_GAMES => Ok(games / 2),
-            games => {
-                let why =
-                    format!("`{key}` is {games}; games come in pairs, so give 2 to {MOST_GAMES}");
-                self.source.refuse(key, why)
-            }
-        };
-        let budget = self.games.unwrap_or(defaults.games);
-        let (usual, has_test) = (defaults::verdict_games(budget), self.verdict.sprt.is_some());
-        let verdict = pairs(
-            "verdict.games",
-            &mut self.verdict.games,
-            if has_test { MOST_SPRT_GAMES } else { usual },
-        )?;
-        let deeper = if has_test { usual.min(2 * verdict) } else { 2 * verdict };
-        Ok([
-            pairs("games", &mut self.games, budget)?,
-            pairs("curve.games", &mut self.curve.games, defaults::curve_games(budget))?,
-            verdict,
-            pairs("verdict.deeper_games", &mut self.verdict.deeper_games.clone(), deeper)?,
-        ])
+        if self.adjudication.time_margin > Adjudication::MOST_TIME_MARGIN {
+            let why = format!("give at most {} milliseconds", Adjudication::MOST_TIME_MARGIN);
+            return self.source.refuse("adjudication.time_margin", why);
+        }
+        Ok(())
     }
 
     /// The tuned player, and the sparring one if it differs.
     fn players(&mut self, game_type: &GameType) -> Result<Vec<PlayerSpec>> {
         let parse = |text: &str, key: &str| {
-            PlayerSpec::parse(text, game_type, &self.source.folder())
+            parse_player(text, game_type, &self.source.folder())
                 .map_err(|error| self.source.place(key, error))
         };
         let tuned = match &self.engine {
@@ -303,35 +324,16 @@ impl Config {
         std::iter::once(Ok(tuned)).chain(sparring).collect()
     }
 
-    fn try_engines(
-        &mut self,
-        game_type: &GameType,
-        players: &mut [PlayerSpec],
-        parameters: &[Parameter],
-        limits: [Option<Limit>; 2],
-        warn: Warn,
-    ) -> Result<()> {
-        let roles = [("engine", parameters), ("sparring.player", &[])];
-        for ((player, (key, parameters)), limit) in players.iter_mut().zip(roles).zip(limits) {
-            let Some(limit) = limit else { continue };
-            let tried = game_type.try_engine(player, parameters, limit, warn);
-            tried.map_err(|error| self.source.place(key, error))?;
-        }
-        if let PlayerKind::Outside(tried) = &players[0].kind {
-            self.engine = Some(tried.clone());
-        }
-        Ok(())
-    }
-
     fn cautions(&self, plan: &Plan) -> impl Iterator<Item = String> {
-        let few_openings = plan
-            .openings
-            .listed(Pool::Verdict)
-            .filter(|held| self.openings.is_some() && (held.len() as u64) < plan.hearings[0].pairs);
+        let few_openings = plan.openings.listed(Pool::Verdict).filter(|held| {
+            self.openings.is_some()
+                && plan.hours.is_none()
+                && (held.len() as u64) < plan.verdict.pairs
+        });
         [
-            (!plan.is_repeatable()).then(|| "the players are limited by time, so this run is not repeatable".into()),
+            (!plan.is_repeatable()).then(|| "this run is limited by time, so it is not repeatable".into()),
             self.adjudication.trusts_scores().then(|| "adjudicating by the players' own scores rewards weights that inflate them".into()),
-            few_openings.map(|held| format!("only {} openings can be held back for the verdict's {} pairs; more would make it surer", held.len(), plan.hearings[0].pairs)),
+            few_openings.map(|held| format!("only {} openings can be held back for the verdict's {} pairs; more would make it surer", held.len(), plan.verdict.pairs)),
         ]
         .into_iter()
         .flatten()

@@ -1,5 +1,7 @@
 //! The `[sparring]` table, and the ladder that it describes.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::Source;
@@ -38,6 +40,8 @@ pub struct Sparring {
     pub nodes: Option<Span<u64>>,
     pub ms: Option<Span<u64>>,
     pub clock: Option<Span<String>>,
+    /// Each rung's limit, for a ladder of any other shape.
+    pub rungs: Option<Vec<String>>,
     /// One of these holds the candidates still while the sparring engine rises.
     pub candidate_depth: Option<u64>,
     pub candidate_nodes: Option<u64>,
@@ -45,9 +49,37 @@ pub struct Sparring {
     pub margin: Option<f64>,
     /// The tuned player with its starting weights, unless given.
     pub player: Option<String>,
+    /// For each weight of an engine that does not act on the lowest rung, the first on which it
+    /// does, or `never`. It is found out unless given.
+    pub held_until: Option<BTreeMap<String, String>>,
 }
 
 impl Sparring {
+    /// The keys that describe the rungs, as far as they are given.
+    fn ladder_keys(&self) -> impl Iterator<Item = &'static str> + use<> {
+        let keys = [
+            ("depth", self.depth.is_some()),
+            ("nodes", self.nodes.is_some()),
+            ("ms", self.ms.is_some()),
+            ("clock", self.clock.is_some()),
+            ("rungs", self.rungs.is_some()),
+        ];
+        keys.into_iter().filter(|(_, given)| *given).map(|(key, _)| key)
+    }
+
+    pub fn has_ladder(&self) -> bool {
+        self.ladder_keys().next().is_some()
+    }
+
+    pub fn is_by_depth(&self) -> bool {
+        let limits = self.limits().unwrap_or_default();
+        limits.iter().all(|limit| matches!(limit, Limit::Depth(_)))
+    }
+
+    pub fn set_rungs(&mut self, limits: impl IntoIterator<Item = Limit>) {
+        self.rungs = Some(limits.into_iter().map(Limit::text).collect());
+    }
+
     /// Fills in what is left out, and builds the ladder. `players` are the tuned and the sparring one.
     pub fn resolve(
         &mut self,
@@ -55,14 +87,11 @@ impl Sparring {
         players: &[PlayerSpec],
         source: &Source,
     ) -> Result<Ladder> {
-        let keys = [
-            ("depth", self.depth.is_some()),
-            ("nodes", self.nodes.is_some()),
-            ("ms", self.ms.is_some()),
-            ("clock", self.clock.is_some()),
-        ];
-        let mut given = keys.into_iter().filter(|(_, given)| *given).map(|(key, _)| key);
-        let key = given.next().unwrap_or("depth");
+        let mut given = self.ladder_keys();
+        let key = given.next().unwrap_or_else(|| {
+            self.depth = Some(Span::Ends(default_depth));
+            "depth"
+        });
         if let Some(second) = given.next() {
             let why = format!("the ladder has both `{key}` and `{second}`; keep one");
             return source.refuse(&format!("sparring.{second}"), why);
@@ -72,103 +101,80 @@ impl Sparring {
             return source
                 .refuse("sparring.margin", format!("margin is {margin}; give 0 to 10000 Elo"));
         }
-        let (rungs, key) = (self.rungs(default_depth, players), format!("sparring.{key}"));
-        let (mut rungs, deeper) = rungs.map_err(|error| source.place(&key, error.at(&key)))?;
-        let limits = [self.candidate_depth, self.candidate_nodes, self.candidate_ms];
-        let held = Self::single("sparring.candidate_", limits, None, players, source)?;
-        let judged = held.unwrap_or([rungs[rungs.len() - 1], deeper]);
-        for rung in rungs.iter_mut().filter(|_| held.is_some()) {
-            let sparring_limit = rung.sparring_limit.or(Some(rung.limit));
-            *rung = Rung { limit: judged[0].limit, sparring_limit, is_held: true, ..*rung };
-        }
-        Ok(Ladder { rungs, judged, margin })
+        let key = format!("sparring.{key}");
+        let limits = self.limits().map_err(|error| source.place(&key, error.at(&key)))?;
+        let counts = [self.candidate_depth, self.candidate_nodes, self.candidate_ms];
+        let held = one_limit("sparring.candidate_", counts, None, source)?;
+        let rung = |&limit: &Limit| match (Rung::at(limit, players), held) {
+            (rung, None) => rung,
+            (rung, Some(held)) => Rung {
+                limit: Rung::at(held, players).limit,
+                sparring_limit: rung.sparring_limit.or(Some(rung.limit)),
+                is_held: true,
+                ..rung
+            },
+        };
+        Ok(Ladder {
+            rungs: limits.iter().map(rung).collect(),
+            last_limit: held.unwrap_or(limits[limits.len() - 1]),
+            // What one depth more costs depends on the game, and held candidates always cost the same.
+            shares_time: self.depth.is_none() && held.is_none(),
+            margin,
+        })
     }
 
-    /// The rung of whichever one limit is given, and the next above it. Their keys start with `prefix`.
-    pub(super) fn single(
-        prefix: &str,
-        amounts: [Option<u64>; 3],
-        clock: Option<&String>,
-        players: &[PlayerSpec],
-        source: &Source,
-    ) -> Result<Option<[Rung; 2]>> {
-        let given = amounts.map(|amount| amount.is_some()).into_iter().chain([clock.is_some()]);
-        let keys = given.zip(["depth", "nodes", "ms", "clock"]).filter(|key| key.0);
-        match &Vec::from_iter(keys.map(|key| format!("{prefix}{}", key.1)))[..] {
-            [] => Ok(None),
-            [key] => {
-                let [depth, nodes, ms] = amounts.map(|amount| amount.map(Span::One));
-                let mut own = Self {
-                    depth,
-                    nodes,
-                    ms,
-                    clock: clock.cloned().map(Span::One),
-                    ..Self::default()
-                };
-                let (rungs, deeper) =
-                    own.rungs([1, 1], players).map_err(|error| source.place(key, error.at(key)))?;
-                Ok(Some([rungs[0], deeper]))
-            }
-            [one, other, ..] => {
-                source.refuse(other, format!("`{one}` and `{other}` are both limits; keep one"))
-            }
-        }
-    }
-
-    fn rungs(
-        &mut self,
-        default_depth: [u64; 2],
-        players: &[PlayerSpec],
-    ) -> Result<(Vec<Rung>, Rung)> {
-        let doubling = |ends, limit: &dyn Fn(u64) -> Limit| {
-            let [first, last] = checked(ends, MOST_NODES_OR_MS)?;
-            let rung = |amount| Rung {
-                depth: None,
-                limit: limit(amount),
-                sparring_limit: players.get(1).map(|_| limit(amount)),
-                is_held: false,
-            };
-            let below = std::iter::successors(Some(first), |amount| Some(amount * 2))
-                .take_while(|&amount| amount < last);
-            Ok((below.chain([last]).map(rung).collect(), rung(last * 2)))
+    /// Of each rung, lowest first; none if no ladder is given.
+    fn limits(&self) -> Result<Vec<Limit>> {
+        let doubling = |[first, last]: [Limit; 2], size: fn(Limit) -> u64| {
+            checked([first, last].map(size), MOST_NODES_OR_MS)?;
+            let below = std::iter::successors(Some(first), |limit| Some(limit.deeper()));
+            Ok(below.take_while(|&limit| size(limit) < size(last)).chain([last]).collect())
         };
         if let Some(nodes) = &self.nodes {
-            return doubling(nodes.ends(), &Limit::Nodes);
+            return doubling(nodes.ends().map(Limit::Nodes), Limit::amount);
         }
         if let Some(ms) = &self.ms {
-            return doubling(ms.ends(), &Limit::Millis);
+            return doubling(ms.ends().map(Limit::Millis), Limit::amount);
         }
         if let Some(clock) = &self.clock {
-            let [first, last] = clock.ends().map(|text| parse_clock(&text));
-            let ((first, first_increment, first_moves), (last, last_increment, moves)) =
-                (first?, last?);
-            if first_moves != moves {
+            let [first, last] = clock.ends().map(|text| Limit::parse_clock(&text));
+            let ends = [first?, last?];
+            let [first, last] = ends.map(|clock| clock.clocks().and_then(|it| it.moves_to_go));
+            if first != last {
                 refuse!("the two clocks differ in their moves; give both the same");
             }
-            let limit = |base_ms: u64| Limit::Clock {
-                base_ms,
-                increment_ms: if base_ms < last {
-                    first_increment * base_ms / first
-                } else {
-                    last_increment * base_ms / last
-                },
-                moves,
-            };
-            return doubling([first, last], &limit);
+            return doubling(ends, |clock| match clock {
+                Limit::Clock { base_ms: base @ 1.., .. } => base,
+                increment_alone => increment_alone.amount(),
+            });
         }
-        let [first, last] =
-            checked(self.depth.get_or_insert(Span::Ends(default_depth)).ends(), DEEPEST)?;
-        let rung = |depth: u64| {
-            let depth = depth as u32;
-            let limit = |player: usize| players.get(player).map(|spec| spec.limit_at_depth(depth));
-            Rung {
-                depth: Some(depth),
-                limit: limit(0).unwrap_or(Limit::Depth(depth)),
-                sparring_limit: limit(1),
-                is_held: false,
+        if let Some(rungs) = &self.rungs {
+            if !(1..=DEEPEST).contains(&(rungs.len() as u64)) {
+                refuse!("list 1 to {DEEPEST} limits, the cheapest first");
             }
-        };
-        Ok(((first..=last).map(rung).collect(), rung(last + 1)))
+            return rungs.iter().map(|text| Limit::parse(text)).collect();
+        }
+        let Some(depth) = &self.depth else { return Ok(Vec::new()) };
+        let [first, last] = checked(depth.ends(), DEEPEST)?;
+        Ok((first..=last).map(|depth| Limit::Depth(depth as u32)).collect())
+    }
+}
+
+/// Whichever one limit is given by the keys `depth`, `nodes`, `ms` and `clock` after `prefix`.
+pub(super) fn one_limit(
+    prefix: &str,
+    counts: [Option<u64>; 3],
+    clock: Option<String>,
+    source: &Source,
+) -> Result<Option<Limit>> {
+    let [depth, nodes, ms] = counts.map(|count| count.map(Span::One));
+    let own = Sparring { depth, nodes, ms, clock: clock.map(Span::One), ..Sparring::default() };
+    match &Vec::from_iter(own.ladder_keys().map(|key| format!("{prefix}{key}")))[..] {
+        [] => Ok(None),
+        [key] => Ok(own.limits().map_err(|error| source.place(key, error.at(key)))?.pop()),
+        [one, other, ..] => {
+            source.refuse(other, format!("`{one}` and `{other}` are both limits; keep one"))
+        }
     }
 }
 
@@ -182,12 +188,6 @@ fn checked([first, last]: [u64; 2], most: u64) -> Result<[u64; 2]> {
     Ok([first, last])
 }
 
-/// `10+0.1`, in seconds, as milliseconds.
-fn parse_clock(text: &str) -> Result<(u64, u64, Option<u32>)> {
-    let clocks = Limit::parse_clock(text)?.clocks().unwrap_or_default();
-    Ok((clocks.remaining_ms[0], clocks.increment_ms[0], clocks.moves_to_go))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -198,7 +198,8 @@ mod tests {
             &[],
             &Source::default(),
         )?;
-        Ok(ladder.rungs.iter().chain([&ladder.judged[1]]).map(Rung::to_string).collect())
+        let deeper = Rung::at(ladder.last_limit.deeper(), &[]);
+        Ok(ladder.rungs.iter().chain([&deeper]).map(Rung::to_string).collect())
     }
 
     #[test]
@@ -212,7 +213,17 @@ mod tests {
             limits("clock = ['1+0.01', '2+0.1']").unwrap(),
             ["clock 1+0.01", "clock 2+0.1", "clock 4+0.2"]
         );
+        assert_eq!(
+            limits("clock = ['0+0.01', '0+0.02']").unwrap(),
+            ["clock 0+0.01", "clock 0+0.02", "clock 0+0.04"]
+        );
+        assert_eq!(
+            limits("rungs = ['Nodes = 1_000', 'ms=5', '1+0.01']").unwrap(),
+            ["1000 nodes", "5 ms", "clock 1+0.01", "clock 2+0.02"]
+        );
         for bad in [
+            "rungs = []",
+            "rungs = ['plies=3']",
             "depth = [3, 1]",
             "depth = 0",
             "ms = 5\nnodes = 5",

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::defaults::{self, Defaults};
+use super::defaults::Defaults;
 use super::entry::ParameterEntry;
 use super::parameters;
 use super::source::Source;
+use super::target::SHORT_CLOCK;
 use crate::base::error::{Error, Result};
 use crate::games::registry;
 use crate::optimise::CONFIG_TEMPLATE;
@@ -117,14 +118,18 @@ impl Template {
             || (self.declared.is_empty() && registry::find(&self.game).is_some());
         let Defaults { games, depth } =
             if outside { Defaults::ENGINE } else { Defaults::of(&self.game) };
-        let (game, verdict, curve) =
-            (&self.game, defaults::verdict_games(games), defaults::curve_games(games));
+        let game = &self.game;
+        let target = match outside {
+            true => format!("\"{}\"", SHORT_CLOCK.text()),
+            false => format!("\"depth={}\"", depth[1]),
+        };
         let mut text = format!(
             "# Run this with `evoply tune`. Commented keys show their defaults or an example.\n\
              format = 1\n\
              game = \"{game}\"\n\
-             games = {games:<15} # the budget; the learning curve and the verdict come on top\n\
+             games = {games:<15} # the budget for tuning; or hours = 8, for the whole run\n\
              seed = 1\n\
+             # target = {target:<12} # the speed to be strong at: \"10+0.1\", \"nodes=20000\", \"ms=100\" or \"depth=4\"\n\
              # optimiser = \"ga\"      # or td, ga-textbook, spsa, cmaes, texel\n"
         );
         if !self.declared.is_empty() {
@@ -133,18 +138,13 @@ impl Template {
         if outside || !self.declared.is_empty() {
             text += "# openings = \"my.epd\"   # positions or games; generated unless given\n";
         }
-        text + &format!(
-            "\n[sparring]\n\
-             depth = {depth:<15} # the first and last rung; or nodes, ms, or clock = \"10+0.1\"\n\
-             # candidate_depth = 2   # hold the candidates there, while the sparring engine rises\n\
+        text + "\n# The ladder climbs to the target unless it is given here.\n\
+             # [sparring]\n\
+             # nodes = [1000, 8000]  # the first and last rung; or depth, ms, or clock = \"10+0.1\"\n\
              # margin = 50           # the Elo over the sparring engine that earns an early promotion\n\
-             \n# [curve]\n# points = {}\n# games = {curve:<13} # for each point\n\
-             \n# [verdict]\n# games = {verdict:<13} # at the last rung, and again one deeper\n\
-             # clock = \"10+0.1\"      # or depth, nodes or ms: a limit of its own\n\
-             # sprt = [0, 5]         # stop once this test decides\n",
-            defaults::CURVE_POINTS,
-            depth = format!("{depth:?}"),
-        )
+             \n# [curve]\n# points = 10\n# games = 200           # for each point\n\
+             \n# [verdict]\n# games = 1000          # at the target\n\
+             # sprt = [0, 5]         # stop once this test decides\n"
     }
 
     fn weight_choices(&self) -> Option<String> {

@@ -3,11 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::source::Source;
-use super::sparring::Sparring;
+use super::sparring::one_limit;
 use crate::base::error::{Error, Result};
-use crate::play::player::PlayerSpec;
+use crate::play::player::Limit;
 use crate::stats::{Model, Sprt};
-use crate::tuning::{Hearing, Ladder};
 
 /// An SPRT that has not decided by then hardly will.
 pub const MOST_SPRT_GAMES: u64 = 200_000;
@@ -18,6 +17,8 @@ pub struct VerdictTable {
     /// With an SPRT, the most that it may take.
     pub games: Option<u64>,
     pub deeper_games: Option<u64>,
+    pub step_games: Option<u64>,
+    pub equal_time_games: Option<u64>,
     depth: Option<u64>,
     nodes: Option<u64>,
     ms: Option<u64>,
@@ -29,26 +30,13 @@ pub struct VerdictTable {
 }
 
 impl VerdictTable {
-    /// The verdict's two matches, of so many pairs: at its limit, and one step deeper.
-    pub fn hearings(
-        &self,
-        ladder: &Ladder,
-        players: &[PlayerSpec],
-        pairs: [u64; 2],
-        source: &Source,
-    ) -> Result<[Hearing; 2]> {
-        let limits = [self.depth, self.nodes, self.ms];
-        let rungs = Sparring::single("verdict.", limits, self.clock.as_ref(), players, source)?
-            .unwrap_or(ladder.judged);
-        let sprt = self.test().map_err(|error| source.place("verdict.sprt", error))?;
-        Ok([0, 1].map(|index| Hearing {
-            rung: rungs[index],
-            pairs: pairs[index],
-            sprt: sprt.filter(|_| index == 0),
-        }))
+    /// Takes out the table's own limit, which is another way to give the target.
+    pub fn take_limit(&mut self, source: &Source) -> Result<Option<Limit>> {
+        let counts = [self.depth.take(), self.nodes.take(), self.ms.take()];
+        one_limit("verdict.", counts, self.clock.take(), source)
     }
 
-    fn test(&self) -> Result<Option<Sprt>> {
+    pub fn test(&self) -> Result<Option<Sprt>> {
         match self.sprt {
             Some([low, high]) => Sprt::new(low, high, self.model.unwrap_or_default())?
                 .with_errors(self.alpha, self.beta)

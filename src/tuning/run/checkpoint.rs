@@ -12,6 +12,7 @@ use super::logs::Extent;
 use crate::base::digest::sha256;
 use crate::base::error::{Error, Result};
 use crate::base::files;
+use crate::tuning::config::Config;
 use crate::tuning::{State, Verdict};
 
 /// Far above the state of the largest run allowed.
@@ -20,8 +21,17 @@ const LARGEST: u64 = 2 << 30;
 /// A budget, and the games already played when it was set.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Budget {
+    /// 0 if it is in hours.
     pub games: u64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub hours: Option<f64>,
     pub set_after: u64,
+}
+
+impl Budget {
+    pub fn of(config: &Config, set_after: u64) -> Self {
+        Self { games: config.games.unwrap_or_default(), hours: config.hours, set_after }
+    }
 }
 
 /// A change to an outside program, which the user allowed.

@@ -24,7 +24,7 @@ pub struct RunData {
     pub game: String,
     pub optimiser: Method,
     pub seed: u64,
-    /// The budget.
+    /// The budget, or under `hours` its forecast.
     pub games: u64,
     /// All weights; the rows' `weights` are those not frozen, in this order.
     pub parameters: Vec<Parameter>,
@@ -49,12 +49,14 @@ impl RunData {
         let config = Config::read(&folder.join(CONFIG))?;
         let parameters = config.listed_weights()?;
         let tuned: Vec<_> = parameters.iter().filter(|p| !p.frozen).cloned().collect();
-        let games = config.games.unwrap_or_default();
+        let mut games = config.games.unwrap_or_default();
         let (last, is_judged, budgets, rebuilds) = match Checkpoint::read(folder) {
             Ok(saved) => {
+                let time = saved.state.as_ref().and_then(|state| state.ledger.time);
+                games = time.map_or(games, |time| 2 * time.pairs);
                 (saved.generations(), saved.verdict.is_some(), saved.budgets, saved.rebuilds)
             }
-            Err(_) => (u64::MAX, true, vec![Budget { games, set_after: 0 }], Vec::new()),
+            Err(_) => (u64::MAX, true, vec![Budget::of(&config, 0)], Vec::new()),
         };
         let mut verdict: Option<Verdict> = load(folder, VERDICT, read_json)?;
         let earlier_verdict = verdict.take_if(|_| !is_judged);
@@ -85,6 +87,13 @@ impl RunData {
             repeat: repeat_commands(folder, &budgets),
             rebuilds,
         })
+    }
+
+    /// The values of the tuned weights: those that were judged, or else the latest recommended.
+    pub fn answer(&self) -> Vec<f64> {
+        let tuned = Vec::from_iter(self.parameters.iter().filter(|it| !it.frozen).cloned());
+        let latest = self.generations.last().map_or(starts(&tuned), |row| row.weights.clone());
+        self.verdict.as_ref().map_or(latest.clone(), |it| it.judged_weights(&tuned, &latest))
     }
 
     /// What was recommended after a generation; 0 is the start.
@@ -156,7 +165,7 @@ fn read_json<T: DeserializeOwned>(text: &str) -> Result<T> {
 }
 
 /// Each row up to a generation, with its values of the tuned weights.
-fn rows<T: DeserializeOwned>(
+pub(super) fn rows<T: DeserializeOwned>(
     path: &Path,
     own: &str,
     tuned: &[Parameter],
@@ -175,13 +184,18 @@ fn rows<T: DeserializeOwned>(
 }
 
 fn repeat_commands(folder: &Path, budgets: &[Budget]) -> Vec<String> {
-    if budgets.windows(2).any(|two| two[1].set_after / 2 != two[0].games / 2) {
+    let was_cut =
+        |two: &[Budget]| two[0].hours.is_none() && two[1].set_after / 2 != two[0].games / 2;
+    if budgets.windows(2).any(was_cut) {
         return Vec::new();
     }
     let config = shell_word(&folder.join(CONFIG));
-    let command = |(index, budget): (usize, &Budget)| match index {
-        0 => format!("evoply tune {config} --games {} --out repeat", budget.games),
-        _ => format!("evoply resume repeat --games {}", budget.games),
+    let command = |(index, &Budget { games, hours, .. }): (usize, &Budget)| {
+        let flag = hours.map_or(format!("--games {games}"), |hours| format!("--hours {hours}"));
+        match index {
+            0 => format!("evoply tune {config} {flag} --out repeat"),
+            _ => format!("evoply resume repeat {flag}"),
+        }
     };
     budgets.iter().enumerate().map(command).collect()
 }

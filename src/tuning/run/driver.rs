@@ -50,11 +50,11 @@ impl Run {
         Ok((Self { config, plan, folder: folder.into(), checkpoint, _lock: lock }, prepared))
     }
 
-    /// Opens a stopped or finished run, and changes nothing yet. `games` is a new budget for the
-    /// whole of it, and `rebuilt` allows its outside programs to have changed.
+    /// Opens a stopped or finished run, and changes nothing yet. A new budget is in `games` for the
+    /// whole of it, or in `hours` from now. `rebuilt` allows its outside programs to have changed.
     pub fn resume(
         folder: &Path,
-        games: Option<u64>,
+        (games, hours): (Option<u64>, Option<f64>),
         rebuilt: bool,
         supplied: Supplied,
     ) -> Result<Self> {
@@ -67,24 +67,30 @@ impl Run {
         let saved = began.then(|| Checkpoint::read(folder)).transpose()?;
         let edits = saved.as_ref().map(|saved| saved.fingerprint.check_keys(&config, rebuilt));
         let mut edits = edits.transpose()?.unwrap_or_default();
-        config.games = games.or(config.games);
-        let plan = config.resolve(&mut warn)?;
+        config.set_budget(games, hours);
+        let mut plan = config.resolve(&mut warn)?;
         let fresh = first_checkpoint(&config, &plan)?;
         let mut checkpoint = saved.unwrap_or_else(|| fresh.clone());
         let before = std::mem::replace(&mut checkpoint.fingerprint, fresh.fingerprint);
         edits.programs.extend(before.check_contents(&checkpoint.fingerprint, &config, rebuilt)?);
 
-        let (played, games) = (checkpoint.games(), config.games.unwrap_or_default());
-        if 2 * plan.pairs < played {
+        let (played, budget) = (checkpoint.games(), Budget::of(&config, checkpoint.games()));
+        if 2 * plan.pairs < played && plan.hours.is_none() {
             return Err(Error::input(format!("{played} games have been played already; `games` is the budget for the whole run, so give more")).in_file(folder));
         }
-        if checkpoint.budgets.last().is_none_or(|old| old.games / 2 != plan.pairs) {
+        let is_kept = |old: &Budget| (old.games / 2, old.hours) == (budget.games / 2, budget.hours);
+        if hours.is_some() || !checkpoint.budgets.last().is_some_and(is_kept) {
             checkpoint.budgets.retain(|budget| budget.set_after < played);
-            checkpoint.budgets.push(Budget { games, set_after: played });
+            checkpoint.budgets.push(budget);
             checkpoint.verdict = None;
+            checkpoint.state.iter_mut().for_each(|state| state.to_mut().ledger.time = None);
+        }
+        let time = checkpoint.state.as_ref().and_then(|state| state.ledger.time);
+        if let Some((hours, time)) = plan.hours.as_mut().zip(time) {
+            (hours.spent_before, plan.pairs) = (time.seconds, time.pairs);
         }
         checkpoint.verdict.take_if(|verdict| match before.config {
-            Some(_) => edits.keys.iter().any(|key| key.starts_with("verdict")),
+            Some(_) => edits.keys.iter().any(|key| key.starts_with("verdict") || key == "target"),
             None => verdict.verdict_games != plan.verdict_games(),
         });
         if before.config.is_none() {
@@ -110,7 +116,7 @@ impl Run {
         rebuilt: bool,
     ) -> Result<Self> {
         match folder.join(CONFIG).exists() {
-            true => Self::resume(folder, games, rebuilt, Supplied::default()),
+            true => Self::resume(folder, (games, None), rebuilt, Supplied::default()),
             false => Self::create(config, folder, &mut drop, |_| Ok(())).map(|(run, ())| run),
         }
     }
@@ -170,20 +176,22 @@ impl Run {
         let mut state = saved.map_or_else(|| tuner.start(), Ok)?;
         tuner.evolve(&mut state)?;
 
-        let verdict = match self.checkpoint.verdict.clone() {
-            Some(verdict) => verdict,
-            None => {
-                recorder.watcher.verdict_begins();
-                recorder.games[1] = GameFile::open(plan, folder, Phase::Verdict, [0, 0])?;
-                Tuner::new(plan, arena, &mut recorder).verdict(&state)?
-            }
-        };
+        if let Some(verdict) = &self.checkpoint.verdict {
+            return Ok((verdict.clone(), recorder.save(&state, true, Some(verdict))?));
+        }
+        recorder.watcher.verdict_begins();
+        recorder.games[1] = GameFile::open(plan, folder, Phase::Verdict, [0, 0])?;
+        let timed = Tuner::new(plan, arena, &mut recorder).verdict(&state)?;
+        let verdict = timed.for_storing();
         let weights = recorder.save(&state, true, Some(&verdict))?;
+        // The logs are closed first, since Windows replaces no file that is open.
+        drop(recorder);
+        super::verdict_times::store(folder, &timed)?;
         Ok((verdict, weights))
     }
 
     /// Measures what each part of a finished run's result is worth, and stores that. Unless told,
-    /// it plays no more games than the budget, nor than the run played at its top rung.
+    /// it plays no more games than the budget, nor than the run played at its target.
     pub fn explain(
         &self,
         arena: &mut Arena,
@@ -196,9 +204,9 @@ impl Run {
             return Err(Error::input(why).in_file(folder));
         };
         let Ledger { pairs, curve_games, climb, .. } = &state.ledger;
-        let on_top =
-            if climb.rung + 1 == plan.ladder.rungs.len() { pairs - climb.reached_at } else { 0 };
-        let usual = (2 * on_top + curve_games + verdict.top.games).min(verdict.tuning_games);
+        let is_at_target = plan.ladder.rungs[climb.rung].limit == plan.verdict.rung.limit;
+        let on_top = if is_at_target { 2 * (pairs - climb.reached_at) + curve_games } else { 0 };
+        let usual = (on_top + verdict.top.games).min(verdict.tuning_games);
         let all = WeightFile::read(folder)?.values_for(&plan.game, &plan.setup.parameters)?;
         let values = all.into_iter().zip(&plan.setup.parameters).filter(|(_, p)| !p.frozen);
         let values: Vec<f64> = values.map(|(value, _)| value).collect();
@@ -219,7 +227,7 @@ fn first_checkpoint(config: &Config, plan: &Plan) -> Result<Checkpoint<'static>>
     Ok(Checkpoint {
         fingerprint: Fingerprint::of(config, plan)?,
         rebuilds: Vec::new(),
-        budgets: vec![Budget { games: config.games.unwrap_or_default(), set_after: 0 }],
+        budgets: vec![Budget::of(config, 0)],
         logs: Extent::default(),
         state: None,
         verdict: None,
@@ -248,7 +256,10 @@ impl Recorder<'_> {
         with_insights: bool,
         verdict: Option<&Verdict>,
     ) -> Result<WeightFile> {
-        let (setup, tuned) = (&self.plan.setup, state.optimiser.recommendation());
+        let (setup, mut tuned) = (&self.plan.setup, state.optimiser.recommendation());
+        if let Some(verdict) = verdict {
+            tuned = verdict.judged_weights(&setup.tuned(), &tuned);
+        }
         let weights = WeightFile {
             network: self.plan.network(state.trainer.as_ref()),
             ..WeightFile::new(&self.plan.game, &setup.parameters, &setup.all_weights(&tuned))

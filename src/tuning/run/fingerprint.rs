@@ -15,8 +15,17 @@ use crate::tuning::Plan;
 use crate::tuning::config::Config;
 
 /// The keys and tables that may change between sittings. An edit to any other is refused.
-const FREE: [&str; 7] =
-    ["games", "verdict", "faults", "cluster", "logs", "engine.timeout", "referee.timeout"];
+const FREE: [&str; 9] = [
+    "games",
+    "hours",
+    "target",
+    "verdict",
+    "faults",
+    "cluster",
+    "logs",
+    "engine.timeout",
+    "referee.timeout",
+];
 /// These files may move, since their content is compared.
 const MOVABLE: [&str; 3] = ["openings", "records", "network.start"];
 /// These may change along with a program.
@@ -79,7 +88,9 @@ impl Fingerprint {
         let in_play = plan.setup.parameters.iter().filter(|p| !p.frozen || p.start != 0.0);
         let weights: Vec<_> =
             in_play.map(|p| (&p.name, [p.start, p.min, p.max, p.step], p.frozen)).collect();
-        let rungs: Vec<_> = plan.ladder.rungs.iter().map(|rung| rung.limit).collect();
+        // A list of rungs may follow an engine's measured speed, and is compared as a key.
+        let spanned = plan.ladder.rungs.iter().filter(|_| config.sparring.rungs.is_none());
+        let rungs: Vec<_> = spanned.map(|rung| rung.limit).collect();
         let terms = (&plan.game, plan.seed, plan.optimiser.method, weights, rungs, openings);
         Ok(Self { digest: digest(terms), config: Some(config.to_toml()?), files, programs })
     }

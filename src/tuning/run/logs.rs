@@ -21,6 +21,8 @@ use crate::weights::Parameter;
 pub const GENERATION_COLUMNS: &str = "generation,games,depth,limit,best_fitness,mean_fitness,best_score,sparring_score,diversity,elo,elo_low,elo_high,curve_games,faults";
 const INDIVIDUAL_COLUMNS: &str = "generation,individual,games,score,fitness,parent_a,parent_b";
 pub const TIMING_COLUMNS: &str = "generation,seconds,game_cpu_seconds,optimiser_cpu_seconds";
+/// These join the timings once there is a verdict.
+pub const VERDICT_TIME_COLUMNS: &str = "verdict_tuned_ms,verdict_start_ms,verdict_equal_ms,verdict_equal_games,verdict_equal_elo,verdict_equal_elo_low,verdict_equal_elo_high";
 const INSIGHT_COLUMNS: &str = "name,start,tuned,low,high,importance,mattered,ochiai";
 
 /// What a checkpoint vouches for in the logs. Timings differ from run to run, so it has none.
@@ -149,12 +151,17 @@ impl Logs {
     ) -> Result<Self> {
         let copy = |name, own, tuned| Log::copy(folder, name, columns(own, tuned), generations);
         let individuals = copy(INDIVIDUALS, INDIVIDUAL_COLUMNS, tuned)?;
+        let with_verdict = format!("{TIMING_COLUMNS},{VERDICT_TIME_COLUMNS}");
         let mut logs = Self {
             generations: copy(GENERATIONS, GENERATION_COLUMNS, tuned)?,
             has_parents: individuals.columns == columns(INDIVIDUAL_COLUMNS, tuned).len(),
             individuals,
             faults: Log::draft(folder, FAULTS)?,
-            timings: copy(TIMINGS, TIMING_COLUMNS, &[])?,
+            timings: copy(
+                TIMINGS,
+                if generations > 0 { &with_verdict } else { TIMING_COLUMNS },
+                &[],
+            )?,
         };
         if extent.faults > 0 {
             for line in files::read_text(&logs.faults.path)?.lines() {
@@ -247,7 +254,8 @@ impl Logs {
             game_cpu_seconds: rounded(report.game_seconds),
             optimiser_cpu_seconds: rounded(report.optimiser_seconds),
         };
-        self.timings.append(&csv_rows(false, [timing])?)?;
+        let blanks = vec![""; self.timings.columns - TIMING_COLUMNS.split(',').count()];
+        self.timings.append(&csv_rows(false, [(timing, blanks)])?)?;
         self.each().into_iter().try_for_each(Log::flush)
     }
 }

@@ -7,8 +7,10 @@ mod fingerprint;
 mod folder;
 mod games;
 mod logs;
+mod player;
 pub mod rows;
 mod sheet;
+mod verdict_times;
 mod watch;
 
 pub use checkpoint::Rebuild;
@@ -16,4 +18,6 @@ pub use data::{Outcome, RunData};
 pub use driver::Run;
 pub use fingerprint::Fingerprint;
 pub use folder::{EVENT, Lock, is_claimed, is_locked, refuse_used, unused_folder};
+pub use player::{game_of_players, parse_player};
+pub use verdict_times::with_timings;
 pub use watch::Watcher;

@@ -47,7 +47,7 @@ pub struct TimingRow {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FaultRow {
     pub generation: u64,
-    /// `tuning`, `curve` or `verdict`.
+    /// `tuning`, `curve`, `step` or `verdict`.
     pub phase: String,
     #[serde(flatten)]
     pub report: FaultReport,

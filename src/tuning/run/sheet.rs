@@ -10,11 +10,12 @@ use crate::base::files::{self, TextReader, fold_key, text_from_csv};
 use crate::base::seed::mix;
 
 const FIRST_COLUMN: &str = "generation";
-const PARENT: &str = "parent_";
+/// A log may lack the columns whose names start so.
+const OPTIONAL: [&str; 2] = ["parent_", "verdict_"];
 
 pub struct Sheet {
     reader: csv::Reader<Box<dyn Read>>,
-    /// The wanted columns, less the parents' if the file has none.
+    /// The wanted columns, less the optional ones that the file lacks.
     pub columns: StringRecord,
     places: Vec<usize>,
     last_generation: u64,
@@ -46,8 +47,9 @@ impl Sheet {
                 };
                 let (columns, places): (Vec<_>, Vec<_>) =
                     wanted.iter().filter_map(|name| Some((name, place(name)?))).unzip();
-                let is_missing =
-                    |name: &&String| !name.starts_with(PARENT) && place(name).is_none();
+                let is_missing = |name: &&String| {
+                    !OPTIONAL.iter().any(|start| name.starts_with(start)) && place(name).is_none()
+                };
                 if let Some(name) = wanted.iter().find(is_missing) {
                     let why = format!("the column `{name}` is missing; restore a copy");
                     return Err(Error::input(why).in_file(path));

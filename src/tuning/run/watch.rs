@@ -43,7 +43,8 @@ pub(super) struct Display<'a> {
 
 impl<'a> Display<'a> {
     pub fn new(plan: &'a Plan, folder: &'a Path, games_played: u64, draw: Draw) -> Self {
-        let progress = Progress::new("starting", games_played, 2 * plan.pairs);
+        let mut progress = Progress::new("starting", games_played, 2 * plan.pairs);
+        progress.deadline = plan.hours.map(|hours| hours.moment(hours.seconds));
         Self { plan, folder, progress, draw, drawn: None }
     }
 }
@@ -60,7 +61,7 @@ impl Watcher for Display<'_> {
     fn needs_saved(&mut self, state: &State, report: &GenerationReport) -> bool {
         // A report shows the generation of the checkpoint.
         self.drawn.take_if(|drawn| drawn.elapsed() >= REDRAW);
-        self.drawn.is_none() || report.measured().is_some() || state.ledger.pairs >= self.plan.pairs
+        self.drawn.is_none() || report.measured().is_some() || state.ledger.is_spent(self.plan)
     }
 
     fn generation(
@@ -70,12 +71,14 @@ impl Watcher for Display<'_> {
     ) -> Result<()> {
         let (number, games) = (ledger.generations, 2 * ledger.pairs);
         if let Some(point) = report.measured() {
-            let (rung, estimate) = (report.rung, point.estimate);
-            self.progress.note(&format!("generation {number}, {rung}, {games} games: {estimate}"));
+            let (rung, estimate, top) = (report.rung, point.estimate, self.plan.ladder.top());
+            let at = if rung == top { String::new() } else { format!(" at {top}") };
+            self.progress
+                .note(&format!("generation {number}, {rung}, {games} games: {estimate}{at}"));
         }
         let rung = self.plan.ladder.rungs[ledger.climb.rung];
         self.progress.status = format!("generation {}, {rung}", number + 1);
-        if rung != report.rung {
+        if rung != report.rung && self.plan.hours.is_none() {
             self.progress.restart_pace();
         }
         if self.drawn.is_none() {
@@ -86,6 +89,10 @@ impl Watcher for Display<'_> {
     }
 
     fn verdict_begins(&mut self) {
-        self.progress = Progress::new("verdict", 0, self.plan.verdict_games());
+        let Plan { step_pairs, equal_time_pairs, .. } = self.plan;
+        let games = self.plan.verdict_games() + 2 * (step_pairs + equal_time_pairs);
+        let deadline = self.progress.deadline;
+        self.progress = Progress::new("verdict", 0, games);
+        self.progress.deadline = deadline;
     }
 }

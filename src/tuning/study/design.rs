@@ -185,6 +185,7 @@ impl Design {
         // No table reads these, and they would take most of a study's disk and much of its time.
         config.logs.members.get_or_insert(2);
         config.verdict.deeper_games.get_or_insert(20);
+        config.verdict.equal_time_games.get_or_insert(0);
         if config.game.trim().eq_ignore_ascii_case("surface") {
             config.surface.get_or_insert_default().seed.get_or_insert(seed);
         }

@@ -137,15 +137,17 @@ impl Manifest {
         let (mut yardstick, mut configs) = (None, BTreeMap::new());
         for design in designs {
             let (name, mut config) = (&design.name, design.trial(self.terms.seeds[0]));
+            let why = "a study gives every trial the same number of games";
+            config.refuse_hours(why).map_err(|error| design.place(error))?;
             let plan = config.resolve(&mut warn_once).map_err(|error| design.place(error))?;
             let mut fingerprint = Fingerprint::of(&config, &plan)?;
             if let Some(twin) = configs.insert(fingerprint.config.take().map(sha256), name) {
                 warn_once(format!("`{name}` comes to the same config as `{twin}`"));
             }
-            let own = (plan.game.clone(), plan.ladder.top().limit, starts(&plan.setup.parameters));
+            let own = (plan.game.clone(), plan.verdict.rung.limit, starts(&plan.setup.parameters));
             if *yardstick.get_or_insert_with(|| own.clone()) != own {
                 warn_once(format!(
-                    "`{name}` has another game, other starting weights or another top rung than `{}`, so their Elo figures have different yardsticks",
+                    "`{name}` has another game, other starting weights or another target than `{}`, so their Elo figures have different yardsticks",
                     designs[0].name
                 ));
             }

@@ -26,7 +26,8 @@ pub const TUNE: [&str; 6] = ["tune", "tune.toml", "--out", "run", "--threads", "
 
 /// Short games, and as few as possible beside those of the budget.
 pub const SMALL_RUN: &str = "games = 16
-    sparring.depth = 1
+    target = 'depth=1'
+    verdict.step_games = 0
     curve.points = 0
     verdict.games = 4
     adjudication.max_plies = 16";

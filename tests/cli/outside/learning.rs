@@ -18,7 +18,7 @@ fn with_engine(input: &str, output: &str, keys: &str) -> Scratch {
             format!("{{ name = '{name}', start = 8, min = {min}, max = {max} }}")
         });
     let config = format!(
-        "game = 'xiangqi'\ngames = 24\nsparring.depth = 1\ncurve.points = 0\nverdict.games = 2\n\
+        "game = 'xiangqi'\ngames = 24\ntarget = 'depth=1'\ncurve.points = 0\nverdict = {{ games = 2, step_games = 0 }}\n\
          adjudication.max_plies = 40\nparameter = [{}]\n{keys}\n\
          [engine]\ncommand = ['sh', 'fake.sh', '{EVOPLY}']\nrestart = false\n",
         weights.join(", ")

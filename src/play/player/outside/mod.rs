@@ -1,6 +1,8 @@
 //! Other people's programs, run and supervised as child processes.
 
 mod config;
+mod examination;
+mod inert;
 mod info;
 mod inspector;
 mod naps;
@@ -10,14 +12,17 @@ mod process;
 mod program;
 mod referee;
 mod sau;
+mod speed;
 mod trace;
 mod uci;
 
 pub use config::{EngineConfig, OptionValue};
+pub use examination::Examination;
 pub use inspector::{Description, Inspector};
 pub use options::{Declared, OptionKind, option_types};
 pub use preflight::preflight;
 pub use referee::{Referee, RefereeConfig, RefereeFunction, read_answer, request};
+pub use speed::CLEARLY_MORE;
 pub use trace::TracedMove;
 pub use uci::declared_options;
 

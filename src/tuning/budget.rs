@@ -1,0 +1,99 @@
+//! How a run's games, or its hours, are shared among the rungs and the matches that close it.
+
+use std::time::{Duration, Instant};
+
+use super::Plan;
+
+/// A learner needs few games at a low depth, and what it learns there misleads it higher up. So its
+/// ladder of depths is climbed within this share of the budget.
+const LEARNERS_CLIMB: f64 = 1.0 / 8.0;
+
+/// The shares of `hours` for all points of the curve, for choosing the step, for the verdict, for
+/// each of the checks beside the verdict, and for writing the report. Tuning has the rest.
+const CURVE_SHARE: f64 = 0.04;
+const STEP_SHARE: f64 = 0.14;
+const VERDICT_SHARE: f64 = 0.16;
+const CHECK_SHARE: f64 = 0.025;
+const REPORT_SHARE: f64 = 0.005;
+
+/// A budget of wall time.
+#[derive(Clone, Copy)]
+pub struct Hours {
+    pub seconds: f64,
+    /// When this sitting began, and what earlier ones had used.
+    pub began: Instant,
+    pub spent_before: f64,
+}
+
+impl Hours {
+    pub fn spent(&self) -> f64 {
+        self.spent_before + self.began.elapsed().as_secs_f64()
+    }
+
+    /// The moment at which so many seconds of the budget have been spent.
+    pub fn moment(&self, seconds: f64) -> Instant {
+        self.began + Duration::from_secs_f64((seconds - self.spent_before).max(0.0))
+    }
+}
+
+/// Under `hours`, the second of the run at which each part of it ends.
+pub struct Timetable {
+    pub tuning: f64,
+    pub step: f64,
+    pub verdict: f64,
+    pub deeper: f64,
+    pub equal_time: f64,
+    /// How long each point of the learning curve lasts. All but the last are part of `tuning`.
+    pub curve_point: f64,
+}
+
+impl Plan {
+    pub fn timetable(&self) -> Option<Timetable> {
+        let seconds = self.hours?.seconds;
+        let part = |share: f64, is_played: bool| if is_played { share * seconds } else { 0.0 };
+        let equal_time = seconds - REPORT_SHARE * seconds;
+        let deeper = equal_time - part(CHECK_SHARE, self.equal_time_pairs > 0);
+        let verdict = deeper - CHECK_SHARE * seconds;
+        let step = verdict - VERDICT_SHARE * seconds;
+        let curve_point =
+            part(CURVE_SHARE, self.curve_points > 0) / self.curve_points.max(1) as f64;
+        let tuning = step - part(STEP_SHARE, self.step_pairs > 0) - curve_point;
+        Some(Timetable { tuning, step, verdict, deeper, equal_time, curve_point })
+    }
+
+    /// Where each rung's turn ends, as a share of the time for tuning under `hours`, and otherwise
+    /// of the games. The top rung goes on after its turn.
+    pub fn turn_ends(&self) -> Vec<f64> {
+        let by_cost = self.ladder.shares_time && self.hours.is_none();
+        let mut total = 0.0;
+        let ends = Vec::from_iter(self.ladder.costs().into_iter().map(|cost| {
+            total += if by_cost { 1.0 / cost } else { 1.0 };
+            total
+        }));
+        let is_hasty = self.optimiser.learns() && !self.ladder.shares_time;
+        let climb = if is_hasty { LEARNERS_CLIMB } else { 1.0 };
+        ends.into_iter().map(|end| climb * end / total).collect()
+    }
+
+    /// What is left of each rung's turn, for a run that stands on `rung` at `reached`.
+    pub fn turns_left(&self, rung: usize, reached: f64) -> Vec<f64> {
+        let (ends, mut from) = (self.turn_ends(), reached);
+        let top = ends.len() - 1;
+        let left = |(index, end): (usize, f64)| {
+            let end = if index == top { 1.0 } else { end };
+            let to = if index < rung { from } else { end.max(from) };
+            to - std::mem::replace(&mut from, to)
+        };
+        ends.into_iter().enumerate().map(left).collect()
+    }
+
+    /// Under `hours`, the pairs that the rest of the time for tuning will buy, if one takes
+    /// `seconds_a_pair` on the present `rung`.
+    pub fn affordable_pairs(&self, rung: usize, spent: f64, seconds_a_pair: f64) -> u64 {
+        let Some(Timetable { tuning, .. }) = self.timetable() else { return self.pairs };
+        let costs = self.ladder.costs();
+        let turns = self.turns_left(rung, spent / tuning).into_iter().zip(&costs);
+        let on_this_rung: f64 = turns.map(|(turn, cost)| turn * costs[rung] / cost).sum();
+        ((on_this_rung * tuning / seconds_a_pair) as u64).min(super::MOST_GAMES / 2)
+    }
+}
