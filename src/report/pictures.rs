@@ -125,7 +125,9 @@ fn fitness(runs: &[Run]) -> Chart {
             "score against the sparring engine, % (neighbouring generations averaged)",
             sparring,
         );
-        panels.push(Panel { baseline: Some(50.0), ..panel });
+        // The panel above already names the rungs.
+        let steps = panel.steps.iter().map(|step| (step.0, String::new())).collect();
+        panels.push(Panel { baseline: Some(50.0), steps, ..panel });
     }
     let note = "Under a GA, fitness is in Elo against the sparring engine, and its mean is the \
                 members' level. A baseline's candidates play each other, so their mean is zero.";

@@ -80,13 +80,13 @@ impl Ranking {
     }
 
     pub(super) fn chart(&self) -> Chart {
-        let shown = Vec::from_iter(self.best_first().into_iter().take(MOST_SHOWN));
+        let shown = Vec::from_iter(self.best_first().into_iter().take(MOST_SHOWN).rev());
         let dot = |(place, it): (usize, &&Rating)| {
-            Point::new(place as f64, it.elo).within(it.elo_low, it.elo_high)
+            Point::new(it.elo, place as f64).within(it.elo_low, it.elo_high)
         };
         let series = Series::points("", shown.iter().enumerate().map(dot).collect());
-        let categories = shown.iter().map(|rating| rating.player.clone()).collect();
-        let panel = Panel { categories, wide: true, ..Panel::new("", "Elo", vec![series]) };
+        let rows = shown.iter().map(|rating| rating.player.clone()).collect();
+        let panel = Panel { rows, wide: true, ..Panel::new("Elo", "", vec![series]) };
         Chart::new("Ratings", "Maximum-likelihood ratings, with their 95% intervals.", vec![panel])
     }
 

@@ -80,12 +80,15 @@ fn figures_take_a_size_a_style_and_a_language() {
     assert_eq!(png[16..24], [1200_u32, 900].map(u32::to_be_bytes).concat());
     let svg = scratch.read("paper/learning_curve.svg");
     assert!(
-        svg.contains("棋力") && svg.contains(">generation<") && !svg.contains("Learning curve")
+        svg.contains("棋力") && svg.contains(">\ngeneration\n<") && !svg.contains("Learning curve")
     );
-    let is_grey = |colour: &str| {
-        colour.starts_with("fff\"") || colour[..2] == colour[2..4] && colour[..2] == colour[4..6]
-    };
+    let is_grey = |colour: &str| colour[..2] == colour[2..4] && colour[..2] == colour[4..6];
     assert!(svg.split("=\"#").skip(1).all(is_grey));
+    scratch.stdout(&words("plot run --only fitness --size 8x6cm --format pdf --out paper"));
+    scratch.write("serif.ttf", dejavu::serif::regular());
+    scratch.stdout(&words("plot run --only diversity --font serif.ttf --format svg --out paper"));
+    let outlined = scratch.read("paper/diversity.svg");
+    assert!(outlined.contains("<path") && !outlined.contains("<text"));
     scratch.refuses(&words("plot run --font c.toml"), &["--font", "no TrueType"]);
     scratch.refuses(&words("plot run --only curve"), &["no picture"]);
     scratch.refuses(&words("plot run --size 1x1in"), &["too little room"]);

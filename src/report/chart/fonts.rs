@@ -1,18 +1,21 @@
-//! Finding a glyph for each character: in the user's font, the built-in one, or one of the system's.
+//! The fonts of a picture: the built-in one or the user's, and the system's for what those lack.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::path::Path;
-use std::sync::{LazyLock, Mutex, Once, PoisonError};
+use std::sync::{Arc, Once};
 
-use fontdb::{Database, FaceInfo, ID, Weight};
-use ttf_parser::{Face, GlyphId};
+use resvg::usvg::fontdb::{Database, Family, ID, Query, Source, Weight};
+use resvg::usvg::{FontResolver, Options, Tree};
+use ttf_parser::Face;
 
+use super::cannot_draw;
 use crate::base::error::{Error, Result, suggestion};
 use crate::base::files::{excerpt, read_bytes};
 
-pub const BUILT_IN: &str = "DejaVu Sans";
-/// Fonts for Japanese have most of the same characters, in other shapes.
-const PREFERRED: [&str; 5] = [
+const BUILT_IN: &str = "DejaVu Sans";
+/// Fonts for Japanese have most of the same characters in other shapes, so these come first.
+const PREFERRED: [&str; 6] = [
+    BUILT_IN,
     "Noto Sans CJK SC",
     "Source Han Sans SC",
     "Microsoft YaHei",
@@ -20,146 +23,120 @@ const PREFERRED: [&str; 5] = [
     "WenQuanYi Micro Hei",
 ];
 const LARGEST_FILE: u64 = 256 << 20;
+/// Left alone, usvg draws a variable font at its default weight, which in Noto CJK is a hairline.
+const REGULAR_WEIGHT: &str = "text { font-variation-settings: 'wght' 400 } \
+    text[font-weight=bold] { font-variation-settings: 'wght' 700 }";
 
-pub struct Typeface {
-    pub family: String,
-    pub data: &'static [u8],
-    pub index: u32,
-    pub face: Face<'static>,
-}
-
-impl Typeface {
-    /// A process uses few, so each is kept to its end.
-    fn new(family: &str, data: &'static [u8], index: u32) -> Option<&'static Self> {
-        let face = Face::parse(data, index).ok().filter(has_outlines)?;
-        Some(Box::leak(Box::new(Self { family: family.into(), data, index, face })))
-    }
-
-    fn of(fonts: &Database, info: &FaceInfo) -> Option<&'static Self> {
-        let data = fonts.with_face_data(info.id, |data, _| data.to_vec())?;
-        Self::new(&info.families.first()?.0, data.leak(), info.index)
-    }
-
-    /// A length in the font's units, in ems.
-    pub fn ems(&self, units: impl Into<f64>) -> f64 {
-        units.into() / f64::from(self.face.units_per_em())
-    }
-
-    fn glyph(&'static self, sign: char) -> Option<Glyph> {
-        let id = self.face.glyph_index(sign)?;
-        Some(Glyph {
-            typeface: self,
-            id,
-            sign,
-            advance: self.ems(self.face.glyph_hor_advance(id)?),
-        })
-    }
-}
-
-fn has_outlines(face: &Face) -> bool {
-    face.tables().glyf.is_some() || face.tables().cff.is_some()
-}
-
-#[derive(Clone, Copy)]
-pub struct Glyph {
-    pub typeface: &'static Typeface,
-    pub id: GlyphId,
-    pub sign: char,
-    /// In ems.
-    pub advance: f64,
-}
-
-/// Regular, and bold.
-static OWN: LazyLock<[&Typeface; 2]> = LazyLock::new(|| {
-    [dejavu::sans::regular(), dejavu::sans::bold()]
-        .map(|data| Typeface::new(BUILT_IN, data, 0).expect("the built-in font is sound"))
-});
-
-static SYSTEM: LazyLock<Database> = LazyLock::new(|| {
-    let mut fonts = Database::new();
-    fonts.load_system_fonts();
-    fonts
-});
-
-/// The faces in a fixed order, with the plainest of the preferred families first.
-fn ranked(fonts: &Database, weight: Weight) -> Vec<&FaceInfo> {
-    let mut faces = Vec::from_iter(fonts.faces());
-    faces.sort_by_key(|info| {
-        let place =
-            PREFERRED.iter().position(|name| info.families.iter().any(|own| own.0 == *name));
-        let oddity = (
-            info.style != fontdb::Style::Normal,
-            info.weight.0.abs_diff(weight.0),
-            info.stretch.to_number().abs_diff(5),
-        );
-        (place.unwrap_or(PREFERRED.len()), oddity, &info.post_script_name)
-    });
-    faces
-}
-
-fn from_the_system(sign: char) -> Option<Glyph> {
-    type Found = (BTreeMap<char, Option<ID>>, BTreeMap<ID, Option<&'static Typeface>>);
-    static FOUND: Mutex<Found> = Mutex::new((BTreeMap::new(), BTreeMap::new()));
-    let (homes, loaded) = &mut *FOUND.lock().unwrap_or_else(PoisonError::into_inner);
-    let has_it = |data: &[u8], index| {
-        Face::parse(data, index)
-            .is_ok_and(|face| has_outlines(&face) && face.glyph_index(sign).is_some())
-    };
-    let mut ids =
-        std::iter::once_with(|| ranked(&SYSTEM, Weight::NORMAL)).flatten().map(|info| info.id);
-    let id = (*homes
-        .entry(sign)
-        .or_insert_with(|| ids.find(|&id| SYSTEM.with_face_data(id, has_it) == Some(true))))?;
-    (*loaded.entry(id).or_insert_with(|| Typeface::of(&SYSTEM, SYSTEM.face(id)?)))?.glyph(sign)
-}
-
-#[derive(Clone, Copy, Default)]
 pub struct Fonts {
-    /// The user's: regular, and bold.
-    pub chosen: Option<[&'static Typeface; 2]>,
+    database: Database,
+    /// The regular face and the bold one.
+    faces: [ID; 2],
 }
 
 impl Fonts {
-    /// With a font file, or an installed family.
-    pub fn with(choice: &str) -> Result<Self> {
-        let (mut own, is_file) = (Database::new(), Path::new(choice).is_file());
-        if is_file {
-            own.load_font_data(read_bytes(Path::new(choice), LARGEST_FILE)?);
+    /// The user's choice is a font file or an installed family.
+    pub fn new(choice: Option<&str>) -> Result<Self> {
+        let mut database = Database::new();
+        let family = choice.map_or(Ok(BUILT_IN.into()), |choice| {
+            load(&mut database, choice)
+                .map_err(|error| error.at(format!("--font {}", excerpt(choice))))
+        })?;
+        for data in [dejavu::sans::regular(), dejavu::sans::bold()] {
+            database.load_font_source(Source::Binary(Arc::new(data)));
         }
-        let fonts = if is_file { &own } else { &*SYSTEM };
-        let fits = |info: &&FaceInfo| {
-            is_file || info.families.iter().any(|own| own.0.eq_ignore_ascii_case(choice))
-        };
-        let face = |weight| Typeface::of(fonts, ranked(fonts, weight).into_iter().find(fits)?);
-        let Some((regular, bold)) = face(Weight::NORMAL).zip(face(Weight::BOLD)) else {
-            let families = std::collections::BTreeSet::from_iter(
-                fonts.faces().flat_map(|info| &info.families).map(|own| &*own.0),
-            );
-            let why = match is_file {
-                true => "this is no TrueType or OpenType font with outlines".into(),
-                false => format!(
-                    "there is no such file or installed family; {}",
-                    suggestion(choice, families)
-                ),
-            };
-            return Err(Error::Input(why).at(format!("--font {}", excerpt(choice))));
-        };
-        Ok(Self { chosen: Some([regular, bold]) })
+        let faces = [Weight::NORMAL, Weight::BOLD]
+            .map(|weight| find(&database, &family, weight).expect("the family was just loaded"));
+        Ok(Self { database, faces })
     }
 
-    pub fn glyph(self, sign: char, is_bold: bool) -> Glyph {
-        static WARNING: Once = Once::new();
-        let own = OWN[usize::from(is_bold)];
-        let mut typefaces =
-            self.chosen.map(|pair| pair[usize::from(is_bold)]).into_iter().chain([own]);
-        typefaces.find_map(|typeface| typeface.glyph(sign)).or_else(|| from_the_system(sign)).unwrap_or_else(|| {
-            WARNING.call_once(|| {
-                crate::base::progress::warn(format!(
-                    "no font here has `{sign}`, so PNG and PDF pictures show a box; for Chinese, install Noto Sans CJK \
-                     (on Debian, `apt install fonts-noto-cjk`), or give `evoply plot` a --font FILE"
-                ));
-            });
-            Glyph { typeface: own, id: own.face.glyph_index('□').unwrap_or_default(), sign, advance: 1.0 }
-        })
+    /// A character that the font lacks counts as one em, which is the width of a Chinese one.
+    /// So the layout does not depend on what is installed.
+    pub fn width_in_ems(&self, text: &str, is_bold: bool) -> f64 {
+        let face = self.faces[usize::from(is_bold)];
+        text.chars().map(|sign| advance(&self.database, face, sign).unwrap_or(1.0)).sum()
     }
+
+    /// Parses an SVG, and gives each of its characters a glyph.
+    pub fn typeset(&self, svg: &str) -> Result<Tree> {
+        let (mut database, faces) = (self.database.clone(), self.faces);
+        let is_lacking = |sign| faces.iter().any(|&face| advance(&database, face, sign).is_none());
+        let needs_system = svg.chars().filter(|sign| !sign.is_ascii()).any(is_lacking);
+        let is_built_in = !needs_system && database.len() == faces.len();
+        if needs_system {
+            database.load_system_fonts();
+        }
+        let options = Options {
+            fontdb: database.into(),
+            // A weight turns usvg's cache of glyphs off, so the usual picture goes without.
+            style_sheet: (!is_built_in).then(|| REGULAR_WEIGHT.into()),
+            font_resolver: FontResolver {
+                select_font: Box::new(move |font, _| {
+                    Some(faces[usize::from(font.weight() > Weight::NORMAL.0)])
+                }),
+                select_fallback: Box::new(|sign, tried, database| fallback(database, tried, sign)),
+            },
+            ..Options::default()
+        };
+        Tree::from_str(svg, &options).map_err(cannot_draw)
+    }
+}
+
+/// Loads the user's choice, and returns the name of its family.
+fn load(database: &mut Database, choice: &str) -> Result<String> {
+    let is_file = Path::new(choice).is_file();
+    match is_file {
+        true => database.load_font_data(read_bytes(Path::new(choice), LARGEST_FILE)?),
+        false => database.load_system_fonts(),
+    }
+    // A file that was cut short may still name its family, but would draw nothing.
+    let has_outlines = |data: &[u8], index| {
+        let tables = Face::parse(data, index).map(|face| face.tables().clone());
+        tables.is_ok_and(|it| it.glyf.is_some() || it.cff.is_some() || it.cff2.is_some())
+    };
+    let is_sound = |id| !is_file || database.with_face_data(id, has_outlines) == Some(true);
+    let faces = database.faces().filter(|face| is_sound(face.id));
+    let families = Vec::from_iter(faces.flat_map(|face| &face.families).map(|name| &*name.0));
+    let family = match is_file {
+        true => PREFERRED.iter().find(|name| families.contains(name)).or(families.first()),
+        false => families.iter().chain([&BUILT_IN]).find(|name| name.eq_ignore_ascii_case(choice)),
+    };
+    family.map(|name| name.to_string()).ok_or_else(|| match is_file {
+        true => Error::input("this is no TrueType or OpenType font with outlines"),
+        false => Error::input(format!(
+            "there is no such file or installed family; {}",
+            suggestion(choice, BTreeSet::from_iter(families.iter().copied()))
+        )),
+    })
+}
+
+fn find(database: &Database, family: &str, weight: Weight) -> Option<ID> {
+    database.query(&Query { families: &[Family::Name(family)], weight, ..Query::default() })
+}
+
+/// A character's width in ems, if the face has it.
+fn advance(database: &Database, face: ID, sign: char) -> Option<f64> {
+    database.with_face_data(face, |data, index| {
+        let face = Face::parse(data, index).ok()?;
+        let units = face.glyph_hor_advance(face.glyph_index(sign)?)?;
+        Some(f64::from(units) / f64::from(face.units_per_em()))
+    })?
+}
+
+fn fallback(database: &Database, tried: &[ID], sign: char) -> Option<ID> {
+    static WARNING: Once = Once::new();
+    let weight = database.face(tried[0])?.weight.max(Weight::NORMAL);
+    let preferred = PREFERRED.iter().filter_map(|family| find(database, family, weight));
+    let mut faces = preferred.chain(database.faces().map(|face| face.id));
+    let found =
+        faces.find(|face| !tried.contains(face) && advance(database, *face, sign).is_some());
+    if found.is_none() {
+        WARNING.call_once(|| {
+            crate::base::progress::warn(format!(
+                "no font here has `{sign}`, so PNG and PDF pictures show a box; for Chinese, \
+                 install Noto Sans CJK (on Debian, `apt install fonts-noto-cjk`), or give \
+                 `evoply plot` a --font FILE"
+            ));
+        });
+    }
+    found
 }

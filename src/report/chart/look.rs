@@ -5,6 +5,7 @@ use crate::report::language::Language;
 
 /// Lengths are in CSS pixels, of which an inch has so many.
 pub const INCH: f64 = 96.0;
+pub const POINT: f64 = INCH / 72.0;
 /// The size of the ticks' labels, in points, before any zoom.
 const USUAL_POINTS: f64 = 8.25;
 
@@ -77,26 +78,35 @@ impl Look {
         self.dpi.map_or(2.0 * INCH, f64::from)
     }
 
+    pub(super) fn is_resized(&self) -> bool {
+        self.size.is_some() || self.font_size.is_some()
+    }
+
     pub(super) fn zoom(&self) -> f64 {
         self.font_size.map_or(1.0, |points| points / USUAL_POINTS)
     }
 
     pub(super) fn reworded(&self, chart: &Chart) -> Chart {
-        let (mut chart, say) = (chart.clone(), |text: &mut String| *text = self.lang.say(text));
+        // XML cannot hold these characters, even escaped.
+        let is_illegal = |sign: char| sign.is_control() || matches!(sign, '\u{fffe}' | '\u{ffff}');
+        let say = |text: &mut String| *text = self.lang.say(text).replace(is_illegal, " ");
+        let given = |text: &Option<String>| Some(text.as_ref()?.replace(is_illegal, " "));
+        let mut chart = chart.clone();
         if self.is_print() {
             (chart.title, chart.note) = Default::default();
         }
         [&mut chart.title, &mut chart.note].into_iter().for_each(say);
-        chart.title = self.title.clone().unwrap_or(chart.title);
+        chart.title = given(&self.title).unwrap_or(chart.title);
         for (index, panel) in chart.panels.iter_mut().enumerate() {
             let labels = panel.series.iter_mut().map(|series| &mut series.label);
             let steps = panel.steps.iter_mut().map(|step| &mut step.1);
+            let names = panel.categories.iter_mut().chain(&mut panel.rows);
             let own = [&mut panel.title, &mut panel.x_label, &mut panel.y_label];
-            own.into_iter().chain(labels).chain(steps).chain(&mut panel.categories).for_each(say);
-            if let Some(label) = self.x_label.clone().filter(|_| !panel.x_label.is_empty()) {
+            own.into_iter().chain(labels).chain(steps).chain(names).for_each(say);
+            if let Some(label) = given(&self.x_label).filter(|_| !panel.x_label.is_empty()) {
                 panel.x_label = label;
             }
-            if let Some(label) = self.y_label.clone().filter(|_| index == 0) {
+            if let Some(label) = given(&self.y_label).filter(|_| index == 0) {
                 panel.y_label = label;
             }
         }
@@ -112,7 +122,7 @@ fn points(text: &str) -> Result<f64, &'static str> {
 /// Without a unit, small numbers are inches and large ones pixels.
 fn size(text: &str) -> Result<[f64; 2], &'static str> {
     const UNITS: [(&str, f64); 5] =
-        [("in", INCH), ("cm", INCH / 2.54), ("mm", INCH / 25.4), ("pt", INCH / 72.0), ("px", 1.0)];
+        [("in", INCH), ("cm", INCH / 2.54), ("mm", INCH / 25.4), ("pt", POINT), ("px", 1.0)];
     let text = text.trim().to_lowercase();
     let unit = UNITS.into_iter().find(|(name, _)| text.ends_with(name));
     let bare = unit.map_or(text.clone(), |(name, _)| text.replace(name, ""));

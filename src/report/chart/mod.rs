@@ -1,24 +1,32 @@
-//! Charts as SVG, PNG and PDF. They repeat byte for byte, and need system fonts only for scripts
-//! that the built-in one lacks.
+//! Charts, drawn by plotters as SVG and converted to PNG and PDF. They repeat byte for byte, and
+//! need system fonts only for scripts that the built-in one lacks.
 
-mod axes;
+mod axis;
+mod convert;
 mod fonts;
 mod layout;
 mod look;
-mod pdf;
-mod raster;
-mod scene;
-mod svg;
+mod panel;
+mod plot;
 mod text;
+mod theme;
 
 use std::path::{Path, PathBuf};
 
 pub use look::Look;
+use plotters::coord::Shift;
+use plotters::prelude::{DrawingArea, DrawingAreaErrorKind, SVGBackend};
 
+use self::fonts::Fonts;
 use self::look::Format;
-use self::scene::Scene;
 use crate::base::error::{Error, Result};
 use crate::base::files::write_atomically;
+
+/// plotters rounds every length to a whole unit, so curves are smooth only if a unit is small.
+/// All lengths, including the widths of lines and the radii of marks, are in these units.
+const PIXEL: i32 = 10;
+
+type Area<'a, Coordinates = Shift> = DrawingArea<SVGBackend<'a>, Coordinates>;
 
 /// A measurement. Points that are not finite are left out.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -35,6 +43,10 @@ impl Point {
 
     pub fn within(self, low: f64, high: f64) -> Self {
         Self { interval: Some((low, high)), ..self }
+    }
+
+    fn is_finite(&self) -> bool {
+        self.x.is_finite() && self.y.is_finite()
     }
 }
 
@@ -83,9 +95,9 @@ pub struct Panel {
     pub baseline: Option<f64>,
     /// Names for x = 0, 1, 2 and so on. With these, the series stand side by side at each.
     pub categories: Vec<String>,
-    /// With these names for y = 0, 1, 2 and so on, it is a heat map of `cells`.
+    /// Names for y = 0, 1, 2 and so on. With these, the points' intervals run along x.
     pub rows: Vec<String>,
-    /// Each with its category and its row.
+    /// The values of a heat map, each with its category and its row.
     pub cells: Vec<([usize; 2], f64)>,
     /// Takes a row to itself.
     pub wide: bool,
@@ -94,6 +106,12 @@ pub struct Panel {
 impl Panel {
     pub fn new(x_label: &str, y_label: &str, series: Vec<Series>) -> Self {
         Self { x_label: x_label.into(), y_label: y_label.into(), series, ..Self::default() }
+    }
+
+    /// Where a point's interval begins and ends.
+    fn ends(&self, point: &Point) -> Option<[(f64, f64); 2]> {
+        let spot = |end| if self.rows.is_empty() { (point.x, end) } else { (end, point.y) };
+        point.interval.map(|(low, high)| [spot(low), spot(high)])
     }
 }
 
@@ -112,26 +130,33 @@ impl Chart {
     }
 
     pub fn svg(&self, look: &Look) -> Result<String> {
-        Ok(svg::write(&self.scene(look)?))
+        layout::svg(&look.reworded(self), look, &Fonts::new(look.font.as_deref())?)
     }
 
     /// Writes `NAME.png` and `NAME.svg`, or the formats of `look`, and returns their paths.
     pub fn write(&self, folder: &Path, name: &str, look: &Look) -> Result<Vec<PathBuf>> {
-        let scene = self.scene(look)?;
+        let fonts = Fonts::new(look.font.as_deref())?;
+        let svg = layout::svg(&look.reworded(self), look, &fonts)?;
         let write = |format: &Format| {
             let (extension, bytes) = match format {
-                Format::Png => ("png", raster::write(&scene, look.dpi())?),
-                Format::Svg => ("svg", svg::write(&scene).into_bytes()),
-                Format::Pdf => ("pdf", pdf::write(&scene)?),
+                Format::Png => ("png", convert::png(&fonts.typeset(&svg)?, look.dpi())?),
+                Format::Pdf => ("pdf", convert::pdf(&fonts.typeset(&svg)?)?),
+                // A reader may lack the user's font, so its text is written as outlines.
+                Format::Svg if look.font.is_some() => {
+                    ("svg", fonts.typeset(&svg)?.to_string(&Default::default()).into_bytes())
+                }
+                Format::Svg => ("svg", svg.clone().into_bytes()),
             };
             let path = folder.join(format!("{name}.{extension}"));
             write_atomically(&path, &bytes).map(|()| path)
         };
         look.formats().iter().map(write).collect()
     }
+}
 
-    fn scene(&self, look: &Look) -> Result<Scene> {
-        layout::scene(&look.reworded(self), look)
+impl From<DrawingAreaErrorKind<std::io::Error>> for Error {
+    fn from(cause: DrawingAreaErrorKind<std::io::Error>) -> Self {
+        cannot_draw(cause)
     }
 }
 
@@ -140,23 +165,4 @@ fn cannot_draw(cause: impl std::fmt::Display) -> Error {
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn labels_stay_text_and_odd_numbers_are_survived() {
-        let odd = [0.0, -1e300, 1e300, 5e-324, f64::NAN, f64::INFINITY];
-        for (index, &a) in odd.iter().enumerate() {
-            let points = odd[index..].iter().map(|&b| Point::new(a, b).within(b, a)).collect();
-            let panel = Panel::new("x", "y", vec![Series::line("<b>车\u{1}", points)]);
-
-            let chart = Chart::new("t", "", vec![panel, Panel::default()]);
-            let svg = chart.svg(&Look::default()).unwrap();
-            let scene = chart.scene(&Look::default()).unwrap();
-            assert!(pdf::write(&scene).is_ok() && raster::write(&scene, 20.0).is_ok());
-            assert!(
-                svg.contains("&#60;b&#62;车") && !svg.contains('\u{1}') && !svg.contains("NaN")
-            );
-        }
-    }
-}
+mod tests;

@@ -1,81 +1,85 @@
-//! Measuring, fitting and placing a chart's text.
+//! Fitting text into its room. plotters only guesses how wide a text is, so it is measured here.
 
-use super::fonts::Glyph;
-use super::scene::{Colour, Scene, Shape, Spot, Text};
-use crate::base::words::decimal;
+use plotters::prelude::*;
+use plotters::style::text_anchor::{HPos, Pos, VPos};
+
+use super::fonts::Fonts;
+use super::{Area, PIXEL};
+use crate::base::error::Result;
+
+/// The height of a line of small text, with its spacing.
+pub const LINE: i32 = 16 * PIXEL;
+/// Below this size a text is wrapped or turned, if it can be, instead of shrinking further.
+pub const LEGIBLE: i32 = 9 * PIXEL;
 
 #[derive(Clone, Copy)]
-pub struct Font {
-    pub size: f64,
+pub struct Pen<'a> {
+    pub fonts: &'a Fonts,
+    pub size: i32,
     pub is_bold: bool,
-    pub colour: Colour,
+    pub colour: RGBColor,
 }
 
-/// Where a text lies against its spot: 0 starts there, and 1 ends there.
-#[derive(Clone, Copy)]
-pub enum Align {
-    Flat(f64),
-    Upright(f64),
-}
-
-impl Scene {
-    fn glyphs(&self, text: &str, font: Font) -> Vec<Glyph> {
-        const LONGEST: usize = 1000;
-        let printable = |sign: char| {
-            if sign.is_control() || matches!(sign, '\u{fffe}' | '\u{ffff}') { ' ' } else { sign }
-        };
-        text.chars()
-            .take(LONGEST)
-            .map(|sign| self.fonts.glyph(printable(sign), font.is_bold))
-            .collect()
+impl Pen<'_> {
+    pub fn style(self) -> TextStyle<'static> {
+        // plotters divides every font's size by this.
+        const SHRINKAGE: f64 = 1.24;
+        let weight = if self.is_bold { FontStyle::Bold } else { FontStyle::Normal };
+        let font = ("DejaVu Sans, Verdana, sans-serif", f64::from(self.size) * SHRINKAGE, weight);
+        TextStyle { color: self.colour.to_backend_color(), ..font.into_font().into() }
     }
 
-    pub fn width(&self, text: &str, font: Font) -> f64 {
-        width(&self.glyphs(text, font), font)
+    /// A style that centres the line's height on its position.
+    pub fn anchored(self, side: HPos) -> TextStyle<'static> {
+        self.style().pos(Pos::new(side, VPos::Center))
     }
 
-    /// Writes a line whose letters' middle runs through `spot`. One too long for `room` loses its
-    /// middle, since the names of one family differ at the end.
-    pub fn write(&mut self, text: &str, font: Font, [x, y]: Spot, align: Align, room: f64) {
-        let mut glyphs = self.glyphs(text, font);
-        if width(&glyphs, font) > room {
-            let ellipsis = self.glyphs("…", font);
-            while !glyphs.is_empty() && width(&glyphs, font) + width(&ellipsis, font) > room {
-                glyphs.remove(glyphs.len() / 2);
-            }
-            let middle = glyphs.len().div_ceil(2);
-            glyphs.splice(middle..middle, ellipsis);
+    pub fn width(self, text: &str) -> i32 {
+        (f64::from(self.size) * self.fonts.width_in_ems(text, self.is_bold)) as i32
+    }
+
+    pub fn widest(self, texts: &[String]) -> i32 {
+        texts.iter().map(|text| self.width(text)).max().unwrap_or_default()
+    }
+
+    /// Shrinks the pen until what is now `length` long fits into `room`.
+    pub fn shrunk(self, length: i32, room: i32) -> Self {
+        let share = f64::from(room) / f64::from(length.max(1));
+        Self { size: ((f64::from(self.size) * share.min(1.0)) as i32).max(1), ..self }
+    }
+
+    pub fn fitted(self, text: &str, room: i32) -> Self {
+        self.shrunk(self.width(text), room)
+    }
+
+    /// Writes at the top of the area, and returns what is left below.
+    pub fn paragraph<'b>(self, area: &Area<'b>, text: &str) -> Result<Area<'b>> {
+        let (pitch, mut rest) = (self.size * 7 / 5, area.clone());
+        for line in self.wrapped(text, area.dim_in_pixel().0 as i32) {
+            rest.draw_text(line.trim_end(), &self.anchored(HPos::Left), (0, pitch / 2))?;
+            rest = rest.split_vertically(pitch).1;
         }
-        let (length, drop) = (width(&glyphs, font), 0.35 * font.size);
-        let (origin, is_upright) = match align {
-            Align::Flat(share) => ([x - share * length, y + drop], false),
-            Align::Upright(share) => ([x + drop, y + share * length], true),
-        };
-        let text = Text { glyphs, size: font.size, is_bold: font.is_bold, origin, is_upright };
-        self.shapes.extend((!text.glyphs.is_empty()).then_some((Shape::Text(text), font.colour)));
+        Ok(rest)
     }
 
-    /// Breaks at spaces, and after Chinese punctuation.
-    pub fn wrapped(&self, text: &str, font: Font, room: f64) -> Vec<String> {
-        let mut lines: Vec<String> = Vec::new();
-        for word in text.split_inclusive([' ', '，', '。', '；']) {
-            match lines.last_mut() {
-                Some(line) if self.width(&format!("{line}{word}"), font) <= room => *line += word,
-                _ => lines.push(word.into()),
+    /// Breaks after spaces and punctuation, and inside a word only if it is longer than a line.
+    pub fn wrapped(self, text: &str, room: i32) -> Vec<String> {
+        let words = text.split_inclusive([' ', '_', '，', '。', '；']);
+        let pieces = words.flat_map(|word| {
+            let is_too_long = self.width(word) > room;
+            word.split_inclusive(move |_| is_too_long)
+        });
+        let (mut lines, mut used) = (Vec::<String>::new(), 0);
+        for piece in pieces {
+            match lines.last_mut().filter(|_| used + self.width(piece.trim_end()) <= room) {
+                Some(line) => *line += piece,
+                None => {
+                    lines.push(piece.into());
+                    used = 0;
+                }
             }
+            used += self.width(piece);
         }
         lines
-    }
-}
-
-fn width(glyphs: &[Glyph], font: Font) -> f64 {
-    font.size * glyphs.iter().map(|glyph| glyph.advance).sum::<f64>()
-}
-
-pub fn tick_label(value: f64) -> String {
-    match value.abs() {
-        1e6.. if value % 1e4 == 0.0 => decimal(value / 1e6, 2) + "M",
-        1e4.. if value % 1e3 == 0.0 => decimal(value / 1e3, 0) + "k",
-        _ => decimal(value, 9),
     }
 }
