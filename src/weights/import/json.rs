@@ -8,6 +8,8 @@ use crate::base::files::{excerpt, fold_key, parse_json};
 use crate::weights::Parameter;
 
 const RANGES: &str = "parameter_ranges";
+/// The list in weather-factory's `state.json`, whose entries carry their names.
+const STATE: &str = "uci_params";
 const FIELDS: [&str; 4] = ["value", "min_value", "max_value", "step"];
 
 pub fn parse(text: &str, notes: &mut Vec<String>) -> Result<Vec<Parameter>> {
@@ -18,6 +20,16 @@ pub fn parse(text: &str, notes: &mut Vec<String>) -> Result<Vec<Parameter>> {
             ranges.iter().map(|(name, range)| ranged(name, range, notes)).collect()
         }
         Some(_) => refuse!("`{RANGES}` must map names to ranges like \"Integer(1, 9)\""),
+        None if let Some(Value::Array(list)) = field(&file, STATE)? => {
+            note_unused("settings", keys_but(&file, &[STATE]), notes);
+            let used = [&FIELDS[..], &["name"]].concat();
+            note_unused("keys", list.iter().flat_map(|fields| keys_but(fields, &used)), notes);
+            let named = |(fields, number): (&Value, usize)| match field(fields, "name")? {
+                Some(Value::String(name)) => described(name, fields, notes),
+                _ => refuse!("entry {number} of `{STATE}` needs a `name`"),
+            };
+            list.iter().zip(1..).map(named).collect()
+        }
         None => {
             let unused = entries(&file).flat_map(|(_, fields)| keys_but(fields, &FIELDS));
             note_unused("keys", unused, notes);

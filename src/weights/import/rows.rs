@@ -27,6 +27,14 @@ struct Columns {
 pub fn parse(text: &str, notes: &mut Vec<String>) -> Result<Vec<Parameter>> {
     let mut table = Table::parse(text)?;
     let titled = table.take_header(&[NAME, START, MIN, MAX])?.map(|row| by_title(&row, notes));
+    // A decimal comma gives a row a seventh cell too, but leaves no rate in the sixth.
+    let is_rate = |rate: f64| 0.0 < rate && rate < 1.0;
+    let has_seventh = |row: &Row| {
+        row.cells.len() == 7 && !has_type(row) && table.number(row, 5).is_ok_and(is_rate)
+    };
+    if titled.is_none() && table.rows.iter().any(has_seventh) {
+        notes.push("the seventh column, which is for a simulator, is not used".into());
+    }
     let mut parameters: Vec<Parameter> = Vec::new();
     for row in &table.rows {
         let name = row.cell(titled.map_or(0, |columns| columns.name));
@@ -39,7 +47,7 @@ pub fn parse(text: &str, notes: &mut Vec<String>) -> Result<Vec<Parameter>> {
         } else if names_a_total(name) && is_total(&table, row, &parameters) {
             skip("a total");
         } else {
-            let columns = titled.map_or_else(|| by_position(row), Ok)?;
+            let columns = titled.map_or_else(|| by_position(row, has_seventh(row)), Ok)?;
             let read = listed(&table, row, columns)?.read(notes);
             parameters.push(read.map_err(|cause| row.error(cause))?);
         }
@@ -88,10 +96,14 @@ fn by_title(header: &Row, notes: &mut Vec<String>) -> Columns {
     Columns { name, kind, numbers, settings, is_digest: header.column(&["curr"]).is_some() }
 }
 
-fn by_position(row: &Row) -> Result<Columns> {
-    let kind = row.cell(1).starts_with(char::is_alphabetic).then_some(1);
+fn has_type(row: &Row) -> bool {
+    row.cell(1).starts_with(char::is_alphabetic)
+}
+
+fn by_position(row: &Row, has_seventh: bool) -> Result<Columns> {
+    let kind = has_type(row).then_some(1);
     let start = 1 + usize::from(kind.is_some());
-    if ![start + 3, start + 5].contains(&row.cells.len()) {
+    if ![start + 3, start + 5].contains(&row.cells.len()) && !has_seventh {
         let layout = if kind.is_some() { "name, type" } else { "name" };
         return Err(row.error(format!(
             "{} cells, where `{layout}, start, min, max, c_end, r_end` has {}; a type must be \

@@ -61,6 +61,14 @@ fn each_tool_has_its_own_meaning_and_nothing_is_dropped_without_a_note() {
         (format!("{digest}A,2.5,2.0000,1.0000,4.0000,1,1,1,1"), [2.5, 1.0, 4.0, 0.001], "`Start`"),
         (weather(r#""value": 7.7, "max_value": 50"#), [8.0, 0.0, 50.0, 1.0], ""),
         (weather(r#""value": 7, "max_value": 50, "stp": 1"#), [7.0, 0.0, 50.0, 1.0], "`stp`"),
+        ("A,300,100,700,20,0.002,2\n".into(), [300.0, 100.0, 700.0, 1.0], "seventh column"),
+        (
+            r#"{"t": 42, "spsa_params": {"a": 1.0, "A": 30}, "uci_params":
+            [{"name": "A", "value": 212.731, "min_value": 50, "max_value": 400, "step": 20}]}"#
+                .into(),
+            [213.0, 50.0, 400.0, 1.0],
+            "`spsa_params`, `t`",
+        ),
         (range("(1e-3, 1e2)"), [50.0005, 0.001, 100.0, 0.0001], ""),
         (range("(1, 9, 'log-uniform')"), [5.0, 1.0, 9.0, 1.0], "log-uniform"),
     ] {
@@ -78,6 +86,8 @@ fn mistakes_are_named() {
         ("", "no parameters"),
         ("```json\n{}\n```", "Markdown fence"),
         ("A,1,0,9,1,0.1\nB,1,5,0,9,1,0.1", "line 2: 7 cells"),
+        ("A,1,0,9,1,0,002", "line 1: 7 cells"),
+        (r#"{"uci_params": [{"value": 1}]}"#, "entry 1 of `uci_params` needs a `name`"),
         ("A,10,0,9,1,0.1", "line 1: `A` starts at 10"),
         ("A,bool,1,0,9,1,0.1", "neither int nor float"),
         ("A,1O,0x,2O,1x,1x\nB,1,0,9", "line 1: `1O` is not a number"),
