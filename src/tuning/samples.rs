@@ -49,7 +49,10 @@ impl<'a> Sampler<'a> {
         for games in groups {
             for game in games {
                 let start = self.game_type.position(game.position.as_deref())?;
-                positions.extend(pick(start, &game.moves, game.opening_plies, game.winner));
+                let half_points =
+                    Outcome { winner: game.winner, reason: "" }.half_points(Side::First);
+                let points = f32::from(half_points) / 2.0;
+                positions.extend(pick(start, &game.moves, game.opening_plies, points));
             }
             ends.push(positions.len());
         }
@@ -81,10 +84,10 @@ impl<'a> Sampler<'a> {
                 });
                 match record {
                     Err(error) => (bad, first_error) = (bad + 1, first_error.or(Some(error))),
-                    Ok(record) if record.result == "*" => unfinished += 1,
+                    Ok(record) if record.points().is_none() => unfinished += 1,
                     Ok(record) if seen.insert(record.fingerprint()) => {
-                        let winner = winner(record.result);
-                        lesson.extend(pick(record.start, &record.moves, BOOK_PLIES, winner));
+                        let points = record.points().unwrap_or_default() as f32;
+                        lesson.extend(pick(record.start, &record.moves, BOOK_PLIES, points));
                         used += 1;
                     }
                     Ok(_) => {}
@@ -144,15 +147,14 @@ impl<'a> Sampler<'a> {
     }
 }
 
-fn winner(result: &str) -> Option<Side> {
-    (result != "1/2-1/2").then_some(if result == "1-0" { Side::First } else { Side::Second })
-}
-
 /// Some positions of a game, past its first `skip` moves. A record without moves is a position.
-fn pick(mut game: Box<dyn Game>, moves: &[Move], skip: usize, winner: Option<Side>) -> Vec<Judged> {
+/// The `points` are the first player's.
+fn pick(mut game: Box<dyn Game>, moves: &[Move], skip: usize, points: f32) -> Vec<Judged> {
     let judged = |game: &dyn Game| {
-        let half_points = Outcome { winner, reason: "" }.half_points(game.to_move());
-        (dyn_clone::clone_box(game), f32::from(half_points) / 2.0)
+        (
+            dyn_clone::clone_box(game),
+            if game.to_move() == Side::First { points } else { 1.0 - points },
+        )
     };
     // An odd stride takes both sides' turns.
     let stride = (moves.len() / POSITIONS_A_GAME) | 1;

@@ -24,6 +24,27 @@ fn expected_rows(folder: &str) -> Vec<(String, csv::StringRecord)> {
 }
 
 #[test]
+fn texel_fits_labels_between_a_loss_and_a_win() {
+    let scratch = Scratch::new();
+    let config = "game = 'xiangqi'\noptimiser = 'texel'\nrecords = ['soft.epd']\ngames = 2\n\
+        sparring.depth = 1\ncurve.points = 0\nverdict = { games = 2, deeper_games = 2 }\n\
+        adjudication.max_plies = 20\nweights.tune = ['horse_mg', 'horse_eg']";
+    scratch.write("c.toml", config);
+    let horse = |label: f64| {
+        // Red is a horse up, whoever is to move.
+        let line =
+            |(rank, side)| format!("3k5/9/9/p8/9/9/{rank}/9/9/4K4 {side} - - 0 1; [{label}]\n");
+        let ranks = ["1N7", "2N6", "5N3", "6N2", "7N1", "8N"].into_iter();
+        scratch.write("soft.epd", String::from_iter(ranks.zip("bbbbww".chars()).map(line)));
+        assert_eq!(scratch.json(&["records", "soft.epd"])[0]["label"], label);
+        let out = label.to_string();
+        scratch.stdout(&["tune", "c.toml", "--out", &out]);
+        scratch.json(&["export", &out])["weights"]["horse_eg"].as_f64().unwrap()
+    };
+    assert!(horse(0.25) < horse(0.9));
+}
+
+#[test]
 fn every_encoding_gives_the_same_game() {
     let scratch = Scratch::new();
     let utf16 = format!("\u{feff}{GOOD}").encode_utf16().flat_map(u16::to_le_bytes).collect();

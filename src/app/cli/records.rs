@@ -168,6 +168,9 @@ fn as_json(record: &Record, converted: Option<String>) -> Value {
         "result": record.result,
         "tags": Value::Object(tags.collect()),
     });
+    if let Some(points) = record.points() {
+        item["label"] = json!(points);
+    }
     if let Some(scores) = (registry::definition(&end.name()).scores)(&*end) {
         item["score"] = json!(scores);
     }
@@ -184,7 +187,7 @@ fn summary(record: &Record, number: u64) -> String {
     };
     format!(
         "{number:>5}  {:<7}  {:>3} plies  {}{}\n",
-        record.result,
+        record.label(),
         record.moves.len(),
         record.end().position_text(),
         players.replace(char::is_control, " ")

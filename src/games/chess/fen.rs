@@ -13,7 +13,7 @@ pub const DRAWN_CLOCK: u8 = 100;
 pub fn read(text: &str, is_960: bool) -> Result<Board> {
     let has_operations = text.split_whitespace().skip(4).any(|word| word.parse::<u16>().is_err());
     let fen = match (has_operations || text.contains(';'))
-        .then(|| entry::parse(text, &[], Spelling::PLAIN))
+        .then(|| entry::parse(text, &Default::default(), Spelling::PLAIN))
     {
         Some(Entry { position: Some(fen), moves, doubts, flaw: None, .. })
             if moves.is_empty() && doubts.is_empty() =>

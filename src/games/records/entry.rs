@@ -1,13 +1,18 @@
 //! What one line of a list says: a position, EPD's operations, moves and a result.
 
+use std::collections::BTreeMap;
+
 use super::cells::{Token, joined, tokens};
+use super::numbers::{Columns, Meaning, Place};
 use super::words::{Spelling, fold_width};
 use super::{result_labelled, result_named, starts_with_board};
 use crate::base::error::{Result, refuse};
 use crate::base::files::excerpt;
 
 /// Names of columns and operations that hold the result.
-const RESULT_NAMES: [&str; 7] = ["c9", "result", "res", "outcome", "wdl", "winner", "结果"];
+const RESULT_NAMES: [&str; 8] =
+    ["c9", "result", "res", "outcome", "wdl", "winner", "结果", MOVERS_RESULT];
+const MOVERS_RESULT: &str = "mover_result";
 const ENTRY_NAMES: [&str; 6] = ["fen", "epd", "position", "edges", "moves", "局面"];
 /// The usual operations, which are known even without their semicolon.
 const OPCODES: [&str; 15] = [
@@ -23,7 +28,10 @@ pub struct Entry {
     /// Empty for `startpos`.
     pub position: Option<String>,
     pub moves: String,
-    pub result: Option<&'static str>,
+    /// A result, or the points that the first player can expect.
+    pub label: Option<String>,
+    /// Each that stands where a label might.
+    pub numbers: Vec<(Place, f64)>,
     pub doubts: Vec<Doubt>,
     /// Why the line cannot be read. The position then has only its board, which shows the game.
     pub flaw: Option<String>,
@@ -36,6 +44,7 @@ enum Claim {
     Score,
     Decimal,
     Whole,
+    Fraction,
 }
 
 /// The names of the columns, if a line is a header.
@@ -87,19 +96,41 @@ fn is_number(token: &Token) -> bool {
     token.text.replace(',', ".").parse::<f64>().is_ok_and(f64::is_finite)
 }
 
-/// The result that a word states with no name before it.
-fn claim(token: &Token) -> Option<(Claim, &'static str)> {
-    let bare = token.text.trim_matches(['[', ']', '(', ')', '\'']);
-    if is_number(token) {
-        let is_whole = !bare.contains(['.', ',']);
-        return Some((
-            if is_whole { Claim::Whole } else { Claim::Decimal },
-            result_labelled(bare)?,
-        ));
-    }
-    let is_bracketed = bare.len() < token.text.len() && token.text.starts_with('[');
-    let result = if is_bracketed { result_labelled(bare) } else { result_named(bare) };
-    result.map(|result| (Claim::Score, result))
+fn is_side(token: &Token) -> bool {
+    token.text.len() == 1 && "wbrWBR".contains(&token.text)
+}
+
+fn is_en_passant(token: &Token) -> bool {
+    matches!(token.text.as_bytes(), b"-" | [b'a'..=b'h' | b'A'..=b'H', b'3' | b'6'])
+}
+
+fn bare(token: &Token) -> &str {
+    token.text.trim_matches(['[', ']', '(', ')', '\''])
+}
+
+/// The number in a word, with or without brackets.
+fn number(token: &Token) -> Option<f64> {
+    bare(token).replace(',', ".").parse().ok().filter(|number: &f64| number.is_finite())
+}
+
+/// The result or the expected points in a field that is known to hold either.
+fn label(text: &str) -> Option<String> {
+    let points = text.replace(',', ".").parse().ok().filter(|&it: &f64| 0.0 < it && it < 1.0);
+    result_labelled(text).map(String::from).or(points.map(|points| points.to_string()))
+}
+
+/// The label that a word states with no name before it.
+fn claim(token: &Token) -> Option<(Claim, String)> {
+    let (bare, is_bracketed) = (bare(token), token.text.starts_with('['));
+    let claim = match (result_labelled(bare).is_some(), is_bracketed) {
+        (true, true) => Claim::Score,
+        (false, true) => Claim::Decimal,
+        _ if !is_number(token) => return Some((Claim::Score, result_named(bare)?.into())),
+        (false, _) => Claim::Fraction,
+        _ if bare.contains(['.', ',']) => Claim::Decimal,
+        _ => Claim::Whole,
+    };
+    Some((claim, label(bare)?))
 }
 
 fn is_result(token: &Token) -> bool {
@@ -108,35 +139,50 @@ fn is_result(token: &Token) -> bool {
 
 struct Parser<'a> {
     spelling: Spelling,
-    columns: &'a [String],
+    names: &'a [String],
+    meanings: &'a BTreeMap<Place, Meaning>,
+    numbers: &'a mut Vec<(Place, f64)>,
     entry: Entry,
-    claims: Vec<(Claim, &'static str)>,
+    claims: Vec<(Claim, String)>,
+    is_second_to_move: bool,
     /// `hmvc` and `fmvn`.
     counters: [Option<String>; 2],
-    /// A number that is no result, and stands where one might.
+    /// A number that stands where a result might, without being marked as one.
     stray_number: Option<String>,
+    doubtful_number: Option<String>,
 }
 
-/// Reads a line whose list has these named `columns`, or none.
-pub fn parse(line: &str, columns: &[String], spelling: Spelling) -> Entry {
-    parse_sound(line, columns, spelling).unwrap_or_else(|error| {
+pub fn parse(line: &str, columns: &Columns, spelling: Spelling) -> Entry {
+    let mut numbers = Vec::new();
+    let entry = parse_sound(line, columns, spelling, &mut numbers).unwrap_or_else(|error| {
         let board = line.split([' ', '\t', ',', ';', '"']).find(|word| starts_with_board(word));
         let position = Some(board.unwrap_or_default().into());
         Entry { position, flaw: Some(error.to_string()), ..Entry::default() }
-    })
+    });
+    Entry { numbers, ..entry }
 }
 
-fn parse_sound(line: &str, columns: &[String], spelling: Spelling) -> Result<Entry> {
+fn parse_sound(
+    line: &str,
+    columns: &Columns,
+    spelling: Spelling,
+    numbers: &mut Vec<(Place, f64)>,
+) -> Result<Entry> {
     let all = tokens(&fold_width(line))?;
     let scored = ["fen", "score", "result"].map(String::from);
-    let is_scored = columns.is_empty() && line.matches('|').count() == 2 && starts_with_board(line);
+    let is_scored =
+        columns.names.is_empty() && line.matches('|').count() == 2 && starts_with_board(line);
     let mut parser = Parser {
         spelling,
-        columns: if is_scored { &scored } else { columns },
+        names: if is_scored { &scored } else { &columns.names },
+        meanings: &columns.meanings,
+        numbers,
+        is_second_to_move: false,
         entry: Entry::default(),
         claims: Vec::new(),
         counters: [None, None],
         stray_number: None,
+        doubtful_number: None,
     };
     let same_cell = |a: &Token, b: &Token| a.cell == b.cell;
     let (start, fields, counters) = match find_position(&all) {
@@ -159,6 +205,8 @@ fn parse_sound(line: &str, columns: &[String], spelling: Spelling) -> Result<Ent
     };
     let (before, position, after) =
         (&all[..start], &all[start..start + fields], &all[start + fields..]);
+    parser.is_second_to_move =
+        position.iter().find(|it| is_side(it)).is_some_and(|it| it.text.eq_ignore_ascii_case("b"));
     let own = all[start + fields.saturating_sub(1)].cell;
     for cell in before.chunk_by(same_cell) {
         // Whole numbers there count the rows.
@@ -182,7 +230,7 @@ pub fn is_moves(text: &str, spelling: Spelling) -> bool {
 
 impl Parser<'_> {
     fn column(&self, token: &Token) -> Option<&str> {
-        self.columns.get(token.cell.0).map(String::as_str).filter(|name| !name.is_empty())
+        self.names.get(token.cell.0).map(String::as_str).filter(|name| !name.is_empty())
     }
 
     fn starts_moves(&self, tokens: &[Token]) -> bool {
@@ -222,7 +270,6 @@ impl Parser<'_> {
     /// How many words make the position, and how many of them are counters. What may be a
     /// mistyped field counts, so that the game refuses it.
     fn count_fields(&self, tokens: &[Token]) -> (usize, usize) {
-        let is_side = |token: &Token| token.text.len() == 1 && "wbrWBR".contains(&token.text);
         let is_spread = tokens.get(1).is_some_and(|t| t.cell != tokens[0].cell && is_side(t));
         let most = if tokens[0].text.eq_ignore_ascii_case("startpos") { 1 } else { tokens.len() };
         let (mut count, mut counters) = (1, 0);
@@ -230,8 +277,13 @@ impl Parser<'_> {
             let (token, rest) = (&tokens[count], &tokens[count..]);
             let is_field = match (count, token.text.as_bytes()) {
                 (1, _) => is_side(token) || is_edges(&tokens[0].text) && token.text.contains(':'),
-                (2, rights) => rights.iter().all(|right| b"KQkqAHahrRbB-".contains(right)),
-                (3, square) => matches!(square, b"-" | [b'a'..=b'h' | b'A'..=b'H', b'3' | b'6']),
+                // Rooks' files can spell an operation, such as `ce`.
+                (2, rights) => {
+                    rights.to_ascii_lowercase().iter().all(|right| b"kqrabcdefgh-".contains(right))
+                        && (!OPCODES.contains(&&*token.text)
+                            || rest.get(1).is_some_and(is_en_passant))
+                }
+                (3, _) => is_en_passant(token),
                 _ => false,
             };
             let is_apart = token.cell != tokens[0].cell;
@@ -257,6 +309,7 @@ impl Parser<'_> {
         let is_name = first.text.len() > 3 && first.text.chars().all(char::is_alphabetic);
         let is_named = self.opcode(tokens).is_some() || is_name && !is_before_number;
         first.is_quoted
+            || first.text.starts_with('[')
             || is_result(first)
             || self.starts_moves(tokens)
             || is_named && (counters == 0 || next.is_some())
@@ -276,11 +329,44 @@ impl Parser<'_> {
         rest
     }
 
-    fn take_named_result(&mut self, text: &str) -> Result<()> {
-        let Some(result) = result_labelled(text) else {
-            refuse!("`{}` is not a result; write 1-0, 1/2-1/2 or 0-1", excerpt(text));
+    /// Notes a word if it is a number, and says what the list's other lines make of it.
+    fn meaning(&mut self, token: &Token) -> Meaning {
+        let Some(number) = number(token) else { return Meaning::Points };
+        let before = self.numbers.iter().rev().take_while(|it| it.0.0 == token.cell.0);
+        let place = (token.cell.0, before.count());
+        self.numbers.push((place, number));
+        self.meanings.get(&place).copied().unwrap_or_default()
+    }
+
+    fn take_movers_result(&mut self, token: &Token) -> Result<()> {
+        let Some(own) = (0..3_u8).find(|&half_points| number(token) == Some(half_points.into()))
+        else {
+            refuse!("`{}` is not 0, 1 or 2, the results of the side to move", excerpt(&token.text));
         };
-        self.claims.push((Claim::Named, result));
+        let first = if self.is_second_to_move { 2 - own } else { own };
+        self.claims.push((Claim::Named, ["0-1", "1/2-1/2", "1-0"][usize::from(first)].into()));
+        Ok(())
+    }
+
+    fn take_named_result(&mut self, is_movers: bool, words: &[Token]) -> Result<()> {
+        let text = joined(words);
+        match words {
+            [only] if is_movers => return self.take_movers_result(only),
+            [only] if self.meaning(only) == Meaning::Doubtful => self.doubtful_number = Some(text),
+            _ if let Some(label) = label(&text) => self.claims.push((Claim::Named, label)),
+            _ => refuse!("`{}` is not a result; write 1-0, 1/2-1/2 or 0-1", excerpt(&text)),
+        }
+        Ok(())
+    }
+
+    fn take_unnamed_result(&mut self, token: &Token) -> Result<()> {
+        match self.meaning(token) {
+            Meaning::MoversHalfPoints => return self.take_movers_result(token),
+            Meaning::Doubtful => self.doubtful_number = Some(token.text.clone()),
+            Meaning::NoResult if is_number(token) => {}
+            _ => self.claims.extend(claim(token)),
+        }
+        self.stray_number = number(token).map(|_| token.text.clone()).or(self.stray_number.take());
         Ok(())
     }
 
@@ -289,7 +375,7 @@ impl Parser<'_> {
         let column = cell.first().and_then(|first| self.column(first)).filter(|_| !is_own);
         match column {
             Some(name) if RESULT_NAMES.contains(&name) => {
-                return self.take_named_result(&joined(cell));
+                return self.take_named_result(name == MOVERS_RESULT, cell);
             }
             Some("moves") => cell = self.take_moves(cell),
             Some(_) if !is_result(&cell[0]) && self.opcode(cell).is_none() => return Ok(()),
@@ -302,7 +388,7 @@ impl Parser<'_> {
         while let [first, rest @ ..] = cell {
             let is_labelled = first.text.eq_ignore_ascii_case("moves");
             cell = if is_result(first) {
-                self.claims.extend(claim(first));
+                self.take_unnamed_result(first)?;
                 rest
             } else if self.starts_moves(cell) {
                 if !is_own && !is_labelled && self.entry.moves.is_empty() {
@@ -313,9 +399,8 @@ impl Parser<'_> {
                 &cell[(cell.len() - rest.len()).max(1)..]
             } else if let Some(opcode) = self.opcode(cell) {
                 self.take_operation(&opcode, rest)?
-            } else if is_number(first) && (is_own || rest.is_empty()) {
-                self.claims.extend(claim(first));
-                self.stray_number = Some(first.text.clone());
+            } else if number(first).is_some() && (is_own || rest.is_empty()) {
+                self.take_unnamed_result(first)?;
                 rest
             } else if is_own && self.spelling.is_mostly_moves(&joined(cell)) {
                 // The first move is mistyped, which the replay will say.
@@ -348,12 +433,14 @@ impl Parser<'_> {
         match (opcode, operands) {
             ("hmvc", _) => self.counters[0] = Some(text),
             ("fmvn", _) => self.counters[1] = Some(text),
-            ("c9", [first, ..]) if result_labelled(&text).is_none() => {
+            ("c9", [first, ..]) if label(&text).is_none() && number(first).is_none() => {
                 self.doubt(first, "in `c9` is not a result, and is left out");
             }
-            _ if RESULT_NAMES.contains(&opcode) => self.take_named_result(&text)?,
+            _ if RESULT_NAMES.contains(&opcode) => {
+                self.take_named_result(opcode == MOVERS_RESULT, operands)?
+            }
             // Some training sets keep the result in another comment.
-            (_, [only]) if is_comment && is_result(only) => self.claims.extend(claim(only)),
+            (_, [only]) if is_comment && is_result(only) => self.take_unnamed_result(only)?,
             _ => {}
         }
         Ok(rest)
@@ -367,18 +454,28 @@ impl Parser<'_> {
         self.claims.sort_unstable();
         self.claims.dedup();
         let fate = match self.claims[..] {
-            [(Claim::Whole, _), (Claim::Whole, _), ..] | [] => {
+            [] if let Some(number) = self.doubtful_number => refuse!(
+                "`{}` may be a result, but the list does not show on which scale, or for which \
+                 side; head its column `{MOVERS_RESULT}` if it is 0, 1 or 2 for the side to move, \
+                 and `result` if it is 0 to 1 for the first player",
+                excerpt(&number)
+            ),
+            [(Claim::Whole, _), (Claim::Whole, _), ..]
+            | [(Claim::Fraction, _), (Claim::Fraction, _), ..]
+            | [] => {
                 self.claims.clear();
                 Some("is not taken as a result; to mark one, name its column `result`")
             }
-            [(Claim::Whole, _)] => Some("is taken as the result, with 1 for 1-0 and 0 for 0-1"),
-            [(plainest, one), (next, other), ..] if plainest == next => {
+            [(Claim::Whole | Claim::Fraction, _), ..] => {
+                Some("is taken as the result, with 1 for 1-0 and 0 for 0-1")
+            }
+            [(plainest, ref one), (next, ref other), ..] if plainest == next => {
                 refuse!("it gives two results, {one} and {other}; mark the right one with `c9`")
             }
             _ => None,
         };
         self.entry.doubts.extend(self.stray_number.zip(fate));
-        self.entry.result = self.claims.first().map(|claim| claim.1);
+        self.entry.label = self.claims.into_iter().next().map(|claim| claim.1);
 
         let mut fields: Vec<&str> = position.iter().map(|token| token.text.as_str()).collect();
         let Some(first) = fields.first_mut() else { return Ok(self.entry) };

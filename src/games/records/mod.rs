@@ -2,6 +2,7 @@
 
 mod cells;
 pub mod entry;
+mod numbers;
 pub mod pgn;
 pub mod positions;
 pub mod replay;
@@ -18,6 +19,9 @@ pub const MAX_TAG_BYTES: usize = 64 << 10;
 
 /// Holds a position that is in a game's own words, not a FEN.
 pub const SETUP_TAG: &str = "SetUpBlock";
+
+/// Holds the points that the first player can expect, where a position has no result.
+const EXPECTED_TAG: &str = "ExpectedPoints";
 
 pub type Tags = Vec<(String, String)>;
 pub type Lines = Box<dyn Iterator<Item = Result<String>>>;
@@ -59,9 +63,22 @@ impl Record {
         self.written_moves(|position, mv| position.move_text(mv))
     }
 
+    /// The first player's points, from 0 to 1: by the result, or else as expected.
+    pub fn points(&self) -> Option<f64> {
+        let half_points = ["0-1", "1/2-1/2", "1-0"].iter().position(|&it| it == self.result);
+        let expected =
+            || self.tag(EXPECTED_TAG)?.parse().ok().filter(|it| (0.0..=1.0).contains(it));
+        half_points.map(|half_points| half_points as f64 / 2.0).or_else(expected)
+    }
+
+    /// The result, or else the expected points.
+    pub fn label(&self) -> &str {
+        self.tag(EXPECTED_TAG).filter(|_| self.result == "*").unwrap_or(self.result)
+    }
+
     /// Equal for duplicates: records with the same start, moves and result.
     pub fn fingerprint(&self) -> u64 {
-        let start = Seed(self.start.key()).purpose(self.result);
+        let start = Seed(self.start.key()).purpose(self.label());
         self.moves.iter().fold(start, |hash, mv| hash.index(mv.0.into())).0
     }
 

@@ -1,11 +1,15 @@
 //! Lists with one entry a line: FEN, EPD, Dots positions, or an engine's `position … moves …`.
 
 use super::entry::{self, Entry};
+use super::numbers::Columns;
 use super::pgn::{self, Drafts, Splitter};
 use super::replay::Notation;
 use super::words::{Spelling, is_plain_move};
 use super::{Lines, Record, result_named};
 use crate::games::Game;
+
+/// So many lines show what a list's numbers mean.
+const JUDGED_LINES: usize = 1000;
 
 pub fn is_comment(line: &str) -> bool {
     line.starts_with(['#', ';', '%']) || line.starts_with("//")
@@ -29,18 +33,31 @@ enum Above {
     WholeEntry,
 }
 
-pub fn drafts(lines: Lines, game: Box<dyn Game>, notation: &'static Notation) -> Drafts {
-    let (mut above, mut columns, spelling) = (Above::Title, Vec::new(), notation.spelling);
-    pgn::split(lines, spelling, move |games, line| {
+/// What a list's first lines show of its columns.
+fn columns<'a>(lines: impl Iterator<Item = &'a String>, spelling: Spelling) -> Columns {
+    let mut lines = lines.map(|line| line.trim()).filter(|line| !is_comment(line)).peekable();
+    let titles = std::iter::from_fn(|| lines.next_if(|line| !is_meant_as_entry(line, spelling)));
+    let names = titles.filter_map(entry::header).last().unwrap_or_default();
+    let mut columns = Columns { names, ..Columns::default() };
+    let numbers =
+        Vec::from_iter(lines.flat_map(|line| entry::parse(line, &columns, spelling).numbers));
+    columns.judge(numbers.into_iter());
+    columns
+}
+
+pub fn drafts(mut lines: Lines, game: Box<dyn Game>, notation: &'static Notation) -> Drafts {
+    let (mut above, spelling) = (Above::Title, notation.spelling);
+    let head = Vec::from_iter(lines.by_ref().take(JUDGED_LINES));
+    let columns = columns(head.iter().flatten(), spelling);
+    pgn::split(Box::new(head.into_iter().chain(lines)), spelling, move |games, line| {
         if is_comment(line) || !line.contains(char::is_alphanumeric) {
             return;
         }
         if matches!(above, Above::Title) && !is_meant_as_entry(line, spelling) {
-            columns = entry::header(line).unwrap_or(std::mem::take(&mut columns));
             return;
         }
         let entry = match result_named(line) {
-            result @ Some(_) => Entry { result, ..Entry::default() },
+            Some(result) => Entry { label: Some(result.into()), ..Entry::default() },
             None => entry::parse(line, &columns, spelling),
         };
         let goes_on = match (&entry.position, &above) {
@@ -59,7 +76,7 @@ pub fn drafts(lines: Lines, game: Box<dyn Game>, notation: &'static Notation) ->
             Entry { position: Some(position), moves, flaw: None, .. } if moves.is_empty() => {
                 Above::Position(position.clone())
             }
-            Entry { result: None, .. } if goes_on => Above::MovesOfPosition,
+            Entry { label: None, .. } if goes_on => Above::MovesOfPosition,
             _ => Above::WholeEntry,
         };
         games.take_entry(entry);
@@ -90,7 +107,7 @@ pub fn epd(record: &Record) -> String {
         }
         _ => position,
     };
-    match record.result {
+    match record.label() {
         "*" => text + "\n",
         result => format!("{text} c9 \"{result}\";\n"),
     }

@@ -66,7 +66,6 @@ impl Spelling {
     /// Whether a word is a move, or might be a mistyped one.
     pub fn has_move_shape(self, word: &Word) -> bool {
         let Word::Move(text) = word else { return false };
-        let text = text.trim_end_matches(['+', '#']);
         let in_a_move = |c: char| "0123456789abcdefghiknprxABCDEFGHIKNPQR+-=.#".contains(c);
         let latin = (2..=8).contains(&text.len())
             && text.chars().all(in_a_move)
@@ -141,7 +140,9 @@ impl Spelling {
         if word == "e.p." || (word != "--" && !word.contains(char::is_alphanumeric)) {
             return (Word::Ornament, rest);
         }
-        (Word::Move(word.trim_end_matches('*').to_owned()), rest)
+        // Signs after a move only judge it, as in `c4+=`.
+        let bare = word.trim_end_matches(|c: char| !c.is_alphanumeric() && c != '.');
+        (Word::Move(if bare.is_empty() { word } else { bare }.to_owned()), rest)
     }
 }
 

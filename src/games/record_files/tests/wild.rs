@@ -43,6 +43,8 @@ fn words_that_touch_are_read() {
     for text in [
         "1.e4$1e5 2.Nf3$1Nc6 1-0",
         "1.e4!e5?!2.♘f3±♞c6{x}1 - 0",
+        "1. e4+= e5=/+ 2. Nf3!+/- Nc6-+ 1-0",
+        "1. e4= e5□ 2. Nf3+-↑ Nc6=∞ 1-0",
         "Open game 1. e4 e5 2. Nf3(2. f4)Nc6 1.0",
         "[Result \"White wins\"]\n1. e4 2. e5 3. Nf3 4. Nc6",
     ] {
@@ -127,6 +129,57 @@ fn epd_is_read_by_its_grammar() {
         assert_eq!(warnings, [""; 0], "{text}");
         let copy = only(to_text(&record, Some(Format::Epd)).unwrap(), &Chess::default()).record;
         assert_eq!((copy.start.position_text(), copy.result), (position, result));
+    }
+}
+
+#[test]
+fn castling_rights_may_name_any_rooks_file() {
+    for (rank, rights) in
+        [("bbqnnrkr", "HFhf"), ("rkrnnqbb", "CAca"), ("bbqnnrkr", "Hf"), ("bbrkrnnq", "ce")]
+    {
+        let white = rank.to_uppercase();
+        let fen = format!("{rank}/pppppppp/8/8/8/8/PPPPPPPP/{white} w {rights} - 0 1");
+        let mut game = Chess::numbered_960(0);
+        let Reading { record, warnings } = only(fen.clone(), &game);
+        game.set_position(&fen).unwrap();
+        assert_eq!((record.start.key(), record.result, warnings.len()), (game.key(), "*", 0));
+    }
+}
+
+#[test]
+fn numbers_are_read_by_what_their_column_holds() {
+    let labels = |text: &str| {
+        let text = text.replace('W', ENDING).replace('B', &ENDING.replace('w', "b"));
+        let label = |reading: Result<Reading>| match reading {
+            Ok(Reading { record, .. }) => {
+                let copy = only(to_text(&record, Some(Format::Epd)).unwrap(), &Chess::default());
+                assert_eq!(copy.record.points(), record.points());
+                record.label().to_owned()
+            }
+            Err(error) if error.to_string().contains("on which scale") => "doubt".into(),
+            Err(error) => error.to_string(),
+        };
+        Vec::from_iter(readings(text, &Chess::default()).into_iter().map(label)).join(" ")
+    };
+    for (text, expected) in [
+        ("W,35,2\nB,-20,2\nW,0,1\nB,1,0", "1-0 0-1 1/2-1/2 1-0"),
+        ("fen,mover_result\nB,0\nB,1", "1-0 1/2-1/2"),
+        ("W,35,1\nB,-20,0", "doubt doubt"),
+        ("fen,score,result\nW,35,1\nB,-20,0", "1-0 0-1"),
+        ("fen,score,result\nW,35,1\nB,-20,2", "doubt doubt"),
+        ("W | 3 | 0\nB | 4 | -1", "doubt doubt"),
+        ("W [0]\nB [2]", "doubt doubt"),
+        ("W c9 \"1\";\nB c9 \"2\";", "doubt doubt"),
+        ("W,35,1\nB,-20,0.5", "1-0 1/2-1/2"),
+        ("W,0\nB,35\nW,1", "* * *"),
+        ("W,0.5\nB,-1.25\nW,0.0", "* * *"),
+        ("W,0.5,1\nB,0.3,0", "1-0 0-1"),
+        ("W 2 3; [0.6]\nB [0,25]\nW [1.0]", "0.6 0.25 1-0"),
+        ("W | 12 | 0.6\nB c9 \"0.25\";", "0.6 0.25"),
+        ("W 0.6\nB 0.5", "0.6 1/2-1/2"),
+        ("W c1 \"0.31\"; c2 \"1.0\";", "1-0"),
+    ] {
+        assert_eq!(labels(text), expected, "{text}");
     }
 }
 

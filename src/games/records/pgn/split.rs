@@ -7,7 +7,9 @@ use crate::base::error::Result;
 use crate::base::files::excerpt;
 use crate::games::records::entry::{self, Entry};
 use crate::games::records::words::{Spelling, Word, fold_width};
-use crate::games::records::{Lines, MAX_PLIES, MAX_TAG_BYTES, MAX_TAGS, result_named, tag};
+use crate::games::records::{
+    EXPECTED_TAG, Lines, MAX_PLIES, MAX_TAG_BYTES, MAX_TAGS, result_named, tag,
+};
 
 const MOST_WARNINGS: usize = 10;
 
@@ -153,7 +155,7 @@ impl Splitter {
             if self.in_moves {
                 self.close_game();
             }
-            self.take_entry(entry::parse(&text, &[], self.spelling));
+            self.take_entry(entry::parse(&text, &Default::default(), self.spelling));
         } else if !self.is_between_games() || self.is_more_than_a_title(&text) {
             self.take_moves(&text);
         }
@@ -181,15 +183,16 @@ impl Splitter {
     }
 
     /// Takes a line that has a list's form.
-    pub fn take_entry(&mut self, Entry { position, moves, result, doubts, flaw }: Entry) {
+    pub fn take_entry(&mut self, Entry { position, moves, label, doubts, flaw, .. }: Entry) {
         if let Some(position) = position {
             self.add_tag("FEN", position);
         }
         if let Some(flaw) = flaw {
             self.spoil(flaw);
         }
-        if let Some(result) = result {
-            self.open_game().tags.push(("Result".into(), result.into()));
+        if let Some(label) = label {
+            let name = if result_named(&label).is_some() { "Result" } else { EXPECTED_TAG };
+            self.open_game().tags.push((name.into(), label));
         }
         for (word, fate) in doubts {
             if !self.reported.contains(&fate) {
