@@ -3,10 +3,12 @@
 mod driver;
 mod journal;
 mod records;
+mod results;
 mod standings;
 mod terms;
 
 pub use driver::Event;
 pub use records::read_records;
+pub use results::Results;
 pub use standings::Standings;
 pub use terms::{Anchor, Kind, MOST_PAIRS, Terms};

@@ -6,11 +6,12 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::journal::{Journal, Row};
+use super::results::Results;
 use super::terms::{Kind, Terms};
 use crate::base::error::{Result, refuse};
 use crate::play::arena::{FaultWatch, Tally};
 use crate::play::player::FaultKind;
-use crate::stats::{Decision, Encounter, Pentanomial, Rating, Summary, ratings};
+use crate::stats::{Decision, Encounter, Pentanomial, Rating, Summary};
 
 /// The path of a match keeps between half of this many points and all.
 const PATH_POINTS: usize = 800;
@@ -116,18 +117,29 @@ impl Standings {
         all
     }
 
-    pub fn encounters(&self) -> Vec<Encounter> {
+    pub fn results(&self) -> Results {
         let encounter = |it: &Meeting| Encounter {
             between: it.between,
             pairs: it.tally.pairs,
             singles: [0; 3],
         };
-        self.meetings.iter().map(encounter).collect()
+        let mut faults = vec![FaultWatch::default(); self.terms.names.len()];
+        for (&player, own) in self.meetings.iter().flat_map(|it| it.between.iter().zip(&it.faults))
+        {
+            for (&kind, count) in own {
+                *faults[player].counts.entry(kind).or_default() += count;
+            }
+        }
+        Results {
+            names: self.terms.names.clone(),
+            encounters: self.meetings.iter().map(encounter).collect(),
+            faults,
+            warnings: self.warnings(),
+        }
     }
 
     pub fn ratings(&self) -> Result<Vec<Rating>> {
-        let Terms { names, anchor, .. } = &self.terms;
-        ratings(names, &self.encounters(), anchor.as_ref().map(|it| it.among(names)).transpose()?)
+        self.results().ratings(self.terms.anchor.as_ref())
     }
 
     /// Of a match.

@@ -84,26 +84,40 @@ impl Terms {
     }
 }
 
-/// `NAME` or `NAME=ELO`: the player whose rating is fixed.
+/// The players whose ratings are fixed, each as `NAME` or `NAME=ELO`.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Anchor(pub String);
+#[serde(untagged)]
+pub enum Anchor {
+    /// As the first release stored it.
+    One(String),
+    Several(Vec<String>),
+}
 
 impl Anchor {
-    pub fn among(&self, names: &[String]) -> Result<(usize, f64)> {
-        let find = |name: &str| names.iter().position(|own| own == name.trim());
-        let with_elo = || {
-            let (name, elo) = self.0.rsplit_once('=')?;
-            find(name).zip(elo.trim().parse().ok().filter(|elo: &f64| elo.abs() < 1e6))
+    pub fn among(&self, names: &[String]) -> Result<Vec<(usize, f64)>> {
+        let texts = match self {
+            Self::One(text) => std::slice::from_ref(text),
+            Self::Several(texts) => texts,
         };
-        match find(&self.0).map(|index| (index, 0.0)).or_else(with_elo) {
-            Some(found) => Ok(found),
-            None => {
-                let remedy = suggestion(&self.0, names.iter().map(String::as_str));
+        let find = |name: &str| names.iter().position(|own| own == name.trim());
+        let mut anchors: Vec<(usize, f64)> = Vec::new();
+        for text in texts {
+            let with_elo = || {
+                let (name, elo) = text.rsplit_once('=')?;
+                find(name).zip(elo.trim().parse().ok().filter(|elo: &f64| elo.abs() < 1e6))
+            };
+            let Some(found) = find(text).map(|index| (index, 0.0)).or_else(with_elo) else {
+                let remedy = suggestion(text, names.iter().map(String::as_str));
                 refuse!(
                     "the anchor `{}` is not NAME or NAME=ELO of a player; {remedy}",
-                    excerpt(&self.0)
-                )
+                    excerpt(text)
+                );
+            };
+            if anchors.iter().any(|earlier| earlier.0 == found.0) {
+                refuse!("`{}` is anchored twice; remove one", excerpt(&names[found.0]));
             }
+            anchors.push(found);
         }
+        Ok(anchors)
     }
 }

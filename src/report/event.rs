@@ -4,21 +4,17 @@ use std::path::Path;
 
 use super::chart::{Chart, Panel, Point, Series};
 use super::figures::{elo, elo_range};
-use super::frame::{Page, Table};
+use super::frame::{Page, Table, now};
 use super::ranking::Ranking;
 use crate::base::words::{count, counted, shell_word};
-use crate::event::{Kind, Standings};
+use crate::event::{Kind, MOST_PAIRS, Standings};
 use crate::stats::{Decision, Pentanomial, open_ended};
 use crate::tuning::run::is_locked;
-
-fn ranking(standings: &Standings) -> Option<Ranking> {
-    Some(Ranking::new(standings.ratings().ok()?, standings.encounters()))
-}
 
 pub fn charts(standings: &Standings) -> Vec<(&'static str, Chart)> {
     match standings.terms.kind {
         Kind::Match => vec![("match", path_chart(standings))],
-        _ => Vec::from_iter(ranking(standings).map(|ranking| ("ratings", ranking.chart()))),
+        _ => Vec::from_iter(Ranking::of(standings).map(|ranking| ("ratings", ranking.chart()))),
     }
 }
 
@@ -54,22 +50,28 @@ fn path_chart(standings: &Standings) -> Chart {
 
 pub fn page(standings: &Standings, folder: &Path) -> Page {
     let terms = &standings.terms;
-    let mut page = match (terms.kind, ranking(standings)) {
+    let mut page = match (terms.kind, Ranking::of(standings)) {
         (Kind::Match, _) => match_page(standings),
-        (_, Some(ranking)) => ranking.page(),
+        (_, Ok(ranking)) => ranking.page(),
         _ => Page { headline: "Not every player has played yet.".into(), ..Page::default() },
     };
     page.title = format!("{}, {}", terms.noun(), terms.game);
     page.facts.extend([("Game", terms.game.clone()), ("Seed", terms.seed.to_string())]);
-    let faults = standings.faults();
-    page.remarks.extend(
-        (faults.total() > 0)
-            .then(|| format!("A fault decided {} ({faults}).", counted(faults.total(), "game"))),
-    );
-    page.remarks.extend(standings.warnings());
+    let (played, planned) = (standings.games(), 2 * terms.pairs * standings.meetings.len() as u64);
+    if played < planned && !standings.is_decided() {
+        let of = if terms.pairs < MOST_PAIRS {
+            format!(" of {}", count(planned))
+        } else {
+            String::new()
+        };
+        page.headline = format!("Unfinished, after {}{of} games: {}", count(played), page.headline);
+    }
     if is_locked(folder) {
         page.tone = "running";
-        page.remarks.push("Play goes on. This page is redrawn every minute.".into());
+        page.remarks.push(format!(
+            "As of {}, play was going on. This page is redrawn every minute until it stops or is killed.",
+            now()
+        ));
     } else {
         page.remarks.push(format!("To go on or play more: evoply resume {}", shell_word(folder)));
     }
@@ -108,5 +110,11 @@ fn match_page(standings: &Standings) -> Page {
             None => format!("The SPRT ({sprt}) has not decided."),
         });
     }
+    let faults = standings.faults();
+    page.remarks.extend(
+        (faults.total() > 0)
+            .then(|| format!("A fault decided {} ({faults}).", counted(faults.total(), "game"))),
+    );
+    page.remarks.extend(standings.warnings());
     page
 }

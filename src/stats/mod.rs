@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use estimate::Z_95;
 pub use estimate::{Estimate, open_ended, score_to_elo};
 pub use mean::{Mean, Sample};
-pub use ratings::{Encounter, Rating, ratings};
+pub use ratings::{Bound, Encounter, Rating, ratings};
 pub use sprt::{Decision, Model, Sprt};
 pub use summary::Summary;
 

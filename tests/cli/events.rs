@@ -82,7 +82,8 @@ fn a_player_can_join_a_finished_tournament_and_its_games_give_the_same_ratings()
         assert_eq!(played["player"], read["player"]);
         for key in ["elo", "elo_low", "elo_high"] {
             assert!(
-                (played[key].as_f64().unwrap() - read[key].as_f64().unwrap()).abs() < 1e-6,
+                played[key] == read[key]
+                    || (played[key].as_f64().unwrap() - read[key].as_f64().unwrap()).abs() < 1e-6,
                 "{whole} {again}"
             );
         }
@@ -184,4 +185,92 @@ fn a_verdict_has_its_own_limit_and_test_and_games_are_saved() {
     assert!(scratch.read("cut/tuning.txt") == scratch.read("whole/tuning.txt"));
     scratch.write("c.toml", format!("{config}ms = 1\n"));
     scratch.refuses(&["check", "c.toml"], &["line 11", "both limits"]);
+}
+
+/// A PGN file of games without moves, each as its players, its result and any termination.
+fn results_only<'a>(games: impl IntoIterator<Item = [&'a str; 4]>) -> String {
+    let game = |[white, black, result, termination]: [&str; 4]| {
+        format!(
+            "[White \"{white}\"]\n[Black \"{black}\"]\n[Result \"{result}\"]\n\
+             [Termination \"{termination}\"]\n\n{result}\n\n"
+        )
+    };
+    games.into_iter().map(game).collect()
+}
+
+#[test]
+fn games_that_begin_alike_are_never_paired_by_their_results() {
+    let scratch = Scratch::new();
+    let results = ["1-0", "1/2-1/2", "0-1"].into_iter();
+    let sorted = results
+        .flat_map(|result| [["Old", "New", result, ""], ["New", "Old", result, ""]].repeat(50));
+    let bare = results_only(sorted);
+    // A game's score has a variance of 1/6, so 300 games give 32 Elo.
+    for (games, tolerance) in [(bare.clone(), 0.5), (bare.replace("]\n\n", "]\n\n1. e4 e5 "), 4.0)]
+    {
+        scratch.write("r.pgn", games);
+        let rated = scratch.json(&words("tournament --pgn r.pgn --anchor Old"));
+        let reach = rated.as_array().unwrap().iter().map(|it| it["elo_high"].as_f64().unwrap());
+        assert!((reach.sum::<f64>() - 32.1).abs() < tolerance, "{rated}");
+    }
+    scratch.write("r.pgn", bare);
+    let (table, warnings) = scratch.exits(0, &words("tournament --pgn r.pgn --out list"));
+    assert_eq!(warnings, "");
+    for text in [table, scratch.read("list/report.html")] {
+        assert!(text.contains("No winner is shown") && !text.contains("highest"), "{text}");
+    }
+}
+
+#[test]
+fn a_list_leaves_out_unplayed_games_and_marks_faults_and_bounds() {
+    let scratch = Scratch::new();
+    let games = [
+        ["A", "B", "1-0", "time forfeit"],
+        ["B", "A", "1-0", ""],
+        ["C", "A", "0-1", ""],
+        ["A", "B", "1-0", "Unplayed"],
+        ["A", "D", "1-0", "forfeit"],
+        ["B", "BYE", "1-0", ""],
+    ];
+    scratch.write("r.pgn", results_only(games));
+    let rate = "tournament --pgn r.pgn --anchor A=4100 --anchor B=4000";
+    let rated = scratch.json(&words(rate));
+    let row = |at: usize| {
+        ["player", "games", "bound", "faults"].map(|key| rated[at][key].to_string()).join(" ")
+    };
+    assert_eq!(
+        [0, 1, 2].map(row),
+        [r#""A" 3 null {}"#, r#""C" 1 "upper" {}"#, r#""B" 2 null {"loss_on_time":1}"#]
+    );
+    assert!(rated[1]["elo_low"].is_null() && rated[3].is_null());
+    let table = scratch.stdout(&words(&format!("{rate} --out list")));
+    assert!(table.contains("Faults") && table.contains("< +4100"), "{table}");
+    let page = scratch.read("list/report.html");
+    assert!(
+        page.contains("B lost 1 of 2 games by its own faults")
+            && page.contains("3 games not played")
+    );
+    scratch.refuses(&words(&format!("{rate} --anchor A=1")), &["anchored twice"]);
+}
+
+#[test]
+fn a_tournament_marks_the_player_at_fault_and_says_if_it_is_unfinished() {
+    let scratch = Scratch::new();
+    scratch.stdout(&words(
+        "tournament --game dots:3x3 --pairs 3 --anchor greedy greedy random --out cup",
+    ));
+    assert!(!scratch.read("cup/report.html").contains("Unfinished"));
+    let crash = r#""faults":[{"kind":"crash","detail":"","entrant":1,"weights":{},"position":"","moves":[]}],"bytes""#;
+    scratch
+        .write("cup/pairs.jsonl", scratch.read("cup/pairs.jsonl").replacen("\"bytes\"", crash, 2));
+    let mut terms: serde_json::Value =
+        serde_json::from_str(&scratch.read("cup/event.json")).unwrap();
+    // The first release stored its one anchor without a list.
+    (terms["anchor"], terms["pairs"]) = ("greedy=100".into(), 5.into());
+    scratch.write("cup/event.json", terms.to_string());
+    let page = scratch.read(scratch.stdout(&["report", "cup"]).trim());
+    assert!(page.contains("<h1>Unfinished, after 6 of 10 games: "), "{page}");
+    assert!(page.contains("random lost 2 of 6 games by its own faults (crash: 2)"), "{page}");
+    let rated = scratch.json(&["resume", "cup"]);
+    assert!(rated[0]["elo"] == 100.0 && rated[1]["faults"]["crash"] == 2, "{rated}");
 }

@@ -136,7 +136,7 @@ fn show(standings: &Standings, folder: Option<&Path>, output: Option<Output>) ->
     let (json, mut text) = match standings.terms.kind {
         Kind::Match => (standings.match_json(), standings.match_text()),
         _ => {
-            let ranking = Ranking::new(standings.ratings()?, standings.encounters());
+            let ranking = Ranking::of(standings)?;
             (serde_json::json!(ranking.best_first()), ranking.text())
         }
     };

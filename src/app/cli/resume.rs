@@ -30,9 +30,9 @@ pub struct Args {
     /// A player who joins a tournament
     #[arg(long, value_name = "PLAYER")]
     add: Vec<String>,
-    /// A tournament's new anchor
+    /// A tournament's new anchor; repeat it for several
     #[arg(long, value_name = "NAME")]
-    anchor: Option<String>,
+    anchor: Vec<String>,
     /// Go on although an engine or the referee has changed; the report will say so
     #[arg(long)]
     rebuilt: bool,
@@ -66,7 +66,7 @@ impl Args {
             ("--hours", self.hours.is_some()),
             ("--pairs", self.pairs.is_some()),
             ("--add", !self.add.is_empty()),
-            ("--anchor", self.anchor.is_some()),
+            ("--anchor", !self.anchor.is_empty()),
             ("study flags", self.study != StudyFlags::default()),
         ];
         match given.iter().find(|(flag, is_given)| *is_given && !flags.contains(flag)) {
@@ -93,7 +93,9 @@ fn event(args: &Args, output: Output) -> Result<()> {
         if let Some(pairs) = args.pairs.or(shared_out) {
             (terms.pairs, terms.plays_on) = (pairs.min(MOST_PAIRS), is_decided);
         }
-        terms.anchor = args.anchor.clone().map(Anchor).or(terms.anchor.take());
+        if !args.anchor.is_empty() {
+            terms.anchor = Some(Anchor::Several(args.anchor.clone()));
+        }
     })?;
     super::event::finish(event, arena, output)
 }

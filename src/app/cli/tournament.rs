@@ -7,7 +7,6 @@ use super::output::{self, Output};
 use crate::base::error::{Result, refuse};
 use crate::event::{Anchor, Kind, MOST_PAIRS, Terms, read_records};
 use crate::report::ranking::Ranking;
-use crate::stats::ratings;
 use crate::tuning::run::{Lock, game_of_players};
 
 /// Rate several players, by new games or from PGN files
@@ -28,9 +27,9 @@ pub struct Args {
     /// The first player meets all others, who do not meet each other
     #[arg(long)]
     gauntlet: bool,
-    /// The player whose rating is fixed, at 0 or as in NAME=2800 [default: the mean is 0]
+    /// A player whose rating is fixed, at 0 or as in NAME=2800; repeat it for several [default: the mean is 0]
     #[arg(long, value_name = "NAME")]
-    anchor: Option<String>,
+    anchor: Vec<String>,
     /// Rate the games in these files, and play none
     #[arg(long, value_name = "FILE", num_args = 1.., alias = "records", conflicts_with_all = ["players", "pairs", "gauntlet", "openings", "record"])]
     pgn: Vec<PathBuf>,
@@ -39,12 +38,11 @@ pub struct Args {
 }
 
 pub fn run(mut args: Args, output: Output) -> Result<()> {
-    let anchor = args.anchor.map(Anchor);
+    let anchor = Anchor::Several(args.anchor);
     if args.players.iter().all(|text| text.to_lowercase().ends_with(".pgn")) {
         args.pgn.extend(args.players.iter().map(PathBuf::from));
-        let (names, encounters) = read_records(&args.pgn, args.game.as_deref(), &mut output::warn)?;
-        let anchor = anchor.map(|anchor| anchor.among(&names)).transpose()?;
-        let ranking = Ranking::new(ratings(&names, &encounters, anchor)?, encounters);
+        let results = read_records(&args.pgn, args.game.as_deref(), &mut output::warn)?;
+        let ranking = Ranking::new(results, Some(&anchor))?;
         if let Some(folder) = &args.event.out {
             let _lock = Lock::on_new(folder)?;
             crate::report::write_ranking(&ranking, folder)?;
@@ -57,5 +55,5 @@ pub fn run(mut args: Args, output: Output) -> Result<()> {
     let game = game_of_players(args.game, &args.players)?;
     let kind = if args.gauntlet { Kind::Gauntlet } else { Kind::RoundRobin };
     let terms = args.event.terms(kind, game, args.players, args.pairs.unwrap_or(DEFAULT_PAIRS))?;
-    args.event.play(Terms { anchor, ..terms }, output)
+    args.event.play(Terms { anchor: Some(anchor), ..terms }, output)
 }
