@@ -9,6 +9,7 @@ mod event;
 mod figures;
 mod frame;
 pub mod language;
+mod latex;
 mod page;
 mod pictures;
 pub mod ranking;

@@ -1,7 +1,7 @@
 //! A study's statistics as text, CSV, Markdown and LaTeX.
 
 use super::differences::{Figures, Finding, Table};
-use super::frame;
+use super::{frame, latex};
 use crate::base::error::Result;
 use crate::base::files::{csv_rows, csv_text};
 use crate::base::words::{count, markdown_text};
@@ -39,7 +39,7 @@ impl Format {
         Ok(match self {
             Self::Text => each(text),
             Self::Markdown => each(markdown),
-            Self::Latex => each(latex),
+            Self::Latex => latex::with_definitions(each(latex_table)),
             Self::Csv => {
                 let rows = tables.iter().flat_map(|table| {
                     let rows = table.rows.iter();
@@ -139,13 +139,13 @@ fn markdown(table: &Table) -> String {
 }
 
 /// It needs no package.
-fn latex(table: &Table) -> String {
+fn latex_table(table: &Table) -> String {
     let lines = cells(table);
     let cell = |(column, text): (usize, &String)| match column {
         2..8 if text.contains(|sign: char| sign.is_ascii_digit()) && !text.contains('%') => {
             format!("${text}$")
         }
-        _ => latex_text(text),
+        _ => latex::text(text),
     };
     let line = |line: &Vec<String>| {
         Vec::from_iter(line.iter().enumerate().map(cell)).join(" & ") + " \\\\\n"
@@ -154,38 +154,8 @@ fn latex(table: &Table) -> String {
     format!(
         "\\begin{{table}}\n\\centering\\footnotesize\\setlength{{\\tabcolsep}}{{4pt}}\n\\caption{{{}}}\n\
          \\begin{{tabular}}{{{columns}}}\n\\hline\n{}\\hline\n{}\\hline\n\\end{{tabular}}\n\\end{{table}}\n",
-        latex_text(&table.caption),
+        latex::text(&table.caption),
         line(&lines[0]),
         String::from_iter(rows)
     )
-}
-
-fn latex_text(text: &str) -> String {
-    let escaped = |sign: char| match sign {
-        '&' | '%' | '$' | '#' | '_' | '{' | '}' => format!("\\{sign}"),
-        '\\' => "\\textbackslash{}".into(),
-        '~' => "\\textasciitilde{}".into(),
-        '^' => "\\textasciicircum{}".into(),
-        '<' => "\\textless{}".into(),
-        '>' => "\\textgreater{}".into(),
-        '|' => "\\textbar{}".into(),
-        '`' => "\\textasciigrave{}".into(),
-        '"' => "\\texttt{\"}".into(),
-        // At the start of a row, these would belong to the line break before it.
-        '[' | '*' => format!("{{{sign}}}"),
-        _ if sign.is_control() => " ".into(),
-        _ => sign.to_string(),
-    };
-    String::from_iter(text.chars().map(escaped)).replace("--", "-{}-{}")
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn names_stay_text_in_latex() {
-        assert_eq!(
-            super::latex_text("[a_b]\n50% & \\input{x} $--~"),
-            r"{[}a\_b] 50\% \& \textbackslash{}input\{x\} \$-{}-{}\textasciitilde{}"
-        );
-    }
 }

@@ -125,3 +125,23 @@ fn a_pdf_holds_chinese_as_text() {
             && String::from_utf8_lossy(&read.stdout).contains("多样性")
     );
 }
+
+#[test]
+#[ignore = "needs pdflatex"]
+fn tables_pass_pdflatex_with_names_in_any_script() {
+    let every = String::from_iter(
+        ('\u{a0}'..='\u{17f}').chain('Α'..='ώ').chain("–—‘’“”…€−≤≥≠≈→∞√".chars()),
+    );
+    let variant = |name: &str| format!("[[variant]]\nname = '{name}'\n");
+    let scratch = with_config(&["车 λ=1 Да 🙂", "无交叉", &every].map(variant).concat());
+    scratch.stdout(&words("compare c.toml --seeds 2 --games 20 --out study"));
+    let paper = r"\documentclass{article}\begin{document}\listoftables\input{study/table}\input{study/cpu_table}\end{document}";
+    scratch.write("paper.tex", paper);
+    // The second pass reads the captions back.
+    for _ in 0..2 {
+        let mut latex = std::process::Command::new("pdflatex");
+        let ran =
+            latex.args(["-halt-on-error", "paper"]).current_dir(scratch.path("")).output().unwrap();
+        assert!(ran.status.success(), "{}", String::from_utf8_lossy(&ran.stdout));
+    }
+}
