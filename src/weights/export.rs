@@ -9,6 +9,10 @@ use super::{Parameter, WeightFile};
 use crate::base::error::{Error, Result, refuse};
 use crate::base::files::{FORMAT, Names, csv_text, excerpt};
 
+/// The comment that source code starts with.
+pub(super) const SIGNATURE: &str = "Weights tuned by evoply.";
+pub(super) const CSV_HEADER: &str = "name,value";
+
 /// A form that weights can be written in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -171,7 +175,7 @@ fn toml(file: &WeightFile, entries: &[Entry]) -> String {
 fn csv(entries: &[Entry]) -> String {
     // Without a byte order mark, Excel reads UTF-8 in the local code page.
     let mark = if entries.iter().all(|entry| entry.name.is_ascii()) { "" } else { "\u{feff}" };
-    let mut text = format!("{mark}name,value\n");
+    let mut text = format!("{mark}{CSV_HEADER}\n");
     for Entry { name, value, .. } in entries {
         // Where a semicolon or tab is the delimiter, a bare one would start a cell of its own.
         let cell = match csv_text(name) {
@@ -206,7 +210,7 @@ fn identifiers(file: &WeightFile) -> Vec<String> {
 
 fn rust(file: &WeightFile, entries: &[Entry]) -> String {
     let type_name = |whole| if whole { "i32" } else { "f64" };
-    let mut text = String::from("// Weights tuned by evoply.\n\n");
+    let mut text = format!("// {SIGNATURE}\n\n");
     for (item, identifier) in file.items().zip(identifiers(file)) {
         let (whole, value) = literal(&item, entries, ['[', ']']);
         let array = |inner, size| format!("[{inner}; {size}]");
@@ -241,7 +245,7 @@ fn network_tables(network: &Network, brackets: [char; 2]) -> [(&str, usize, Stri
 
 fn c(file: &WeightFile, entries: &[Entry]) -> String {
     let type_name = |whole| if whole { "int" } else { "double" };
-    let mut text = String::from("/* Weights tuned by evoply. */\n");
+    let mut text = format!("/* {SIGNATURE} */\n");
     text += "#ifndef EVOPLY_WEIGHTS_H\n#define EVOPLY_WEIGHTS_H\n\n";
     for (item, identifier) in file.items().zip(identifiers(file)) {
         let (whole, value) = literal(&item, entries, ['{', '}']);

@@ -3,6 +3,8 @@
 use minijinja::Environment;
 
 const STATEMENTS: [&str; 8] = ["for", "if", "elif", "else", "set", "with", "filter", "raw"];
+/// What a template can name beside the weights.
+pub const GLOBALS: [&str; 4] = ["weights", "range", "dict", "namespace"];
 const BLANKS: [char; 2] = [' ', '\t'];
 
 /// Jinja that writes all but the marks as it stands, with every line number kept.
@@ -24,7 +26,11 @@ pub fn to_jinja(source: &str, jinja: &Environment, is_weight: &dyn Fn(&str) -> b
             text.truncate(text.len() - own_line.map_or(0, |(indent, _)| indent.len()));
             rest = own_line.map_or(after, |(_, ending)| &end[ending.len()..]);
             is_raw = word == "raw";
-            if !is_raw && word != "endraw" {
+            if let Some((name, value)) = tag.split_once('=').filter(|_| word == "set") {
+                let value = value.trim_end_matches("%}").trim_end_matches(['-', '+']);
+                let end = &tag[name.len() + 1 + value.len()..];
+                text += &format!("{name}={}{end}", kept_whole(value, jinja, is_weight));
+            } else if !is_raw && word != "endraw" {
                 text += tag;
             }
             text.extend(own_line.map(|_| "{#\n#}"));
@@ -82,23 +88,44 @@ fn without_trim_signs(inner: &str) -> (&str, [&str; 2]) {
     (inner, [left, right])
 }
 
+fn by_name(weight: &str) -> String {
+    format!("weights[{}]", serde_json::Value::from(weight))
+}
+
+/// Has a division give an integer where it can, unless the expression asks for a real number.
+fn kept_whole(expression: &str, jinja: &Environment, is_weight: &dyn Fn(&str) -> bool) -> String {
+    let is_real = |word: &str| {
+        word == "float"
+            || word.starts_with(|c: char| c.is_ascii_digit()) && word.contains(['.', 'e'])
+    };
+    let mut words = expression.split(|c: char| !c.is_alphanumeric() && !"._".contains(c));
+    let divides = expression.contains('/') && !words.any(is_real);
+    let Some(parsed) = divides.then(|| jinja.compile_expression(expression).ok()).flatten() else {
+        return expression.into();
+    };
+    let variables = parsed.undeclared_variables(false).into_iter();
+    let quoted = expression.split(['"', '\'']).skip(1).step_by(2).filter(|name| is_weight(name));
+    let operands = variables.filter(|name| !GLOBALS.contains(&&**name)).chain(quoted.map(by_name));
+    format!("({expression}) | quotient({})", Vec::from_iter(operands).join(", "))
+}
+
 /// What a mark stands for; nothing if it is a list, a constant or code of the source's own.
 fn expression(
     inner: &str,
     jinja: &Environment,
     is_weight: &dyn Fn(&str) -> bool,
 ) -> Option<String> {
-    let by_name = || format!("weights[{}]", serde_json::Value::from(inner));
     // A plain word may be a loop's variable, which Jinja puts before a weight.
     let is_word = inner.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
         && inner.starts_with(|c: char| !c.is_ascii_digit());
     if !is_word && inner.parse::<f64>().is_err() && is_weight(inner) {
-        return Some(by_name());
+        return Some(by_name(inner));
     }
     match jinja.compile_expression(inner) {
-        Ok(parsed) => (!parsed.undeclared_variables(false).is_empty()).then(|| inner.into()),
+        Ok(parsed) => (!parsed.undeclared_variables(false).is_empty())
+            .then(|| kept_whole(inner, jinja, is_weight)),
         Err(_) if inner.contains([',', ';', ':', '=', '$', '"', '\\', '%']) => None,
         // Most likely a misspelt name with spaces.
-        Err(_) => inner.starts_with(char::is_alphabetic).then(by_name),
+        Err(_) => inner.starts_with(char::is_alphabetic).then(|| by_name(inner)),
     }
 }

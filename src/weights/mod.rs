@@ -1,7 +1,9 @@
 //! Named weights: their ranges, and the files that hold their values.
 
+mod earlier;
 mod export;
 mod file;
+mod filters;
 pub mod import;
 mod marks;
 pub mod network;
@@ -10,6 +12,7 @@ mod read;
 mod table;
 mod template;
 
+pub use earlier::{is_export, is_filled_alike};
 pub use export::{ExportFormat, OptionType, OptionTypes, export, value_lines};
 pub use file::{MAX_MAGNITUDE, MAX_WEIGHTS, WeightFile, same_game};
 pub(crate) use parameter::Steps;

@@ -4,21 +4,19 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use minijinja::syntax::SyntaxConfig;
-use minijinja::value::{Object, Value, ValueKind};
+use minijinja::value::{Object, Value};
 use minijinja::{Environment, ErrorKind, UndefinedBehavior};
 
 use super::export::{Entry, entries};
-use super::marks::to_jinja;
-use super::table::Layout;
+use super::filters::{self, Grid};
+use super::marks::{GLOBALS, to_jinja};
 use super::{Parameter, WeightFile};
 use crate::base::error::{Error, Result, Warn, refuse, suggestion};
 use crate::base::files::{Names, excerpt, shortened};
 
 pub const MAX_TEMPLATE_BYTES: u64 = 16 << 20;
-/// Jinja's measure of work; about one for each step of a loop's body or 64 bytes.
+/// Jinja's measure of work; about one for each step of a loop's body, entry of a table or 64 bytes.
 const FUEL: u64 = 10_000_000;
-/// What a template can name beside the weights.
-const GLOBALS: [&str; 4] = ["weights", "range", "dict", "namespace"];
 
 /// Fills in `source`, and warns of tuned weights that it has no mark for.
 pub fn fill_template(
@@ -51,7 +49,7 @@ pub fn fill_template(
     if !missed.is_empty() {
         warn(format!("the template leaves out {}", shortened(&missed, 400, ' ')));
     }
-    encoding.encode(&filled)
+    encoding.encode(&filters::with_signs_apart(&filled))
 }
 
 fn environment(weights: &Arc<Weights>) -> Result<Environment<'static>, minijinja::Error> {
@@ -59,37 +57,8 @@ fn environment(weights: &Arc<Weights>) -> Result<Environment<'static>, minijinja
     jinja.set_syntax(SyntaxConfig::builder().keep_trailing_newline(true).build()?);
     jinja.set_undefined_behavior(UndefinedBehavior::Strict);
     jinja.add_global("weights", Value::from_dyn_object(weights.clone()));
-    jinja
-        .add_filter("flat", |table: Value| unfolded(&table).map(|(_, values)| Value::from(values)));
-    for (name, brackets) in [("braces", ['{', '}']), ("brackets", ['[', ']'])] {
-        jinja.add_filter(name, move |table: Value| Value::from_object(Bracketed(table, brackets)));
-    }
-    jinja.add_filter("written", |value: Value, line_break: Option<&str>| {
-        let bracketed = value.downcast_object_ref::<Bracketed>();
-        let (shape, values) = unfolded(bracketed.map_or(&value, |bracketed| &bracketed.0))?;
-        let layout = Layout { brackets: bracketed.map(|bracketed| bracketed.1), line_break };
-        let text = layout.write(&shape, &Vec::from_iter(values.iter().map(Value::to_string)));
-        Ok::<_, minijinja::Error>(text)
-    });
+    filters::add_to(&mut jinja);
     Ok(jinja)
-}
-
-/// The shape and the entries of a table, a part of one, or a single value.
-fn unfolded(value: &Value) -> Result<(Vec<usize>, Vec<Value>), minijinja::Error> {
-    let fault = |cause| Err(minijinja::Error::new(ErrorKind::InvalidOperation, cause));
-    match value.kind() {
-        ValueKind::Number | ValueKind::String | ValueKind::Bool => {
-            return Ok((Vec::new(), vec![value.clone()]));
-        }
-        ValueKind::Seq | ValueKind::Iterable => {}
-        _ => return fault("this mark has no value; check any index against the table's shape"),
-    }
-    let parts = value.try_iter()?.map(|part| unfolded(&part)).collect::<Result<Vec<_>, _>>()?;
-    if parts.is_empty() || parts.iter().any(|part| part.0 != parts[0].0) {
-        return fault("this list is empty, or its rows differ in length");
-    }
-    let shape = [&[parts.len()], &parts[0].0[..]].concat();
-    Ok((shape, parts.into_iter().flat_map(|part| part.1).collect()))
 }
 
 fn explained(error: &minijinja::Error) -> Error {
@@ -106,12 +75,6 @@ fn explained(error: &minijinja::Error) -> Error {
         shortened(&cause, 600, '�')
     ))
 }
-
-/// A table to be written as lists within lists.
-#[derive(Debug)]
-struct Bracketed(Value, [char; 2]);
-
-impl Object for Bracketed {}
 
 /// Each weight and then each table.
 struct Weights {
@@ -130,14 +93,11 @@ impl Weights {
             let whole = own.iter().all(Entry::is_whole);
             let number =
                 |e: &Entry| if whole { Value::from(e.value as i64) } else { e.value.into() };
-            let mut level = Vec::from_iter(own.iter().map(number));
-            values.extend(level.clone());
+            let numbers = Vec::from_iter(own.iter().map(number));
+            values.extend(numbers.clone());
             if !item.shape.is_empty() {
-                for &size in item.shape.iter().rev() {
-                    level = level.chunks(size).map(Value::from).collect();
-                }
                 names.push(item.name.into());
-                tables.extend(level);
+                tables.push(Grid::table(item.shape, numbers));
             }
         }
         values.extend(tables);
@@ -255,6 +215,37 @@ mod tests {
         ] {
             assert_eq!(filled(source), expected, "{source}");
         }
+    }
+
+    #[test]
+    fn values_are_written_as_c_reads_them() {
+        for (source, expected) in [
+            ("{{ Tempo > 1 }} {{ [Tempo < 1, true] }} {{ (Tempo > 1) | lower }}", "1 0, 1 true"),
+            ("{{ Tempo / 3 }} {{ Tempo / 8 }} {{ weights['Range'] / 2 }}", "4 1.5 2"),
+            (
+                "{% set h = Tempo / 3 %}{{ h }}{% for x in Eg[1] %} {{ x / 2 }}{% endfor %}",
+                "4 3.5 4",
+            ),
+            ("{{ (Tempo * 0.3) | round }} {{ Max_Gain | round(1) }} {{ Tempo // 5 }}", "4 0.5 2"),
+            ("{{ Max_Gain * 8 }} {{ 2 / Max_Gain }} {{ 2 / weights['Max Gain'] }}", "4.0 4.0 4.0"),
+            ("{{ Tempo / 3.0 }} {{ Tempo / 3e0 }} {{ (Tempo / 3) | float }}", "4.0 4.0 4.0"),
+            ("5-{{ Mg_1 }} 5-{{ Tempo }} 5+{{ Mg_1 }} x<{{ Mg_1 }}", "5- -20 5-12 5+-20 x< -20"),
+            ("5- {{- Mg_1 }} -{% if Tempo %}{{ -Tempo }}{% endif %} i--", "5- -20 - -12 i--"),
+        ] {
+            assert_eq!(filled(source), expected, "{source}");
+        }
+    }
+
+    #[test]
+    fn a_large_table_is_indexed_freely_but_counts_each_time_it_is_read_through() {
+        let table = serde_json::json!({"weights": {"Big": vec![vec![7; 100]; 100]}});
+        let file = WeightFile::from_text(&table.to_string()).unwrap();
+        let fill = |mark: &str| {
+            let source = format!("{{% for i in range(10000) %}}{{{{ {mark} }}}}{{% endfor %}}");
+            fill_template(source.as_bytes(), &file, &[], &mut drop)
+        };
+        assert_eq!(fill("(Big | flat)[i]"), Ok(vec![b'7'; 10000]));
+        assert!(fill("Big").unwrap_err().to_string().contains("limit of 10000000 steps"));
     }
 
     #[test]
