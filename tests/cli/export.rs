@@ -4,7 +4,7 @@ use std::process::Command;
 
 use serde_json::json;
 
-use crate::support::Scratch;
+use crate::support::{Scratch, words};
 
 /// Names that would end a string, a comment or an identifier, or collide once cleaned up.
 const AWKWARD: [&str; 12] = [
@@ -73,6 +73,50 @@ fn bad_sources_are_refused_by_name() {
     scratch.refuses(&["export", "w.json", "--format", "c", "--out", "w.json"], &["overwrite"]);
     scratch.refuses(&["export", "missing.json"], &["missing.json", "no such file"]);
     scratch.refuses(&["export", "."], &["no weights.json"]);
+}
+
+#[test]
+fn an_output_file_replaces_only_its_own_kind() {
+    let scratch = Scratch::new();
+    let config =
+        "game = 'dots:3x3'\ngames = 40\nsparring.depth = 1\ncurve.points = 0\nverdict.games = 2\n";
+    scratch.write("c.toml", config);
+    scratch.stdout(&words("tune c.toml --out run"));
+    scratch.write("page.html", "<title>Mine</title>");
+    scratch.write("games.txt", "1. e4 e5");
+    scratch.write("t.h", "/* Mine. */\n#pragma once\nint a[] = {\n{{ network_2_phase }}\n};\n");
+    let kept = "c.toml page.html games.txt run/config.toml run/generations.csv run/insights.csv \
+                run/verdict.json run/checkpoint.json run/weights.json run/fitness.svg";
+    scratch.stdout(&words("export run --out w.json"));
+    for name in words(kept) {
+        let before = scratch.read(name);
+        for command in [
+            "export w.json --out",
+            "export w.json --format lines --out",
+            "export w.json --template t.h --out",
+            "book build --game dots:3x3 --self-play 1 --out",
+            "report run --out",
+            "match --game dots:3x3 greedy random --pairs 1 --record",
+        ] {
+            scratch.refuses(&words(&format!("{command} {name}")), &[name]);
+        }
+        assert_eq!(scratch.read(name), before);
+    }
+    scratch.refuses(
+        &words("match --game dots greedy random --out m --record m/result.json"),
+        &["own files"],
+    );
+
+    for format in words("json toml csv rust c uci ucci openbench lines json") {
+        scratch.stdout(&["export", "run", "--format", format, "--out", "again"]);
+    }
+    scratch
+        .write("eval.h", "/* Mine. */\r\n#pragma once\r\nint a[]={\r\n  -7, // by eye\r\n};\r\n");
+    for _ in 0..2 {
+        scratch.stdout(&words("export run --template t.h --out eval.h"));
+        scratch.stdout(&words("report run --out again.html"));
+    }
+    assert_eq!(scratch.read("eval.h"), scratch.stdout(&words("export run --template t.h")));
 }
 
 /// Builds a program around the export, and checks that it prints every name and value.

@@ -96,9 +96,7 @@ pub fn run(args: Args, output: Output) -> Result<()> {
 
 fn build(args: &BuildArgs, output: Output) -> Result<()> {
     let out = args.out.display();
-    if Book::would_destroy(&args.out) {
-        refuse!("{out}: this file is not a book and would be lost; give --out another name");
-    }
+    files::refuse_foreign(&args.out, "a book", Book::is_shown_by)?;
     let mut input = args.reading.open(&args.files)?;
     let game_type = input.game_type.clone();
     let mut builder = Builder::new(game_type.name(), args.plies.into());

@@ -73,6 +73,18 @@ impl EventArgs {
         if self.record_format.is_some() && self.record.is_none() && self.out.is_none() {
             return Err(Error::input("--record-format needs --record or --out"));
         }
+        let record = self.record.as_deref().map(absolute).transpose()?;
+        // These are the kinds of file that the folder gets, over whatever has their names.
+        let is_replaced = |path: &&PathBuf| {
+            let kinds = ["json", "jsonl", "html", "png", "svg"];
+            path.extension().is_some_and(|end| kinds.iter().any(|it| end.eq_ignore_ascii_case(it)))
+        };
+        if let Some(path) = record.as_ref().filter(is_replaced)
+            && path.parent() == self.out.as_deref().map(absolute).transpose()?.as_deref()
+        {
+            let why = "the folder's own files could replace it; end its name with .pgn or .txt";
+            return Err(Error::input(why).in_file(path));
+        }
         let usual = Adjudication::default();
         Ok(Terms {
             format: FORMAT,
@@ -95,7 +107,7 @@ impl EventArgs {
                 max_plies: self.max_plies,
                 time_margin: self.time_margin.unwrap_or(usual.time_margin),
             },
-            record: self.record.as_deref().map(absolute).transpose()?,
+            record,
             record_format: self.record_format,
             anchor: None,
             names: Vec::new(),

@@ -6,7 +6,7 @@ use clap::ValueEnum;
 
 use super::output::{self, Output};
 use crate::base::error::{Result, refuse};
-use crate::base::files::{decode_text, read_bytes, write_atomically};
+use crate::base::files::{decode_text, read_bytes, refuse_foreign, write_atomically};
 use crate::games::protocol::Protocol;
 use crate::play::player::GameType;
 use crate::play::player::outside::{EngineConfig, declared_options, option_types};
@@ -14,6 +14,7 @@ use crate::tuning::config::Config;
 use crate::tuning::run::RunData;
 use crate::weights::{
     ExportFormat, MAX_TEMPLATE_BYTES, OptionTypes, Parameter, WeightFile, export, fill_template,
+    is_export, is_filled_alike,
 };
 
 /// Write tuned weights for an engine, a spreadsheet or another tuner
@@ -66,7 +67,7 @@ pub fn run(args: Args, output: Output) -> Result<()> {
     };
     match &args.out {
         Some(out) => {
-            refuse_overwriting(&args, out)?;
+            refuse_overwriting(&args, out, &content)?;
             write_atomically(out, &content)?;
             output.result(&serde_json::json!({"files": [out.to_string_lossy()]}), out.display())
         }
@@ -137,7 +138,7 @@ fn parameters(args: &Args, run: Option<&Config>, file: &mut WeightFile) -> Resul
     Ok(if fits { parameters.to_vec() } else { Vec::new() })
 }
 
-fn refuse_overwriting(Args { source, template, .. }: &Args, out: &Path) -> Result<()> {
+fn refuse_overwriting(Args { source, template, .. }: &Args, out: &Path, new: &[u8]) -> Result<()> {
     let source = if source.is_dir() { &source.join("weights.json") } else { source };
     let is_out = |path: &PathBuf| {
         out.canonicalize().is_ok_and(|out| path.canonicalize().is_ok_and(|path| path == out))
@@ -148,5 +149,14 @@ fn refuse_overwriting(Args { source, template, .. }: &Args, out: &Path) -> Resul
             refuse!("{out}: this would overwrite the {what} being read; choose another --out");
         }
     }
-    Ok(())
+    let target = out.canonicalize().unwrap_or(out.into());
+    if target.ends_with("weights.json") && target.with_file_name("checkpoint.json").exists() {
+        refuse!("{}: this would overwrite a run's result; choose another --out", out.display());
+    }
+    match template {
+        Some(_) => refuse_foreign(out, "like the template", |old| {
+            is_filled_alike(old, new) || is_export(old)
+        }),
+        None => refuse_foreign(out, "an export of weights", is_export),
+    }
 }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use super::output::Output;
 use super::plot::destination;
 use crate::base::error::Result;
+use crate::base::files::refuse_foreign;
 use crate::report::chart::Look;
 use crate::report::language::Language;
 use crate::report::{REPORT, Subject};
@@ -29,6 +30,8 @@ pub fn run(args: Args, output: Output) -> Result<()> {
         Some(file) if file.extension().is_some_and(|end| end.eq_ignore_ascii_case("html")) => file,
         folder => destination(&args.folders, folder)?.join(REPORT),
     };
+    let is_report = |old: &[u8]| String::from_utf8_lossy(old).contains("<title>evoply: ");
+    refuse_foreign(&path, "one of evoply's reports", is_report)?;
     let out = path.parent().filter(|folder| *folder != "").unwrap_or(".".as_ref());
     Subject::read(&args.folders, out, Look::speaking(args.lang), Default::default())?
         .write_report(&path)?;

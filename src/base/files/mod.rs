@@ -21,7 +21,7 @@ pub use text::{TextReader, decode_text, open, read_bytes, read_error, read_text}
 pub use toml_text::{
     at_toml_key, from_tree, parse_toml, parse_toml_as_written, read_toml, toml_line,
 };
-pub use write::{draft_in, remove_drafts, write_atomically, write_error};
+pub use write::{draft_in, refuse_foreign, remove_drafts, write_atomically, write_error};
 
 use std::collections::BTreeMap;
 

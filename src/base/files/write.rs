@@ -1,9 +1,10 @@
 //! Writing files so that a crash loses nothing.
 
 use std::fs;
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind, Read, Write};
 use std::path::Path;
 
+use super::text::read_error;
 use crate::base::error::{Error, Result};
 use crate::base::os;
 
@@ -19,6 +20,24 @@ pub fn write_atomically(path: &Path, content: &[u8]) -> Result<()> {
         Err(_) => replace(path, content),
     };
     written.map_err(|cause| write_error(path, &cause))
+}
+
+/// Refuses a path that the user named for output, if it holds anything but that `kind` of file.
+/// `is_own` is shown the start of the file, and all of one that evoply could read as text.
+pub fn refuse_foreign(path: &Path, kind: &str, is_own: impl FnOnce(&[u8]) -> bool) -> Result<()> {
+    const MOST_SHOWN: u64 = 64 << 20;
+    let mut start = Vec::new();
+    if path.is_file() {
+        let read = |file: fs::File| file.take(MOST_SHOWN).read_to_end(&mut start);
+        fs::File::open(path).and_then(read).map_err(|cause| read_error(cause).in_file(path))?;
+    }
+    if start.trim_ascii().is_empty() || is_own(&start) {
+        return Ok(());
+    }
+    let why = format!(
+        "this file is not {kind} and would be lost; give --out another name, or remove it first"
+    );
+    Err(Error::input(why).in_file(path))
 }
 
 /// The error for a failed write.

@@ -29,14 +29,9 @@ impl Book {
         Self::from_bytes(&files::read_bytes(path, MAX_BYTES)?).map_err(|error| error.in_file(path))
     }
 
-    /// Whether writing a book here would destroy something that is not one.
-    pub fn would_destroy(path: &Path) -> bool {
-        use std::io::Read;
-        let mut start = Vec::new();
-        let read = |file: std::fs::File| file.take(SIGNATURE.len() as u64).read_to_end(&mut start);
-        path.is_file()
-            && std::fs::File::open(path).and_then(read).is_ok_and(|n| n > 0)
-            && start != SIGNATURE
+    /// Whether a file starts as a book does.
+    pub fn is_shown_by(start: &[u8]) -> bool {
+        start.starts_with(SIGNATURE)
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {
