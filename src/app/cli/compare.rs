@@ -86,11 +86,17 @@ impl StudyFlags {
     ) -> Result<()> {
         let ready = |cluster: &_| compute.arena(cluster);
         let (study, arena) = Study::resume(folder, &self.request(), games, rebuilt, &ready)?;
-        self.finish(&study, arena, folder, output)
+        self.finish(study, arena, folder, output)
     }
 
     /// Plays a study to its end and prints its tables, or says how to go on.
-    fn finish(&self, study: &Study, mut arena: Arena, folder: &Path, output: Output) -> Result<()> {
+    fn finish(
+        &self,
+        mut study: Study,
+        mut arena: Arena,
+        folder: &Path,
+        output: Output,
+    ) -> Result<()> {
         let tabulate = || {
             let data = StudyData::read(folder)?;
             write_tables(&data, folder).map(|()| data)
@@ -107,6 +113,12 @@ impl StudyFlags {
                 "the tables hold the finished trials; go on with `evoply resume {}`",
                 shell_word(folder)
             ));
+            if study.manifest.extending.is_some() {
+                let games = study.manifest.budget(&study.manifest.arms[0]);
+                output::note(format!(
+                    "add `--games {games}` to that to call off the larger budget"
+                ));
+            }
             return Err(error);
         }
         let data = conclude()?;
@@ -121,6 +133,7 @@ impl StudyFlags {
             arena.pool().install(|| folders.par_iter().try_for_each(draw))?;
         }
         let summary = Summary::of(&data);
+        summary.warnings.iter().for_each(output::warn);
         let format = self.format.unwrap_or(Format::Text);
         let mut text = format.write(&summary.tables, &data.manifest.terms.grid)?;
         if self.format.is_none() {
@@ -139,7 +152,7 @@ pub fn run(args: Args, output: Output) -> Result<()> {
     let folder = args.out.unwrap_or_else(|| unused_folder(&args.config));
     let (request, ready) = (args.study.request(), |cluster: &_| args.compute.arena(cluster));
     let (study, arena) = Study::create(terms, &request, command_line(), &folder, &ready)?;
-    args.study.finish(&study, arena, &folder, output)
+    args.study.finish(study, arena, &folder, output)
 }
 
 /// This command as typed, less its folder, which a repeat could not use again.

@@ -15,7 +15,10 @@ pub struct StudyData {
 
 impl StudyData {
     pub fn read(folder: &Path) -> Result<Self> {
-        let manifest = Manifest::read(folder)?;
+        Self::of(Manifest::read(folder)?, folder)
+    }
+
+    pub(super) fn of(manifest: Manifest, folder: &Path) -> Result<Self> {
         let trials_of = |arm: &Arm| {
             let mut trials = Vec::new();
             for &seed in &manifest.terms.seeds {

@@ -20,6 +20,8 @@ pub struct Manifest {
     pub terms: Terms,
     /// Each variant with each combination of the grid's values; the last key changes fastest.
     pub arms: Vec<Arm>,
+    /// A larger budget that is being played. It joins the terms once every trial has reached it.
+    pub extending: Option<u64>,
 }
 
 /// What the user asked for.
@@ -32,7 +34,7 @@ pub struct Terms {
     /// `KEY=VALUE`, for all set-ups.
     pub set: Vec<String>,
     pub games: Option<u64>,
-    /// Larger budgets, to which each trial is extended in turn.
+    /// Larger budgets, to which each trial has been extended in turn.
     pub extensions: Vec<u64>,
     pub optimisers: Vec<Method>,
     pub grid: Vec<Axis>,
@@ -102,6 +104,11 @@ impl Manifest {
     /// The games of a finished trial.
     pub fn budget(&self, arm: &Arm) -> u64 {
         self.terms.extensions.last().copied().unwrap_or(arm.games)
+    }
+
+    /// The games that a trial is being played to.
+    pub(super) fn goal(&self, arm: &Arm) -> u64 {
+        self.extending.unwrap_or(self.budget(arm))
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod data;
 mod design;
+mod extension;
 mod grid;
 mod manifest;
 mod play;
@@ -13,4 +14,4 @@ pub use data::StudyData;
 pub use manifest::{Arm, Axis, MANIFEST, Manifest, Terms};
 pub use request::{MOST_SEEDS, Request};
 pub use setup::Study;
-pub use trial::{Step, Trial, differences, mean_path};
+pub use trial::{Step, Trial, are_same_runs, differences, mean_path};

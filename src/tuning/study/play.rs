@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
+use super::extension::copy_trial;
 use super::setup::Study;
 use crate::base::error::{Error, Result};
 use crate::base::progress::Progress;
@@ -30,12 +31,12 @@ struct Shared<'a> {
 impl Study {
     /// `tabulate` is called now and then as trials finish, but not after the last.
     pub fn play(
-        &self,
+        &mut self,
         arena: &mut Arena,
         tabulate: &(dyn Fn() -> Result<()> + Sync),
     ) -> Result<()> {
         let manifest = &self.manifest;
-        let games = self.pending.iter().map(|&(arm, _)| manifest.budget(&manifest.arms[arm])).sum();
+        let games = self.pending.iter().map(|&(arm, _)| manifest.goal(&manifest.arms[arm])).sum();
         let (trials, finished) = (manifest.trials().count(), self.pending.len());
         let status = |finished| format!("{finished} of {trials} trials done");
         let shared = Mutex::new(Shared {
@@ -84,7 +85,9 @@ impl Study {
             Ok(())
         })?;
         let failure = locked(&shared).failures.drain(..).min_by_key(|&(arm, _)| arm);
-        failure.map_or(Ok(()), |(_, error)| Err(error))
+        failure.map_or(Ok(()), |(_, error)| Err(error))?;
+        drop(shared);
+        self.manifest.finish_extension(&self.folder)
     }
 
     /// A trial goes through every budget that the study has had, whenever it was added.
@@ -96,16 +99,22 @@ impl Study {
         watcher: &mut TrialWatcher,
     ) -> Result<()> {
         let arm = &self.manifest.arms[index];
-        let folder = self.folder.join(arm.folder(seed));
-        for &games in [arm.games].iter().chain(&self.manifest.terms.extensions) {
+        let (home, goal) = (self.folder.join(arm.folder(seed)), self.manifest.goal(arm));
+        let workplace = self.folder.join(self.manifest.workplace(arm, seed));
+        let later = self.manifest.terms.extensions.iter().chain(&self.manifest.extending);
+        for &games in [arm.games].iter().chain(later) {
             crate::base::interrupt::check()?;
-            let standing = Run::standing(&folder)?;
-            if games < self.manifest.budget(arm) && standing >= Some((games, true)) {
+            if Some(games) == self.manifest.extending && !workplace.exists() {
+                copy_trial(&home, &workplace)?;
+            }
+            let folder = if games == goal { &workplace } else { &home };
+            let standing = Run::standing(folder)?;
+            if games < goal && standing >= Some((games, true)) {
                 continue;
             }
             let new_budget = standing.filter(|&(old, _)| old != games).map(|_| games);
             let config = self.designs[index].trial(seed);
-            let mut run = Run::of_trial(config, &folder, new_budget, self.rebuilt)?;
+            let mut run = Run::of_trial(config, folder, new_budget, self.rebuilt)?;
             watcher.count(run.games_played().saturating_sub(watcher.games), true);
             run.play(arena, watcher)?;
         }

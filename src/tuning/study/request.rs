@@ -10,6 +10,8 @@ use crate::base::words::shell_word;
 use crate::optimise::Method;
 
 pub const MOST_SEEDS: u64 = 1000;
+pub const BUDGET_IN_GRID: &str =
+    "the grid varies `games`, so --games cannot set it; add values to the grid";
 
 #[derive(Clone, Default, PartialEq)]
 pub struct Request {
@@ -42,21 +44,23 @@ impl Terms {
         }
         let listed = self.seeds.len() as u64;
         let count = request.seeds.unwrap_or(if listed == 0 { USUAL_SEEDS } else { listed });
-        if !(listed..=MOST_SEEDS).contains(&count) {
-            refuse!(
-                "the study has {listed} seeds, and can have {MOST_SEEDS}; --seeds counts all of them"
-            );
+        if count > MOST_SEEDS {
+            refuse!("a study can have {MOST_SEEDS} seeds; name fewer");
+        }
+        if !has_begun && count < listed {
+            refuse!("--grid names {listed} seeds, and --seeds counts all of them; give more");
         }
         let taken = BTreeSet::from_iter(self.seeds.iter().copied());
         let fresh = (first_seed..=u64::MAX).filter(|seed| !taken.contains(seed));
-        self.seeds.extend(fresh.take((count - listed) as usize));
+        self.seeds.extend(fresh.take(count as usize));
+        self.seeds.truncate(count as usize);
         if self.seeds.iter().any(|&seed| i64::try_from(seed).is_err()) {
             refuse!("a seed is too large; use at most {}", i64::MAX);
         }
         self.baseline = request.baseline.clone().or(self.baseline.take());
         self.target = request.target.or(self.target);
-        if self.varies("games") && (self.games.is_some() || !self.extensions.is_empty()) {
-            refuse!("the grid varies `games`, so --games cannot set it; add values to the grid");
+        if self.varies("games") && self.games.is_some() {
+            refuse!("{BUDGET_IN_GRID}");
         }
         Ok(())
     }
@@ -87,7 +91,7 @@ impl Terms {
         Ok(())
     }
 
-    fn varies(&self, key: &str) -> bool {
+    pub(super) fn varies(&self, key: &str) -> bool {
         self.grid.iter().any(|axis| axis.path == [key])
     }
 

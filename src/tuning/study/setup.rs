@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use super::data::StudyData;
 use super::design::Design;
 use super::manifest::{Arm, Manifest, Terms};
-use super::request::Request;
+use super::request::{BUDGET_IN_GRID, Request};
 use crate::base::digest::sha256;
 use crate::base::error::{Error, Result, refuse, suggestion};
 use crate::base::files::{self, Names, excerpt};
@@ -48,7 +49,8 @@ impl Study {
         let base = terms.base()?;
         terms.add(request, base.seed)?;
         let designs = terms.designs()?;
-        let mut manifest = Manifest { format: files::FORMAT, command, terms, arms: Vec::new() };
+        let mut manifest =
+            Manifest { format: files::FORMAT, command, terms, arms: Vec::new(), extending: None };
         manifest.check(&designs, false)?;
         manifest.find_baseline()?;
         let arena = ready(&base.cluster)?;
@@ -58,7 +60,7 @@ impl Study {
         Ok((Self { manifest, designs, pending, folder, rebuilt: false, _lock }, arena))
     }
 
-    /// `games` is a larger budget for every trial, and `rebuilt` allows outside programs to have changed.
+    /// `games` is the budget for every trial, and `rebuilt` allows outside programs to have changed.
     pub fn resume(
         folder: &Path,
         request: &Request,
@@ -69,13 +71,11 @@ impl Study {
         let _lock = Lock::on(folder)?;
         files::remove_drafts(folder);
         let mut manifest = Manifest::read(folder)?;
-        let (before, budget) = (manifest.terms.clone(), manifest.budget(&manifest.arms[0]));
+        manifest.adopt_copies(folder)?;
+        let before = manifest.terms.clone();
+        games.map_or(Ok(()), |games| manifest.set_budget(games / 2 * 2, folder))?;
         let terms = &mut manifest.terms;
-        terms.extensions.extend(games.map(|games| games / 2 * 2).filter(|&games| games != budget));
         terms.add(request, before.seeds[0])?;
-        if games.is_some_and(|games| games < budget) {
-            refuse!("each trial has {budget} games, and `games` is its whole budget; give more");
-        }
         let (designs, cluster) = (terms.designs()?, terms.base()?.cluster);
         // A finished study gives its tables without its engine and its config's files.
         let is_same =
@@ -86,13 +86,22 @@ impl Study {
         }
         for (index, seed) in manifest.trials() {
             let arm = &manifest.arms[index];
-            let is_due = is_due(&folder.join(arm.folder(seed)), manifest.budget(arm))?;
+            let (goal, workplace) =
+                (manifest.goal(arm), folder.join(manifest.workplace(arm, seed)));
+            let is_due = !is_beyond(&folder.join(arm.folder(seed)), goal)?
+                && (Run::standing(&workplace)? != Some((goal, true))
+                    || Outcome::read(&workplace, goal)?.is_none());
             pending.extend(is_due.then_some((index, seed)));
         }
         if is_same && !pending.is_empty() {
             manifest.check(&designs, rebuilt)?;
         }
         manifest.find_baseline()?;
+        if manifest.terms.seeds.len() < before.seeds.len() {
+            warn(
+                "the tables now leave out the later seeds; their trials stay, and a larger --seeds brings them back",
+            );
+        }
         if manifest.terms != before {
             manifest.command = manifest.terms.commands();
         }
@@ -102,19 +111,19 @@ impl Study {
     }
 }
 
-fn is_due(trial: &Path, budget: u64) -> Result<bool> {
-    match Run::standing(trial)? {
-        Some((games, _)) if games > budget => {
-            warn(format!(
-                "{}: extended to {games} games, so tables of {budget} games leave it out; \
-                 extend the study too, or remove this folder",
-                trial.display()
-            ));
-            Ok(false)
-        }
-        Some((_, true)) => Ok(Outcome::read(trial, budget)?.is_none()),
-        _ => Ok(true),
+/// Whether a trial was given a larger budget by itself, and so cannot be played to this one.
+fn is_beyond(trial: &Path, budget: u64) -> Result<bool> {
+    let Some((games, _)) = Run::standing(trial)?.filter(|&(games, _)| games > budget) else {
+        return Ok(false);
+    };
+    if Outcome::read(trial, budget)?.is_none() {
+        warn(format!(
+            "{}: extended to {games} games, so tables of {budget} games leave it out; \
+             extend the study too, or remove this folder",
+            trial.display()
+        ));
     }
+    Ok(true)
 }
 
 impl Manifest {
@@ -122,6 +131,29 @@ impl Manifest {
     pub fn trials(&self) -> impl Iterator<Item = (usize, u64)> {
         let arms = |&seed| (0..self.arms.len()).map(move |arm| (arm, seed));
         self.terms.seeds.iter().flat_map(arms)
+    }
+
+    fn set_budget(&mut self, games: u64, folder: &Path) -> Result<()> {
+        if self.terms.varies("games") {
+            refuse!("{BUDGET_IN_GRID}");
+        }
+        // The first release entered an extension in the terms before any trial had reached it.
+        let has_results = |this: &Self| {
+            Ok::<_, Error>(
+                StudyData::of(this.clone(), folder)?.arms().any(|(_, trials)| !trials.is_empty()),
+            )
+        };
+        while self.terms.extensions.last() > Some(&games) && !has_results(self)? {
+            self.terms.extensions.pop();
+        }
+        let budget = self.budget(&self.arms[0]);
+        if games < budget {
+            refuse!(
+                "each trial has {budget} games, and --games is its whole budget; give at least that, or start a new study"
+            );
+        }
+        self.extending = Some(games).filter(|&games| games > budget);
+        Ok(())
     }
 
     /// Resolves each set-up, holds those that have begun to their terms, and lists them all.

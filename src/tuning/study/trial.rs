@@ -25,7 +25,7 @@ pub struct Trial {
 }
 
 /// A generation, as in `generations.csv`.
-#[derive(Clone, Copy, Debug, Default, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct Step {
     pub games: u64,
     /// So far, in tuning games and the optimiser; the games that measure Elo are left out.
@@ -60,6 +60,15 @@ impl Trial {
         earlier.chain([end]).collect()
     }
 
+    /// Whether two trials went alike in all but their times.
+    fn is_same_run(&self, other: &Self) -> bool {
+        let course = |trial: &Self| {
+            let steps = trial.steps.iter().map(|&step| Step { cpu_seconds: 0.0, ..step });
+            (trial.seed, trial.elo, trial.curve.clone(), Vec::from_iter(steps))
+        };
+        self.elo == other.elo && course(self) == course(other)
+    }
+
     /// On its learning curve; the last value holds from then on.
     pub fn elo_after(&self, cpu_seconds: f64) -> Option<f64> {
         let path = Vec::from_iter(
@@ -73,6 +82,13 @@ impl Trial {
 pub fn differences(own: &[Trial], others: &[Trial], value: &dyn Fn(&Trial) -> f64) -> Vec<f64> {
     let rival = |seed| others.iter().find(|trial| trial.seed == seed);
     own.iter().filter_map(|trial| Some(value(trial) - value(rival(trial.seed)?))).collect()
+}
+
+/// Whether two set-ups gave the same run with each seed that both have, and have one.
+pub fn are_same_runs(own: &[Trial], others: &[Trial]) -> bool {
+    let rival = |seed| others.iter().find(|trial| trial.seed == seed);
+    let mut same = own.iter().filter_map(|trial| Some(trial.is_same_run(rival(trial.seed)?)));
+    same.next() == Some(true) && same.all(|is_same| is_same)
 }
 
 /// Between two points of a rising path. Nothing is known outside it.
