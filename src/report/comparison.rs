@@ -1,13 +1,15 @@
 //! The outcome of `evoply compare`: several set-ups, each tried with several seeds.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
 use crate::base::error::{Error, Result};
 use crate::base::files;
+use crate::base::words::count;
 use crate::stats::Mean;
-use crate::tuning::study::{StudyData, Trial, differences};
+use crate::tuning::study::{StudyData, Trial, are_same_runs};
 
 const FILE: &str = "comparison.json";
 
@@ -16,8 +18,8 @@ const FILE: &str = "comparison.json";
 pub struct Comparison {
     pub format: u32,
     pub game: String,
-    /// Each trial's budget.
-    pub games: u64,
+    /// Each trial's budget, unless the set-ups differ in it.
+    pub games: Option<u64>,
     /// The shell command that repeats it.
     pub command: String,
     pub arms: Vec<Arm>,
@@ -27,6 +29,8 @@ pub struct Comparison {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Arm {
     pub label: String,
+    /// Each trial's budget. The first release stored only the comparison's.
+    pub games: Option<u64>,
     pub trials: Vec<Trial>,
 }
 
@@ -37,13 +41,16 @@ impl Comparison {
 
     pub fn of(study: &StudyData) -> Self {
         let (manifest, first) = (&study.manifest, &study.manifest.arms[0]);
-        let arms = study
-            .arms()
-            .map(|(arm, trials)| Arm { label: arm.name.clone(), trials: trials.into() });
+        let arms = study.arms().map(|(arm, trials)| Arm {
+            label: arm.name.clone(),
+            games: Some(manifest.budget(arm)),
+            trials: trials.into(),
+        });
         Self {
             format: files::FORMAT,
             game: first.game.clone(),
-            games: manifest.budget(first),
+            games: Some(manifest.budget(first))
+                .filter(|&games| manifest.arms.iter().all(|arm| manifest.budget(arm) == games)),
             command: manifest.command.clone(),
             arms: arms.collect(),
         }
@@ -58,6 +65,26 @@ impl Comparison {
         files::write_atomically(&folder.join(FILE), format!("{json}\n").as_bytes())
     }
 
+    /// Every budget, as in `200 / 400`.
+    pub fn budgets(&self) -> String {
+        let budgets =
+            BTreeSet::from_iter(self.arms.iter().filter_map(|arm| arm.games.or(self.games)));
+        Vec::from_iter(budgets.into_iter().map(count)).join(" / ")
+    }
+
+    /// Names each set-up that only repeats an earlier one.
+    pub fn warnings(&self) -> Vec<String> {
+        let repeat = |(index, arm): (usize, &Arm)| {
+            let twin =
+                self.arms[..index].iter().find(|it| are_same_runs(&it.trials, &arm.trials))?;
+            Some(format!(
+                "{} played the same runs as {}: what sets them apart had no effect here, so it was not tested.",
+                arm.label, twin.label
+            ))
+        };
+        self.arms.iter().enumerate().filter_map(repeat).collect()
+    }
+
     /// The arms that have a result, best first.
     pub fn ranked(&self) -> Vec<(&Arm, Mean)> {
         let mut arms: Vec<_> =
@@ -70,10 +97,5 @@ impl Comparison {
 impl Arm {
     pub fn mean(&self) -> Option<Mean> {
         Mean::of(self.trials.iter().map(|trial| trial.elo))
-    }
-
-    /// The lead over `other`, seed by seed, since trials with one seed share their openings.
-    pub fn lead_over(&self, other: &Self) -> Option<Mean> {
-        Mean::of(differences(&self.trials, &other.trials, &|trial| trial.elo))
     }
 }

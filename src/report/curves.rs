@@ -37,7 +37,7 @@ pub fn charts(
     let elo = |abscissa| {
         let path = |trial: &Trial| {
             let readings = trial
-                .readings(comparison.games)
+                .readings(comparison.games.unwrap_or_default())
                 .into_iter()
                 .filter_map(|at| Some([x(abscissa, &at), at.elo?]));
             [[0.0; 2]].into_iter().chain(readings).collect()

@@ -2,9 +2,10 @@
 
 use serde::Serialize;
 
-use crate::base::words::{count, counted};
+use super::comparison::Comparison;
+use crate::base::words::counted;
 use crate::stats::{Mean, Sample};
-use crate::tuning::study::{Arm, StudyData, Trial, differences};
+use crate::tuning::study::{Arm, StudyData, Trial, are_same_runs, differences};
 
 /// One measure of every set-up.
 #[derive(Serialize)]
@@ -47,16 +48,30 @@ pub struct Figures {
 
 impl Figures {
     pub const COLUMNS: &str = "seeds,mean,deviation,low,high,difference,difference_low,difference_high,p,p_corrected,finding,seeds_needed";
+
+    /// Every statement about two set-ups' difference comes from here, so that all agree.
+    pub fn of_lead(
+        own: &[Trial],
+        others: &[Trial],
+        value: &dyn Fn(&Trial) -> f64,
+        comparisons: usize,
+    ) -> Self {
+        if are_same_runs(own, others) {
+            return Self { finding: Some(Finding::NoEffect), ..Self::default() };
+        }
+        let lead = Sample::of(differences(own, others, value));
+        lead.map(|lead| compared(lead, comparisons)).unwrap_or_default()
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "snake_case")]
 pub enum Finding {
     Baseline,
     Higher,
     Lower,
-    /// With every seed.
-    Equal,
+    /// The runs were the baseline's own, so nothing was compared.
+    NoEffect,
     Open,
 }
 
@@ -67,12 +82,14 @@ impl<'a> Table<'a> {
 
     /// The one table that is the same on every machine.
     pub fn elo(study: &'a StudyData) -> Self {
-        let budgets = Vec::from_iter(study.arms().map(|(arm, _)| study.manifest.budget(arm)));
-        let when = match budgets.iter().all(|&games| games == budgets[0]) {
-            true => format!("after {} games", count(budgets[0])),
-            false => "at the end of each budget".into(),
-        };
-        Self::of(study, "elo", &format!("Elo over the starting weights {when}"), 1, &|it| it.elo)
+        let budgets = Comparison::of(study).budgets();
+        Self::of(
+            study,
+            "elo",
+            &format!("Elo over the starting weights after {budgets} games"),
+            1,
+            &|it| it.elo,
+        )
     }
 
     /// The time spent, and where curves allow, the Elo when the cheapest set-up is done.
@@ -101,11 +118,9 @@ impl<'a> Table<'a> {
         let comparisons = arms.len() - 1;
         let row = |(arm, trials): (&'a Arm, &[Trial])| {
             let own = Sample::of(trials.iter().map(value))?;
-            let rest = match Sample::of(differences(trials, its_trials, value)) {
-                _ if arm.name == baseline.name => {
-                    Figures { finding: Some(Finding::Baseline), ..Figures::default() }
-                }
-                lead => lead.map(|lead| compared(lead, comparisons)).unwrap_or_default(),
+            let rest = match arm.name == baseline.name {
+                true => Figures { finding: Some(Finding::Baseline), ..Figures::default() },
+                false => Figures::of_lead(trials, its_trials, value, comparisons),
             };
             let (low, high) = own.mean_among(1).interval.unzip();
             let Sample { count: seeds, mean, deviation } = own;
@@ -128,11 +143,12 @@ impl<'a> Table<'a> {
 }
 
 fn compared(lead: Sample, comparisons: usize) -> Figures {
+    // Short matches can give every seed the same difference by chance, which measures no spread.
+    let lead = Sample { deviation: lead.deviation.filter(|&deviation| deviation > 1e-9), ..lead };
     let Mean { value, interval } = lead.mean_among(comparisons);
     let finding = match interval {
         Some((low, _)) if low > 0.0 => Finding::Higher,
         Some((_, high)) if high < 0.0 => Finding::Lower,
-        Some((low, high)) if low == high => Finding::Equal,
         _ => Finding::Open,
     };
     let (difference_low, difference_high) = interval.unzip();

@@ -14,6 +14,7 @@ mod page;
 mod pictures;
 pub mod ranking;
 mod section;
+mod study;
 pub mod summary;
 pub mod typeset;
 
@@ -212,14 +213,7 @@ impl Subject {
             Content::Runs(runs) => page::of_runs(runs)?,
             Content::Study(comparison, study) => {
                 charts.retain(|chart| chart.0 != "learning_curve");
-                let mut page = page::of_comparison(comparison);
-                page.tables.extend(
-                    study
-                        .iter()
-                        .flat_map(|study| differences::Table::all(study))
-                        .map(|it| typeset::plain(&it)),
-                );
-                page
+                study::page(comparison, study.as_deref())
             }
             Content::Event(standings, folder) => event::page(standings, folder),
         };

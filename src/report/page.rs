@@ -3,14 +3,12 @@
 use clap::ValueEnum;
 
 use super::Run;
-use super::comparison::Comparison;
 use super::figures::{elo, elo_range};
 use super::frame::{Page, Table, now};
 use super::pictures::tuned;
 use super::section::Section;
 use crate::base::error::Result;
 use crate::base::words::{count, counted, duration, shell_word};
-use crate::stats::Mean;
 use crate::tuning::run::{Rebuild, RunData, with_timings};
 use crate::tuning::{Finding, Judgement};
 
@@ -206,65 +204,6 @@ fn several_runs(runs: &[Run]) -> Page {
             "Run,Game,Optimiser,Seed,Games,Verdict,Elo,95% interval,At".split(','),
             runs.iter().map(row).collect(),
         )],
-        ..Page::default()
-    }
-}
-
-pub(super) fn of_comparison(comparison: &Comparison) -> Page {
-    let ranked = comparison.ranked();
-    let with_interval = |mean: Mean| match mean.interval {
-        Some(interval) => format!("{} ({})", elo(mean.value), elo_range(interval)),
-        None => elo(mean.value),
-    };
-    let (tone, headline) = match ranked[..] {
-        [] => ("", "No trial has finished yet.".into()),
-        [(only, mean)] => ("", format!("{} gained {} Elo.", only.label, with_interval(mean))),
-        [(best, mean), (second, _), ..] => {
-            let (tone, lead) = match best.lead_over(second) {
-                Some(Mean { value, interval: Some(interval) }) => {
-                    let is_clear = interval.0 > 0.0;
-                    let finding = if is_clear { "is more than" } else { "may be" };
-                    let (lead, interval) = (elo(value), elo_range(interval));
-                    let text = format!("of {lead} Elo (95% interval {interval}) {finding} luck");
-                    (if is_clear { "gain" } else { "" }, text)
-                }
-                _ => ("", "cannot be judged from one seed".into()),
-            };
-            let (best, gain, second) = (&best.label, elo(mean.value), &second.label);
-            (tone, format!("{best} did best, with {gain} Elo; its lead over {second} {lead}."))
-        }
-    };
-    let mut rows = Vec::new();
-    for (place, (arm, mean)) in ranked.iter().enumerate() {
-        let behind = arm.lead_over(ranked[0].0).filter(|_| place > 0).map(with_interval);
-        let each: Vec<String> = arm.trials.iter().map(|trial| elo(trial.elo)).collect();
-        rows.push(vec![
-            arm.label.clone(),
-            with_interval(*mean),
-            behind.unwrap_or_default(),
-            each.join(", "),
-        ]);
-    }
-    let seeds = ranked.iter().map(|(arm, _)| arm.trials.len()).max().unwrap_or(0);
-    Page {
-        title: format!("comparison on {}", comparison.game),
-        tone,
-        headline,
-        remarks: vec![
-            "Elo is over the starting weights. Intervals are across seeds, and \
-                       differences are taken seed by seed."
-                .into(),
-        ],
-        facts: vec![
-            ("Game", comparison.game.clone()),
-            ("Games in each run", count(comparison.games)),
-            ("Seeds", seeds.to_string()),
-        ],
-        tables: vec![Table::new(
-            ["Set-up", "Mean Elo (95% interval)", "Against the best", "Each seed"],
-            rows,
-        )],
-        command: comparison.command.clone(),
         ..Page::default()
     }
 }

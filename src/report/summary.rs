@@ -27,17 +27,22 @@ const SUMMARY_COLUMNS: &str = "elo,elo_low,elo_high,lead,lead_low,lead_high,elo_
 #[derive(Serialize)]
 pub struct Summary<'a> {
     game: String,
-    games: u64,
+    /// Unless the variants differ in it.
+    games: Option<u64>,
+    #[serde(skip)]
+    budgets: String,
     seeds: usize,
     target_elo: Option<f64>,
     variants: Vec<Row>,
     pub tables: Vec<Table<'a>>,
+    pub warnings: Vec<String>,
 }
 
 /// Intervals are 95%, across the seeds.
 #[derive(Serialize)]
 struct Row {
     name: String,
+    games: Option<u64>,
     #[serde(flatten)]
     figures: Figures,
 }
@@ -47,7 +52,7 @@ struct Figures {
     elo: f64,
     elo_low: Option<f64>,
     elo_high: Option<f64>,
-    /// The lead over the baseline, seed by seed, uncorrected.
+    /// The lead over the baseline, as in the table of Elo.
     lead: Option<f64>,
     lead_low: Option<f64>,
     lead_high: Option<f64>,
@@ -112,9 +117,11 @@ impl<'a> Summary<'a> {
         let best =
             results.arms.iter().filter_map(Arm::mean).map(|mean| mean.value).fold(0.0, f64::max);
         let target_elo = target.or(Some((TARGET_SHARE * best).round()).filter(|&elo| elo > 0.0));
+        let tables = Table::all(study);
         let first = &results.arms[study.manifest.baseline()];
-        let row = |arm @ Arm { label: name, trials }: &Arm| {
-            let (elo, lead) = (arm.mean()?, arm.lead_over(first));
+        let row = |arm @ Arm { label: name, games, trials }: &Arm| {
+            let (elo, lead) =
+                (arm.mean()?, tables[0].rows.iter().find(|row| row.name == name)?.figures);
             let left = trials.iter().filter_map(|trial| trial.elo_left);
             let left = Mean::of(left.map(|left| libm::log(left.max(LEAST_ELO_LEFT))));
             let by_games = |y: fn(&Step) -> f64| {
@@ -132,16 +139,15 @@ impl<'a> Summary<'a> {
             let cpu_seconds = Mean::of(trials.iter().map(|trial| trial.cpu_seconds))?.value;
             let optimiser_seconds =
                 Mean::of(trials.iter().map(|trial| trial.optimiser_seconds))?.value;
-            let ((elo_low, elo_high), (lead_low, lead_high)) =
-                (elo.interval.unzip(), lead.and_then(|lead| lead.interval).unzip());
+            let (elo_low, elo_high) = elo.interval.unzip();
             let (left_low, left_high) = left.and_then(|left| left.interval).unzip();
             let figures = Figures {
                 elo: elo.value,
                 elo_low,
                 elo_high,
-                lead: lead.map(|lead| lead.value),
-                lead_low,
-                lead_high,
+                lead: lead.difference,
+                lead_low: lead.difference_low,
+                lead_high: lead.difference_high,
                 elo_left: left.map(|left| libm::exp(left.value)),
                 elo_left_low: left_low.map(libm::exp),
                 elo_left_high: left_high.map(libm::exp),
@@ -150,7 +156,7 @@ impl<'a> Summary<'a> {
                 cpu_seconds,
                 optimiser_share: optimiser_seconds / cpu_seconds.max(f64::MIN_POSITIVE),
             };
-            Some(Row { name: name.clone(), figures })
+            Some(Row { name: name.clone(), games: *games, figures })
         };
         let variants = results.arms.iter().filter_map(row).collect();
         Self {
@@ -159,7 +165,9 @@ impl<'a> Summary<'a> {
             seeds: first.trials.len(),
             target_elo,
             variants,
-            tables: Table::all(study),
+            tables,
+            budgets: results.budgets(),
+            warnings: results.warnings(),
         }
     }
 }
@@ -180,7 +188,7 @@ impl fmt::Display for Summary<'_> {
             "CPU s".into(),
             "in optimiser".into(),
         ]];
-        for Row { name, figures: row } in &self.variants {
+        for Row { name, figures: row, .. } in &self.variants {
             let left = row.elo_left.map(|left| ranged(left, row.elo_left_low, row.elo_left_high));
             table.push([
                 name.clone(),
@@ -192,10 +200,10 @@ impl fmt::Display for Summary<'_> {
                 format!("{:.1}%", 100.0 * row.optimiser_share),
             ]);
         }
-        let Self { game, games, seeds, .. } = self;
+        let Self { game, budgets, seeds, .. } = self;
         writeln!(
             f,
-            "{game}, {games} games a run; means over {seeds} seed(s), with 95% intervals\n"
+            "{game}, {budgets} games a run; means over {seeds} seed(s), with 95% intervals\n"
         )?;
         let used = |&column: &usize| table[1..].iter().any(|line| !line[column].is_empty());
         let mut lines = String::new();

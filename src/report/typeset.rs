@@ -86,7 +86,7 @@ fn cells(table: &Table) -> Vec<Vec<String>> {
             (Finding::Baseline, _) => "baseline".into(),
             (Finding::Higher, _) => "higher".into(),
             (Finding::Lower, _) => "lower".into(),
-            (Finding::Equal, _) => "equal".into(),
+            (Finding::NoEffect, _) => "no effect; same runs".into(),
             (Finding::Open, Some(seeds)) => format!("open; needs {} seeds", count(seeds as u64)),
             (Finding::Open, None) if it.p.is_some() => "open; too small to settle".into(),
             (Finding::Open, None) => "open; needs more seeds".into(),

@@ -42,6 +42,92 @@ fn a_killed_study_resumes_and_grows_to_the_same_table() {
 }
 
 #[test]
+fn a_mistyped_budget_loses_no_result_and_binds_nothing() {
+    let (scratch, study) = (with_config(""), "compare c.toml --optimisers ga,spsa --seeds 2 --out");
+    for out in ["whole", "cut"] {
+        scratch.stdout(&words(&format!("{study} {out}")));
+    }
+    let results = |folder: &str| {
+        ["table.csv", "trials/01-ga/seed-1/weights.json"]
+            .map(|name| scratch.read(&format!("{folder}/{name}")))
+    };
+    let log = scratch.path("cut/extending/15000000/trials/01-ga/seed-1/generations.csv");
+    let rows = scratch.read("cut/trials/01-ga/seed-1/generations.csv").lines().count();
+    let slip = words("resume cut --games 15000000 --seeds 200 --threads 1");
+    kill(spawn_until(&mut scratch.command(&slip), &log, rows + 1));
+    let page = scratch.read(scratch.stdout(&["report", "cut"]).trim());
+    for part in ["Unfinished, after 4 of 400 trials", "extension to 15,000,000", "after 200 games"]
+    {
+        assert!(page.contains(part), "{part}");
+    }
+    scratch.refuses(&words("resume cut --games 100"), &["200 games"]);
+    scratch.stdout(&words("resume cut --games 200 --seeds 2"));
+    assert_eq!(results("cut"), results("whole"));
+
+    // The first release entered such a slip in the terms at once.
+    let manifest =
+        scratch.read("cut/study.json").replace("\"extensions\": []", "\"extensions\": [14000000]");
+    scratch.write("cut/study.json", manifest.replace(",\n  \"extending\": null", ""));
+    scratch.stdout(&words("resume cut --games 260 --seeds 3"));
+    assert_eq!(scratch.json(&words("resume whole --games 260"))["games"], 260);
+    scratch.stdout(&words("resume whole --seeds 3"));
+    assert_eq!(results("cut"), results("whole"));
+    assert!(
+        scratch.read("cut/trials/02-spsa/seed-3/verdict.json").contains("\"tuning_games\": 260")
+    );
+    assert!(!scratch.path("cut/extending").exists());
+}
+
+#[test]
+fn a_study_states_every_budget_and_names_a_key_without_effect() {
+    let scratch = with_config("");
+    let study = "compare c.toml --grid games=100,200 --grid logs.members=2,3 --seeds 2 --out study";
+    let summary = scratch.json(&words(study));
+    assert!(summary["games"].is_null() && summary["variants"][2]["games"] == 200, "{summary}");
+    let idle = &summary["tables"][0]["rows"][1];
+    assert!(idle["finding"] == "no_effect" && idle["p"].is_null(), "{idle}");
+    assert_eq!(summary["warnings"].as_array().unwrap().len(), 2);
+    let page = scratch.read("study/report.html");
+    assert!(page.contains("<dd>100 / 200</dd>") && page.contains("had no effect here"));
+    assert!(scratch.read("study/table.tex").contains("after 100 / 200 games"));
+    assert!(scratch.stdout(&["resume", "study"]).starts_with("dots:3x3, 100 / 200 games a run"));
+    scratch.refuses(&words("resume study --games 400"), &["grid varies"]);
+}
+
+#[test]
+fn a_headline_states_a_corrected_difference_of_the_table() {
+    let scratch = with_config("");
+    scratch.stdout(&words(
+        "compare c.toml --optimisers ga,spsa,cmaes --games 40 --seeds 3 --out study",
+    ));
+    let outcome = |best: [f64; 3]| {
+        for (arm, results) in
+            [("01-ga", [0.0; 3]), ("02-spsa", [1.0, 2.0, 4.0]), ("03-cmaes", best)]
+        {
+            for (seed, elo) in (1..).zip(results) {
+                let name = format!("study/trials/{arm}/seed-{seed}/verdict.json");
+                let mut verdict: serde_json::Value =
+                    serde_json::from_str(&scratch.read(&name)).unwrap();
+                verdict["elo"] = elo.into();
+                scratch.write(&name, verdict.to_string());
+            }
+        }
+        let finding = scratch.json(&["resume", "study"])["tables"][0]["rows"][2]["finding"].clone();
+        let page = scratch.read("study/report.html");
+        format!("{finding} {}", page.split("h1>").nth(1).unwrap().trim_end_matches("</"))
+    };
+    // A t of 5.2 is enough for one comparison, but not for two.
+    assert_eq!(
+        outcome([20.0, 30.0, 40.0]),
+        "\"open\" cmaes did best, with +30 Elo; its lead over ga of +30 Elo (95% interval −5.8 to +66) may be luck."
+    );
+    let clear = outcome([29.0, 30.0, 31.0]);
+    assert!(clear.starts_with("\"higher\"") && clear.ends_with("is more than luck."), "{clear}");
+    let alike = outcome([30.0; 3]);
+    assert!(alike.starts_with("\"open\"") && alike.ends_with("without more seeds."), "{alike}");
+}
+
+#[test]
 fn generations_are_counted_exactly_and_each_can_be_exported() {
     for keys in [
         "ga.generations = 7",
