@@ -7,11 +7,11 @@ use super::numbers::{Columns, Meaning, Place};
 use super::words::{Spelling, fold_width};
 use super::{result_labelled, result_named, starts_with_board};
 use crate::base::error::{Result, refuse};
-use crate::base::files::excerpt;
+use crate::base::files::{excerpt, fold_key};
 
 /// Names of columns and operations that hold the result.
-const RESULT_NAMES: [&str; 8] =
-    ["c9", "result", "res", "outcome", "wdl", "winner", "结果", MOVERS_RESULT];
+const RESULT_NAMES: [&str; 9] =
+    ["c9", "result", "res", "outcome", "wdl", "winner", "label", "结果", MOVERS_RESULT];
 const MOVERS_RESULT: &str = "mover_result";
 const ENTRY_NAMES: [&str; 6] = ["fen", "epd", "position", "edges", "moves", "局面"];
 /// The usual operations, which are known even without their semicolon.
@@ -49,7 +49,7 @@ enum Claim {
 
 /// The names of the columns, if a line is a header.
 pub fn header(line: &str) -> Option<Vec<String>> {
-    let name = |cell: &str| cell.trim().trim_matches('"').to_lowercase();
+    let name = |cell: &str| fold_key(cell.trim().trim_matches('"'));
     let names: Vec<_> = line.split([',', ';', '|', '\t']).map(name).collect();
     names.iter().any(|name| ENTRY_NAMES.contains(&name.as_str())).then_some(names)
 }

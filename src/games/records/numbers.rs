@@ -22,7 +22,7 @@ pub enum Meaning {
 /// What is known of a list's columns.
 #[derive(Default)]
 pub struct Columns {
-    /// From its header, in lower case.
+    /// From its header, as folded keys.
     pub names: Vec<String>,
     pub meanings: BTreeMap<Place, Meaning>,
 }

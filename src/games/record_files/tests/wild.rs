@@ -163,7 +163,7 @@ fn numbers_are_read_by_what_their_column_holds() {
     };
     for (text, expected) in [
         ("W,35,2\nB,-20,2\nW,0,1\nB,1,0", "1-0 0-1 1/2-1/2 1-0"),
-        ("fen,mover_result\nB,0\nB,1", "1-0 1/2-1/2"),
+        ("FEN,Mover Result\nB,0\nB,1", "1-0 1/2-1/2"),
         ("W,35,1\nB,-20,0", "doubt doubt"),
         ("fen,score,result\nW,35,1\nB,-20,0", "1-0 0-1"),
         ("fen,score,result\nW,35,1\nB,-20,2", "doubt doubt"),
@@ -176,6 +176,7 @@ fn numbers_are_read_by_what_their_column_holds() {
         ("W,0.5,1\nB,0.3,0", "1-0 0-1"),
         ("W 2 3; [0.6]\nB [0,25]\nW [1.0]", "0.6 0.25 1-0"),
         ("W | 12 | 0.6\nB c9 \"0.25\";", "0.6 0.25"),
+        ("fen,label\nW,0.6\nB,1", "0.6 1-0"),
         ("W 0.6\nB 0.5", "0.6 1/2-1/2"),
         ("W c1 \"0.31\"; c2 \"1.0\";", "1-0"),
     ] {
