@@ -3,23 +3,27 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readFile } from "node:fs/promises";
+import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { after, before, test } from "node:test";
-import { chromium } from "playwright-core";
+import { DESKTOP, launch, PHONE } from "./browser.js";
 
-const { EVOPLY, CHROMIUM, SCREENSHOTS } = process.env;
-const OFFLINE = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"];
-const DESKTOP = { viewport: { width: 1280, height: 860 } };
-const PHONE = { viewport: { width: 360, height: 740 }, hasTouch: true, isMobile: true, deviceScaleFactor: 2 };
+const { EVOPLY, SCREENSHOTS } = process.env;
 
 let server, url, browser;
 
-before(async () => {
-  server = spawn(EVOPLY, ["play", "--port", "0"], { stdio: ["ignore", "pipe", "inherit"] });
+/** Starts the server, or restarts it on the same port. */
+async function serve(...args) {
+  if (server?.kill()) await once(server, "exit");
+  server = spawn(EVOPLY, ["play", "--port", url ? new URL(url).port : "0", ...args], { stdio: ["ignore", "pipe", "inherit"] });
   [url] = await once(createInterface(server.stdout), "line");
-  browser = await chromium.launch({ executablePath: CHROMIUM, args: ["--disable-gpu", ...OFFLINE] });
+}
+
+before(async () => {
+  await serve();
+  browser = await launch();
 });
 
 after(async () => {
@@ -327,4 +331,121 @@ test("loading on a phone, in Chinese", async (t) => {
   await visitor.load("#record-file", "bad.pgn", "1. h2e2 what");
   await visitor.page.waitForSelector("#notice.error");
   assert.doesNotMatch(await visitor.text("notice"), /--/);
+});
+
+test("moves that Redo brings back after a Save are unsaved", async (t) => {
+  const visitor = await Visitor.visit(t, DESKTOP);
+  await visitor.do("click", "#files summary");
+  await visitor.do("check", "[value=both]");
+  await visitor.move("h2e2", "h9g7", "h0g2");
+  await visitor.do("click", "#undo");
+  await visitor.save();
+  await visitor.do("click", "#redo");
+  await visitor.reload();
+  visitor.agrees = false;
+  await visitor.do("click", "#new");
+  assert.deepEqual([visitor.questions.length, await visitor.ply()], [1, 3]);
+
+  await visitor.save();
+  await visitor.do("click", "#undo");
+  await visitor.move("a0a1");
+  await visitor.do("click", "#new");
+  assert.equal(visitor.questions.length, 2, "as many moves as were saved, but others");
+  await visitor.save();
+  await visitor.do("click", "#new");
+  assert.deepEqual([visitor.questions.length, await visitor.ply()], [2, 0]);
+});
+
+test("a reload keeps the game whatever weights a restarted server offers", async (t) => {
+  const folder = await mkdtemp(join(tmpdir(), "evoply-"));
+  t.after(() => serve().then(() => rm(folder, { recursive: true })));
+  const [one, two] = ["one.json", "two.json"].map((name) => join(folder, name));
+  for (const file of [one, two]) await writeFile(file, '{"game": "xiangqi", "weights": {"tempo": 33}}');
+  const visitor = await Visitor.visit(t, DESKTOP);
+  const state = async () => [await visitor.ply(), await visitor.page.locator("#compared :checked").textContent()];
+  await serve("--weights", one);
+  await visitor.reload();
+  assert.deepEqual(await state(), [0, one], "an untouched board opens with the new weights");
+  await visitor.do("check", "[value=both]");
+  await visitor.move("h2e2", "h9g7");
+
+  await serve("--weights", two, "--weights", one);
+  await visitor.reload();
+  assert.deepEqual(await state(), [2, one]);
+  await serve("--game", "dots");
+  await visitor.reload();
+  assert.deepEqual(await state(), [2, "Shipped"]);
+  assert.match(await visitor.text("notice"), /no longer offers .*one\.json/);
+});
+
+test("a request that fails during a reload loses nothing", async (t) => {
+  const visitor = await Visitor.visit(t, PHONE);
+  await visitor.do("check", "[value=both]");
+  await visitor.move("h2e2", "h9g7");
+  for (const request of ["setup", "view"]) {
+    await visitor.page.route(`**/api/${request}`, (route) => route.abort(), { times: 1 });
+    await visitor.page.reload();
+    await visitor.page.waitForSelector("#status:has-text('your game is kept')");
+    await visitor.shoot("failed-phone");
+    await visitor.reload();
+    assert.equal(await visitor.ply(), 2);
+  }
+});
+
+test("no button moves under a double tap", async (t) => {
+  const visitor = await Visitor.visit(t, PHONE);
+  await visitor.load("#record-file", "a.pgn", "1. h2e2 *");
+  await visitor.reach(1);
+  await visitor.page.locator("#pause").scrollIntoViewIfNeeded();
+  const places = () => visitor.page.$$eval("#actions button", (all) => all.map((it) => it.getBoundingClientRect().toJSON()));
+  const before = await places();
+  const { x, y, width, height } = await visitor.page.locator("#pause").boundingBox();
+  for (let tap = 0; tap < 2; tap += 1) {
+    await visitor.page.touchscreen.tap(x + width / 2, y + height / 2);
+    await visitor.settle();
+    assert.deepEqual(await places(), before);
+  }
+  await visitor.reach(2);
+  assert.deepEqual([await places(), visitor.questions], [before, []]);
+});
+
+/** Red's rook chases a cannon to and fro, and the position stands for the third time after ply 8. */
+const CHASE = '[FEN "4k4/9/9/1c7/9/9/9/9/R8/3K5 w"]\n1. a1b1 b6a6 2. b1a1 a6b6 3. a1b1 b6a6 4. b1a1 a6b6';
+
+test("a record goes on past a repetition, and its result stands", async (t) => {
+  const visitor = await Visitor.visit(t, DESKTOP);
+  await visitor.do("click", "#files summary");
+  for (const [ending, status, result] of [
+    ["0-1", "Black wins: perpetual chase", "0-1"],
+    ["1/2-1/2", "Draw: as recorded", "1/2-1/2"],
+    ["*", "Red to move", "*"],
+    ["5. d0d1 1-0", "Red to move", "*"],
+  ]) {
+    await visitor.load("#record-file", "a.pgn", `${CHASE} ${ending}`);
+    await visitor.page.waitForSelector(`#collection:has-text("${ending.split(" ").at(-1)}")`);
+    await visitor.do("click", "#moves [data-key='8']");
+    assert.equal(await visitor.text("status"), status);
+    assert.ok((await visitor.save()).includes(`[Result "${result}"]`), ending);
+  }
+  await visitor.do("click", "#hint");
+  await visitor.page.waitForSelector("#board .hint", { state: "attached" });
+  await visitor.move("d0d1");
+  assert.equal(await visitor.text("status"), "Red wins: as recorded");
+});
+
+test("the moves of a record without names are not the player's", async (t) => {
+  const visitor = await Visitor.visit(t, DESKTOP);
+  await visitor.do("click", "#files summary");
+  await visitor.do("selectOption", "#level-1", "novice");
+  await visitor.load("#record-file", "a.pgn", "1. h2e2 h9g7 *");
+  await visitor.reach(2);
+  assert.doesNotMatch(await visitor.save(), /You|evoply/);
+  await visitor.move("h0g2");
+  await visitor.reach(4);
+  assert.match(await visitor.save(), /"\? → You"[^]*"\? → evoply Novice/);
+
+  await visitor.page.fill("#position", "1. b2e2 b9c7");
+  await visitor.do("press", "#position", "Enter");
+  await visitor.reach(2);
+  assert.doesNotMatch(await visitor.save(), /You|evoply/);
 });

@@ -164,7 +164,7 @@ fn a_run_s_weights_are_shown_beside_the_hand_set_ones() {
 
     let board = Board::start(&scratch, &["--weights", "tuned.json"]);
     assert!(board.get("/api/setup").1.contains("tuned.json"));
-    for weights in [json!({"run": 0}), json!({"text": file})] {
+    for weights in [json!({"run": "tuned.json"}), json!({"text": file})] {
         let term = &terms(&board, weights)[0];
         assert_eq!(term["weights"], json!([weight, weight + 7.0]));
         assert_eq!(term["scores"][1], term["amount"].as_f64().unwrap() * (weight + 7.0));

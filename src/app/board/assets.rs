@@ -25,6 +25,7 @@ const FILES: &[(&str, &str)] = embedded![
     "main.js",
     "messages.js",
     "panel.js",
+    "storage.js",
     "table.js",
     "words.js",
 ];

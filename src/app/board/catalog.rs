@@ -30,7 +30,8 @@ struct Run {
 pub enum Weights {
     HandSet,
     Shipped,
-    Run(usize),
+    /// By its label, which means the same after a restart with other arguments.
+    Run(String),
     /// The text of a weight file.
     Text(String),
 }
@@ -72,8 +73,11 @@ impl Catalog {
                 let best = game_type.spec("best")?;
                 Ok((game_type.with_network(best.network)?, best.weights.unwrap_or_else(hand_set)))
             }
-            Weights::Run(index) => {
-                let run = self.runs.get(*index).filter(|run| run.game == game_type.name());
+            Weights::Run(label) => {
+                let run = self
+                    .runs
+                    .iter()
+                    .find(|run| run.label == *label && run.game == game_type.name());
                 let missing = || Error::input("the server has no such weights; reload the page");
                 run.map(|run| run.weights.clone()).ok_or_else(missing)
             }

@@ -57,7 +57,8 @@ pub async fn answer(State(shared): State<Arc<Shared>>, Json(question): Json<Ques
 fn think(question: &Question, catalog: &Catalog, stop: &AtomicBool) -> Result<Value> {
     let (game_type, record) = question.line.replay()?;
     let position = record.end();
-    if position.outcome().is_some() {
+    // A recorded game may go on past a repetition that would have ended one of evoply's.
+    if position.moves().is_empty() {
         refuse!("the game is over");
     }
     let mut spec = player_for(question, &game_type)?;

@@ -59,7 +59,7 @@ pub struct Saving {
     line: SentGame,
     format: Format,
     tags: Vec<(String, String)>,
-    /// A loaded game's result, which the board alone may not show.
+    /// As the page shows it. That of a loaded game need not follow from its moves.
     result: Option<String>,
 }
 

@@ -13,7 +13,7 @@ use super::{Answer, Shared, in_background};
 use crate::base::error::{Result, refuse};
 use crate::games::records::move_number;
 use crate::games::registry;
-use crate::games::{Game, Move, Side};
+use crate::games::{Game, Move, Side, result_text};
 use crate::play::player::GameType;
 use crate::weights::starts;
 
@@ -39,7 +39,6 @@ fn view(question: &Question, catalog: &Catalog) -> Result<Value> {
     record.moves.truncate(question.ply);
     let position = record.end();
     let outcome = position.outcome();
-    let legal = position.moves().into_iter().filter(|_| outcome.is_none());
     let board = game_type.definition().page.as_ref().and_then(|page| (page.board)(&record));
     let (chosen, values) = catalog.values(&question.weights, &game_type)?;
     let mut hand_set = starts(game_type.parameters());
@@ -48,8 +47,9 @@ fn view(question: &Question, catalog: &Catalog) -> Result<Value> {
     Ok(json!({
         "position": position.position_text(),
         "mover": position.to_move().index(),
-        "legal": legal.map(|mv| position.move_text(mv)).collect::<Value>(),
+        "legal": position.moves().into_iter().map(|mv| position.move_text(mv)).collect::<Value>(),
         "outcome": outcome.map(|end| json!({"winner": end.winner.map(Side::index), "reason": end.reason})),
+        "result": result_text(outcome),
         "moves": moves,
         "first_number": move_number(&*record.start),
         "board": board,

@@ -23,7 +23,7 @@ export function connectControls(table) {
   onClick("redo", () => table.step(1));
   onClick("hint", () => table.askHint());
   onClick("flip", () => set({ flipped: !table.settings.flipped }));
-  onClick("pause", () => table.pause(!table.paused));
+  onClick("pause", () => table.togglePause());
   onClick("new", () => table.begin(table.line.game));
   onClick("moves", ({ dataset }) => dataset.key && table.goTo(Number(dataset.key)));
   onClick("language", () => {
@@ -55,7 +55,7 @@ export function connectControls(table) {
   });
 }
 
-function translate() {
+export function translate() {
   document.documentElement.lang = language() === "zh" ? "zh-CN" : "en";
   for (const element of document.querySelectorAll("[data-word]")) element.textContent = say(element.dataset.word);
   for (const element of document.querySelectorAll("[data-label]")) element.ariaLabel = say(element.dataset.label);
@@ -76,8 +76,8 @@ export function renderControls(table) {
   byId("undo").ariaDisabled = ply === 0;
   byId("redo").ariaDisabled = ply === line.moves.length;
   byId("hint").ariaDisabled = Boolean(view.outcome) || table.thinking;
-  byId("pause").hidden = !table.awaitsEngine || !(table.paused || settings.role === "watch");
-  byId("pause").textContent = say(table.paused ? "resume" : "pause");
+  byId("pause").ariaDisabled = !table.canPause;
+  byId("pause").textContent = say(settings.role === "watch" && !table.paused ? "pause" : "resume");
 
   byId("role").querySelectorAll("input").forEach((input, side) => {
     input.checked = input.value === settings.role;

@@ -6,11 +6,15 @@ import { byId, html, setOptions } from "./dom.js";
 import { playerName } from "./panel.js";
 import { say } from "./words.js";
 
+/** Its moves are its own players', whether it names them or not. */
+function openRecord(table, game, { start, moves, ...source }, changes) {
+  return table.open({ game, start, moves }, { source, authors: moves.map(() => ({ isRecorded: true })), ...changes });
+}
+
 /** The engine keeps its seat, and waits. */
 function showLoaded(table, collection, index) {
-  const { start, moves, ...source } = collection.games[index];
-  const changes = { source: { ...source, index }, authors: moves.map(() => ({ isRecorded: true })), collection };
-  return table.open({ game: collection.game, start, moves }, { ...changes, paused: true });
+  const record = { ...collection.games[index], index };
+  return openRecord(table, collection.game, record, { collection, savedPlies: record.moves.length, paused: true });
 }
 
 async function loadRecord(table, file) {
@@ -30,24 +34,25 @@ async function loadWeights(table, file) {
 
 async function setUp(table, text) {
   const { game, games } = await upload("load", table.line.game, new Blob([text.trim() || "startpos"]));
-  const [{ start, moves, warnings }] = games;
-  const changes = { authors: moves.map(() => null), unsaved: true };
-  if (await table.open({ game, start, moves }, changes)) table.tell("", false, warnings);
+  const [record] = games;
+  const changes = record.moves.length > 0 ? { paused: record.result !== "*" } : { source: null };
+  if (await openRecord(table, game, record, { ...changes, savedPlies: -1 })) table.tell("", false, record.warnings);
 }
 
 /** Saves what is on the board. */
 async function saveRecord(table) {
-  const { source, recordedResult: result, line, ply } = table;
+  const { source, recordedResult, line, ply, view } = table;
   const today = new Date().toLocaleDateString("sv");
   const date = today.replaceAll("-", kindOf(line.game).dateSeparator);
   const names = ["Red", "Black"].map((tag, side) => [tag, playerName(table, side, false)]);
-  const stillHolds = ([tag]) => !/^(red|white|black|blue)$/i.test(tag) && (result || !/^termination$/i.test(tag));
+  const stillHolds = ([tag]) => !/^(red|white|black|blue)$/i.test(tag) && (recordedResult || !/^termination$/i.test(tag));
   const tags = [...(source?.tags.filter(stillHolds) ?? [["Date", date]]), ...names.filter(([, name]) => name)];
+  const result = recordedResult ?? view.result;
   const { text } = await ask("save", { line: table.played, format: byId("format").value, tags, result });
   const href = URL.createObjectURL(new Blob([text]));
   html("a", { href, download: `evoply-${today}.${kindOf(line.game).extension}` }).click();
   URL.revokeObjectURL(href);
-  if (ply === line.moves.length || table.undone) table.unsaved = false;
+  table.savedPlies = Math.max(table.savedPlies, ply);
 }
 
 export function connectFiles(table) {
@@ -80,7 +85,7 @@ export function connectFiles(table) {
 export function renderFiles(table) {
   setOptions(byId("format"), kindOf(table.line.game).formats.map((format) => [format, say(format)]));
   const label = ({ players, result }, index) => [index, `${index + 1}. ${players.map((name) => name ?? "?").join(" – ")} ${result}`];
-  setOptions(byId("collection"), table.collection?.games.map(label) ?? [], table.source?.result ? table.source.index : "");
+  setOptions(byId("collection"), table.collection?.games.map(label) ?? [], (table.source?.result && table.source.index) ?? "");
   byId("collection").hidden = !table.collection;
   // What the player typed stays until the position changes.
   const input = byId("position");

@@ -26,7 +26,8 @@ export function playerName(table, side, isSeat) {
     if (!author?.level) return !author && (meetsEngine || source) && say("you");
     return `${isSeat ? "" : "evoply "}${levelName(author.level)} · ${weightsName(author.weights)}`;
   };
-  const names = [source?.players[side], ...(isSeat ? made.slice(-1) : made).map(name)];
+  const recorded = source?.players[side] ?? (made.some((author) => author?.isRecorded) && "?");
+  const names = [recorded, ...(isSeat ? made.slice(-1) : made).map(name)];
   return [...new Set(names.filter(Boolean))].join(" → ");
 }
 
@@ -45,11 +46,10 @@ function renderSeat(element, table, side) {
 
 function status(table) {
   const { outcome, mover, board } = table.view;
-  if (outcome?.winner === null) return say("draw", say(outcome.reason));
-  if (outcome) return say("wins", sideName(table, outcome.winner), say(outcome.reason));
-  const result = table.recordedResult;
-  if (result === "1/2-1/2") return say("draw", say("recorded"));
-  if (result && result !== "*") return say("wins", sideName(table, Number(result === "0-1")), say("recorded"));
+  const result = (table.recordedResult ?? "*") === "*" ? table.view.result : table.recordedResult;
+  const reason = say(outcome && result === table.view.result ? outcome.reason : "recorded");
+  if (result === "1/2-1/2") return say("draw", reason);
+  if (result !== "*") return say("wins", sideName(table, Number(result === "0-1")), reason);
   const engine = table.thinking ? "thinking" : "waiting";
   const turn = say(table.awaitsEngine ? engine : "toMove", sideName(table, mover));
   return board.check ? say("check", turn) : turn;

@@ -18,9 +18,11 @@ const LEAST_REPLY_MS = 350;
 
 const BUILT_IN_WEIGHTS = [{ word: "handSet", request: "hand-set" }, { word: "shipped", request: "shipped" }];
 /** What a game starts with. */
-const FRESH = { source: null, authors: [], unsaved: false, undone: false, paused: false };
+const FRESH = { source: null, authors: [], savedPlies: 0, undone: false, paused: false };
 
 export class Table {
+  /** The games and runs that the server offers. */
+  setup = null;
   /** The moves up to `ply` are on the board; the later ones can be redone. */
   line = null;
   ply = 0;
@@ -30,8 +32,8 @@ export class Table {
   source = null;
   /** Who made each move: a person (null), an engine's level and weights, or the record's player. */
   authors = [];
-  /** Whether there are moves, or a position, that no file holds. */
-  unsaved = false;
+  /** How many of the line's moves a file holds, or -1 if none holds its start. */
+  savedPlies = 0;
   /** Whether the moves after `ply` were all taken back with Undo. */
   undone = false;
   /** The last file loaded: its `game` and its `games`. */
@@ -49,8 +51,7 @@ export class Table {
   #queue = Promise.resolve();
   #searches = new AbortController();
 
-  constructor(setup, onChange) {
-    this.setup = setup;
+  constructor(onChange) {
     this.onChange = onChange;
   }
 
@@ -95,13 +96,23 @@ export class Table {
     return (this.ply === this.line.moves.length && this.source?.result) || null;
   }
 
+  /** Whether there are moves, or a position, that no file holds and that Undo has not taken back. */
+  get unsaved() {
+    return (this.undone ? this.ply : (this.line?.moves.length ?? 0)) > this.savedPlies;
+  }
+
   get weights() {
     return this.weightsFor(this.line.game);
   }
 
-  weightsFor(game) {
-    const runs = this.setup.runs.map((run, index) => ({ ...run, request: { run: index } }));
+  weightsFor(game, setup = this.setup) {
+    const runs = setup.runs.map((run) => ({ ...run, request: { run: run.label } }));
     return [...BUILT_IN_WEIGHTS, ...[...runs, ...this.uploads].filter((entry) => entry.game === game)];
+  }
+
+  /** A run's or a file's weights are preferred to the shipped ones. */
+  usualWeights(game) {
+    return this.weightsFor(game).length > 2 ? 2 : 1;
   }
 
   /** Who would make a side's next move. */
@@ -111,12 +122,12 @@ export class Table {
     return { level: this.settings.levels[side], weights: { word, label } };
   }
 
-  /** Replaces the game, unless the player wants to keep it. In another game, a run's weights are preferred. */
+  /** Replaces the game, unless the player wants to keep it. */
   async open(line, changes = {}) {
     const isOther = line.game !== this.line?.game;
     const isBegun = this.source || this.line?.moves.length > 0;
     if ((this.unsaved || (isOther && isBegun && !changes.source)) && !confirm(say("askReplace"))) return false;
-    const chosen = isOther ? Array(3).fill(this.weightsFor(line.game).length > 2 ? 2 : 1) : this.chosen;
+    const chosen = isOther ? Array(3).fill(this.usualWeights(line.game)) : this.chosen;
     await this.show(line, line.moves.length, { ...FRESH, chosen, ...changes });
     return true;
   }
@@ -130,7 +141,14 @@ export class Table {
     const weights = this.weightsFor(line.game)[(changes.chosen ?? this.chosen)[2]].request;
     const view = await ask("view", { line, ply, weights });
     Object.assign(this, changes, { line, ply, view, notice: null });
+    if (!this.#mayEndHere) Object.assign(view, { outcome: null, result: "*" });
     this.restartEngine();
+  }
+
+  /** Arbiters judge repetitions by other rules than evoply's, so a record's later moves and its result stand. */
+  get #mayEndHere() {
+    const { legal, result } = this.view;
+    return legal.length === 0 || (this.ply === this.line.moves.length && (this.recordedResult ?? result) === result);
   }
 
   /** Whether a new move may take the place of the later moves, or of a recorded result. */
@@ -151,7 +169,7 @@ export class Table {
       ...FRESH,
       source: this.source && { ...this.source, result: null },
       authors: [...this.authors.slice(0, this.ply), this.author(this.view.mover)],
-      unsaved: true,
+      savedPlies: Math.min(this.savedPlies, this.ply),
     });
   }
 
@@ -160,8 +178,13 @@ export class Table {
     return this.ply < this.line.moves.length || (this.source?.result ?? "*") !== "*";
   }
 
-  pause(paused) {
-    this.paused = paused || (this.awaitsEngine && !this.#mayDepart());
+  get canPause() {
+    return this.awaitsEngine && (this.paused || this.settings.role === "watch");
+  }
+
+  togglePause() {
+    if (!this.canPause) return;
+    this.paused = !this.paused || !this.#mayDepart();
     this.restartEngine();
   }
 
