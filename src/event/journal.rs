@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::error::{Error, Result};
 use crate::base::files::{self, write_error};
+use crate::base::os;
 use crate::play::arena::{FaultReport, PairResult, SearchCost};
 
 const FILE: &str = "pairs.jsonl";
@@ -99,6 +100,6 @@ impl Journal {
     }
 
     pub fn sync(&self) -> Result<()> {
-        self.file.sync_data().map_err(|cause| write_error(&self.path, &cause))
+        os::sync(&self.file).map_err(|cause| write_error(&self.path, &cause))
     }
 }

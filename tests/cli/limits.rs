@@ -1,4 +1,4 @@
-//! Short memory, and signals as scripts send them.
+//! Short memory, few open files, and signals as scripts send them.
 
 use std::process::{Command, Output, Stdio};
 
@@ -62,5 +62,22 @@ fn an_echoed_signal_is_one_stop_and_an_ignored_one_is_none() {
     assert_ends(output, 0, "");
     for log in ["run/generations.csv", "run/individuals.csv", "run/insights.csv"] {
         assert!(!scratch.read(log).contains(";="), "{log} has a formula between semicolons");
+    }
+}
+
+#[test]
+#[cfg_attr(windows, ignore = "needs a Unix shell")]
+fn a_tournament_of_engines_keeps_within_the_limit_on_open_files() {
+    let engine = |name| {
+        format!("engine:{EVOPLY},args=engine --game xiangqi --player random,depth=1,name={name}")
+    };
+    let engines = ["a", "b", "c", "d", "e", "f"].map(engine);
+    let mut args =
+        crate::support::words("tournament --game xiangqi --pairs 4 --max-plies 10 --threads 10");
+    args.extend(engines.iter().map(String::as_str));
+    // The first limit cannot be raised, and the second is too low even for one pair a thread.
+    for limit in ["ulimit -n 256", "ulimit -S -n 64"] {
+        let output = after(&Scratch::new(), limit, &args).output().unwrap();
+        assert!(output.status.success(), "{limit}: {output:?}");
     }
 }

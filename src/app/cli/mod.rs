@@ -91,13 +91,13 @@ commands! {
 /// Runs the `evoply` command with this process's arguments.
 pub fn run_command_line() -> ExitCode {
     ExitCode::from(os::on_main_stack(|| {
-        entry::serve_if_installed().unwrap_or_else(|| run_command(os::arguments()))
+        entry::serve_if_installed().unwrap_or_else(|| run_command(std::env::args_os().collect()))
     }))
 }
 
 /// The same with these arguments, of which the first names the program. Returns the exit status.
 pub fn run_command(arguments: Vec<OsString>) -> u8 {
-    let cli = Cli::parse_from(arguments);
+    let cli = Cli::parse_from(os::with_wildcards_expanded(arguments));
     let outcome = cli.command.run(Output { json: cli.json });
     outcome
         .inspect_err(|error| output::note(format!("error: {error}")))

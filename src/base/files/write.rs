@@ -58,7 +58,7 @@ fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
         // Some file systems have no permissions to keep.
         let _ = draft.as_file().set_permissions(old.permissions());
     }
-    draft.as_file().sync_all()?;
+    os::sync(draft.as_file())?;
     os::persist(draft.into_temp_path(), path)?;
     os::sync_folder(folder)
 }

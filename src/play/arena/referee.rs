@@ -8,8 +8,8 @@ use super::clock::GameClock;
 use super::job::{MoveNote, SearchCost};
 use super::{FaultReport, Job, PairResult, Setup, Transcript};
 use crate::base::error::{Error, Result};
-use crate::base::interrupt;
 use crate::base::seed::{Seed, mix};
+use crate::base::{interrupt, os};
 use crate::games::records::Record;
 use crate::games::{History, Move, Outcome, Side};
 use crate::play::book;
@@ -17,7 +17,7 @@ use crate::play::player::{Fault, FaultKind, GameType, Limit, MoveRequest, Player
 
 const SIDES: [Side; 2] = [Side::First, Side::Second];
 
-/// Engines hold memory, so a large tournament does not keep them all running.
+/// Engines hold memory and open files, so a large tournament does not keep them all running.
 const MOST_KEPT: usize = 8;
 
 pub struct BoardReferee {
@@ -47,6 +47,10 @@ impl BoardReferee {
         weights: &[Option<Vec<f64>>; 2],
     ) -> Result<PairResult> {
         let opening = job.opening.played(&self.game_type)?;
+        let room = os::programs_a_thread(rayon::current_num_threads()).saturating_sub(SIDES.len());
+        if self.players.len() > MOST_KEPT.min(room) {
+            self.players.retain(|&(player, seat), _| job.entrants[seat].player == player);
+        }
         let mut players = [self.take_player(setup, job, 0)?, self.take_player(setup, job, 1)?];
         let mut result = PairResult::default();
         let mut signatures = [0; 2];
@@ -113,9 +117,6 @@ impl BoardReferee {
                     reason: outcome.reason.into(),
                 });
             }
-        }
-        if self.players.len() >= MOST_KEPT {
-            self.players.clear();
         }
         for (seat, player) in players.into_iter().enumerate() {
             self.players.insert((job.entrants[seat].player, seat), player);

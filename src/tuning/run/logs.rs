@@ -107,7 +107,7 @@ impl Log {
 
     fn sync(&mut self) -> Result<()> {
         self.flush()?;
-        self.file.get_ref().sync_data().map_err(|cause| write_error(&self.path, &cause))
+        crate::base::os::sync(self.file.get_ref()).map_err(|cause| write_error(&self.path, &cause))
     }
 
     /// Puts the draft in the log's place.

@@ -4,7 +4,7 @@ use std::os::unix::process::CommandExt;
 use std::process::{Child, Stdio};
 
 use super::fake::{self, MATCH, eventually};
-use crate::support::Scratch;
+use crate::support::{Scratch, kill, spawn_until};
 
 /// Descendants that ignore their input. One also ignores polite signals, and on Linux another
 /// leaves the process group.
@@ -57,4 +57,24 @@ fn ctrl_c_in_mid_pair_is_no_fault_and_records_no_half_pair() {
     let stderr = String::from_utf8_lossy(&ended.stderr);
     assert!(ended.status.code() == Some(130) && !stderr.contains("crash"), "{stderr}");
     assert_eq!(scratch.read("games.pgn").matches("[Result ").count(), 2);
+}
+
+#[test]
+fn a_kill_leaves_no_file_of_weights() {
+    let scratch = Scratch::new();
+    std::fs::create_dir(scratch.path("t mp")).unwrap();
+    scratch.write("w.csv", "name,value\nx,1\n");
+    // It never gets ready, so its file is still needed.
+    scratch.write(
+        "e.sh",
+        "read -r _; echo 'option name File type string default <empty>'; echo uciok\n\
+         while read -r line; do case $line in *' File '*) echo > told; exec sleep 600;; isready) echo readyok;; esac; done\n",
+    );
+    let player = "engine:sh,args=e.sh,protocol=uci,depth=1,weights=w.csv,weights_option=File";
+    let mut command = scratch.command(&["match", "--game", "xiangqi", player, "random"]);
+    let child = spawn_until(command.env("TMPDIR", scratch.path("t mp")), &scratch.path("told"), 0);
+    let files = || std::fs::read_dir(scratch.path("t mp")).unwrap().count();
+    assert_eq!(files(), 1);
+    kill(child);
+    eventually("the file is removed", || files() == 0);
 }

@@ -8,10 +8,13 @@
 use std::io;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
+use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, SystemTime};
 
-use rustix::process::{self, Pid, WaitId, WaitIdOptions, kill_process_group, waitid};
+use rustix::process::{
+    self, Pid, Resource, Rlimit, WaitId, WaitIdOptions, kill_process_group, waitid,
+};
 
 use crate::base::os::{Signal, wait_until};
 
@@ -30,6 +33,37 @@ kill -s KILL 0"#;
 
 const LONGEST_SWEEP: Duration = Duration::from_secs(5);
 
+/// How many files this process may open, once its limit is raised. macOS starts with 256.
+static OPEN_FILES: LazyLock<u64> = LazyLock::new(|| {
+    /// macOS refuses more, even where its hard limit is infinite.
+    const WANTED: u64 = 10_240;
+    let limit = process::getrlimit(Resource::Nofile);
+    let current = limit.current.unwrap_or(u64::MAX);
+    let raised = current.max(WANTED).min(limit.maximum.unwrap_or(u64::MAX));
+    process::setrlimit(Resource::Nofile, Rlimit { current: Some(raised), ..limit })
+        .map_or(current, |()| raised)
+});
+
+/// How many programs each of so many threads can keep running within the limit on open files.
+pub fn programs_a_thread(threads: usize) -> usize {
+    /// A program's three streams, and the pipe to its group's leader.
+    const A_PROGRAM: u64 = 4;
+    /// The far ends of those pipes while a program starts, and a file of weights.
+    const A_START: u64 = 6;
+    /// Logs, locks and the standard streams.
+    const OWN: u64 = 32;
+    let share = OPEN_FILES.saturating_sub(OWN) / threads as u64;
+    (share.saturating_sub(A_START) / A_PROGRAM) as usize
+}
+
+/// Text that no other call gives, in this process or another, and with which no other begins.
+pub(super) fn unique_mark() -> String {
+    static GIVEN: AtomicU64 = AtomicU64::new(0);
+    // The time tells apart evoplys with one process id in different containers.
+    let time = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos();
+    format!("{}.{}.{time}.", std::process::id(), GIVEN.fetch_add(1, Ordering::Relaxed))
+}
+
 /// One program's process group. Dropping it kills the group.
 pub struct ProcessGroup {
     shell: Child,
@@ -47,11 +81,8 @@ impl ProcessGroup {
             Signal::Terminate => (process::Signal::TERM, "TERM"),
             Signal::HangUp => (process::Signal::HUP, "HUP"),
         };
-        static STARTED: AtomicU64 = AtomicU64::new(0);
-        // The time tells apart evoplys with one process id in different containers.
-        let time = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos();
-        let count = STARTED.fetch_add(1, Ordering::Relaxed);
-        let mark = format!("{}.{count}.{time}.", std::process::id());
+        LazyLock::force(&OPEN_FILES);
+        let mark = unique_mark();
         let shell = Command::new("/bin/sh")
             .args(["-c", SCRIPT, "evoply-guard", &format!("{MARK}={mark}")])
             .args([signal_name, &grace.as_secs().to_string()])

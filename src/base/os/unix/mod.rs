@@ -2,6 +2,7 @@
 
 mod group;
 mod pipes;
+mod temporary;
 
 use std::ffi::OsString;
 use std::fs::File;
@@ -12,8 +13,9 @@ use std::time::Duration;
 use rustix::io::Errno;
 use rustix::time::{ClockId, clock_gettime};
 
-pub use group::ProcessGroup;
+pub use group::{ProcessGroup, programs_a_thread};
 pub use pipes::Pipes;
+pub use temporary::temporary_file;
 
 /// Where Debian installs engines; it is not on every PATH.
 pub const GAMES_FOLDER: Option<&str> = Some("/usr/games");
@@ -26,8 +28,8 @@ pub fn thread_cpu_time() -> Duration {
 }
 
 /// The command line, whose wildcards the shell has expanded.
-pub fn arguments() -> Vec<OsString> {
-    std::env::args_os().collect()
+pub fn with_wildcards_expanded(arguments: Vec<OsString>) -> Vec<OsString> {
+    arguments
 }
 
 /// Some text as one word for the shell.
@@ -62,12 +64,16 @@ fn is_ignored(&signal: &libc::c_int) -> bool {
     }
 }
 
-/// What to do if a file that exists failed to start for its format or its interpreter.
+/// What to do if a file that exists failed to start.
 pub fn start_remedy(cause: &io::Error) -> Option<&'static str> {
-    matches!(Errno::from_io_error(cause), Some(Errno::NOENT | Errno::NOEXEC)).then_some(
-        "a script needs a `#!` line that names an installed interpreter and does not end in CRLF, \
-         and a binary must be built for this machine",
-    )
+    match Errno::from_io_error(cause)? {
+        Errno::NOENT | Errno::NOEXEC => Some(
+            "a script needs a `#!` line that names an installed interpreter and does not end in CRLF, \
+             and a binary must be built for this machine",
+        ),
+        Errno::MFILE => Some("use fewer --threads, or raise the hard limit of `ulimit -n`"),
+        _ => None,
+    }
 }
 
 /// Puts a draft in a file's place, in one step.
@@ -75,13 +81,35 @@ pub fn persist(draft: tempfile::TempPath, path: &Path) -> io::Result<()> {
     Ok(draft.persist(path)?)
 }
 
+/// Puts a file on disk, if its file system has a way to. Network shares and pipes may have none.
+pub fn sync(file: &File) -> io::Result<()> {
+    let unsupported = [Errno::INVAL, Errno::NOSYS, Errno::NOTSUP, Errno::OPNOTSUPP, Errno::NOTTY];
+    match file.sync_all() {
+        Err(cause) if Errno::from_io_error(&cause).is_some_and(|it| unsupported.contains(&it)) => {
+            Ok(())
+        }
+        outcome => outcome,
+    }
+}
+
 /// Puts a folder's new names on disk.
 pub fn sync_folder(folder: &Path) -> io::Result<()> {
-    File::open(folder)?.sync_all()
+    sync(&File::open(folder)?)
 }
 
 /// Waits until no other process holds the folder, and holds it while the file is open.
 pub fn lock_folder(folder: &Path) -> io::Result<File> {
     let folder = File::open(folder)?;
     folder.lock().map(|()| folder)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_sync_that_is_not_supported_is_no_failure() {
+        let pipe = File::from(std::os::fd::OwnedFd::from(io::pipe().unwrap().1));
+        assert!(pipe.sync_all().is_err() && sync(&pipe).is_ok());
+    }
 }

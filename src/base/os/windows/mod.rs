@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 
 use windows_sys::Win32::Foundation::{
     ERROR_ACCESS_DENIED, ERROR_BAD_EXE_FORMAT, ERROR_EXE_MACHINE_TYPE_MISMATCH,
-    ERROR_SHARING_VIOLATION, FILETIME, WIN32_ERROR,
+    ERROR_INVALID_FUNCTION, ERROR_NOT_SUPPORTED, ERROR_SHARING_VIOLATION, FILETIME, WIN32_ERROR,
 };
 use windows_sys::Win32::Storage::FileSystem::FILE_FLAG_DELETE_ON_CLOSE;
 use windows_sys::Win32::System::Threading::{GetCurrentThread, GetThreadTimes};
@@ -40,7 +40,7 @@ pub fn thread_cpu_time() -> Duration {
 
 /// The command line, with the wildcards that no Windows shell expands. As on Unix, a pattern that
 /// matches no file stays as it is.
-pub fn arguments() -> Vec<OsString> {
+pub fn with_wildcards_expanded(arguments: Vec<OsString>) -> Vec<OsString> {
     let options = glob::MatchOptions { case_sensitive: false, ..glob::MatchOptions::new() };
     let expanded = |word: OsString| {
         let pattern = word.to_str().filter(|word| word.contains(['*', '?']));
@@ -50,7 +50,7 @@ pub fn arguments() -> Vec<OsString> {
         let files: Vec<_> = found.into_iter().flatten().flatten().map(Into::into).collect();
         if files.is_empty() { vec![word] } else { files }
     };
-    std::env::args_os().flat_map(expanded).collect()
+    arguments.into_iter().flat_map(expanded).collect()
 }
 
 /// Some text as one word for cmd.exe and PowerShell.
@@ -85,6 +85,16 @@ pub fn start_remedy(cause: &io::Error) -> Option<&'static str> {
     )
 }
 
+/// Windows has no limit on open files that programs could reach.
+pub fn programs_a_thread(_threads: usize) -> usize {
+    usize::MAX
+}
+
+/// Not one that Windows deletes on closing, since a plain `fopen` cannot open those.
+pub fn temporary_file() -> io::Result<tempfile::NamedTempFile> {
+    tempfile::NamedTempFile::with_prefix("evoply-")
+}
+
 /// Puts a draft in a file's place, in one step.
 pub fn persist(draft: tempfile::TempPath, path: &Path) -> io::Result<()> {
     /// Virus scanners and indexers hold each new file for a moment.
@@ -99,6 +109,14 @@ pub fn persist(draft: tempfile::TempPath, path: &Path) -> io::Result<()> {
             }
             outcome => return outcome,
         }
+    }
+}
+
+/// Puts a file on disk, if its file system has a way to. Network shares may have none.
+pub fn sync(file: &File) -> io::Result<()> {
+    match file.sync_all() {
+        Err(cause) if is_one_of(&cause, &[ERROR_INVALID_FUNCTION, ERROR_NOT_SUPPORTED]) => Ok(()),
+        outcome => outcome,
     }
 }
 

@@ -206,7 +206,7 @@ pub struct Settings {
 /// What gives an engine other weights.
 pub struct Changes {
     pub lines: String,
-    /// Lasts only until the engine is ready, since a killed process could not remove it later.
+    /// Lasts until the engine is ready.
     _file: Option<TempPath>,
 }
 
@@ -306,7 +306,7 @@ impl Settings {
 
 /// A new name each time, so that an engine cannot take it for the file that it already has.
 fn temporary_file(text: &str) -> Result<TempPath> {
-    let written = tempfile::NamedTempFile::with_prefix("evoply-weights-")
+    let written = crate::base::os::temporary_file()
         .and_then(|mut file| file.write_all(text.as_bytes()).map(|()| file.into_temp_path()));
     written.map_err(|cause| write_error(&std::env::temp_dir(), &cause).at("the weights, in TMPDIR"))
 }
