@@ -7,9 +7,10 @@ use std::time::{Duration, Instant};
 use super::journal::{Journal, Row};
 use super::standings::{Meeting, Standings};
 use super::terms::{Kind, MOST_PAIRS, Terms};
+use super::whereabouts;
 use crate::base::digest::sha256;
 use crate::base::error::{Error, Result, refuse};
-use crate::base::files::remove_drafts;
+use crate::base::files::{CheckedFile, remove_drafts};
 use crate::base::progress::{Progress, warn};
 use crate::base::seed::Seed;
 use crate::games::{History, record_files};
@@ -19,6 +20,7 @@ use crate::play::arena::{
 use crate::play::player::{GameType, PlayerKind, anchored};
 use crate::tuning::run::{Lock, parse_player, refuse_used};
 
+const CHECKSUMS: &str = "games.checksums";
 const MOST_PLAYERS: usize = 200;
 /// How often the journal is forced to disk, and the report redrawn.
 const REDRAW: Duration = Duration::from_secs(60);
@@ -45,14 +47,19 @@ impl Event {
         {
             return Err(Error::input("exists already; remove it or name a new file").in_file(path));
         }
+        let lock = folder.map(Lock::on_new).transpose()?;
+        // A file that cannot be made must fail while the folder can still be used again.
+        let mut file = terms.record.as_deref().map(CheckedFile::open).transpose()?;
         let mut store = None;
-        if let Some(folder) = folder {
-            let lock = Lock::on_new(folder)?;
+        if let Some((folder, lock)) = folder.zip(lock) {
             terms.record.get_or_insert(Recording::file_name("games", &game_type).into());
+            whereabouts::settle(&mut terms, folder)?;
+            terms.write(folder)?;
             store = Some((folder.into(), Journal::open(folder, 0)?, lock));
+            file = resume_games(&terms, folder, 0)?;
+            whereabouts::keep_weights(&terms, folder)?;
         }
-        let recording = open_recording(&terms, folder.unwrap_or(Path::new("")), &game_type)?;
-        folder.map_or(Ok(()), |folder| terms.write(folder))?;
+        let recording = file.map(|file| Recording::new(file, &game_type, terms.record_format));
         Ok(Self { standings: Standings::new(terms), setup, openings, recording, store })
     }
 
@@ -66,20 +73,20 @@ impl Event {
         let lock = Lock::on(folder)?;
         remove_drafts(folder);
         let mut terms = Terms::read(folder)?;
+        whereabouts::follow_move(&mut terms, folder)?;
         let before = terms.clone();
         let (game_type, setup, openings) = prepare(&mut terms, joining)?;
         change(&mut terms);
         terms.anchor.iter().try_for_each(|anchor| anchor.among(&terms.names).map(drop))?;
-        let mut recording = open_recording(&terms, folder, &game_type)?;
-        let mut standings = Standings::new(terms);
-        let mut torn_at = None;
+        let found = terms.record.as_ref().and_then(|path| folder.join(path).metadata().ok());
+        let (mut standings, mut recorded) = (Standings::new(terms), 0);
         let length = Journal::replay(folder, |row, is_last| {
             // A kill between a pair's line and its games leaves the file inside that pair.
-            let span = row.bytes.zip(recording.as_ref()).filter(|_| is_last);
-            torn_at = span
-                .filter(|([start, end], it)| (start..end).contains(&&it.length))
-                .map(|span| span.0[0]);
-            if torn_at.is_some() { Ok(false) } else { standings.add(row).map(|()| true) }
+            let [start, end] = row.bytes.unwrap_or_default();
+            let is_torn =
+                is_last && found.as_ref().is_some_and(|it| (start..end).contains(&it.len()));
+            recorded = if is_torn { start } else { end };
+            if is_torn { Ok(false) } else { standings.add(row).map(|()| true) }
         })?;
         let (games, most) =
             (standings.games(), standings.meetings.iter().map(Meeting::pairs).max());
@@ -108,9 +115,11 @@ impl Event {
             }
             terms.rebuilds.push(format!("`{name}` changed after {games} games"));
         }
+        let file = resume_games(terms, folder, recorded)?;
+        let recording = file.map(|file| Recording::new(file, &game_type, terms.record_format));
         terms.write(folder)?;
+        whereabouts::keep_weights(terms, folder)?;
         let journal = Journal::open(folder, length)?;
-        recording.as_mut().zip(torn_at).map_or(Ok(()), |(it, start)| it.cut_to(start))?;
         Ok(Self {
             standings,
             setup,
@@ -160,10 +169,11 @@ impl Event {
                     (Row::new(meeting.between, pair, &result), standings.names_of(meeting));
                 if let Some(recording) = recording {
                     text = recording.text(terms.noun(), pair + 1, names, &result.transcripts)?;
-                    row.bytes = Some([recording.length, recording.length + text.len() as u64]);
+                    let start = recording.file.length;
+                    row.bytes = Some([start, start + text.len() as u64]);
                 }
                 store.iter_mut().try_for_each(|store| store.1.append(&row))?;
-                recording.iter_mut().try_for_each(|recording| recording.append(&text))?;
+                recording.iter_mut().try_for_each(|recording| recording.file.append(&text))?;
                 for fault in &result.faults {
                     progress.note(&format!("warning: {}: {fault}", names[fault.entrant]));
                 }
@@ -172,6 +182,7 @@ impl Event {
                 if let Some((folder, journal, _)) =
                     store.as_ref().filter(|_| drawn.elapsed() > REDRAW)
                 {
+                    recording.iter().try_for_each(|recording| recording.file.sync())?;
                     journal.sync().and_then(|()| draw(standings, folder))?;
                     drawn = Instant::now();
                 }
@@ -184,7 +195,10 @@ impl Event {
 
     /// Gives up the folder, if there is one, and returns it.
     pub fn close(self) -> Result<(Standings, Option<PathBuf>)> {
-        self.store.iter().try_for_each(|store| store.1.sync())?;
+        if let Some((_, journal, _)) = &self.store {
+            self.recording.iter().try_for_each(|recording| recording.file.sync())?;
+            journal.sync()?;
+        }
         Ok((self.standings, self.store.map(|store| store.0)))
     }
 }
@@ -193,8 +207,9 @@ fn seed(terms: &Terms) -> Seed {
     Seed(terms.seed).purpose("match")
 }
 
-fn open_recording(terms: &Terms, folder: &Path, game_type: &GameType) -> Result<Option<Recording>> {
-    let open = |path| Recording::open(&folder.join(path), game_type, terms.record_format);
+/// The games file, cut back to so many bytes.
+fn resume_games(terms: &Terms, folder: &Path, length: u64) -> Result<Option<CheckedFile>> {
+    let open = |path| CheckedFile::resume(&folder.join(path), &folder.join(CHECKSUMS), length);
     terms.record.as_ref().map(open).transpose()
 }
 

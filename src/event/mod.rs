@@ -6,6 +6,7 @@ mod records;
 mod results;
 mod standings;
 mod terms;
+mod whereabouts;
 
 pub use driver::Event;
 pub use records::read_records;

@@ -32,6 +32,8 @@ pub struct Terms {
     pub players: Vec<String>,
     /// Where `engine:` players run.
     pub directory: PathBuf,
+    /// Where the event's folder was when it was last played in. The first release did not say.
+    pub folder: Option<PathBuf>,
     /// Of each two who meet.
     pub pairs: u64,
     pub sprt: Option<Sprt>,

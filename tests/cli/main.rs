@@ -7,9 +7,11 @@ mod events;
 mod evidence;
 mod explain;
 mod export;
+mod games_files;
 mod init;
 mod limits;
 mod matches;
+mod moved;
 mod optimisers;
 // Their fake engines and referees are shell scripts.
 #[cfg(unix)]

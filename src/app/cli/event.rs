@@ -92,6 +92,7 @@ impl EventArgs {
             game,
             players,
             directory: absolute(Path::new("."))?,
+            folder: None,
             pairs,
             sprt: None,
             plays_on: false,

@@ -1,5 +1,6 @@
 //! Reading users' text and writing files so that a crash loses nothing.
 
+mod checked;
 mod encoding;
 #[cfg(test)]
 pub mod fuzz;
@@ -12,6 +13,7 @@ mod toml_text;
 mod tree;
 mod write;
 
+pub use checked::CheckedFile;
 pub use encoding::TextEncoding;
 pub use json::{json_error, parse_json};
 pub use packed::{Packed, from_base64, to_base64};

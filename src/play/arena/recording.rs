@@ -1,61 +1,31 @@
 //! Writing played games to a file, in the form that other tools read.
 
-use std::fs::File;
-use std::io::Write;
-use std::path::{Path, PathBuf};
-
 use super::job::MoveNote;
 use super::{FaultReport, Transcript};
 use crate::base::error::Result;
-use crate::base::files::write_error;
+use crate::base::files::CheckedFile;
 use crate::games::records::{Format, Record};
 use crate::games::{COUNTED_WIN, Outcome, record_files, result_text};
 use crate::play::player::{FaultKind, GameType, Limit};
 use crate::search::plies_to_mate;
 
 pub struct Recording {
-    path: PathBuf,
-    file: File,
+    pub file: CheckedFile,
     game_type: GameType,
     format: Option<Format>,
     /// Dates and times would keep a run's files from repeating.
     pub is_timed: bool,
-    pub length: u64,
 }
 
 impl Recording {
-    /// Opens a file to add to, making it if need be.
-    pub fn open(path: &Path, game_type: &GameType, format: Option<Format>) -> Result<Self> {
-        let file = File::options().create(true).append(true).open(path);
-        let file = file.map_err(|cause| write_error(path, &cause))?;
-        let length = file.metadata().map_or(0, |found| found.len());
-        Ok(Self {
-            path: path.into(),
-            file,
-            game_type: game_type.clone(),
-            format,
-            is_timed: true,
-            length,
-        })
+    pub fn new(file: CheckedFile, game_type: &GameType, format: Option<Format>) -> Self {
+        Self { file, game_type: game_type.clone(), format, is_timed: true }
     }
 
     /// The name of a file in the game's usual format.
     pub fn file_name(stem: &str, game_type: &GameType) -> String {
         let is_pgn = game_type.definition().usual_format == Format::Pgn;
         format!("{stem}.{}", if is_pgn { "pgn" } else { "txt" })
-    }
-
-    /// Drops what a stop left beyond `length`.
-    pub fn cut_to(&mut self, length: u64) -> Result<()> {
-        self.length = self.length.min(length);
-        let file = File::options().write(true).open(&self.path);
-        file.and_then(|file| file.set_len(self.length))
-            .map_err(|cause| write_error(&self.path, &cause))
-    }
-
-    pub fn append(&mut self, text: &str) -> Result<()> {
-        self.length += text.len() as u64;
-        self.file.write_all(text.as_bytes()).map_err(|cause| write_error(&self.path, &cause))
     }
 
     /// Both games of the `pair`th pair between `a` and `b`.

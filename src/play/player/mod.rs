@@ -20,7 +20,7 @@ pub use game_type::{GameType, Observation};
 pub use model::SEARCH_GROUP;
 pub(crate) use named_engine::{Named, RUN, engine_spec};
 pub(crate) use options::{Options, limit, number};
-pub(crate) use parse::{MOST_MEGABYTES, anchored, with_files};
+pub(crate) use parse::{MOST_MEGABYTES, anchored, with_files, with_paths};
 pub(crate) use request::USUAL_MOVES;
 pub use request::{Choice, Clocks, Fault, FaultKind, Limit, MoveRequest, Player};
 pub use signature::{pace, signature};

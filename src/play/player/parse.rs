@@ -1,6 +1,6 @@
 //! The text that names a player.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::named_engine::{Named, RUN};
 use super::options::{self, Options, limit, number};
@@ -118,16 +118,22 @@ impl PlayerSpec {
 
 /// A player's text with its file names made absolute.
 pub(crate) fn anchored(spec: &str, folder: &Path) -> String {
-    let absolute = |name: &str| {
-        Some(folder.join(name.trim()))
-            .filter(|path| path.exists())
-            .map(|path| path.display().to_string())
-    };
+    with_paths(spec, folder, |_, name| Some(folder.join(name.trim())).filter(|path| path.exists()))
+}
+
+/// A player's text with the paths that `find` gives for its files. It hears each one's key or prefix too.
+pub(crate) fn with_paths(
+    spec: &str,
+    folder: &Path,
+    find: impl Fn(&str, &str) -> Option<PathBuf>,
+) -> String {
+    let found = |key: &str, name: &str| Some(find(key, name)?.display().to_string());
     let (head, list) = match (Named::split(spec, folder), spec.split_once(':')) {
         (Some(Named { prefix, path, options }), _) => {
             let comma = if options.is_empty() { "" } else { "," };
             // A folder may have the name of a program that is on the PATH.
-            let file = absolute(path).filter(|path| prefix == RUN || Path::new(path).is_file());
+            let file =
+                found(prefix, path).filter(|path| prefix == RUN || Path::new(path).is_file());
             (format!("{prefix}{}{comma}", file.as_deref().unwrap_or(path)), options)
         }
         (None, Some((name, list))) => (format!("{name}:"), list),
@@ -135,8 +141,8 @@ pub(crate) fn anchored(spec: &str, folder: &Path) -> String {
     };
     // A run's `weights=start` names no file, even if there is one of that name.
     let is_run = head.starts_with(RUN);
-    head + &with_files(list, folder, |_, file| {
-        absolute(file).filter(|_| !is_run || file != "start")
+    head + &with_files(list, folder, |key, file| {
+        found(key, file).filter(|_| !is_run || file != "start")
     })
 }
 

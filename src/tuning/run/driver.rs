@@ -149,24 +149,23 @@ impl Run {
     ) -> Result<(Verdict, WeightFile)> {
         let (plan, folder) = (&self.plan, self.folder.as_path());
         let (extent, generations) = (self.checkpoint.logs, self.checkpoint.generations());
+        let played = [self.checkpoint.games() / 2, extent.games.unwrap_or(0)];
+        let games = GameFile::open(plan, folder, Phase::Tuning, played)?;
         let mut logs = Logs::open(folder, extent, generations, &plan.setup.tuned())?;
         // The config goes first: after a crash between the two, its new budget reads as an edit.
         let resolved = self.config.to_toml()?;
         if Config::read(&folder.join(CONFIG))?.to_toml()? != resolved {
             write_atomically(&folder.join(CONFIG), resolved.as_bytes())?;
         }
-        self.checkpoint.logs = logs.sync()?.with_games(extent.games);
+        let length = games.as_ref().map(GameFile::sync).transpose()?;
+        self.checkpoint.logs = logs.sync()?.with_games(length.or(extent.games));
         self.checkpoint.write(folder)?;
         let saved = self.checkpoint.state.take().map(Cow::into_owned);
-        let played = saved.as_ref().map_or(0, |state| state.ledger.pairs);
         let mut recorder = Recorder {
             plan,
             folder,
             logs,
-            games: [
-                GameFile::open(plan, folder, Phase::Tuning, [played, extent.games.unwrap_or(0)])?,
-                None,
-            ],
+            games: [games, None],
             checkpoint: &self.checkpoint,
             generation: saved.as_ref().map_or(0, |state| state.ledger.generations) + 1,
             watcher,
@@ -274,7 +273,11 @@ impl Recorder<'_> {
         }
         let checkpoint = Checkpoint {
             logs: self.logs.sync()?.with_games(
-                self.games[0].as_ref().map(GameFile::length).or(self.checkpoint.logs.games),
+                self.games[0]
+                    .as_ref()
+                    .map(GameFile::sync)
+                    .transpose()?
+                    .or(self.checkpoint.logs.games),
             ),
             state: Some(Cow::Borrowed(state)),
             verdict: verdict.cloned(),

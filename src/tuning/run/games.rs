@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use crate::base::error::Result;
+use crate::base::files::CheckedFile;
 use crate::play::arena::{PairResult, Recording};
 use crate::tuning::{Phase, Plan, SavedGames};
 
@@ -27,14 +28,16 @@ impl GameFile {
             return Ok(None);
         };
         let name = Recording::file_name(&phase.to_string(), game_type);
-        let mut recording = Recording::open(&folder.join(name), game_type, None)?;
+        let checksums = folder.join(format!("{phase}.checksums"));
+        let file = CheckedFile::resume(&folder.join(name), &checksums, bytes)?;
+        let mut recording = Recording::new(file, game_type, None);
         recording.is_timed = !plan.is_repeatable();
-        recording.cut_to(bytes)?;
         Ok(Some(Self { phase, recording, pairs }))
     }
 
-    pub fn length(&self) -> u64 {
-        self.recording.length
+    /// Puts the games on disk, so that a checkpoint can vouch for their length.
+    pub fn sync(&self) -> Result<u64> {
+        self.recording.file.sync().map(|()| self.recording.file.length)
     }
 
     pub fn add(&mut self, phase: Phase, result: &PairResult) -> Result<()> {
@@ -46,6 +49,6 @@ impl GameFile {
             if phase == Phase::Verdict { ["tuned", "start"] } else { ["candidate", "opponent"] };
         let text =
             self.recording.text(&phase.to_string(), self.pairs, names, &result.transcripts)?;
-        self.recording.append(&text)
+        self.recording.file.append(&text)
     }
 }
