@@ -1,10 +1,11 @@
-//! The cluster executor against a scripted `srun`. `scripts/test-slurm` uses the real one.
+//! The cluster executor against a scripted `srun` and `ssh`. `scripts/test-slurm` and
+//! `scripts/test-ssh` use the real ones.
 
 use std::os::unix::fs::PermissionsExt;
 use std::process::{Command, Output};
 
 use super::with_config;
-use crate::support::Scratch;
+use crate::support::{EVOPLY, Scratch, words};
 
 const MATCH: [&str; 8] =
     ["match", "--game", "dots:3x3", "greedy", "random", "--pairs", "300", "--json"];
@@ -118,22 +119,90 @@ fn without_slurm_the_flag_fails_at_once() {
     assert!(!scratch.path("runs").exists());
 }
 
+/// Runs a command line on `hosts`, the entries of that list. `login` is shell text that sees the
+/// host as `$host`, ssh's options as `$flags` and the worker's command as `$1`.
+fn over_ssh(scratch: &Scratch, login: &str, hosts: &str, args: &[&str]) -> Output {
+    let ssh = format!(
+        "#!/bin/sh\nflags=$*\nwhile [ $# -gt 1 ]; do host=$1; shift; done\nexport HOME=\"$PWD/home\"\n{login}\n"
+    );
+    scratch.write("ssh", ssh);
+    std::fs::set_permissions(scratch.path("ssh"), PermissionsExt::from_mode(0o755)).unwrap();
+    scratch.write("hosts.toml", format!("cluster.hosts = [{hosts}]"));
+    let path = format!("{}:{}", scratch.path("").display(), std::env::var("PATH").unwrap());
+    let args = [args, &["--cluster", "ssh", "--cluster-config", "hosts.toml"]].concat();
+    scratch.command(&args).env("PATH", path).output().unwrap()
+}
+
+const PC: &str = "{ name = 'pc', cores = 1 }";
+const SHELL: &str = "exec sh -c \"$1\"";
+
 #[test]
 fn a_slow_hosts_clocks_are_stretched_and_a_bad_name_is_refused() {
     let scratch = Scratch::new();
-    // Drops ssh's arguments, and has the worker claim to be very slow.
-    let slow = r#"while read -r line; do case $line in '{"pace"'*) line='{"pace":99000000000}';; esac; printf '%s\n' "$line"; done"#;
-    scratch.write(
-        "ssh",
-        format!("#!/bin/sh\nwhile [ $# -gt 1 ]; do shift; done\nsh -c \"$1\" | {slow}\n"),
+    let slow = r#"sh -c "$1" | while read -r line; do case $line in '{"pace"'*) line='{"pace":99000000000}';; esac; printf '%s\n' "$line"; done"#;
+    let line = "match --game xiangqi alphabeta:ms=1 random --pairs 1 --max-plies 12 --record g.pgn";
+    let on = |host| over_ssh(&scratch, slow, host, &words(line));
+    assert!(stderr(&on("{ name = '-oProxyCommand=x', cores = 1 }")).contains("not a host's name"));
+    assert!(on(PC).status.success() && scratch.read("g.pgn").contains("\"1/0.01\""));
+}
+
+#[test]
+fn a_login_may_print_anything() {
+    let scratch = Scratch::new();
+    let banner =
+        r#"printf '"Be brief." -- Anon\n{ quota }\n"alive"\n\377\033]0;{pc}\007no newline'"#;
+    let output = over_ssh(&scratch, &format!("{banner}; {SHELL}"), PC, &MATCH);
+    assert_eq!(String::from_utf8_lossy(&output.stdout), scratch.stdout(&MATCH));
+    assert!(!stderr(&output).contains("dropped"), "{}", stderr(&output));
+}
+
+#[test]
+fn each_failure_of_ssh_gets_its_own_advice() {
+    for (said, advice) in [
+        ("Host key verification failed.", "accept the host's key"),
+        ("me@pc: Permission denied (publickey,password).", "without a password"),
+        ("ssh: connect to host pc port 22: Connection refused", "the host is on"),
+    ] {
+        let login = format!("echo Welcome >&2; echo '{said}' >&2; exit 255");
+        let told = stderr(&over_ssh(&Scratch::new(), &login, PC, &MATCH));
+        let error = told.lines().last().unwrap();
+        assert!(error.contains(said) && error.contains(advice), "{told}");
+        assert_eq!(told.contains("password"), said.contains("password"), "{told}");
+    }
+}
+
+#[test]
+fn a_host_that_cannot_run_the_engine_is_left_out_and_a_tilde_is_its_home() {
+    let scratch = Scratch::new();
+    for folder in ["home/my tools", "broken"] {
+        std::fs::create_dir_all(scratch.path(folder)).unwrap();
+    }
+    std::os::unix::fs::symlink(EVOPLY, scratch.path("home/my tools/evoply")).unwrap();
+    let engine =
+        format!("[ -e broken.txt ] || exec '{EVOPLY}' engine --game xiangqi --player greedy\n");
+    for file in ["e.sh", "home/my tools/e.sh", "broken/e.sh", "broken/broken.txt"] {
+        scratch.write(file, &engine);
+    }
+    let line = words(
+        "match --game xiangqi engine:sh,args=e.sh,depth=1 random --pairs 4 --max-plies 12 --json",
     );
-    std::fs::set_permissions(scratch.path("ssh"), PermissionsExt::from_mode(0o755)).unwrap();
-    let on = |name: &str| {
-        scratch.write("hosts.toml", format!("cluster.hosts = [{{ name = '{name}', cores = 1 }}]"));
-        let line = "match --game xiangqi alphabeta:ms=1 random --pairs 1 --max-plies 12 --record g.pgn --cluster ssh --cluster-config hosts.toml";
-        let path = format!("{}:{}", scratch.path("").display(), std::env::var("PATH").unwrap());
-        scratch.command(&crate::support::words(line)).env("PATH", path).output().unwrap()
-    };
-    assert!(stderr(&on("-oProxyCommand=x")).contains("not a host's name"));
-    assert!(on("pc").status.success() && scratch.read("g.pgn").contains("\"1/0.01\""));
+    let hosts =
+        "{ name = 'good', cores = 1, program = '~/my tools/evoply', directory = '~/my tools' },
+                 { name = 'typo', cores = 1, directory = '/no/such' },
+                 { name = 'broken', cores = 1, directory = 'broken' }";
+    // The good host joins only after the others have had their turn.
+    let login = format!(
+        "if [ $host = good ]; then until [ -e typo.left ] && [ -e broken.left ]; do sleep 0.1; done; {SHELL}; fi\n\
+         trap '' TERM; sh -c \"$1\"; touch $host.left"
+    );
+    let output = over_ssh(&scratch, &login, hosts, &line);
+    assert_eq!(
+        String::from_utf8_lossy(&output.stdout),
+        scratch.stdout(&line),
+        "{}",
+        stderr(&output)
+    );
+    for warning in ["on typo was dropped: its `directory` /no/such", "on broken was dropped"] {
+        assert!(stderr(&output).contains(warning), "{}", stderr(&output));
+    }
 }

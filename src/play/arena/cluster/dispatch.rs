@@ -6,10 +6,10 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
-use super::ClusterConfig;
 use super::link::{Event, Link};
 use super::machines::{Machines, Scheduler};
 use super::message::{Build, Order, Reply};
+use super::{ClusterConfig, ssh};
 use crate::base::error::{Error, Result};
 use crate::play::arena::threads::InOrder;
 use crate::play::arena::{JobSource, Setup};
@@ -182,10 +182,7 @@ impl Cluster {
                 let jobs = start..end.min(start + size);
                 self.undealt.extend((jobs.end < end).then_some((jobs.end, end)));
                 if !std::mem::replace(&mut slot.briefed, true) {
-                    link.send(Order::Setup {
-                        setup: self.machines.placed(index, setup),
-                        programs: programs.clone(),
-                    });
+                    link.send(self.machines.briefing(index, setup, programs));
                 }
                 self.serial += 1;
                 let mut batch = Vec::from_iter(jobs.clone().map(job));
@@ -201,6 +198,8 @@ impl Cluster {
     fn hear(&mut self, (serial, news): Event, results: &mut InOrder) {
         let current = |slot: &Slot| slot.link.as_ref().is_some_and(|link| link.serial == serial);
         let Some(index) = self.slots.iter().position(current) else { return };
+        let is_left = |(at, slot): (usize, &Slot)| at != index && slot.losses < LOSSES_IN_A_ROW;
+        let has_stand_in = self.machines.are_hosts() && self.slots.iter().enumerate().any(is_left);
         let slot = &mut self.slots[index];
         match news {
             Ok(Reply::Hello(build)) if build == self.build && self.machines.are_hosts() => {
@@ -236,6 +235,13 @@ impl Cluster {
                 Some(jobs) if jobs.len() != pairs.len() => {
                     self.lose(index, "it answered a batch in part")
                 }
+                // A program that cannot run on one host may well run on the others.
+                Some(_)
+                    if has_stand_in
+                        && let Some(Err(error)) = pairs.iter().find(|pair| pair.is_err()) =>
+                {
+                    self.refuse(index, &error.to_string())
+                }
                 Some(jobs) => {
                     slot.batches.remove(&id);
                     slot.losses = 0;
@@ -249,12 +255,9 @@ impl Cluster {
             Ok(Reply::Alive) => {}
             // `ssh` ends with 255 if it cannot connect, and else as the shell at the other end does.
             Err(why) if self.machines.are_hosts() => {
-                match slot.link.as_mut().and_then(Link::exit_status) {
-                    Some(255) => self.lose(
-                        index,
-                        "ssh could not connect or was cut off; it must log in without a password",
-                    ),
-                    Some(1 | 126 | 127) if !slot.greeted => {
+                match slot.link.as_mut().map(|link| link.step.ending()).unwrap_or_default() {
+                    (Some(255), last_words) => self.lose(index, &ssh::failure(&last_words)),
+                    (Some(1 | 126 | 127), _) if !slot.greeted => {
                         self.lose(
                             index,
                             &format!(

@@ -38,7 +38,10 @@ impl Link {
             let mut stdout =
                 BufReader::new(Acknowledged { from: stdout, orders: Arc::downgrade(&orders) });
             std::thread::spawn(move || {
-                while let Some(reply) = message::receive(&mut stdout) {
+                let hello = message::receive_first(&mut stdout).map(Ok);
+                for reply in
+                    hello.into_iter().chain(std::iter::from_fn(|| message::receive(&mut stdout)))
+                {
                     *heard.lock().unwrap_or_else(PoisonError::into_inner) = Instant::now();
                     if !matches!(reply, Ok(Reply::Alive)) {
                         let unreadable = |cause| format!("it sent something unreadable: {cause}");
@@ -54,12 +57,6 @@ impl Link {
     /// A failure shows as the end of the replies.
     pub fn send(&self, order: Order) {
         let _ = self.orders.as_ref().map(|orders| orders.send(Some(order)));
-    }
-
-    /// Of a command that has just closed its output.
-    pub fn exit_status(&mut self) -> Option<i32> {
-        self.step.ends_within(Duration::from_millis(200));
-        self.step.child.try_wait().ok()??.code()
     }
 
     pub fn silence(&self) -> Duration {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::ClusterConfig;
 use super::client::Client;
+use super::message::Order;
 use super::slurm::{Allocation, require_slurm};
 use super::ssh::{self, Host, require_ssh};
 use crate::base::error::Result;
@@ -61,10 +62,15 @@ impl Machines {
         }
     }
 
-    /// A setup with its files where this machine has them.
-    pub fn placed(&self, index: usize, setup: &Arc<Setup>) -> Arc<Setup> {
-        self.directory(index)
-            .map_or_else(|| setup.clone(), |directory| setup.moved_to(directory).into())
+    /// The order that gives a machine a setup, with its files where that machine has them.
+    pub fn briefing(&self, index: usize, setup: &Arc<Setup>, programs: &[String]) -> Order {
+        let directory = self.directory(index).filter(|_| !programs.is_empty());
+        Order::Setup {
+            setup: directory
+                .map_or_else(|| setup.clone(), |_| setup.moved_to(Path::new(".")).into()),
+            programs: programs.into(),
+            directory: directory.map(Into::into),
+        }
     }
 
     fn directory(&self, index: usize) -> Option<&Path> {
@@ -76,6 +82,11 @@ impl Machines {
         let Self::Ssh(hosts) = self else { return "install the same evoply on every node".into() };
         let (Host { name, program, .. }, own) =
             (&hosts[index], os::own_program().unwrap_or_default());
+        if os::LAUNCHER.get().is_some() {
+            return format!(
+                "install this version of the Python package on {name}, and give the host its `evoply` command as `program`"
+            );
+        }
         format!(
             "copy {} to {name}:{}, or build this version there and give the host its `program`",
             own.display(),
@@ -90,6 +101,8 @@ impl Machines {
         let place = self
             .directory(index)
             .map_or("the same paths".into(), |directory| directory.display().to_string());
-        format!("copy {files} to {place} on {}", self.list()[index].0)
+        let or_else =
+            if self.are_hosts() { ", or give the host their folder as `directory`" } else { "" };
+        format!("copy {files} to {place} on {}{or_else}", self.list()[index].0)
     }
 }

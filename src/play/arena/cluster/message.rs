@@ -1,6 +1,7 @@
 //! What driver and worker say to each other: one JSON value a line.
 
 use std::io::{BufRead, Read, Write};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
@@ -19,6 +20,8 @@ pub enum Order {
     Setup {
         setup: Arc<Setup>,
         programs: Vec<String>,
+        /// Where the worker has those programs, if not at the driver's paths.
+        directory: Option<PathBuf>,
     },
     Batch {
         id: u64,
@@ -78,17 +81,23 @@ pub fn acknowledge(to: &mut impl Write) -> std::io::Result<()> {
     to.write_all(b"\n").and_then(|()| to.flush())
 }
 
-/// The next message, or `None` at the end. Lines that are not JSON, such as a site's banner, are
-/// passed over.
+/// The first message, or `None` if there is none. A login or a site's prologue may print anything
+/// before it, also on the same line.
+pub fn receive_first<T: DeserializeOwned>(from: &mut impl BufRead) -> Option<T> {
+    std::iter::from_fn(|| line(from)).find_map(|line| {
+        let mut starts = (0..line.len()).filter(|&at| line[at] == b'{');
+        starts.find_map(|at| serde_json::from_slice(&line[at..]).ok())
+    })
+}
+
+/// The next message, or `None` at the end. Lines that are not JSON are passed over.
 pub fn receive<T: DeserializeOwned>(from: &mut impl BufRead) -> Option<serde_json::Result<T>> {
-    loop {
-        let mut line = Vec::new();
-        from.take(LONGEST_LINE)
-            .read_until(b'\n', &mut line)
-            .ok()
-            .filter(|_| line.ends_with(b"\n"))?;
-        if matches!(line[0], b'{' | b'"') {
-            return Some(serde_json::from_slice(&line));
-        }
-    }
+    let line = std::iter::from_fn(|| line(from)).find(|line| matches!(line[0], b'{' | b'"'))?;
+    Some(serde_json::from_slice(&line))
+}
+
+fn line(from: &mut impl BufRead) -> Option<Vec<u8>> {
+    let mut line = Vec::new();
+    from.take(LONGEST_LINE).read_until(b'\n', &mut line).ok()?;
+    line.ends_with(b"\n").then_some(line)
 }

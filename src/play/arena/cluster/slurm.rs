@@ -152,12 +152,12 @@ fn request(config: &ClusterConfig, own: &std::ffi::OsStr) -> Result<(JobDescript
     let mut holder = Client::spawn(salloc.arg(own).args(["worker", "--hold"]), Signal::HangUp)?;
     let (output, (granted, answer)) = (holder.child.stdout.take(), mpsc::channel());
     std::thread::spawn(move || {
-        granted.send(output.and_then(|output| message::receive(&mut BufReader::new(output))))
+        granted.send(output.and_then(|output| message::receive_first(&mut BufReader::new(output))))
     });
     loop {
         crate::base::interrupt::check()?;
         match answer.recv_timeout(Duration::from_millis(100)) {
-            Ok(Some(Ok(job))) => return Ok((job, holder)),
+            Ok(Some(job)) => return Ok((job, holder)),
             Err(RecvTimeoutError::Timeout) => {}
             _ => {
                 return Err(Error::failed(

@@ -1,14 +1,18 @@
 //! `evoply worker`: plays batches from stdin on all of its cores and answers on stdout.
 
 use std::collections::VecDeque;
+use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::message::{self, Build, Order, Reply};
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Result, refuse};
+use crate::base::seed::Seed;
 use crate::play::arena::runner::JobRunner;
+use crate::play::arena::setup::Arbiter;
 use crate::play::arena::{Job, PairResult, Setup, threads};
+use crate::play::player::PlayerKind;
 
 const TICK: Duration = Duration::from_millis(200);
 const TICKS_A_HEARTBEAT: u64 = 5;
@@ -46,6 +50,7 @@ pub fn serve(threads: Option<usize>) -> Result<()> {
     std::thread::spawn(move || pulse.beat());
     std::thread::spawn(move || caller.call());
 
+    let login_folder = std::env::current_dir().unwrap_or_default();
     let (mut stdin, mut current) = (std::io::stdin().lock(), None);
     while let Some(order) = message::receive(&mut stdin) {
         let order = order.map_err(|cause| {
@@ -54,15 +59,13 @@ pub fn serve(threads: Option<usize>) -> Result<()> {
             ))
         })?;
         match order {
-            Order::Setup { setup, programs } => {
-                current = None;
-                match setup.programs() {
-                    Ok(own) if own == programs => current = Some(setup),
-                    Ok(_) => reply(&Reply::Unfit(
-                        "its engine, referee or book differs from the driver's".into(),
-                    )),
-                    Err(error) => reply(&Reply::Unfit(error.to_string())),
-                }
+            Order::Setup { setup, programs, directory } => {
+                let entered = directory.map_or(Ok(()), |it| enter(&login_folder, &it));
+                let checked = entered.and_then(|()| check(&setup, &programs));
+                current = checked
+                    .inspect_err(|why| reply(&Reply::Unfit(why.to_string())))
+                    .ok()
+                    .map(|()| setup);
             }
             Order::Batch { id, jobs } => {
                 let Some(setup) = current.clone() else { continue };
@@ -76,6 +79,43 @@ pub fn serve(threads: Option<usize>) -> Result<()> {
                 reply(&Reply::Pace(paces.iter().sum::<u64>() / paces.len() as u64));
             }
             Order::Cancel => locked(&worker.queue).clear(),
+        }
+    }
+    Ok(())
+}
+
+/// Makes a host's `directory` the current one.
+fn enter(login_folder: &Path, directory: &Path) -> Result<()> {
+    let in_home = directory.strip_prefix("~").ok().zip(std::env::home_dir());
+    let path = in_home.map_or(login_folder.join(directory), |(rest, home)| home.join(rest));
+    std::env::set_current_dir(&path).map_err(|cause| {
+        Error::input(format!("its `directory` {} cannot be entered: {cause}", path.display()))
+    })
+}
+
+/// Fails unless this machine has the driver's `programs`, and can run them.
+fn check(setup: &Setup, programs: &[String]) -> Result<()> {
+    let mut folders = Vec::new();
+    if let Arbiter::Referee(referee) = &setup.arbiter {
+        folders.extend(&referee.directory);
+    }
+    for player in setup.players() {
+        if let PlayerKind::Outside(engine) = &player.kind {
+            folders.extend(&engine.directory);
+        }
+    }
+    if let Some(folder) = folders.iter().find(|folder| !folder.is_dir()) {
+        refuse!("it has no folder {} for the program to run in", folder.display());
+    }
+    if setup.programs()? != programs {
+        refuse!("its engine, referee or book differs from the driver's");
+    }
+    // An engine that cannot start here, as for want of a library, would lose every game.
+    let Some(game_type) = setup.game_type() else { return Ok(()) };
+    for (index, player) in setup.players().iter().enumerate() {
+        if matches!(player.kind, PlayerKind::Outside(_)) {
+            let parameters = if index == 0 { &setup.parameters[..] } else { &[] };
+            game_type.player(player, parameters)?.new_game(None, Seed(0))?;
         }
     }
     Ok(())
