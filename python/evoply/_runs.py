@@ -1,6 +1,7 @@
 """Runs in folders."""
 
 import csv
+import functools
 import inspect
 import itertools
 import json
@@ -57,7 +58,7 @@ def tune(
     """Runs a config, given as a dict or a path, into a new folder. `keys` replace the config's.
 
     `referee(a, b, seed)` plays a pair of games and returns a's two scores. It also gets `depth`,
-    `nodes`, `ms`, `clock` or `trace` if it names them, or else a `Pairing` if it takes one argument.
+    `nodes`, `ms`, `clock` or `trace` if it names them, or else a `Pairing` if it needs one argument.
     """
     file = None
     if isinstance(config, Mapping):
@@ -90,11 +91,23 @@ def resume(
 
 
 def _caller(referee: Referee) -> Callable[[Pairing], Result]:
-    taken = inspect.signature(referee).parameters
-    if len(taken) == 1 and next(iter(taken.values())).kind != inspect.Parameter.VAR_POSITIONAL:
-        return referee
-    extras = [name for name in ("depth", "nodes", "ms", "clock", "trace") if name in taken]
-    return lambda it: referee(it.a, it.b, it.seed, **{name: getattr(it, name) for name in extras})
+    # A partial's keywords stay in its signature, and make all that follows them keyword-only.
+    fixed = referee.keywords if isinstance(referee, functools.partial) else {}
+    taken = [p for p in inspect.signature(referee).parameters.values() if p.name not in fixed]
+    slots = [p for p in taken if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
+    extras = [p for p in slots[1:] if p.name in ("depth", "nodes", "ms", "clock", "trace")]
+    slots = [p for p in slots if p not in extras]
+    takes_pairing = all(p.kind != p.VAR_POSITIONAL for p in taken) and (
+        len(slots) == 1 or sum(p.default is p.empty for p in slots) == 1
+    )
+
+    def call(pairing: Pairing) -> Result:
+        values = [pairing] if takes_pairing else [pairing.a, pairing.b, pairing.seed]
+        named = {p.name: value for p, value in zip(slots, values) if p.kind == p.KEYWORD_ONLY}
+        limits = {p.name: getattr(pairing, p.name) for p in extras}
+        return referee(*values[: len(values) - len(named)], **named, **limits)
+
+    return call
 
 
 def _play(

@@ -1,4 +1,5 @@
 import copy
+import functools
 import json
 import os
 import pickle
@@ -97,3 +98,35 @@ def test_an_exception_or_ctrl_c_leaves_a_run_that_resumes(tmp_path, stop):
     resumed = evoply.resume(tmp_path / "cut", referee=play)
     whole = evoply.tune(CONFIG, tmp_path / "whole", referee=play)
     assert (resumed.weights, resumed.verdict) == (whole.weights, whole.verdict)
+
+
+def test_a_partial_is_a_referee_and_keeps_its_keywords(tmp_path: Path) -> None:
+    def of_pairing(pairing: evoply.Pairing, rules: str) -> list[bool]:
+        return of_weights(rules, pairing.a, pairing.b, pairing.seed, 9)
+
+    def of_weights(rules: str, a: object, b: object, seed: int, depth: int) -> list[bool]:
+        assert (rules, depth) == ("ours", 9)
+        return play(a, b, seed)
+
+    config = {**CONFIG, "games": 200}
+    plain = evoply.tune(config, tmp_path / "plain", referee=play)
+    referees = [
+        functools.partial(of_pairing, rules="ours"),
+        functools.partial(of_weights, "ours", depth=9),
+        functools.partial(of_weights, rules="ours", depth=9),
+        lambda pairing, rules="ours": of_pairing(pairing, rules),
+    ]
+    for number, referee in enumerate(referees):
+        assert evoply.tune(config, tmp_path / str(number), referee=referee).weights == plain.weights
+
+
+def test_the_module_starts_the_installed_command_on_a_host(tmp_path: Path) -> None:
+    ssh = tmp_path / "ssh"
+    ssh.write_text('#!/bin/sh\nwhile [ $# -gt 1 ]; do shift; done\necho "$1" >sent\nsh -c "$1"\n')
+    ssh.chmod(0o755)
+    (tmp_path / "hosts.toml").write_text("cluster.hosts = [{ name = 'pc', cores = 1 }]")
+    line = "match --game dots:2x2 greedy random --cluster ssh --cluster-config hosts.toml"
+    path = {"PATH": f"{tmp_path}{os.pathsep}{os.defpath}"}
+    command = [sys.executable, "-m", "evoply", *line.split()]
+    subprocess.run(command, cwd=tmp_path, env=os.environ | path, check=True)
+    assert (tmp_path / "sent").read_text().startswith(f"{COMMAND} worker")
