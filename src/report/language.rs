@@ -1,5 +1,6 @@
 //! Reports and pictures in Chinese. They are composed in English, and then put through a table.
 
+use std::path::Path;
 use std::sync::LazyLock;
 
 #[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
@@ -18,6 +19,16 @@ static CHINESE: LazyLock<Vec<(&str, &str)>> = LazyLock::new(|| {
 });
 
 impl Language {
+    /// That of a report which is about to be drawn again, or English if there is none.
+    pub fn of_report(path: &Path) -> Self {
+        let html = std::fs::read_to_string(path).unwrap_or_default();
+        if html.contains(&format!("<html lang=\"{}\">", Self::Zh.code())) {
+            Self::Zh
+        } else {
+            Self::En
+        }
+    }
+
     pub fn code(self) -> &'static str {
         if self == Self::Zh { "zh" } else { "en" }
     }

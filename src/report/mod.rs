@@ -30,6 +30,7 @@ use crate::tuning::study::{Manifest, StudyData};
 use chart::{Chart, Look};
 use comparison::Comparison;
 use frame::Page;
+use language::Language;
 use ranking::Ranking;
 
 pub const REPORT: &str = "report.html";
@@ -63,7 +64,12 @@ impl Abscissa {
 pub fn write_all(folder: &Path) -> Result<()> {
     let subject = Subject::read(&[folder.into()], folder, Look::default(), Abscissa::Games)?;
     subject.write_pictures(&[])?;
-    subject.write_report(&folder.join(REPORT))
+    Subject { look: report_look(folder), ..subject }.write_report(&folder.join(REPORT))
+}
+
+/// A folder's report stays in the language that it was last given.
+fn report_look(folder: &Path) -> Look {
+    Look::speaking(Language::of_report(&folder.join(REPORT)))
 }
 
 /// The same for a match or a tournament.
@@ -79,7 +85,7 @@ pub fn write_ranking(ranking: &Ranking, folder: &Path) -> Result<()> {
 fn write_page(page: Page, charts: &[(&str, Chart)], folder: &Path) -> Result<()> {
     let look = &Look::default();
     charts.iter().try_for_each(|(name, chart)| chart.write(folder, name, look).map(drop))?;
-    write_html(page, charts, look, &folder.join(REPORT))
+    write_html(page, charts, &report_look(folder), &folder.join(REPORT))
 }
 
 fn write_html(page: Page, charts: &[(&str, Chart)], look: &Look, path: &Path) -> Result<()> {

@@ -1,6 +1,6 @@
 //! `evoply plot` and `evoply report`.
 
-use crate::support::Scratch;
+use crate::support::{Scratch, words};
 
 const PICTURES: [&str; 4] = ["learning_curve", "fitness", "diversity", "weights"];
 const SMALL: &str =
@@ -139,4 +139,29 @@ fn other_folders_are_refused() {
     scratch.refuses(&["report", "nowhere"], &["nowhere", "no run here"]);
     scratch.write("comparison.json", r#"{"format": 2}"#);
     scratch.refuses(&["plot", "."], &["comparison.json", "format 2"]);
+}
+
+#[test]
+fn a_report_stays_in_its_language() {
+    let scratch = Scratch::new();
+    scratch.write(
+        "c.toml",
+        "game = 'dots:2x2'\ngames = 40\nsparring.depth = 1\ncurve.points = 0\nverdict.games = 4",
+    );
+    scratch.stdout(&words("tune c.toml --out run"));
+    scratch.stdout(&words("match --game dots:2x2 greedy random --pairs 2 --out match"));
+    let is_chinese =
+        |folder| scratch.read(&format!("{folder}/report.html")).contains("<html lang=\"zh\">");
+    for (folder, lines) in [
+        ("run", &["explain run --games 8", "resume run --games 60", "report run"][..]),
+        ("match", &["resume match --pairs 3"]),
+    ] {
+        scratch.stdout(&["report", folder, "--lang", "zh"]);
+        for line in lines {
+            scratch.stdout(&words(line));
+            assert!(is_chinese(folder), "{line}");
+        }
+        scratch.stdout(&["report", folder, "--lang", "en"]);
+        assert!(!is_chinese(folder));
+    }
 }

@@ -20,9 +20,9 @@ pub struct Args {
     /// A folder or an .html file [default: the run's folder, or `overlay` for several runs]
     #[arg(long, value_name = "PATH")]
     out: Option<PathBuf>,
-    /// The language of evoply's own words
-    #[arg(long, value_enum, default_value_t, ignore_case = true, alias = "language")]
-    lang: Language,
+    /// The language of evoply's own words [default: that of the page so far, or en]
+    #[arg(long, value_enum, ignore_case = true, alias = "language")]
+    lang: Option<Language>,
 }
 
 pub fn run(args: Args, output: Output) -> Result<()> {
@@ -33,7 +33,8 @@ pub fn run(args: Args, output: Output) -> Result<()> {
     let is_report = |old: &[u8]| String::from_utf8_lossy(old).contains("<title>evoply: ");
     refuse_foreign(&path, "one of evoply's reports", is_report)?;
     let out = path.parent().filter(|folder| *folder != "").unwrap_or(".".as_ref());
-    Subject::read(&args.folders, out, Look::speaking(args.lang), Default::default())?
+    let lang = args.lang.unwrap_or_else(|| Language::of_report(&path));
+    Subject::read(&args.folders, out, Look::speaking(lang), Default::default())?
         .write_report(&path)?;
     output.result(&serde_json::json!({"files": [path.to_string_lossy()]}), path.display())
 }
