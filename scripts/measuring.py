@@ -12,7 +12,7 @@ from subprocess import PIPE
 
 ROOT = Path(__file__).resolve().parent.parent
 CONFIGS = ROOT / "configs"
-SHORT_VERDICT = "[curve]\npoints = 0\n[verdict]\ngames = 2\n"
+SHORT_VERDICT = "[curve]\npoints = 0\n[verdict]\ngames = 2\nstep_games = 0\nequal_time_games = 0\n"
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from pathlib import Path
 
 import measuring
 import results_checks
+import results_engine
 import results_network
 import results_outside
 import results_tuning
@@ -108,7 +109,11 @@ def main() -> None:
     parser.add_argument("--ms", type=int, default=10, help="for a move against an opponent")
     parser.add_argument("--peers", default="", help="benchmark.py's flags, as one string")
     parser.add_argument("--clock", default="", help="bench_clock.py's flags, as one string")
+    parser.add_argument("--engine", type=Path, default=Path("sirius"), help="with search options")
+    parser.add_argument("--engine-options", type=Path, default=Path("spsa.txt"), help="their list")
+    parser.add_argument("--engine-seeds", type=int, nargs="+", default=[1, 2, 3])
     args = parser.parse_args()
+    engine = results_engine.Engine(args.engine.resolve(), args.engine_options.resolve())
     steps: dict[str, Callable[[Bench], object]] = {
         "dots": results_tuning.dots,
         "dots-gains": results_tuning.dots_gains,
@@ -128,6 +133,8 @@ def main() -> None:
         "ablation": comparison("ablation"),
         "paper": comparison("paper", "--seeds", 10),
         "python-peers": script("compare/python-peers.md", "compare_peers.py"),
+        "young-engine": lambda bench: results_engine.young(bench, engine),
+        "mature-engine": lambda bench: results_engine.mature(bench, engine, args.engine_seeds),
         "toga2-results": results_outside.toga2_by_results,
         "toga2-probing": results_outside.toga2_by_probing,
         "toga2-extended": results_outside.toga2_extended,

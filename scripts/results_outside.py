@@ -14,6 +14,8 @@ from results_tuning import Bench, elo, write_table
 OWN_ENGINE = ["engine", "--game", "xiangqi", "--player", "alphabeta"]
 # Moves this quick leave a core idle while an engine wakes, which more threads than cores make up for.
 BUSY = ["--threads", 4]
+# These steps measure the learner, which a fixed depth does cheaply, and are judged by matches of their own.
+AT_DEPTH_2 = "target = 'depth=2'\nsparring = { depth = [1, 2], held_until = {} }\n"
 TOGA2_HEADER = "Config | Games | Seed | Found | Elo against the defaults, 1,000 games"
 
 
@@ -21,7 +23,7 @@ def toga2_run(bench: Bench, name: str, learn: bool, games: int, seed: int) -> Pa
     """A run without its curve and verdict."""
     head, _, rest = (CONFIGS / f"{name}.toml").read_text().partition("[curve]")
     weights = rest[rest.index("[[parameter]]") :]
-    text = f"{head}{SHORT_VERDICT}[ga]\nlearn = {str(learn).lower()}\n{weights}"
+    text = f"{AT_DEPTH_2}{head}{SHORT_VERDICT}[ga]\nlearn = {str(learn).lower()}\n{weights}"
     label = f"{name}-{'probing' if learn else 'results'}-{games}-{seed}"
     return bench.tune(
         bench.file(f"{label}.toml", text), label, "--games", games, "--seed", seed, *BUSY
@@ -77,7 +79,7 @@ def ucci(bench: Bench) -> None:
     """evoply's own engine as an outside one, with every weight that `init` finds in it."""
     init = ["init", "xiangqi", "--engine", bench.evoply, "--", *OWN_ENGINE]
     listed = measuring.run(bench.evoply, *init).stdout
-    text = f"{listed}\n{SHORT_VERDICT}[weights]\nfreeze = ['rook_mg']\n"
+    text = f"{AT_DEPTH_2}{listed}\n{SHORT_VERDICT}[weights]\nfreeze = ['rook_mg']\n"
     run = bench.tune(bench.file("ucci.toml", text), "ucci", "--games", 10000, *BUSY)
     tuned = len((run / "insights.csv").read_text().splitlines()) - 1
     row = f"{tuned} | 10000 | {elo(against_hand_set(bench, run))}"
@@ -87,6 +89,7 @@ def ucci(bench: Bench) -> None:
 def wrong_features(bench: Bench) -> None:
     """The spoiled weights of xiangqi-ucci.toml, with sed between the engine and evoply."""
     shipped = (CONFIGS / "xiangqi-ucci.toml").read_text()
+    shipped = shipped.replace('target = "nodes=2000"\n', AT_DEPTH_2)
     names = [weight["name"] for weight in tomllib.loads(shipped)["parameter"]]
     renamed = [
         f"s/; {name} /;; {other} /" for name, other in zip(names, reversed(names), strict=True)

@@ -18,7 +18,8 @@ use crate::play::arena::{
     Arena, Entrant, FaultLimits, FaultWatch, Match, Openings, Pool, Recording, Setup,
 };
 use crate::play::player::{GameType, PlayerKind, anchored};
-use crate::tuning::run::{Lock, parse_player, refuse_used};
+use crate::tuning::config::parse_player;
+use crate::tuning::run::{Lock, refuse_used};
 
 const CHECKSUMS: &str = "games.checksums";
 const MOST_PLAYERS: usize = 200;

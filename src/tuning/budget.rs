@@ -1,8 +1,6 @@
 //! How a run's games, or its hours, are shared among the rungs and the matches that close it.
 
-use std::time::{Duration, Instant};
-
-use super::Plan;
+use super::plan::{MOST_GAMES, Plan};
 
 /// A learner needs few games at a low depth, and what it learns there misleads it higher up. So its
 /// ladder of depths is climbed within this share of the budget.
@@ -15,26 +13,6 @@ const STEP_SHARE: f64 = 0.14;
 const VERDICT_SHARE: f64 = 0.16;
 const CHECK_SHARE: f64 = 0.025;
 const REPORT_SHARE: f64 = 0.005;
-
-/// A budget of wall time.
-#[derive(Clone, Copy)]
-pub struct Hours {
-    pub seconds: f64,
-    /// When this sitting began, and what earlier ones had used.
-    pub began: Instant,
-    pub spent_before: f64,
-}
-
-impl Hours {
-    pub fn spent(&self) -> f64 {
-        self.spent_before + self.began.elapsed().as_secs_f64()
-    }
-
-    /// The moment at which so many seconds of the budget have been spent.
-    pub fn moment(&self, seconds: f64) -> Instant {
-        self.began + Duration::from_secs_f64((seconds - self.spent_before).max(0.0))
-    }
-}
 
 /// Under `hours`, the second of the run at which each part of it ends.
 pub struct Timetable {
@@ -94,6 +72,6 @@ impl Plan {
         let costs = self.ladder.costs();
         let turns = self.turns_left(rung, spent / tuning).into_iter().zip(&costs);
         let on_this_rung: f64 = turns.map(|(turn, cost)| turn * costs[rung] / cost).sum();
-        ((on_this_rung * tuning / seconds_a_pair) as u64).min(super::MOST_GAMES / 2)
+        ((on_this_rung * tuning / seconds_a_pair) as u64).min(MOST_GAMES / 2)
     }
 }

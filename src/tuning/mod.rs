@@ -9,6 +9,7 @@ mod events;
 mod examples;
 mod explain;
 mod features;
+mod hours;
 mod ladder;
 mod plan;
 mod probes;
@@ -21,15 +22,13 @@ pub mod study;
 mod tuner;
 mod verdict;
 
-pub use budget::Hours;
 pub use dialogue::Dialogue;
 pub use events::{CurvePoint, GenerationReport, Observer, Phase};
 pub use explain::Explanation;
+pub use hours::Hours;
 pub use ladder::{Ladder, Rung};
-pub use plan::{MatchPlan, Plan, SavedGames};
+pub use plan::{MOST_GAMES, MatchPlan, Plan, SavedGames};
 pub use state::State;
 pub use step::StepChoice;
 pub use tuner::Tuner;
 pub use verdict::{EqualTime, Finding, Judgement, Verdict};
-
-const MOST_GAMES: u64 = 10_000_000_000;

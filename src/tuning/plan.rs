@@ -4,9 +4,8 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::budget::Hours;
 use super::features::Features;
-use super::{Ladder, Rung};
+use super::{Hours, Ladder, Rung};
 use crate::base::seed::Seed;
 use crate::games::registry;
 use crate::optimise::{NetworkSettings, Settings, Trainer};
@@ -15,6 +14,8 @@ use crate::play::player::PlayerKind;
 use crate::stats::Sprt;
 use crate::weights::network::{Network, Shape};
 use crate::weights::starts;
+
+pub const MOST_GAMES: u64 = 10_000_000_000;
 
 /// The terms of one match of the result against the start.
 #[derive(Clone, Copy)]

@@ -10,7 +10,7 @@ option name Threads type spin default 2 min 1 max 8
 option name OwnBook type check default true
 option name Elo type spin default 2400 min 600 max 2400
 option name Emergency Base Time type spin default 50 min 0 max 20000
-option name Move Slowness type spin default 90 min 10 max 900
+option name Move Overhead type spin default 90 min 10 max 900
 option name LmrBase type string default 2.01
 option name Outside type spin default 9 min 0 max 5
 option name Backwards type spin default 3 min 5 max 0

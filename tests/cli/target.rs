@@ -100,7 +100,7 @@ fn a_budget_of_hours_is_spent_over_sittings_and_ends_with_a_verdict() {
     let mut tune = scratch.command(&words("tune c.toml --out run --hours 0.001"));
     kill(spawn_until(&mut tune, &scratch.path("run/generations.csv"), 1));
     let config = scratch.read("run/config.toml");
-    assert!(config.contains("hours = 0.001") && !config.contains("\ngames"), "{config}");
+    assert!(config.contains("hours = 0.001") && !config.contains("\ngames ="), "{config}");
     let games = |line: &str| {
         let verdict = scratch.json(&words(line));
         assert!(verdict["repeatable"] == false && verdict["games"].as_u64() > Some(0), "{verdict}");

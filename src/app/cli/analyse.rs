@@ -13,7 +13,7 @@ use crate::games::{Game, History, Score, Side, result_text};
 use crate::play::book;
 use crate::play::player::{GameType, MoveRequest, PlayerKind, PlayerSpec, Term};
 use crate::search::{Request, plies_to_mate};
-use crate::tuning::run::parse_player;
+use crate::tuning::config::parse_player;
 use crate::weights::starts;
 
 /// Show the state of play, the evaluation term by term, and a player's choice

@@ -16,7 +16,7 @@ use crate::games::records::MAX_PLIES;
 use crate::play::arena::Arena;
 use crate::play::book::{Book, Builder, SelfPlay};
 use crate::play::player::GameType;
-use crate::tuning::run::parse_player;
+use crate::tuning::config::parse_player;
 
 const MAX_GAMES: u64 = 100_000_000;
 

@@ -6,7 +6,7 @@ use crate::base::error::{Result, refuse};
 use crate::base::seed::Seed;
 use crate::games::protocol::Protocol;
 use crate::play::player::GameType;
-use crate::tuning::run::parse_player;
+use crate::tuning::config::parse_player;
 
 /// Be an engine for a GUI, a tournament or the SAU platform
 #[derive(clap::Args)]

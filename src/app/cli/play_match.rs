@@ -5,7 +5,7 @@ use super::output::Output;
 use super::stats::SprtArgs;
 use crate::base::error::Result;
 use crate::event::{Kind, MOST_PAIRS, Terms};
-use crate::tuning::run::game_of_players;
+use crate::tuning::config::game_of_players;
 
 /// Play one player against another
 #[derive(clap::Args)]

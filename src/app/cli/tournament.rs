@@ -7,7 +7,8 @@ use super::output::{self, Output};
 use crate::base::error::{Result, refuse};
 use crate::event::{Anchor, Kind, MOST_PAIRS, Terms, read_records};
 use crate::report::ranking::Ranking;
-use crate::tuning::run::{Lock, game_of_players};
+use crate::tuning::config::game_of_players;
+use crate::tuning::run::Lock;
 
 /// Rate several players, by new games or from PGN files
 #[derive(clap::Args)]

@@ -8,7 +8,7 @@ use crate::base::error::{Result, refuse};
 use crate::base::files::{at_toml_key, parse_toml};
 use crate::play::arena::ClusterConfig;
 use crate::play::player::{GameType, PlayerKind, PlayerSpec};
-use crate::tuning::run::parse_player;
+use crate::tuning::config::parse_player;
 
 const MOST_GAMES: u64 = 200_000_000;
 const MOST_CELLS: usize = 1000;

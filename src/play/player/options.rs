@@ -129,6 +129,24 @@ pub fn limit(options: &mut Options, counts: &[&'static str]) -> Result<Option<Li
     }
 }
 
+impl Limit {
+    /// Reads a clock, or `nodes=20000`, `ms=100` or `depth=4`.
+    pub fn parse(text: &str) -> Result<Self> {
+        let Some((key, value)) = text.split_once('=') else {
+            return Self::parse_clock(text).or_else(|_| {
+                refuse!(
+                    "`{}` is no limit; give a clock in seconds such as \"10+0.1\", or \"nodes=20000\", \"ms=100\" or \"depth=4\"",
+                    excerpt(text)
+                )
+            });
+        };
+        match key.trim().to_lowercase().as_str() {
+            "clock" => Self::parse_clock(value),
+            key => Self::counted(key, number(key, value, 0..=u64::MAX)?),
+        }
+    }
+}
+
 pub fn number<T>(key: &str, text: &str, range: RangeInclusive<T>) -> Result<T>
 where
     T: FromStr + PartialOrd + Display,

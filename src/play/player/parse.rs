@@ -141,9 +141,12 @@ pub(crate) fn with_paths(
     };
     // A run's `weights=start` names no file, even if there is one of that name.
     let is_run = head.starts_with(RUN);
-    head + &with_files(list, folder, |key, file| {
-        found(key, file).filter(|_| !is_run || file != "start")
-    })
+    let is_start = |file: &str| is_run && file.trim() == "start";
+    head + &with_files(
+        list,
+        folder,
+        |key, file| if is_start(file) { None } else { found(key, file) },
+    )
 }
 
 /// A list of options, with another name for each file that `rename` gives one for. It hears the key too.

@@ -64,22 +64,6 @@ impl Limit {
         }
     }
 
-    /// Reads a clock, or `nodes=20000`, `ms=100` or `depth=4`.
-    pub fn parse(text: &str) -> Result<Self, Error> {
-        let Some((key, value)) = text.split_once('=') else {
-            return Self::parse_clock(text).or_else(|_| {
-                refuse!(
-                    "`{}` is no limit; give a clock in seconds such as \"10+0.1\", or \"nodes=20000\", \"ms=100\" or \"depth=4\"",
-                    crate::base::files::excerpt(text)
-                )
-            });
-        };
-        match key.trim().to_lowercase().as_str() {
-            "clock" => Self::parse_clock(value),
-            key => Self::counted(key, super::number(key, value, 0..=u64::MAX)?),
-        }
-    }
-
     /// The text that [`Self::parse`] reads.
     pub fn text(self) -> String {
         match self {

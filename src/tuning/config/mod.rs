@@ -12,6 +12,7 @@ mod resolve;
 mod sizes;
 mod source;
 mod sparring;
+mod stored;
 mod target;
 mod template;
 mod verdict;
@@ -22,6 +23,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 pub use from_engine::from_engine;
+pub use stored::{CONFIG, game_of_players, parse_player, require_run};
 pub use template::Template;
 
 use entry::ParameterEntry;

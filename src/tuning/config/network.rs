@@ -12,7 +12,7 @@ use crate::weights::network::Network;
 impl Config {
     /// The network that the tuned player starts with. Starting weights bring their own, which stays
     /// as it is unless there is a `[network]` table.
-    pub(crate) fn start_network(
+    pub(super) fn start_network(
         &mut self,
         game_type: Option<&GameType>,
     ) -> Result<Option<Arc<Network>>> {

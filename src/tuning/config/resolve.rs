@@ -7,6 +7,7 @@ use super::defaults::Defaults;
 use super::entry::ParameterEntry;
 use super::parameters;
 use super::sizes::Needs;
+use super::stored::parse_player;
 use crate::base::error::{Error, Result, Warn};
 use crate::base::seed::Seed;
 use crate::games::registry;
@@ -15,7 +16,6 @@ use crate::optimise::{Method, Optimiser, Settings};
 use crate::play::arena::{Adjudication, Arbiter, Openings, Pool, Setup};
 use crate::play::player::{GameType, Limit, PlayerKind, PlayerSpec, anchored};
 use crate::tuning::cost::forecast_pairs;
-use crate::tuning::run::parse_player;
 use crate::tuning::{MatchPlan, Plan, Rung};
 
 /// Members times weights in a whole run.

@@ -50,7 +50,7 @@ impl Config {
     }
 
     /// The limit at which a stored run is judged.
-    pub(crate) fn stored_target(&mut self) -> Result<Limit> {
+    pub(super) fn stored_target(&mut self) -> Result<Limit> {
         self.is_stored = true;
         let ladder = self.sparring.resolve(Defaults::ENGINE.depth, &[], &self.source)?;
         Ok(self.given_target()?.unwrap_or(ladder.last_limit))
@@ -75,7 +75,8 @@ impl Config {
         let mut engine = Examination::begin(&engine, &*start, parameters).map_err(at_engine)?;
         let resolve =
             |config: &mut Self| config.sparring.resolve(Defaults::ENGINE.depth, players, &source);
-        let given_ladder = self.sparring.has_ladder().then(|| resolve(self)).transpose()?;
+        let has_ladder = self.sparring.has_ladder() || self.is_stored;
+        let given_ladder = has_ladder.then(|| resolve(self)).transpose()?;
         let top = given_ladder.as_ref().map(|ladder| ladder.last_limit);
         let target = match (self.given_target()?, top) {
             (Some(target), _) => target,

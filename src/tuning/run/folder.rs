@@ -4,10 +4,10 @@ use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use crate::base::error::{Error, Result, refuse};
+use crate::base::error::{Error, Result};
 use crate::base::files::write_error;
+pub use crate::tuning::config::{CONFIG, require_run};
 
-pub const CONFIG: &str = "config.toml";
 pub const CHECKPOINT: &str = "checkpoint.json";
 pub const GENERATIONS: &str = "generations.csv";
 pub const INDIVIDUALS: &str = "individuals.csv";
@@ -91,17 +91,6 @@ fn refuse_content(folder: &Path) -> Result<()> {
         return Ok(());
     };
     Err(Error::Input(cause).in_file(folder))
-}
-
-/// Fails unless the folder holds a run.
-pub fn require_run(folder: &Path) -> Result<()> {
-    if !folder.join(CONFIG).is_file() {
-        let folder = folder.display();
-        refuse!(
-            "{folder}: no run here ({CONFIG} is missing); give a folder that `evoply tune` wrote"
-        );
-    }
-    Ok(())
 }
 
 /// `runs/NAME` for a config `NAME.toml`, numbered if that is taken.

@@ -142,11 +142,15 @@ impl Terms {
         let mut name = Vec::from_iter(words(&cell).into_iter().map(|(word, _)| word));
         name.splice(..0, (!variant.is_empty()).then(|| variant.to_owned()));
         let values = self.grid.iter().zip(&cell);
+        let mut config = configure(&cell)?;
+        if !self.has_target_speeds {
+            (config.is_stored, config.verdict.step_games) = (true, Some(0));
+        }
         Ok(Design {
             name: name.join(", "),
             variant: variant.into(),
             values: values.map(|(axis, &index)| Some(axis.labels().swap_remove(index?))).collect(),
-            config: configure(&cell)?,
+            config,
         })
     }
 }

@@ -43,6 +43,10 @@ pub struct Terms {
     pub baseline: Option<String>,
     /// The gain for which the summary gives the games and time needed.
     pub target: Option<u32>,
+    /// False in a study that was begun before runs had a `target`. Its later trials are tuned and
+    /// judged as its first ones were, so that they can be compared.
+    #[serde(default)]
+    pub has_target_speeds: bool,
 }
 
 /// A key of the config and the values to try.

@@ -46,6 +46,7 @@ impl Study {
                 "{place}: in use by a study; go on with `evoply resume {word}`, or choose another --out"
             );
         }
+        terms.has_target_speeds = true;
         let base = terms.base()?;
         terms.add(request, base.seed)?;
         let designs = terms.designs()?;

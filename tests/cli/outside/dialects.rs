@@ -26,7 +26,7 @@ fn ucci_times_are_in_the_unit_that_the_engine_counts() {
     for (options, keys, go) in [
         (declared, "ms = 2000\noptions.usemillisec = false", "go time 2 "),
         ("", "ms = 2000", "go time 2 "),
-        ("", "clock = '60+2'", "go time 60 increment 2 opptime 60"),
+        ("", "clock = '60+2'", "go time 62 increment 2 opptime 62"),
         ("", "ms = 2000\nmilliseconds = true", "go time 2000 "),
     ] {
         assert_holds(&heard_over_ucci(options, keys), &[go]);

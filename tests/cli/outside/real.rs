@@ -53,17 +53,18 @@ fn toga2_plays_on_a_clock_but_is_refused_a_node_limit() {
 
 #[test]
 #[ignore = "needs toga2"]
-fn toga2s_stale_weights_are_found() {
+fn toga2s_stale_weights_are_found_and_its_ladder_is_in_time() {
     let scratch = Scratch::new();
     let config = std::fs::read_to_string(format!("{CONFIGS}/toga2.toml")).unwrap();
     scratch.write(
         "toga2.toml",
         format!("adjudication.max_plies = 12\n{config}")
             .replace("games = 100\n", "games = 4\n")
-            .replace("points = 5", "points = 0"),
+            .replace("points = 3", "points = 0"),
     );
     scratch.exits(0, &["tune", "toga2.toml", "--games", "16", "--out", "run"]);
-    assert_holds(&scratch.read("run/config.toml"), &["restart = true", "features = \"probe\""]);
+    let found = ["restart = true", "features = \"probe\"", "target = \"1+0.01\"", "\"ms=4\""];
+    assert_holds(&scratch.read("run/config.toml"), &found);
 }
 
 #[test]
@@ -89,7 +90,7 @@ fn evoply_engine_gains_when_tuned_through_ucci() {
     let scratch = Scratch::new();
     let config = std::fs::read_to_string(format!("{CONFIGS}/xiangqi-ucci.toml")).unwrap();
     let config = config.replace("[\"evoply\"", &format!("['{EVOPLY}'"));
-    let config = config.replace("depth = [1, 2]", "depth = 1");
+    let config = config.replace("nodes=2000", "nodes=150");
     scratch.write("ucci.toml", format!("curve.points = 0\n{config}"));
     let verdict = scratch.json(&["tune", "ucci.toml", "--games", "2000", "--out", "run"]);
     assert_eq!(verdict["verdict"], "gain", "{verdict}");

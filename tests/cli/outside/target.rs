@@ -79,14 +79,14 @@ fn a_ladder_of_depths_serves_only_weights_that_leave_the_searchs_size_alone() {
 fn an_engine_that_ignores_node_limits_climbs_in_time() {
     let scratch = fake::with_config("go*) line='go depth 1' ;;", "rook_mg", [900, 700, 1400]);
     scratch.write("tune.toml", scratch.read("tune.toml").replace("target = 'depth=1'", ""));
-    let ladder = json!(["4 ms", "7 ms", "13 ms", "clock 1+0.01"]);
+    let ladder = json!(["2 ms", "4 ms", "7 ms", "13 ms", "clock 1+0.01"]);
     assert_eq!(scratch.json(&["check", "tune.toml"])["ladder"], ladder);
 }
 
 #[test]
 fn a_weight_is_held_until_the_rung_on_which_it_acts() {
     let keys = "games = 60\nsparring.rungs = ['nodes=200', 'nodes=400', '1+0.01']\n\
-        verdict = { games = 2, step_games = 0 }\nadjudication.max_plies = 10";
+        verdict = { games = 2, step_games = 0 }\nadjudication.max_plies = 16";
     let scratch = with_switches(keys, &["Inert", "Late", "Patience"]);
     let (stdout, stderr) = scratch.exits(0, &words("tune c.toml --out run --json"));
     assert_holds(&stderr, &["until 400 nodes, where they begin to act: `Late`", "start: `Inert`"]);

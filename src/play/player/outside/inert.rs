@@ -112,23 +112,19 @@ impl Examination<'_> {
                 let found = self.try_stretch(idle, limit, positions, tried, false)?;
                 (quiet, tried) = (if found { 0 } else { quiet + 1 }, tried + 1);
             }
+            // Some weights act only after a long game, and some only if they are set at start-up.
+            let (mut doubted, end) = (idle.clone(), opening as usize % 2);
+            if self.try_stretch(idle, limit, &game, end, true)? {
+                quiet = 0;
+                if !self.try_stretch(&mut doubted, limit, &game, end, false)? {
+                    self.require_restart();
+                }
+            }
             if game.len() > longest.len() {
                 longest = game;
             }
             if idle.is_empty() || quiet >= enough {
                 break;
-            }
-        }
-        // Some weights act only after a long game, and some only if they are set at start-up.
-        let doubted = idle.concat();
-        if self.try_stretch(idle, limit, &longest, 0, true)? && !self.restarts() {
-            let mut weights = starts(&self.tuned);
-            let expected = self
-                .choices(Conditions { weights: &weights, limit, in_new_process: true }, &longest)?;
-            doubted.iter().for_each(|&index| weights[index] = extremes(&self.tuned[index])[0]);
-            let changed = Conditions { weights: &weights, limit, in_new_process: false };
-            if matches!(self.first_departure(changed, &longest, &expected), Ok(None)) {
-                self.require_restart();
             }
         }
         Ok(longest)

@@ -1,13 +1,27 @@
-//! `run:DIR`: a run's own engine or searcher as a player, with its tuned weights at its target.
+//! The config that a run folder stores, and `run:DIR`, the player that it describes: the run's own
+//! engine or searcher, with its tuned weights at its target.
 
 use std::path::Path;
 
-use super::folder::{self, CONFIG};
+use super::Config;
 use crate::base::error::{Error, Result, refuse};
 use crate::base::files::excerpt;
 use crate::play::player::{GameType, Named, Options, PlayerSpec, RUN, engine_spec, limit};
-use crate::tuning::config::Config;
 use crate::weights::{Parameter, WeightFile, starts};
+
+/// The name of the resolved config in a run folder.
+pub const CONFIG: &str = "config.toml";
+
+/// Fails unless the folder holds a run.
+pub fn require_run(folder: &Path) -> Result<()> {
+    if !folder.join(CONFIG).is_file() {
+        let folder = folder.display();
+        refuse!(
+            "{folder}: no run here ({CONFIG} is missing); give a folder that `evoply tune` wrote"
+        );
+    }
+    Ok(())
+}
 
 /// Reads any player. Paths are relative to `folder`.
 pub fn parse_player(text: &str, game_type: &GameType, folder: &Path) -> Result<PlayerSpec> {
@@ -33,7 +47,7 @@ fn named_run<'a>(text: &'a str, folder: &Path) -> Option<Named<'a>> {
 }
 
 fn stored_config(run: &Path) -> Result<Config> {
-    folder::require_run(run)?;
+    require_run(run)?;
     Config::read(&run.join(CONFIG))
 }
 
