@@ -1,6 +1,7 @@
 //! Errors, the seed tree, text and atomic files, and the only code that knows the operating system.
 
 pub mod cpu;
+pub mod date;
 pub mod digest;
 pub mod error;
 pub mod files;

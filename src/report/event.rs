@@ -4,8 +4,9 @@ use std::path::Path;
 
 use super::chart::{Chart, Panel, Point, Series};
 use super::figures::{elo, elo_range};
-use super::frame::{Page, Table, now};
+use super::frame::{Page, Table};
 use super::ranking::Ranking;
+use crate::base::date::now;
 use crate::base::words::{count, counted, shell_word};
 use crate::event::{Kind, MOST_PAIRS, Standings};
 use crate::stats::{Decision, Pentanomial, open_ended};

@@ -4,6 +4,7 @@ use askama::Template;
 
 use super::language::Language;
 use super::section::Section;
+use crate::base::date::now;
 use crate::base::error::{Error, Result};
 use crate::base::words::aligned;
 
@@ -28,11 +29,6 @@ impl Page {
     pub fn html(&self) -> Result<String> {
         self.render().map_err(Error::failed)
     }
-}
-
-/// A page outlives its run, so it dates whatever may have changed since.
-pub fn now() -> String {
-    httpdate::fmt_http_date(std::time::SystemTime::now())
 }
 
 pub struct Table {

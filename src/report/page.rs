@@ -4,9 +4,10 @@ use clap::ValueEnum;
 
 use super::Run;
 use super::figures::{elo, elo_range};
-use super::frame::{Page, Table, now};
+use super::frame::{Page, Table};
 use super::pictures::tuned;
 use super::section::Section;
+use crate::base::date::now;
 use crate::base::error::Result;
 use crate::base::words::{count, counted, duration, shell_word};
 use crate::tuning::run::{Rebuild, RunData, with_timings};

@@ -3,8 +3,9 @@
 use super::comparison::{Arm, Comparison};
 use super::differences::{self, Figures, Finding};
 use super::figures::{elo, elo_range};
-use super::frame::{Page, Table, now};
+use super::frame::{Page, Table};
 use super::typeset;
+use crate::base::date::now;
 use crate::base::words::count;
 use crate::stats::Mean;
 use crate::tuning::study::StudyData;

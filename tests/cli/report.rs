@@ -76,7 +76,7 @@ fn a_run_is_reported_at_every_stage_and_overlaid() {
     lock.lock().unwrap();
     assert!(headline(&scratch, &["copy"]).contains("is going, and has played 0 of 200 games"));
     let html = scratch.read("copy/report.html");
-    assert!(html.contains(" GMT, the run is going") && html.contains("nothing measured"));
+    assert!(html.contains(" UTC, the run is going") && html.contains("nothing measured"));
     scratch.stdout(&["plot", "copy"]);
     assert!(!scratch.read("copy/learning_curve.svg").contains("−1"));
     assert!(headline(&scratch, &["run", "copy"]).contains("of 1 run with a verdict"));

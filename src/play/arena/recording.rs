@@ -46,7 +46,7 @@ impl Recording {
                 ("Termination".into(), termination(&game.reason).into()),
                 ("TerminationDetails".into(), game.reason.clone()),
             ];
-            tags.extend(self.is_timed.then(|| ("Date".into(), today())));
+            tags.extend(self.is_timed.then(|| ("Date".into(), crate::base::date::today())));
             let [first, second] = game.limits.map(time_control);
             if first == second {
                 tags.push(("TimeControl".into(), first));
@@ -96,12 +96,4 @@ fn time_control(limit: Limit) -> String {
         Limit::Millis(ms) => format!("1/{}", ms as f64 / 1e3),
         _ => limit.clock_text().unwrap_or("-".into()),
     }
-}
-
-/// In UTC, as in `2026.01.31`.
-fn today() -> String {
-    const MONTHS: &str = "JanFebMarAprMayJunJulAugSepOctNovDec";
-    let now = httpdate::fmt_http_date(std::time::SystemTime::now());
-    let month = MONTHS.find(&now[8..11]).unwrap_or_default() / 3 + 1;
-    format!("{}.{month:02}.{}", &now[12..16], &now[5..7])
 }
