@@ -173,7 +173,8 @@ pub enum Work {
 
 /// The report's pictures of weights on a board.
 pub struct HeatMaps {
-    pub note: &'static str,
+    /// In English and in Chinese, as is each map's caption.
+    pub note: [&'static str; 2],
     pub view_box: &'static str,
     /// SVG elements.
     pub background: &'static str,
@@ -183,7 +184,7 @@ pub struct HeatMaps {
 
 pub struct HeatMap {
     pub piece: &'static str,
-    pub caption: String,
+    pub caption: [&'static str; 2],
     pub tiles: Vec<Tile>,
 }
 

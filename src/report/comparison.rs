@@ -5,6 +5,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use super::language::Language;
 use crate::base::error::{Error, Result};
 use crate::base::files;
 use crate::base::words::count;
@@ -14,7 +15,7 @@ use crate::tuning::study::{StudyData, Trial, are_same_runs};
 const FILE: &str = "comparison.json";
 
 /// The content of `comparison.json`.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Comparison {
     pub format: u32,
     pub game: String,
@@ -26,7 +27,7 @@ pub struct Comparison {
 }
 
 /// An optimiser, or a variant of one.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Arm {
     pub label: String,
     /// Each trial's budget. The first release stored only the comparison's.
@@ -73,29 +74,19 @@ impl Comparison {
     }
 
     /// Names each set-up that only repeats an earlier one.
-    pub fn warnings(&self) -> Vec<String> {
+    pub fn warnings(&self, lang: Language) -> Vec<String> {
         let repeat = |(index, arm): (usize, &Arm)| {
-            let twin =
-                self.arms[..index].iter().find(|it| are_same_runs(&it.trials, &arm.trials))?;
-            Some(format!(
-                "{} played the same runs as {}: what sets them apart had no effect here, so it was not tested.",
-                arm.label, twin.label
-            ))
+            let twin = self.arms[..index].iter().find(|it| are_same_runs(&it.trials, &arm.trials));
+            twin.map(|twin| lang.untested_set_up(&arm.label, &twin.label))
         };
         self.arms.iter().enumerate().filter_map(repeat).collect()
     }
 
     /// The arms that have a result, best first.
     pub fn ranked(&self) -> Vec<(&Arm, Mean)> {
-        let mut arms: Vec<_> =
-            self.arms.iter().filter_map(|arm| Some((arm, arm.mean()?))).collect();
+        let mean = |arm: &Arm| Mean::of(arm.trials.iter().map(|trial| trial.elo));
+        let mut arms = Vec::from_iter(self.arms.iter().filter_map(|arm| Some((arm, mean(arm)?))));
         arms.sort_by(|a, b| b.1.value.total_cmp(&a.1.value));
         arms
-    }
-}
-
-impl Arm {
-    pub fn mean(&self) -> Option<Mean> {
-        Mean::of(self.trials.iter().map(|trial| trial.elo))
     }
 }

@@ -3,50 +3,50 @@
 use serde::Serialize;
 
 use super::comparison::Comparison;
-use crate::base::words::counted;
+use super::language::Language;
 use crate::stats::{Mean, Sample};
 use crate::tuning::study::{Arm, StudyData, Trial, are_same_runs, differences};
 
-/// One measure of every set-up.
+/// One quantity, such as the Elo at the end, for every set-up.
 #[derive(Serialize)]
-pub struct Table<'a> {
+pub struct Measure<'a> {
     pub measure: &'static str,
     pub caption: String,
-    /// How many differences the correction is for.
+    /// How many differences the intervals and p-values are corrected for.
     pub comparisons: usize,
-    pub rows: Vec<Row<'a>>,
+    pub rows: Vec<MeasuredSetUp<'a>>,
     #[serde(skip)]
-    pub decimals: usize,
+    pub lang: Language,
 }
 
 #[derive(Serialize)]
-pub struct Row<'a> {
+pub struct MeasuredSetUp<'a> {
     pub name: &'a str,
     #[serde(skip)]
     pub arm: &'a Arm,
     #[serde(flatten)]
-    pub figures: Figures,
+    pub statistics: Statistics,
 }
 
 #[derive(Clone, Copy, Default, Serialize)]
-pub struct Figures {
+pub struct Statistics {
     pub seeds: usize,
     pub mean: f64,
     pub deviation: Option<f64>,
     pub low: Option<f64>,
     pub high: Option<f64>,
     pub difference: Option<f64>,
-    /// Corrected, as the finding and the seeds are.
+    /// This interval, the finding and `seeds_needed` allow for the number of comparisons.
     pub difference_low: Option<f64>,
     pub difference_high: Option<f64>,
     pub p: Option<f64>,
     pub p_corrected: Option<f64>,
     pub finding: Option<Finding>,
-    /// In all, to settle an open difference.
+    /// How many seeds in all would settle an open difference.
     pub seeds_needed: Option<usize>,
 }
 
-impl Figures {
+impl Statistics {
     pub const COLUMNS: &str = "seeds,mean,deviation,low,high,difference,difference_low,difference_high,p,p_corrected,finding,seeds_needed";
 
     /// Every statement about two set-ups' difference comes from here, so that all agree.
@@ -59,8 +59,27 @@ impl Figures {
         if are_same_runs(own, others) {
             return Self { finding: Some(Finding::NoEffect), ..Self::default() };
         }
-        let lead = Sample::of(differences(own, others, value));
-        lead.map(|lead| compared(lead, comparisons)).unwrap_or_default()
+        let Some(mut lead) = Sample::of(differences(own, others, value)) else {
+            return Self::default();
+        };
+        // Short matches can give every seed the same difference by chance, which shows no spread.
+        lead.deviation = lead.deviation.filter(|&deviation| deviation > 1e-9);
+        let Mean { value, interval } = lead.mean_among(comparisons);
+        let (finding, seeds_needed) = match interval {
+            Some((low, _)) if low > 0.0 => (Finding::Higher, None),
+            Some((_, high)) if high < 0.0 => (Finding::Lower, None),
+            _ => (Finding::Open, lead.needed_among(comparisons)),
+        };
+        Self {
+            difference: Some(value),
+            difference_low: interval.map(|ends| ends.0),
+            difference_high: interval.map(|ends| ends.1),
+            p: lead.p_among(1),
+            p_corrected: lead.p_among(comparisons),
+            finding: Some(finding),
+            seeds_needed,
+            ..Self::default()
+        }
     }
 }
 
@@ -75,41 +94,28 @@ pub enum Finding {
     Open,
 }
 
-impl<'a> Table<'a> {
-    pub fn all(study: &'a StudyData) -> Vec<Self> {
-        [Self::elo(study)].into_iter().chain(Self::by_cpu_time(study)).collect()
-    }
-
-    /// The one table that is the same on every machine.
-    pub fn elo(study: &'a StudyData) -> Self {
-        let budgets = Comparison::of(study).budgets();
-        Self::of(
-            study,
-            "elo",
-            &format!("Elo over the starting weights after {budgets} games"),
-            1,
-            &|it| it.elo,
-        )
-    }
-
-    /// The time spent, and where curves allow, the Elo when the cheapest set-up is done.
-    pub fn by_cpu_time(study: &'a StudyData) -> Vec<Self> {
-        let spent =
-            Self::of(study, "cpu_seconds", "CPU seconds of tuning", 2, &|it| it.cpu_seconds);
-        let time = spent.rows.iter().map(|row| row.figures.mean).fold(f64::INFINITY, f64::min);
+impl<'a> Measure<'a> {
+    /// First the Elo, which alone is the same on every machine. Then the CPU time, and where the
+    /// curves allow, the Elo at the time when the cheapest set-up is done.
+    pub fn all(study: &'a StudyData, lang: Language) -> Vec<Self> {
+        let title = lang.elo_after_games(Comparison::of(study).budgets());
+        let elo = Self::of(study, "elo", title, lang, &|it| it.elo);
+        let spent = Self::of(study, "cpu_seconds", lang.cpu_spent(), lang, &|it| it.cpu_seconds);
+        let time = spent.rows.iter().map(|row| row.statistics.mean).fold(f64::INFINITY, f64::min);
         let mut trials = study.arms().flat_map(|(_, trials)| trials);
         let is_known = spent.rows.len() > 1 && trials.all(|trial| trial.elo_after(time).is_some());
-        let title = format!("Elo on the learning curve after {time:.2} CPU seconds");
-        let elo = |trial: &Trial| trial.elo_after(time).unwrap_or_default();
-        let level = is_known.then(|| Self::of(study, "elo_at_equal_cpu", &title, 1, &elo));
-        [spent].into_iter().chain(level).collect()
+        let at_equal_time = is_known.then(|| {
+            let elo = |trial: &Trial| trial.elo_after(time).unwrap_or_default();
+            Self::of(study, "elo_at_equal_cpu", lang.elo_after_seconds(time), lang, &elo)
+        });
+        [elo, spent].into_iter().chain(at_equal_time).collect()
     }
 
     fn of(
         study: &'a StudyData,
         measure: &'static str,
-        title: &str,
-        decimals: usize,
+        title: String,
+        lang: Language,
         value: &dyn Fn(&Trial) -> f64,
     ) -> Self {
         let arms = Vec::from_iter(study.arms());
@@ -117,49 +123,27 @@ impl<'a> Table<'a> {
         // Set-ups that have yet to finish count too, so that an early look is no more lenient.
         let comparisons = arms.len() - 1;
         let row = |(arm, trials): (&'a Arm, &[Trial])| {
-            let own = Sample::of(trials.iter().map(value))?;
-            let rest = match arm.name == baseline.name {
-                true => Figures { finding: Some(Finding::Baseline), ..Figures::default() },
-                false => Figures::of_lead(trials, its_trials, value, comparisons),
+            let own @ Sample { count: seeds, mean, deviation } =
+                Sample::of(trials.iter().map(value))?;
+            let lead = match arm.name == baseline.name {
+                true => Statistics { finding: Some(Finding::Baseline), ..Statistics::default() },
+                false => Statistics::of_lead(trials, its_trials, value, comparisons),
             };
             let (low, high) = own.mean_among(1).interval.unzip();
-            let Sample { count: seeds, mean, deviation } = own;
-            let figures = Figures { seeds, mean, deviation, low, high, ..rest };
-            Some(Row { name: &arm.name, arm, figures })
+            let statistics = Statistics { seeds, mean, deviation, low, high, ..lead };
+            Some(MeasuredSetUp { name: &arm.name, arm, statistics })
         };
-        let mut caption = format!("{title}.");
-        if comparisons > 0 {
-            caption += &format!(" Differences are from {}, seed by seed", baseline.name);
-            if comparisons > 1 {
-                let comparisons = counted(comparisons as u64, "comparison");
-                caption +=
-                    &format!(", with intervals and p corrected for {comparisons} (Bonferroni)");
-            }
-            caption += ".";
+        let caption = match comparisons {
+            0 => title,
+            1 => lang.paired(title, &baseline.name),
+            _ => lang.corrected(title, &baseline.name, comparisons),
+        };
+        Self {
+            measure,
+            caption,
+            comparisons,
+            rows: arms.into_iter().filter_map(row).collect(),
+            lang,
         }
-        let rows = arms.into_iter().filter_map(row).collect();
-        Self { measure, caption, comparisons, rows, decimals }
-    }
-}
-
-fn compared(lead: Sample, comparisons: usize) -> Figures {
-    // Short matches can give every seed the same difference by chance, which measures no spread.
-    let lead = Sample { deviation: lead.deviation.filter(|&deviation| deviation > 1e-9), ..lead };
-    let Mean { value, interval } = lead.mean_among(comparisons);
-    let finding = match interval {
-        Some((low, _)) if low > 0.0 => Finding::Higher,
-        Some((_, high)) if high < 0.0 => Finding::Lower,
-        _ => Finding::Open,
-    };
-    let (difference_low, difference_high) = interval.unzip();
-    Figures {
-        difference: Some(value),
-        difference_low,
-        difference_high,
-        p: lead.p_among(1),
-        p_corrected: lead.p_among(comparisons),
-        finding: Some(finding),
-        seeds_needed: (finding == Finding::Open).then(|| lead.needed_among(comparisons)).flatten(),
-        ..Figures::default()
     }
 }

@@ -3,119 +3,99 @@
 use std::path::Path;
 
 use super::chart::{Chart, Panel, Point, Series};
-use super::figures::{elo, elo_range};
-use super::frame::{Page, Table};
+use super::frame::{Page, TextTable};
+use super::language::{Language, elo};
 use super::ranking::Ranking;
 use crate::base::date::now;
-use crate::base::words::{count, counted, shell_word};
+use crate::base::words::{count, shell_word};
 use crate::event::{Kind, MOST_PAIRS, Standings};
-use crate::stats::{Decision, Pentanomial, open_ended};
+use crate::stats::{Decision, Model, Pentanomial, Sprt, Summary, open_ended};
 use crate::tuning::run::is_locked;
 
-pub fn charts(standings: &Standings) -> Vec<(&'static str, Chart)> {
+pub fn charts(standings: &Standings, lang: Language) -> Vec<(&'static str, Chart)> {
     match standings.terms.kind {
-        Kind::Match => vec![("match", path_chart(standings))],
-        _ => Vec::from_iter(Ranking::of(standings).map(|ranking| ("ratings", ranking.chart()))),
+        Kind::Match => vec![("match", path_chart(standings, lang))],
+        _ => Ranking::of(standings).map(|ranking| ranking.charts(lang)).unwrap_or_default(),
     }
 }
 
-fn path_chart(standings: &Standings) -> Chart {
+fn path_chart(standings: &Standings, lang: Language) -> Chart {
     let last = standings.meetings[0].tally.pairs;
     let path = || standings.path.iter().chain([&last]);
     let games = |pairs: &Pentanomial| 2.0 * pairs.pairs() as f64;
-    let mut panels = Vec::new();
-    if let Some(sprt) = standings.terms.sprt {
+    let panel = |y_label, series| Panel::wide(lang.match_games(), y_label, series).over_zero();
+    let mut panels = Vec::from_iter(standings.terms.sprt.map(|sprt| {
         let llr = path().map(|pairs| Point::new(games(pairs), sprt.llr(pairs)));
-        let [lower, upper] =
-            sprt.bounds().map(|y| vec![Point::new(0.0, y), Point::new(games(&last), y)]);
         let llr = Series::line("LLR", [Point::new(0.0, 0.0)].into_iter().chain(llr).collect());
-        let series =
-            vec![llr, Series::line("H0 is accepted", lower), Series::line("H1 is accepted", upper)];
-        panels.push(Panel {
-            baseline: Some(0.0),
-            wide: true,
-            ..Panel::new("games", "LLR", series)
+        let bounds = sprt.bounds().into_iter().zip(["H0", "H1"]).map(|(y, name)| {
+            Series::line(
+                lang.is_accepted(name),
+                vec![Point::new(0.0, y), Point::new(games(&last), y)],
+            )
         });
-    }
+        panel("LLR", [llr].into_iter().chain(bounds).collect())
+    }));
     // The first intervals are so wide that they would flatten the rest.
     let estimates = path().filter(|pairs| 20 * pairs.pairs() >= last.pairs()).map(|pairs| {
         let estimate = pairs.estimate();
         Point::new(games(pairs), estimate.elo)
             .within(open_ended(estimate.elo_low), open_ended(estimate.elo_high))
     });
-    let series = vec![Series::line("Elo", estimates.collect())];
-    panels.push(Panel { baseline: Some(0.0), wide: true, ..Panel::new("games", "Elo", series) });
-    let note = "The first player's lead as the games came in, with its 95% interval.";
-    Chart::new(standings.terms.names.join(" – "), note, panels)
+    panels.push(panel("Elo", vec![Series::line("", estimates.collect())]));
+    Chart::new(standings.terms.names.join(" – "), lang.match_note(), panels)
 }
 
-pub fn page(standings: &Standings, folder: &Path) -> Page {
+pub fn page(standings: &Standings, folder: &Path, lang: Language) -> Page {
     let terms = &standings.terms;
     let mut page = match (terms.kind, Ranking::of(standings)) {
-        (Kind::Match, _) => match_page(standings),
-        (_, Ok(ranking)) => ranking.page(),
-        _ => Page { headline: "Not every player has played yet.".into(), ..Page::default() },
+        (Kind::Match, _) => match_page(standings, lang),
+        (_, Ok(ranking)) => ranking.page(lang),
+        _ => Page { headline: lang.not_all_played(), ..Page::default() },
     };
-    page.title = format!("{}, {}", terms.noun(), terms.game);
-    page.facts.extend([("Game", terms.game.clone()), ("Seed", terms.seed.to_string())]);
+    let is_match = terms.kind == Kind::Match;
+    let title = if is_match { lang.match_of(&terms.game) } else { lang.tournament_of(&terms.game) };
+    page.add_facts(lang.event_facts(), [terms.game.clone(), terms.seed.to_string()]);
     let (played, planned) = (standings.games(), 2 * terms.pairs * standings.meetings.len() as u64);
     if played < planned && !standings.is_decided() {
-        let of = if terms.pairs < MOST_PAIRS {
-            format!(" of {}", count(planned))
-        } else {
-            String::new()
-        };
-        page.headline = format!("Unfinished, after {}{of} games: {}", count(played), page.headline);
+        let has_end = terms.pairs < MOST_PAIRS;
+        let games = if has_end { lang.share(count(played), count(planned)) } else { count(played) };
+        page.headline = lang.event_unfinished(games, page.headline);
     }
     if is_locked(folder) {
         page.tone = "running";
-        page.remarks.push(format!(
-            "As of {}, play was going on. This page is redrawn every minute until it stops or is killed.",
-            now()
-        ));
+        page.remarks.push(lang.event_going(now()));
     } else {
-        page.remarks.push(format!("To go on or play more: evoply resume {}", shell_word(folder)));
+        page.remarks.push(lang.to_play_more(shell_word(folder)));
     }
     let players =
         terms.names.iter().zip(&terms.players).map(|(name, text)| vec![name.clone(), text.clone()]);
-    page.tables.push(Table::new(["Player", "Set-up"], players.collect()));
-    page
+    page.tables.push(TextTable::new(lang.player_columns(), players));
+    Page { lang, title, charts: charts(standings, lang), ..page }
 }
 
-fn match_page(standings: &Standings) -> Page {
-    let (summary, tally, names) =
-        (standings.summary(), &standings.meetings[0].tally, &standings.terms.names);
-    let (lead, interval) = (
-        elo(summary.estimate.elo),
-        elo_range((summary.estimate.elo_low, summary.estimate.elo_high)),
-    );
-    let mut page = Page {
-        headline: format!(
-            "{} measured {lead} Elo against {} (95% interval {interval}).",
-            names[0], names[1]
-        ),
-        facts: vec![
-            ("Games", count(tally.games())),
-            ("Won, drawn, lost", format!("+{} ={} −{}", tally.wins, tally.draws, tally.losses)),
-            ("Pairs by points", tally.pairs.0.map(|pairs| pairs.to_string()).join(", ")),
-        ],
-        ..Page::default()
-    };
-    if let Some((sprt, llr)) = standings.terms.sprt.zip(summary.llr) {
-        page.facts.push(("LLR", format!("{llr:.2}")));
+fn match_page(standings: &Standings, lang: Language) -> Page {
+    let Summary { estimate, llr, .. } = standings.summary();
+    let (tally, names) = (&standings.meetings[0].tally, &standings.terms.names);
+    let headline =
+        lang.match_headline(&names[0], elo(estimate.elo), &names[1], lang.interval(&estimate));
+    let mut page = Page { headline, ..Page::default() };
+    let results = format!("+{} ={} −{}", tally.wins, tally.draws, tally.losses);
+    let pairs = tally.pairs.0.map(|pairs| pairs.to_string()).join(", ");
+    page.add_facts(lang.match_facts(), [count(tally.games()), results, pairs]);
+    if let Some((Sprt { low, high, model, alpha, beta }, llr)) = standings.terms.sprt.zip(llr) {
+        let unit = if model == Model::Normalised { lang.normalised_elo() } else { "Elo".into() };
+        let sprt = lang.sprt(low, high, unit, alpha, beta);
+        page.facts.push(("LLR".into(), format!("{llr:.2}")));
         page.remarks.push(match standings.decision {
             Some((decision, games)) => {
                 page.tone = if decision == Decision::H1 { "gain" } else { "loss" };
-                format!("The SPRT ({sprt}) accepted {decision:?} after {}. A test that stops itself tends to overstate the Elo.", counted(games, "game"))
+                lang.sprt_accepted(sprt, format!("{decision:?}"), lang.games(games))
             }
-            None => format!("The SPRT ({sprt}) has not decided."),
+            None => lang.sprt_undecided(sprt),
         });
     }
-    let faults = standings.faults();
-    page.remarks.extend(
-        (faults.total() > 0)
-            .then(|| format!("A fault decided {} ({faults}).", counted(faults.total(), "game"))),
-    );
+    let faults = Some(standings.faults()).filter(|faults| faults.total() > 0);
+    page.remarks.extend(faults.map(|it| lang.faults_decided(lang.games(it.total()), it)));
     page.remarks.extend(standings.warnings());
     page
 }

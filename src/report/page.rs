@@ -1,210 +1,199 @@
-//! `report.html`: the verdict in a sentence, the key figures, and the frame for the rest.
+//! The page of a run, or of several: the verdict in a sentence, and the key figures.
 
+use askama::Template;
 use clap::ValueEnum;
 
-use super::Run;
-use super::figures::{elo, elo_range};
-use super::frame::{Page, Table};
-use super::pictures::tuned;
+use super::frame::{Page, TextTable};
+use super::language::{Language, elo};
 use super::section::Section;
+use super::{Run, pictures};
 use crate::base::date::now;
-use crate::base::error::Result;
-use crate::base::words::{count, counted, duration, shell_word};
+use crate::base::error::{Error, Result};
+use crate::base::words::{count, duration, shell_word, some_of};
 use crate::tuning::run::{Rebuild, RunData, with_timings};
-use crate::tuning::{Finding, Judgement};
+use crate::tuning::{Finding, Judgement, Verdict};
 
-pub(super) fn of_runs(runs: &[Run]) -> Result<Page> {
+pub(super) fn of_runs(runs: &[Run], lang: Language) -> Result<Page> {
     let page = match runs {
-        [run] => one_run(&run.data),
-        _ => several_runs(runs),
+        [run] => one_run(&run.data, lang),
+        _ => several_runs(runs, lang),
     };
-    let sections = runs.iter().map(Section::new).collect::<Result<_>>()?;
-    Ok(Page { sections, ..page })
+    let section = |run| Section::new(run, lang)?.render().map_err(Error::failed);
+    Ok(Page { lang, sections: runs.iter().map(section).collect::<Result<_>>()?, ..page })
 }
 
-fn optimiser(data: &RunData) -> String {
-    data.optimiser.to_possible_value().map(|value| value.get_name().into()).unwrap_or_default()
+/// The game, the optimiser and the seed.
+fn terms(data: &RunData) -> [String; 3] {
+    let optimiser = data.optimiser.to_possible_value().map(|value| value.get_name().into());
+    [data.game.clone(), optimiser.unwrap_or_default(), data.seed.to_string()]
 }
 
 fn games_played(data: &RunData) -> u64 {
     data.generations.last().map_or(0, |row| row.games)
 }
 
-fn interval(judgement: &Judgement) -> String {
-    elo_range((judgement.estimate.elo_low, judgement.estimate.elo_high))
+fn finding(judgement: &Judgement, lang: Language) -> String {
+    match judgement.verdict {
+        Finding::Gain => lang.gain(),
+        Finding::NoGainShown => lang.no_gain_shown(),
+        Finding::Loss => lang.loss(),
+    }
 }
 
-/// As in `+52 Elo at depth 3 (95% interval +31 to +73, 2,000 games)`.
-fn evidence(judgement: &Judgement) -> String {
-    let (lead, games) = (elo(judgement.estimate.elo), counted(judgement.games, "game"));
-    format!("{lead} Elo at {} (95% interval {}, {games})", judgement.limit, interval(judgement))
+fn evidence(Judgement { estimate, limit, games, .. }: &Judgement, lang: Language) -> String {
+    lang.evidence(elo(estimate.elo), lang.limit(limit), lang.interval(estimate), lang.games(*games))
 }
 
-fn one_run(data: &RunData) -> Page {
-    let mut page = Page { title: data.game.clone(), facts: facts(data), ..Page::default() };
-    page.remarks.extend(data.rebuilds.iter().map(|Rebuild { what, after_games }| {
-        let games = counted(*after_games, "game");
-        format!("After {games} of tuning, {what} changed, and the run went on with --rebuilt.")
-    }));
-    let Some(verdict) = &data.verdict else { return unfinished(data, page) };
-    let verdict = with_timings(&data.folder, verdict);
+fn one_run(data: &RunData, lang: Language) -> Page {
+    let mut page = Page { title: data.game.clone(), ..Page::default() };
+    page.add_facts(lang.run_facts(), terms(data).into_iter().chain(totals(data, lang)));
+    let rebuilt = |it: &Rebuild| lang.rebuilt(lang.games(it.after_games), &it.what);
+    page.remarks.extend(data.rebuilds.iter().map(rebuilt));
+    let Some(verdict) = &data.verdict else { return unfinished(data, page, lang) };
+    let verdict @ Verdict { top, deeper, .. } = &with_timings(&data.folder, verdict);
     if verdict.keeps_start() {
-        let limit = &verdict.top.limit;
-        page.headline = format!("No gain shown at {limit}: the result is the starting weights.");
-        page.remarks.extend(verdict.remarks());
+        page.headline = lang.start_kept(lang.limit(&top.limit));
+        page.remarks.extend(method(verdict, lang));
         return page;
     }
-    let (tone, finding) = match verdict.top.verdict {
-        Finding::Gain => ("gain", "Gain: the tuned weights beat the starting weights by"),
-        Finding::NoGainShown => {
-            ("", "No gain shown: against the starting weights, the tuned ones measured")
-        }
-        Finding::Loss => {
-            ("loss", "Loss: the tuned weights are weaker than the starting weights, at")
-        }
+    (page.tone, page.headline) = match top.verdict {
+        Finding::Gain => ("gain", lang.gain_headline(evidence(top, lang))),
+        Finding::NoGainShown => ("", lang.no_gain_headline(evidence(top, lang))),
+        Finding::Loss => ("loss", lang.loss_headline(evidence(top, lang))),
     };
-    (page.tone, page.headline) = (tone, format!("{finding} {}.", evidence(&verdict.top)));
-    page.remarks.extend(verdict.top.llr.map(|llr| match &verdict.top.sprt {
-        Some(accepted) => format!("The SPRT accepted {accepted}, with an LLR of {llr:.2}."),
-        None => format!("The SPRT did not decide; its LLR is {llr:.2}."),
+    page.remarks.extend(top.llr.map(|llr| match &top.sprt {
+        Some(accepted) => lang.verdict_accepted(accepted, llr),
+        None => lang.verdict_undecided(llr),
     }));
-    let deeper = &verdict.deeper;
-    page.remarks.push(format!("One step deeper: {}, {}.", deeper.verdict, evidence(deeper)));
+    page.remarks.push(lang.one_step_deeper(finding(deeper, lang), evidence(deeper, lang)));
     page.remarks.extend(verdict.equal_time.map(|it| {
-        let (lead, interval) = (elo(it.elo), elo_range((it.elo_low, it.elo_high)));
-        let (ms, games) = (it.ms, counted(it.games, "game"));
-        format!("At equal time: {lead} Elo at {ms} ms (95% interval {interval}, {games}).")
+        let (limit, interval) =
+            (format!("{} ms", it.ms), lang.elo_range((it.elo_low, it.elo_high)));
+        lang.at_equal_time(lang.evidence(elo(it.elo), limit, interval, lang.games(it.games)))
     }));
-    page.remarks.extend(verdict.remarks());
-    let fresh = if data.game == "referee" { "seeds" } else { "openings" };
-    page.remarks.extend(match verdict.elo_left {
-        Some(left) => {
-            Some(format!("The games were simulated; the optimum is {left:.1} Elo further."))
-        }
-        None => (verdict.unseen == Some(true))
-            .then(|| format!("Both matches used {fresh} that tuning never saw.")),
+    page.remarks.extend(method(verdict, lang));
+    page.remarks.extend(cautions(verdict, data.game == "referee", lang));
+    page.remarks.extend(main_cause(data, top, lang));
+    page
+}
+
+/// How the result was reached, and what its moves cost.
+fn method(verdict: &Verdict, lang: Language) -> impl Iterator<Item = String> {
+    let step = verdict.step.as_ref().map(|step| match (step.proposal, step.withdrawn) {
+        (None, _) => lang.no_change_proposed(),
+        (_, Some(loss)) => lang.step_withdrawn(elo(loss.elo)),
+        _ => lang.step_chosen(lang.games(step.games), 100.0 * step.share),
     });
-    page.remarks.extend(verdict.cautions());
-    page.remarks.extend(data.explanation.as_ref().and_then(|it| it.main_cause(&verdict.top)));
-    if verdict.faults > 0 {
-        let faults = counted(verdict.faults, "game");
-        page.remarks.push(format!("A fault decided {faults}; see the list below."));
+    let costs = verdict.top.nodes_per_move.zip(verdict.top.ms_per_move);
+    let effort = costs.map(|(nodes, ms)| lang.effort(nodes[0], ms[0], nodes[1], ms[1]));
+    let inert = (!verdict.inert.is_empty()).then(|| lang.inert(some_of(verdict.inert.iter())));
+    [step, effort, inert].into_iter().flatten()
+}
+
+/// How far the finding can be trusted.
+fn cautions(verdict: &Verdict, has_referee: bool, lang: Language) -> impl Iterator<Item = String> {
+    let (counted, played) = (verdict.top.games + verdict.deeper.games, verdict.verdict_games);
+    let freshness = verdict.unseen.map(|is_unseen| match (is_unseen, has_referee) {
+        (false, _) => lang.seen_openings(),
+        (true, true) => lang.fresh_seeds(),
+        (true, false) => lang.fresh_openings(),
+    });
+    let few = verdict.openings.filter(|&openings| 4 * openings < played);
+    let cautions = [
+        verdict.elo_left.map(|left| lang.simulated(left)).or(freshness),
+        verdict.top.winner_searched_more.then(|| lang.searched_more()),
+        (counted * 100 < played * 98).then(|| lang.few_count(count(counted), lang.games(played))),
+        few.map(|openings| lang.few_openings(lang.counted(openings, ["opening", "个开局"]))),
+        (verdict.faults > 0).then(|| lang.faults_below(lang.games(verdict.faults))),
+    ];
+    cautions.into_iter().flatten()
+}
+
+/// Names any single weight with which more than half of a gain is lost.
+fn main_cause(data: &RunData, top: &Judgement, lang: Language) -> Option<String> {
+    let gain = (top.verdict == Finding::Gain).then_some(top.estimate.elo)?;
+    let singles = data.explanation.as_ref()?.rows.iter().filter(|row| row.weights.len() == 1);
+    let causes = singles.filter(|row| row.estimate.elo_low > 0.0 && row.estimate.elo > gain / 2.0);
+    match &Vec::from_iter(causes.map(|row| row.weights[0].as_str()))[..] {
+        [] => None,
+        [name] => Some(lang.one_cause(name, gain)),
+        names => Some(lang.several_causes(names.join(", "), gain)),
     }
-    page
 }
 
-fn unfinished(data: &RunData, mut page: Page) -> Page {
-    let progress = format!("{} of {}", count(games_played(data)), counted(data.games, "game"));
-    page.tone = if data.running { "running" } else { "" };
-    page.headline = match (data.running, games_played(data) + 1 >= data.games) {
-        (true, false) => {
-            format!("No verdict yet: as of {}, the run is going, and has played {progress}.", now())
-        }
-        (true, true) => format!("No verdict yet: as of {}, the verdict is being played.", now()),
-        (false, _) => format!("No verdict yet: the run stopped after {progress}."),
+fn unfinished(data: &RunData, mut page: Page, lang: Language) -> Page {
+    let (played, budget) = (count(games_played(data)), lang.games(data.games));
+    (page.tone, page.headline) = match (data.running, games_played(data) + 1 >= data.games) {
+        (true, false) => ("running", lang.run_going(now(), played, budget)),
+        (true, true) => ("running", lang.verdict_going(now())),
+        (false, _) => ("", lang.run_stopped(played, budget)),
     };
-    let mut curve = data.generations.iter().rev();
-    page.remarks.extend(curve.find_map(|row| {
-        let (lead, interval) = (elo(row.elo?), elo_range((row.elo_low?, row.elo_high?)));
-        let games = counted(row.games, "game");
-        Some(format!(
-            "After {games} the learning curve stood at {lead} Elo (95% interval {interval})."
-        ))
+    page.remarks.extend(data.generations.iter().rev().find_map(|row| {
+        let interval = lang.elo_range((row.elo_low?, row.elo_high?));
+        Some(lang.curve_stood(lang.games(row.games), elo(row.elo?), interval))
     }));
-    page.remarks.extend(data.earlier_verdict.as_ref().map(|verdict| {
-        let (games, top) = (counted(verdict.tuning_games, "game"), &verdict.top);
-        format!(
-            "weights.json and verdict.json still hold the result after {games}: {}, {}.",
-            top.verdict,
-            evidence(top)
-        )
-    }));
+    page.remarks.extend(data.earlier_verdict.as_ref().map(
+        |Verdict { top, tuning_games, .. }| {
+            lang.earlier_verdict(lang.games(*tuning_games), finding(top, lang), evidence(top, lang))
+        },
+    ));
     let folder = shell_word(&data.folder);
-    page.remarks.push(match data.running {
-        true => {
-            format!("A run redraws this page every few minutes, unless it has been killed. To be sure: evoply report {folder}")
-        }
-        false => format!("To go on: evoply resume {folder}"),
-    });
+    page.remarks.push(if data.running { lang.run_redraws(folder) } else { lang.to_go_on(folder) });
     page
 }
 
-fn facts(data: &RunData) -> Vec<(&'static str, String)> {
-    let (tuned, all) = (tuned(data).len() as u64, data.parameters.len() as u64);
+fn totals(data: &RunData, lang: Language) -> [String; 5] {
     let curve_games: u64 = data.generations.iter().map(|row| row.curve_games).sum();
     let verdict_games = data.verdict.as_ref().map_or(0, |verdict| {
         verdict.verdict_games + verdict.step.as_ref().map_or(0, |step| step.games)
     });
-    let seconds = data.timings.iter().fold(0.0, |sum, row| sum + row.seconds);
-    vec![
-        ("Game", data.game.clone()),
-        ("Optimiser", optimiser(data)),
-        ("Seed", data.seed.to_string()),
-        ("Weights tuned", format!("{} of {}", count(tuned), count(all))),
-        ("Generations", count(data.generations.len() as u64)),
-        ("Tuning games", count(games_played(data))),
-        ("Measuring games", count(curve_games + verdict_games)),
-        ("Tuning time", duration(seconds)),
+    [
+        lang.share(count(pictures::tuned(data).len() as u64), count(data.parameters.len() as u64)),
+        count(data.generations.len() as u64),
+        count(games_played(data)),
+        count(curve_games + verdict_games),
+        duration(data.timings.iter().fold(0.0, |sum, row| sum + row.seconds)),
     ]
 }
 
-fn several_runs(runs: &[Run]) -> Page {
+fn several_runs(runs: &[Run], lang: Language) -> Page {
+    let counted = |number: usize| lang.counted(number as u64, ["run", "次调优"]);
+    let mut page = Page { title: counted(runs.len()), ..Page::default() };
     let mut judged: Vec<(&Run, &Judgement)> =
         runs.iter().filter_map(|run| Some((run, &run.data.verdict.as_ref()?.top))).collect();
     judged.sort_by(|a, b| b.1.estimate.elo.total_cmp(&a.1.estimate.elo));
     let gains = judged.iter().filter(|(_, top)| top.verdict == Finding::Gain).count();
-    let headline = match judged.first() {
-        None => format!("None of the {} runs has a verdict yet.", runs.len()),
-        Some((run, top)) => format!(
-            "{gains} of {}{} showed a gain; {} measured highest, at {}.",
-            counted(judged.len() as u64, "run"),
-            if judged.len() < runs.len() { " with a verdict" } else { "" },
-            run.label,
-            evidence(top)
-        ),
-    };
-    let mut remarks = Vec::new();
+    let mut among = counted(judged.len());
     if judged.len() < runs.len() {
-        let rest = counted((runs.len() - judged.len()) as u64, "run");
-        remarks.push(format!("As of {}, {rest} had no verdict. This page is not redrawn.", now()));
+        among = lang.with_a_verdict(among);
+        page.remarks.push(lang.some_unjudged(now(), counted(runs.len() - judged.len())));
     }
+    page.headline = match judged.first() {
+        None => lang.none_judged(&page.title),
+        Some((run, top)) => lang.best_run(gains, among, &run.label, evidence(top, lang)),
+    };
     if let [(_, best), (second, next), ..] = judged[..]
         && best.estimate.elo_low <= next.estimate.elo_high
     {
-        remarks.push(format!(
-            "Its interval overlaps that of {}, so the order may be luck.",
-            second.label
-        ));
+        page.remarks.push(lang.order_may_be_luck(&second.label));
     }
     let yardstick =
         |run: &Run| (run.data.game.clone(), crate::weights::starts(&run.data.parameters));
     if runs.iter().any(|run| yardstick(run) != yardstick(&runs[0]))
         || judged.iter().any(|(_, top)| top.limit != judged[0].1.limit)
     {
-        let caution = "The runs differ in game, starting weights or top of the ladder, so each \
-                       one's Elo is measured against its own yardstick.";
-        remarks.push(caution.into());
+        page.remarks.push(lang.yardsticks_differ());
     }
     let row = |Run { label, data, .. }: &Run| {
         let outcome = match data.verdict.as_ref().map(|verdict| &verdict.top) {
-            Some(top) => {
-                [top.verdict.to_string(), elo(top.estimate.elo), interval(top), top.limit.clone()]
+            Some(top @ Judgement { estimate, limit, .. }) => {
+                [finding(top, lang), elo(estimate.elo), lang.interval(estimate), lang.limit(limit)]
             }
-            None => {
-                [if data.running { "was running" } else { "stopped" }, "", "", ""].map(String::from)
-            }
+            None if data.running => [lang.was_running(), "".into(), "".into(), "".into()],
+            None => [lang.stopped(), "".into(), "".into(), "".into()],
         };
-        let terms = [label.clone(), data.game.clone(), optimiser(data), data.seed.to_string()];
-        terms.into_iter().chain([count(games_played(data))]).chain(outcome).collect()
+        [&[label.clone()][..], &terms(data), &[count(games_played(data))], &outcome].concat()
     };
-    Page {
-        title: format!("{} runs", runs.len()),
-        headline,
-        remarks,
-        tables: vec![Table::new(
-            "Run,Game,Optimiser,Seed,Games,Verdict,Elo,95% interval,At".split(','),
-            runs.iter().map(row).collect(),
-        )],
-        ..Page::default()
-    }
+    page.tables.push(TextTable::new(lang.overlay_columns(), runs.iter().map(row)));
+    page
 }

@@ -1,95 +1,69 @@
 //! The page of a study.
 
 use super::comparison::{Arm, Comparison};
-use super::differences::{self, Figures, Finding};
-use super::figures::{elo, elo_range};
-use super::frame::{Page, Table};
+use super::differences::{Finding, Measure, Statistics};
+use super::frame::{Page, TextTable};
+use super::language::{Language, elo};
 use super::typeset;
 use crate::base::date::now;
-use crate::base::words::count;
 use crate::stats::Mean;
 use crate::tuning::study::StudyData;
 
-const TERMS: &str = "Elo is over the starting weights. Intervals are across seeds, and differences \
-                     are taken seed by seed.";
-
-pub fn page(comparison: &Comparison, study: Option<&StudyData>) -> Page {
-    let ranked = comparison.ranked();
-    let (tone, headline) = headline(comparison, study.map_or(0, |it| it.manifest.baseline()));
+pub fn page(comparison: &Comparison, study: Option<&StudyData>, lang: Language) -> Page {
+    let (ranked, game) = (comparison.ranked(), &comparison.game);
+    let (tone, headline) = headline(comparison, study.map_or(0, |it| it.manifest.baseline()), lang);
     let row = |&(arm, mean): &(&Arm, Mean)| {
         let each = Vec::from_iter(arm.trials.iter().map(|trial| elo(trial.elo)));
-        vec![arm.label.clone(), with_interval(mean), each.join(", ")]
+        vec![arm.label.clone(), with_interval(mean, lang), each.join(", ")]
     };
-    let seeds = ranked.iter().map(|(arm, _)| arm.trials.len()).max().unwrap_or(0);
     let mut page = Page {
-        title: format!("comparison on {}", comparison.game),
+        lang,
+        title: lang.comparison_on(game),
         tone,
         headline,
-        remarks: comparison.warnings().into_iter().chain([TERMS.into()]).collect(),
-        facts: vec![
-            ("Game", comparison.game.clone()),
-            ("Games in each run", comparison.budgets()),
-            ("Seeds", seeds.to_string()),
-        ],
-        tables: vec![Table::new(
-            ["Set-up", "Mean Elo (95% interval)", "Each seed"],
-            ranked.iter().map(row).collect(),
-        )],
+        remarks: [comparison.warnings(lang), vec![lang.study_terms()]].concat(),
+        tables: vec![TextTable::new(lang.seed_columns(), ranked.iter().map(row))],
         command: comparison.command.clone(),
         ..Page::default()
     };
+    let seeds = ranked.iter().map(|(arm, _)| arm.trials.len()).max().unwrap_or(0);
+    page.add_facts(lang.study_facts(), [game.clone(), comparison.budgets(), seeds.to_string()]);
     let Some(study) = study else { return page };
-    page.tables.extend(differences::Table::all(study).iter().map(typeset::plain));
+    page.tables.extend(Measure::all(study, lang).iter().map(typeset::table));
     let finished: usize = study.arms().map(|(_, trials)| trials.len()).sum();
     let planned = study.manifest.trials().count();
     if (1..planned).contains(&finished) {
-        page.headline =
-            format!("Unfinished, after {finished} of {planned} trials: {}", page.headline);
+        page.headline = lang.study_unfinished(finished, planned, page.headline);
     }
-    page.remarks.extend(study.manifest.extending.map(|games| {
-        format!(
-            "As of {}, an extension to {} games had not finished. These are the results before it.",
-            now(),
-            count(games)
-        )
-    }));
+    let extension = study.manifest.extending;
+    page.remarks.extend(extension.map(|games| lang.extension_unfinished(now(), lang.games(games))));
     page
 }
 
-fn with_interval(mean: Mean) -> String {
-    match mean.interval {
-        Some(interval) => format!("{} ({})", elo(mean.value), elo_range(interval)),
-        None => elo(mean.value),
-    }
+fn with_interval(Mean { value, interval }: Mean, lang: Language) -> String {
+    interval.map_or(elo(value), |ends| format!("{} ({})", elo(value), lang.elo_range(ends)))
 }
 
 /// The tone and the sentence. It states one of the table's differences, which are all from the
 /// baseline, since any other would escape the table's correction.
-fn headline(comparison: &Comparison, baseline: usize) -> (&'static str, String) {
+fn headline(comparison: &Comparison, baseline: usize, lang: Language) -> (&'static str, String) {
     let (best, mean, second) = match comparison.ranked()[..] {
-        [] => return ("", "No trial has finished yet.".into()),
-        [(only, mean)] => {
-            return ("", format!("{} gained {} Elo.", only.label, with_interval(mean)));
-        }
+        [] => return ("", lang.no_trial()),
+        [(only, mean)] => return ("", lang.gained(&only.label, with_interval(mean, lang))),
         [(best, mean), (second, _), ..] => (best, mean, second),
     };
     let baseline = &comparison.arms[baseline];
     let rival = if std::ptr::eq(best, baseline) { second } else { baseline };
     let comparisons = comparison.arms.len() - 1;
-    let lead = Figures::of_lead(&best.trials, &rival.trials, &|trial| trial.elo, comparisons);
+    let lead = Statistics::of_lead(&best.trials, &rival.trials, &|trial| trial.elo, comparisons);
     let (best, gain, rival) = (&best.label, elo(mean.value), &rival.label);
-    let (tone, finding) = match lead.finding {
-        Some(Finding::NoEffect) => {
-            return ("", format!("{best} and {rival} played the same runs, with {gain} Elo."));
+    let interval = lead.difference_low.zip(lead.difference_high).map(|ends| lang.elo_range(ends));
+    match (lead.finding, lead.difference.map(elo).zip(interval)) {
+        (Some(Finding::NoEffect), _) => ("", lang.same_runs(best, rival, gain)),
+        (Some(Finding::Higher), Some((lead, interval))) => {
+            ("gain", lang.clear_lead(best, gain, rival, lead, interval))
         }
-        Some(Finding::Higher) => ("gain", "is more than"),
-        _ => ("", "may be"),
-    };
-    let lead = match lead.difference.zip(lead.difference_low.zip(lead.difference_high)) {
-        Some((lead, interval)) => {
-            format!("of {} Elo (95% interval {}) {finding} luck", elo(lead), elo_range(interval))
-        }
-        None => "cannot be judged without more seeds".into(),
-    };
-    (tone, format!("{best} did best, with {gain} Elo; its lead over {rival} {lead}."))
+        (_, Some((lead, interval))) => ("", lang.open_lead(best, gain, rival, lead, interval)),
+        (_, None) => ("", lang.untested_lead(best, gain, rival)),
+    }
 }

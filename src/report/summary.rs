@@ -6,19 +6,21 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::comparison::{Arm, Comparison};
-use super::differences::Table;
+use super::differences::{Measure, Statistics};
+use super::frame::TextTable;
+use super::language::Language;
 use super::typeset::{Format, arms_csv};
 use crate::base::error::Result;
 use crate::base::files::write_atomically;
-use crate::base::words::aligned;
 use crate::stats::Mean;
-use crate::tuning::study::{Step, StudyData, mean_path};
+use crate::tuning::study::{Step, StudyData, Trial, mean_path};
 
 /// The default target, as a share of the best gain.
 const TARGET_SHARE: f64 = 0.75;
 /// A run that hits the optimum exactly counts as this far off, or it would zero a geometric mean.
 const LEAST_ELO_LEFT: f64 = 0.01;
 
+const TRIAL_COLUMNS: &str = "seed,elo,elo_low,elo_high,elo_left,cpu_seconds,optimiser_seconds";
 const STEP_COLUMNS: &str =
     "seed,games,cpu_seconds,elo,generation,depth,best_fitness,mean_fitness,diversity";
 const SUMMARY_COLUMNS: &str = "elo,elo_low,elo_high,lead,lead_low,lead_high,elo_left,elo_left_low,elo_left_high,games_to_target,cpu_seconds_to_target,cpu_seconds,optimiser_share";
@@ -27,28 +29,28 @@ const SUMMARY_COLUMNS: &str = "elo,elo_low,elo_high,lead,lead_low,lead_high,elo_
 #[derive(Serialize)]
 pub struct Summary<'a> {
     game: String,
-    /// Unless the variants differ in it.
+    /// Each run's budget, unless the variants differ in it.
     games: Option<u64>,
     #[serde(skip)]
     budgets: String,
     seeds: usize,
     target_elo: Option<f64>,
-    variants: Vec<Row>,
-    pub tables: Vec<Table<'a>>,
+    variants: Vec<Variant>,
+    pub tables: Vec<Measure<'a>>,
     pub warnings: Vec<String>,
 }
 
-/// Intervals are 95%, across the seeds.
 #[derive(Serialize)]
-struct Row {
+struct Variant {
     name: String,
     games: Option<u64>,
     #[serde(flatten)]
-    figures: Figures,
+    means: Means,
 }
 
+/// A variant's means over its seeds, with their 95% intervals.
 #[derive(Serialize)]
-struct Figures {
+struct Means {
     elo: f64,
     elo_low: Option<f64>,
     elo_high: Option<f64>,
@@ -56,11 +58,11 @@ struct Figures {
     lead: Option<f64>,
     lead_low: Option<f64>,
     lead_high: Option<f64>,
-    /// The geometric mean, on a surface.
+    /// On a surface, the geometric mean of the distance from the optimum.
     elo_left: Option<f64>,
     elo_left_low: Option<f64>,
     elo_left_high: Option<f64>,
-    /// At the first measurement that reached it.
+    /// The games up to the first point at which the mean curve reached the target.
     games_to_target: Option<u64>,
     cpu_seconds_to_target: Option<f64>,
     cpu_seconds: f64,
@@ -71,147 +73,118 @@ struct Figures {
 pub fn write_tables(study: &StudyData, folder: &Path) -> Result<()> {
     Comparison::of(study).write(folder)?;
     let (grid, summary) = (&study.manifest.terms.grid, Summary::of(study));
-    let write =
-        |name: &str, text: Result<String>| write_atomically(&folder.join(name), text?.as_bytes());
-    let trials =
-        || study.arms().flat_map(|(arm, trials)| trials.iter().map(move |trial| (arm, trial)));
-    let ends = trials().map(|(arm, t)| {
-        (
-            arm,
-            (
-                t.seed,
-                [t.elo, t.elo_low, t.elo_high],
-                t.elo_left,
-                [t.cpu_seconds, t.optimiser_seconds],
-            ),
-        )
+    let write = |name: &str, text: String| write_atomically(&folder.join(name), text.as_bytes());
+    let trials = study.arms().flat_map(|(arm, trials)| trials.iter().map(move |it| (arm, it)));
+    let trials = Vec::from_iter(trials);
+    let ends = trials.iter().map(|&(arm, it)| {
+        let seconds = [it.cpu_seconds, it.optimiser_seconds];
+        (arm, (it.seed, [it.elo, it.elo_low, it.elo_high], it.elo_left, seconds))
     });
-    write(
-        "trials.csv",
-        arms_csv("seed,elo,elo_low,elo_high,elo_left,cpu_seconds,optimiser_seconds", grid, ends),
-    )?;
+    write("trials.csv", arms_csv(TRIAL_COLUMNS, grid, ends)?)?;
     let steps =
-        || trials().flat_map(|(arm, t)| t.steps.iter().map(move |step| (arm, (t.seed, step))));
-    write("generations.csv", arms_csv(STEP_COLUMNS, grid, steps()))?;
-    write("curves.csv", arms_csv(STEP_COLUMNS, grid, steps().filter(|row| row.1.1.elo.is_some())))?;
-    let finished = study.arms().filter(|(_, trials)| !trials.is_empty()).map(|(arm, _)| arm);
-    write(
-        "summary.csv",
-        arms_csv(
-            SUMMARY_COLUMNS,
-            grid,
-            finished.zip(summary.variants.iter().map(|row| &row.figures)),
-        ),
-    )?;
-    for format in <Format as clap::ValueEnum>::value_variants() {
-        let (elo, timed) = summary.tables.split_at(1);
-        write(&format!("table.{}", format.extension()), format.write(elo, grid))?;
-        write(&format!("cpu_table.{}", format.extension()), format.write(timed, grid))?;
+        trials.iter().flat_map(|&(arm, it)| it.steps.iter().map(move |at| (arm, (it.seed, at))));
+    write("generations.csv", arms_csv(STEP_COLUMNS, grid, steps.clone())?)?;
+    write("curves.csv", arms_csv(STEP_COLUMNS, grid, steps.filter(|row| row.1.1.elo.is_some()))?)?;
+    let (elo, timed) = summary.tables.split_at(1);
+    let means = elo[0].rows.iter().zip(&summary.variants).map(|(row, it)| (row.arm, &it.means));
+    write("summary.csv", arms_csv(SUMMARY_COLUMNS, grid, means)?)?;
+    for (extension, format) in Format::FILES {
+        write(&format!("table.{extension}"), format.write(elo, grid)?)?;
+        write(&format!("cpu_table.{extension}"), format.write(timed, grid)?)?;
     }
     Ok(())
 }
 
 impl<'a> Summary<'a> {
     pub fn of(study: &'a StudyData) -> Self {
-        let (results, target) = (Comparison::of(study), study.manifest.terms.target.map(f64::from));
-        let best =
-            results.arms.iter().filter_map(Arm::mean).map(|mean| mean.value).fold(0.0, f64::max);
-        let target_elo = target.or(Some((TARGET_SHARE * best).round()).filter(|&elo| elo > 0.0));
-        let tables = Table::all(study);
-        let first = &results.arms[study.manifest.baseline()];
-        let row = |arm @ Arm { label: name, games, trials }: &Arm| {
-            let (elo, lead) =
-                (arm.mean()?, tables[0].rows.iter().find(|row| row.name == name)?.figures);
-            let left = trials.iter().filter_map(|trial| trial.elo_left);
-            let left = Mean::of(left.map(|left| libm::log(left.max(LEAST_ELO_LEFT))));
-            let by_games = |y: fn(&Step) -> f64| {
-                let path =
-                    |steps: Vec<Step>| steps.iter().map(|at| [at.games as f64, y(at)]).collect();
-                mean_path(
-                    &Vec::from_iter(trials.iter().map(|trial| path(trial.readings(0)))),
-                    usize::MAX,
-                )
-            };
-            let mut curve = by_games(|at| at.elo.unwrap_or_default())
-                .into_iter()
-                .zip(by_games(|at| at.cpu_seconds));
-            let reached = target_elo.and_then(|target| curve.find(|(at, _)| at.1.value >= target));
-            let cpu_seconds = Mean::of(trials.iter().map(|trial| trial.cpu_seconds))?.value;
-            let optimiser_seconds =
-                Mean::of(trials.iter().map(|trial| trial.optimiser_seconds))?.value;
-            let (elo_low, elo_high) = elo.interval.unzip();
-            let (left_low, left_high) = left.and_then(|left| left.interval).unzip();
-            let figures = Figures {
-                elo: elo.value,
-                elo_low,
-                elo_high,
-                lead: lead.difference,
-                lead_low: lead.difference_low,
-                lead_high: lead.difference_high,
-                elo_left: left.map(|left| libm::exp(left.value)),
-                elo_left_low: left_low.map(libm::exp),
-                elo_left_high: left_high.map(libm::exp),
-                games_to_target: reached.map(|(at, _)| at.0 as u64),
-                cpu_seconds_to_target: reached.map(|(_, time)| time.1.value),
-                cpu_seconds,
-                optimiser_share: optimiser_seconds / cpu_seconds.max(f64::MIN_POSITIVE),
-            };
-            Some(Row { name: name.clone(), games: *games, figures })
-        };
-        let variants = results.arms.iter().filter_map(row).collect();
+        let (results, tables) = (Comparison::of(study), Measure::all(study, Language::En));
+        let best = tables[0].rows.iter().map(|row| row.statistics.mean).fold(0.0, f64::max);
+        let usual = Some((TARGET_SHARE * best).round()).filter(|&elo| elo > 0.0);
+        let target_elo = study.manifest.terms.target.map(f64::from).or(usual);
+        let finished = results.arms.iter().filter(|arm| !arm.trials.is_empty());
+        let variants = finished.zip(&tables[0].rows).map(|(Arm { label, games, trials }, row)| {
+            let means = Means::of(trials, row.statistics, target_elo);
+            Variant { name: label.clone(), games: *games, means }
+        });
         Self {
             game: results.game.clone(),
             games: results.games,
-            seeds: first.trials.len(),
-            target_elo,
-            variants,
-            tables,
             budgets: results.budgets(),
-            warnings: results.warnings(),
+            seeds: results.arms[study.manifest.baseline()].trials.len(),
+            target_elo,
+            variants: variants.collect(),
+            tables,
+            warnings: results.warnings(Language::En),
+        }
+    }
+}
+
+impl Means {
+    fn of(trials: &[Trial], elo: Statistics, target: Option<f64>) -> Self {
+        let left = trials.iter().filter_map(|trial| trial.elo_left);
+        let left = Mean::of(left.map(|left| libm::log(left.max(LEAST_ELO_LEFT))));
+        let by_games = |y: fn(&Step) -> f64| {
+            let path =
+                |it: &Trial| it.readings(0).iter().map(|at| [at.games as f64, y(at)]).collect();
+            mean_path(&Vec::from_iter(trials.iter().map(path)), usize::MAX).into_iter()
+        };
+        let mut curve =
+            by_games(|at| at.elo.unwrap_or_default()).zip(by_games(|at| at.cpu_seconds));
+        let reached = target.and_then(|target| curve.find(|(at, _)| at.1.value >= target));
+        let total = |seconds: fn(&Trial) -> f64| trials.iter().map(seconds).sum::<f64>();
+        let cpu_seconds = total(|trial| trial.cpu_seconds);
+        Self {
+            elo: elo.mean,
+            elo_low: elo.low,
+            elo_high: elo.high,
+            lead: elo.difference,
+            lead_low: elo.difference_low,
+            lead_high: elo.difference_high,
+            elo_left: left.map(|left| libm::exp(left.value)),
+            elo_left_low: left.and_then(|left| left.interval).map(|ends| libm::exp(ends.0)),
+            elo_left_high: left.and_then(|left| left.interval).map(|ends| libm::exp(ends.1)),
+            games_to_target: reached.map(|(at, _)| at.0 as u64),
+            cpu_seconds_to_target: reached.map(|(_, time)| time.1.value),
+            cpu_seconds: cpu_seconds / trials.len() as f64,
+            optimiser_share: total(|it| it.optimiser_seconds) / cpu_seconds.max(f64::MIN_POSITIVE),
         }
     }
 }
 
 impl fmt::Display for Summary<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let ranged = |value: f64, low: Option<f64>, high: Option<f64>| match low.zip(high) {
+        let ranged = |value: f64, ends: Option<(f64, f64)>| match ends {
             Some((low, high)) => format!("{value:.1} [{low:.1}, {high:.1}]"),
             None => format!("{value:.1}"),
         };
-        let target = self.target_elo.unwrap_or(0.0);
-        let mut table = vec![[
-            String::new(),
-            "Elo gained".into(),
-            "Elo left".into(),
-            format!("games to +{target}"),
-            format!("CPU s to +{target}"),
-            "CPU s".into(),
-            "in optimiser".into(),
-        ]];
-        for Row { name, figures: row, .. } in &self.variants {
-            let left = row.elo_left.map(|left| ranged(left, row.elo_left_low, row.elo_left_high));
-            table.push([
-                name.clone(),
-                ranged(row.elo, row.elo_low, row.elo_high),
-                left.unwrap_or_default(),
-                row.games_to_target.map(|games| games.to_string()).unwrap_or_default(),
-                row.cpu_seconds_to_target.map(|time| format!("{time:.2}")).unwrap_or_default(),
-                format!("{:.2}", row.cpu_seconds),
-                format!("{:.1}%", 100.0 * row.optimiser_share),
-            ]);
-        }
-        let Self { game, budgets, seeds, .. } = self;
-        writeln!(
-            f,
-            "{game}, {budgets} games a run; means over {seeds} seed(s), with 95% intervals\n"
-        )?;
-        let used = |&column: &usize| table[1..].iter().any(|line| !line[column].is_empty());
-        let mut lines = String::new();
-        for line in &table {
-            let cell = |column: usize| if line[column].is_empty() { "-" } else { &line[column] };
-            let cells: Vec<&str> = (1..line.len()).filter(used).map(cell).collect();
-            lines += &format!("{}\t{}\n", line[0].replace(char::is_control, " "), cells.join("\t"));
-        }
-        f.write_str(&aligned(&lines))
+        let (Self { game, budgets, seeds, .. }, target) = (self, self.target_elo.unwrap_or(0.0));
+        let mut table = TextTable {
+            caption: format!(
+                "{game}, {budgets} games a run; means over {seeds} seed(s), with 95% intervals"
+            ),
+            columns: vec!["Set-up".into()],
+            rows: self.variants.iter().map(|variant| vec![variant.name.clone()]).collect(),
+        };
+        // A column in which no variant has a value is left out.
+        let mut add = |heading: &str, cell: &dyn Fn(&Means) -> Option<String>| {
+            let cells = self.variants.iter().map(|variant| cell(&variant.means));
+            if cells.clone().any(|cell| cell.is_some()) {
+                table.columns.push(heading.into());
+                table
+                    .rows
+                    .iter_mut()
+                    .zip(cells)
+                    .for_each(|(row, it)| row.push(it.unwrap_or_default()));
+            }
+        };
+        add("Elo gained", &|it| Some(ranged(it.elo, it.elo_low.zip(it.elo_high))));
+        add("Elo left", &|it| Some(ranged(it.elo_left?, it.elo_left_low.zip(it.elo_left_high))));
+        add(&format!("games to +{target}"), &|it| Some(it.games_to_target?.to_string()));
+        add(&format!("CPU s to +{target}"), &|it| {
+            Some(format!("{:.2}", it.cpu_seconds_to_target?))
+        });
+        add("CPU s", &|it| Some(format!("{:.2}", it.cpu_seconds)));
+        add("in optimiser", &|it| Some(format!("{:.1}%", 100.0 * it.optimiser_share)));
+        f.write_str(&table.text())
     }
 }

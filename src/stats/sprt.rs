@@ -35,12 +35,12 @@ pub enum Decision {
 /// A test of "the difference is `low`" against "it is `high`".
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Sprt {
-    low: f64,
-    high: f64,
-    model: Model,
+    pub(crate) low: f64,
+    pub(crate) high: f64,
+    pub(crate) model: Model,
     /// The chance of accepting `high` if `low` is true, and of the reverse.
-    alpha: f64,
-    beta: f64,
+    pub(crate) alpha: f64,
+    pub(crate) beta: f64,
 }
 
 impl Sprt {

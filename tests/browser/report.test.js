@@ -47,7 +47,9 @@ for (const [name, commands] of Object.entries(PAGES)) {
 
     const boxes = (selector) => page.$$eval(selector, (all) => all.map((it) => it.getBoundingClientRect().toJSON()));
     const { width } = PHONE.viewport;
-    assert.ok((await boxes(".chart svg")).length > 0);
+    const letters = (await boxes(".chart text")).filter(({ height }) => height > 0);
+    const sizes = letters.map((box) => box.height).sort((a, b) => a - b);
+    assert.ok(sizes[sizes.length >> 1] >= 10, "the charts' text is legible");
     assert.deepEqual((await boxes(".chart svg, th, td, dd")).filter(({ right }) => right > width), []);
     if (name === "run") assert.ok(Math.max(...(await boxes(".bar")).map((bar) => bar.width)) > width / 2);
   });

@@ -165,3 +165,80 @@ fn a_report_stays_in_its_language() {
         assert!(!is_chinese(folder));
     }
 }
+
+/// The text of a page between its tags, without its style, its charts and its date.
+fn prose(html: &str) -> String {
+    let body = html.split_once("<main>").unwrap().1.split_once("<footer>").unwrap().0;
+    let pieces = body.split('<').filter(|piece| !piece.starts_with("text "));
+    pieces.filter_map(|piece| Some(piece.split_once('>')?.1.to_owned() + " ")).collect()
+}
+
+#[test]
+fn a_chinese_page_has_every_figure_of_the_english_one_and_leaves_names_alone() {
+    let scratch = Scratch::new();
+    let variants = "[[variant]]\nname = 'Fitness'\n[[variant]]\nname = '3 games'\nga.learn = false";
+    let config = "game = 'dots:3x3'\ngames = 100\ntarget = 'nodes=40'\nsparring.nodes = [20, 40]\n\
+        curve = { points = 2, games = 8 }\nverdict = { games = 20, step_games = 8 }";
+    scratch.write("c.toml", format!("{config}\n{variants}"));
+    let told = scratch.stdout(&words("tune c.toml --out run"));
+    let sentences = told.lines().filter(|line| line.ends_with('.') && !line.starts_with("See"));
+    let page = scratch.read("run/report.html");
+    assert!(sentences.clone().count() > 0, "{told}");
+    sentences.for_each(|line| assert!(page.contains(line), "the page lacks: {line}"));
+
+    scratch.stdout(&words("compare c.toml --seeds 2 --out study"));
+    scratch.stdout(&words("match --game dots:2x2 greedy random --sprt 0,50 --out match"));
+    scratch.stdout(&words("tournament --game dots:2x2 greedy random solver --pairs 3 --out cup"));
+    for folder in ["run", "study", "match", "cup"] {
+        let [english, chinese] = ["en", "zh"].map(|lang| {
+            let path = scratch.stdout(&["report", folder, "--lang", lang]);
+            let text = prose(&scratch.read(path.trim()));
+            let digits =
+                text.split(|sign: char| !sign.is_ascii_digit()).filter(|it| !it.is_empty());
+            let mut numbers = Vec::from_iter(digits.map(String::from));
+            numbers.sort();
+            numbers
+        });
+        assert_eq!(english, chinese, "{folder}");
+    }
+    assert!(scratch.read("run/report.html").contains("40 节点"));
+    let study = scratch.read("study/report.html");
+    assert!(study.contains(">\nFitness\n<") && study.contains(">\n3 games\n<"));
+}
+
+#[test]
+fn every_picture_fits_a_journals_column() {
+    let scratch = tuned(&format!("game = 'dots:3x3'\n{SMALL}"));
+    let grid = "--grid ga.learn=true,false --grid ga.population=8,12,16 --games 60 --seeds 2";
+    scratch.stdout(&words(&format!("compare config.toml {grid} --out study")));
+    for folder in ["run", "study"] {
+        for flags in ["", "--style print --lang zh --x generation"] {
+            let line = format!("plot {folder} --size 8x6cm --format svg --out small {flags}");
+            assert_eq!(scratch.exits(0, &words(&line)).1, "", "{line}");
+        }
+    }
+    let too_large = words("plot study --size 8x6cm --format svg --font-size 14 --out small");
+    assert!(scratch.exits(0, &too_large).1.contains("text was cut to"));
+}
+
+#[test]
+fn plot_replaces_only_its_own_pictures() {
+    let scratch = tuned(&format!("game = 'dots:3x3'\n{SMALL}"));
+    let plot = "plot run --only diversity --dpi 30 --format png,pdf,svg --out";
+    let into_paper = format!("{plot} paper");
+    scratch.stdout(&words(&into_paper));
+    scratch.stdout(&words(&into_paper));
+    for extension in ["svg", "pdf", "png"] {
+        let name = format!("paper/diversity.{extension}");
+        std::fs::remove_dir_all(scratch.path("paper")).unwrap();
+        std::fs::create_dir(scratch.path("paper")).unwrap();
+        scratch.write(&name, "a drawing of my own");
+        scratch.refuses(&words(&into_paper), &[&name[6..], "not one of evoply's pictures"]);
+        assert_eq!(scratch.read(&name), "a drawing of my own");
+        assert_eq!(scratch.path("paper").read_dir().unwrap().count(), 1);
+    }
+    // An older release did not sign the pictures in a run's folder.
+    scratch.write("run/diversity.svg", "<svg/>");
+    scratch.stdout(&words(&format!("{plot} ./run")));
+    assert!(scratch.read("run/diversity.svg").contains("Diversity"));
+}

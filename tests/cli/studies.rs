@@ -177,7 +177,10 @@ fn figures_take_a_size_a_style_and_a_language() {
     assert!(outlined.contains("<path") && !outlined.contains("<text"));
     scratch.refuses(&words("plot run --font c.toml"), &["--font", "no TrueType"]);
     scratch.refuses(&words("plot run --only curve"), &["no picture"]);
-    scratch.refuses(&words("plot run --size 1x1in"), &["too little room"]);
+    scratch.refuses(
+        &words(&format!("plot run --size 1x1in --title {}", "w".repeat(999))),
+        &["too little room"],
+    );
 
     scratch.stdout(&words("compare c.toml --optimisers ga,td --seeds 2 --out study"));
     scratch.stdout(&words("match --game dots:3x3 greedy random --sprt 0,20 --out match"));

@@ -1,11 +1,12 @@
 //! `evoply plot`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::output::Output;
-use crate::base::error::{Result, refuse};
-use crate::report::chart::Look;
-use crate::report::{Abscissa, Subject};
+use crate::base::error::{Result, refuse, suggestion};
+use crate::base::files::{excerpt, fold_key, refuse_foreign, write_atomically};
+use crate::report::Subject;
+use crate::report::chart::{Look, SIGNATURE};
 use crate::tuning::run::is_claimed;
 
 /// Draw runs, a study, a match or a tournament, as PNG, SVG or PDF
@@ -23,18 +24,32 @@ pub struct Args {
     /// The pictures to draw, by their files' names [default: all]
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     only: Vec<String>,
-    /// What runs along the x axis
-    #[arg(long, value_enum, default_value_t, ignore_case = true, alias = "by")]
-    x: Abscissa,
     #[command(flatten)]
     look: Look,
 }
 
 pub fn run(args: Args, output: Output) -> Result<()> {
     let out = destination(&args.folders, args.out)?;
-    let paths =
-        Subject::read(&args.folders, &out, args.look, args.x)?.write_pictures(&args.only)?;
-    let paths: Vec<String> = paths.iter().map(|path| path.display().to_string()).collect();
+    let subject = Subject::read(&args.folders, &out, &args.look)?;
+    let charts = subject.charts(&args.look);
+    let names = Vec::from_iter(charts.iter().map(|chart| chart.0));
+    let only = Vec::from_iter(args.only.iter().map(|name| fold_key(name)));
+    if let Some(unknown) = only.iter().find(|name| !names.contains(&name.as_str())) {
+        refuse!("there is no picture `{}` here; {}", excerpt(unknown), suggestion(unknown, names));
+    }
+    let mut files = Vec::new();
+    for (name, chart) in &charts {
+        if only.is_empty() || only.iter().any(|wanted| wanted == name) {
+            files.extend(chart.files(name, &args.look)?);
+        }
+    }
+    // Nothing is written unless everything can be. A folder's own pictures need no signature.
+    let is_signed = |old: &[u8]| String::from_utf8_lossy(old).contains(SIGNATURE);
+    for (name, _) in files.iter().filter(|_| !is_own(&args.folders, &out)) {
+        refuse_foreign(&out.join(name), "one of evoply's pictures", is_signed)?;
+    }
+    files.iter().try_for_each(|(name, bytes)| write_atomically(&out.join(name), bytes))?;
+    let paths = Vec::from_iter(files.iter().map(|file| out.join(&file.0).display().to_string()));
     output.result(&serde_json::json!({"files": paths}), paths.join("\n"))
 }
 
@@ -42,9 +57,13 @@ pub fn run(args: Args, output: Output) -> Result<()> {
 pub fn destination(folders: &[PathBuf], out: Option<PathBuf>) -> Result<PathBuf> {
     let own = if let [only] = folders { Some(only) } else { None };
     let out = out.or(own.cloned()).unwrap_or_else(|| "overlay".into());
-    let is_own = own.is_some_and(|own| own.canonicalize().ok() == out.canonicalize().ok());
-    if !is_own && (is_claimed(&out) || out.join("checkpoint.json").exists()) {
+    if !is_own(folders, &out) && (is_claimed(&out) || out.join("checkpoint.json").exists()) {
         refuse!("{}: this would overwrite a run's own files; choose another --out", out.display());
     }
     Ok(out)
+}
+
+/// Whether `out` is the very folder that is drawn.
+fn is_own(folders: &[PathBuf], out: &Path) -> bool {
+    matches!(folders, [only] if only.canonicalize().ok() == out.canonicalize().ok())
 }

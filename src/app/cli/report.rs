@@ -34,7 +34,7 @@ pub fn run(args: Args, output: Output) -> Result<()> {
     refuse_foreign(&path, "one of evoply's reports", is_report)?;
     let out = path.parent().filter(|folder| *folder != "").unwrap_or(".".as_ref());
     let lang = args.lang.unwrap_or_else(|| Language::of_report(&path));
-    Subject::read(&args.folders, out, Look::speaking(lang), Default::default())?
-        .write_report(&path)?;
+    let subject = Subject::read(&args.folders, out, &Look::default())?;
+    subject.page(lang)?.write(&path)?;
     output.result(&serde_json::json!({"files": [path.to_string_lossy()]}), path.display())
 }

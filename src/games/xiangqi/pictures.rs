@@ -12,7 +12,11 @@ const PIECES: [(&str, &str); 7] = [
     ("advisor", "Advisor 仕"),
     ("king", "King 帅"),
 ];
-const PHASES: [(&str, &str); 2] = [("mg", "middle game"), ("eg", "endgame")];
+/// Each phase's key, and the captions of its values and of their change, in English and Chinese.
+const PHASES: [(&str, [[&str; 2]; 2]); 2] = [
+    ("mg", [["middle game", "中局"], ["middle game, change", "中局，变化"]]),
+    ("eg", [["endgame", "残局"], ["endgame, change", "残局，变化"]]),
+];
 
 /// The distance between the board's lines in the background.
 const PITCH: u32 = 30;
@@ -38,7 +42,7 @@ fn boards(parameters: &[Parameter], values: &[f64], changes: bool) -> Vec<HeatMa
             let scale = tables.iter().flatten().map(|entry| shown(entry).abs()).fold(1.0, f64::max);
             for (table, (_, phase)) in tables.iter().zip(PHASES).filter(|(t, _)| !t.is_empty()) {
                 let tiles = table.iter().flat_map(|entry| tiles(entry, shown(entry), scale));
-                let caption = if is_change { format!("{phase}, change") } else { phase.into() };
+                let caption = phase[usize::from(is_change)];
                 boards.push(HeatMap { piece, caption, tiles: tiles.collect() });
             }
         }
@@ -50,7 +54,7 @@ pub fn heat_maps(parameters: &[Parameter], values: &[f64]) -> Option<HeatMaps> {
     let are_tuned = parameters.iter().any(|p| p.name.starts_with("pst_") && !p.frozen);
     let maps = boards(parameters, values, are_tuned);
     (!maps.is_empty()).then_some(HeatMaps {
-        note: "From red's side, which is at the bottom.",
+        note: ["From red's side, which is at the bottom.", "红方视角，红方在下。"],
         view_box: "-19 -19 278 308",
         background: include_str!("page/heat_map.svg"),
         are_tuned,

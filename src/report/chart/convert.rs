@@ -6,8 +6,8 @@ use krilla_svg::{SurfaceExt, SvgSettings};
 use resvg::tiny_skia::{Color, Pixmap, Transform};
 use resvg::usvg::Tree;
 
-use super::cannot_draw;
 use super::look::{INCH, POINT};
+use super::{SIGNATURE, cannot_draw};
 use crate::base::error::{Result, refuse};
 
 const MOST_PIXELS: f32 = 2e8;
@@ -38,6 +38,7 @@ fn encode(pixels: &Pixmap, dpi: f64) -> Result<Vec<u8>, png::EncodingError> {
     }));
     encoder.set_deflate_compression(png::DeflateCompression::Level(2));
     encoder.set_filter(png::Filter::Up);
+    encoder.add_text_chunk("Software".into(), SIGNATURE.into())?;
     let mut writer = encoder.write_header()?;
     writer.write_image_data(pixels.data()).and_then(|()| writer.finish())?;
     Ok(file)
@@ -47,6 +48,7 @@ pub fn pdf(tree: &Tree) -> Result<Vec<u8>> {
     let [width, height] = [tree.size().width(), tree.size().height()].map(|it| it / POINT as f32);
     let size = Size::from_wh(width, height).expect("a parsed SVG has a positive size");
     let mut document = krilla::Document::new();
+    document.set_metadata(krilla::metadata::Metadata::new().creator(SIGNATURE.into()));
     let mut page = document.start_page_with(PageSettings::new(size));
     page.surface().draw_svg(tree, size, SvgSettings::default());
     page.finish();

@@ -6,8 +6,30 @@ use crate::report::language::Language;
 /// Lengths are in CSS pixels, of which an inch has so many.
 pub const INCH: f64 = 96.0;
 pub const POINT: f64 = INCH / 72.0;
-/// The size of the ticks' labels, in points, before any zoom.
-const USUAL_POINTS: f64 = 8.25;
+/// The size of the ticks' labels in points, unless a picture is zoomed.
+pub const USUAL_POINTS: f64 = 8.25;
+
+/// What runs along a picture's x axis.
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+pub enum Abscissa {
+    #[default]
+    Games,
+    #[value(alias = "generations")]
+    Generation,
+    /// CPU seconds of tuning
+    #[value(alias = "cpu-time", alias = "cpu_time", alias = "cpu_seconds", alias = "time")]
+    Cpu,
+}
+
+impl Abscissa {
+    pub fn of(self, games: u64, generation: u64, cpu_seconds: f64) -> f64 {
+        [games as f64, generation as f64, cpu_seconds][self as usize]
+    }
+
+    pub fn label(self, lang: Language) -> String {
+        [lang.tuning_games(), lang.generation(), lang.cpu_seconds()][self as usize].clone()
+    }
+}
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Format {
@@ -29,6 +51,9 @@ enum Medium {
 #[derive(Clone, Default, clap::Args)]
 #[command(next_help_heading = "Look")]
 pub struct Look {
+    /// What runs along the x axis
+    #[arg(long, value_enum, default_value_t, ignore_case = true, alias = "by")]
+    pub x: Abscissa,
     /// [default: png,svg]
     #[arg(long, value_name = "A,B", value_delimiter = ',', ignore_case = true)]
     format: Vec<Format>,
@@ -43,9 +68,9 @@ pub struct Look {
     /// A font file, or the name of an installed family
     #[arg(long, value_name = "FILE|NAME")]
     pub(super) font: Option<String>,
-    /// Of the axes' labels; lines and marks grow with it [default: 8.25]
+    /// Of the axes' labels; lines and marks grow with it [default: 8.25, or less to fit]
     #[arg(long, value_name = "POINTS", value_parser = points)]
-    font_size: Option<f64>,
+    pub(super) font_size: Option<f64>,
     #[arg(long, value_name = "TEXT")]
     title: Option<String>,
     #[arg(long, value_name = "TEXT", alias = "xlabel")]
@@ -82,32 +107,26 @@ impl Look {
         self.size.is_some() || self.font_size.is_some()
     }
 
-    pub(super) fn zoom(&self) -> f64 {
-        self.font_size.map_or(1.0, |points| points / USUAL_POINTS)
+    /// How many small panels have room beside a title and a legend.
+    pub fn room_for_panels(&self) -> usize {
+        let room =
+            |[width, height]: [f64; 2]| (width / 95.0).floor() * ((height - 60.0) / 65.0).floor();
+        self.size.map_or(usize::MAX, |size| room(size).max(1.0) as usize)
     }
 
+    /// The chart with the user's words in the place of evoply's.
     pub(super) fn reworded(&self, chart: &Chart) -> Chart {
-        // XML cannot hold these characters, even escaped.
-        let is_illegal = |sign: char| sign.is_control() || matches!(sign, '\u{fffe}' | '\u{ffff}');
-        let say = |text: &mut String| *text = self.lang.say(text).replace(is_illegal, " ");
-        let given = |text: &Option<String>| Some(text.as_ref()?.replace(is_illegal, " "));
         let mut chart = chart.clone();
         if self.is_print() {
             (chart.title, chart.note) = Default::default();
         }
-        [&mut chart.title, &mut chart.note].into_iter().for_each(say);
-        chart.title = given(&self.title).unwrap_or(chart.title);
+        chart.title = self.title.clone().unwrap_or(chart.title);
         for (index, panel) in chart.panels.iter_mut().enumerate() {
-            let labels = panel.series.iter_mut().map(|series| &mut series.label);
-            let steps = panel.steps.iter_mut().map(|step| &mut step.1);
-            let names = panel.categories.iter_mut().chain(&mut panel.rows);
-            let own = [&mut panel.title, &mut panel.x_label, &mut panel.y_label];
-            own.into_iter().chain(labels).chain(steps).chain(names).for_each(say);
-            if let Some(label) = given(&self.x_label).filter(|_| !panel.x_label.is_empty()) {
-                panel.x_label = label;
+            if let Some(label) = self.x_label.as_ref().filter(|_| !panel.x_label.is_empty()) {
+                panel.x_label = label.clone();
             }
-            if let Some(label) = given(&self.y_label).filter(|_| index == 0) {
-                panel.y_label = label;
+            if let Some(label) = self.y_label.as_ref().filter(|_| index == 0) {
+                panel.y_label = label.clone();
             }
         }
         chart

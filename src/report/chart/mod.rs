@@ -11,20 +11,24 @@ mod plot;
 mod text;
 mod theme;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-pub use look::Look;
+pub use look::{Abscissa, Look};
 use plotters::coord::Shift;
 use plotters::prelude::{DrawingArea, DrawingAreaErrorKind, SVGBackend};
 
 use self::fonts::Fonts;
 use self::look::Format;
+use super::language::Language;
 use crate::base::error::{Error, Result};
 use crate::base::files::write_atomically;
 
 /// plotters rounds every length to a whole unit, so curves are smooth only if a unit is small.
 /// All lengths, including the widths of lines and the radii of marks, are in these units.
 const PIXEL: i32 = 10;
+
+/// Every picture's file holds this text, so that `plot` can tell its own files from a user's.
+pub const SIGNATURE: &str = "Drawn by evoply";
 
 type Area<'a, Coordinates = Shift> = DrawingArea<SVGBackend<'a>, Coordinates>;
 
@@ -104,8 +108,25 @@ pub struct Panel {
 }
 
 impl Panel {
-    pub fn new(x_label: &str, y_label: &str, series: Vec<Series>) -> Self {
+    pub fn new(
+        x_label: impl Into<String>,
+        y_label: impl Into<String>,
+        series: Vec<Series>,
+    ) -> Self {
         Self { x_label: x_label.into(), y_label: y_label.into(), series, ..Self::default() }
+    }
+
+    pub fn wide(x_label: impl Into<String>, y_label: impl Into<String>, all: Vec<Series>) -> Self {
+        Self { wide: true, ..Self::new(x_label, y_label, all) }
+    }
+
+    /// Another panel with the same x axis.
+    pub fn with(&self, y_label: impl Into<String>, series: Vec<Series>) -> Self {
+        Self { y_label: y_label.into(), series, ..self.clone() }
+    }
+
+    pub fn over_zero(self) -> Self {
+        Self { baseline: Some(0.0), ..self }
     }
 
     /// Where a point's interval begins and ends.
@@ -129,28 +150,38 @@ impl Chart {
         Self { title: title.into(), note: note.into(), panels }
     }
 
-    pub fn svg(&self, look: &Look) -> Result<String> {
-        layout::svg(&look.reworded(self), look, &Fonts::new(look.font.as_deref())?)
+    /// Two SVG elements, of which a page's style shows the second on a phone and else the first.
+    pub fn for_page(&self, lang: Language) -> Result<String> {
+        let (fonts, look) = (Fonts::new(None)?, Look::speaking(lang));
+        let svg = |width| layout::svg(&look.reworded(self), &look, &fonts, width);
+        Ok(svg(layout::USUAL_WIDTH)? + &svg(layout::PHONE_WIDTH)?)
     }
 
-    /// Writes `NAME.png` and `NAME.svg`, or the formats of `look`, and returns their paths.
-    pub fn write(&self, folder: &Path, name: &str, look: &Look) -> Result<Vec<PathBuf>> {
+    /// The name and the content of a file for each format of `look`.
+    pub fn files(&self, name: &str, look: &Look) -> Result<Vec<(String, Vec<u8>)>> {
         let fonts = Fonts::new(look.font.as_deref())?;
-        let svg = layout::svg(&look.reworded(self), look, &fonts)?;
-        let write = |format: &Format| {
+        let svg = layout::svg(&look.reworded(self), look, &fonts, layout::USUAL_WIDTH)
+            .map_err(|error| error.at(name))?;
+        let signed = |svg: &str| svg.replacen('>', &format!("><!-- {SIGNATURE} -->"), 1).into();
+        let file = |format: &Format| {
             let (extension, bytes) = match format {
                 Format::Png => ("png", convert::png(&fonts.typeset(&svg)?, look.dpi())?),
                 Format::Pdf => ("pdf", convert::pdf(&fonts.typeset(&svg)?)?),
                 // A reader may lack the user's font, so its text is written as outlines.
                 Format::Svg if look.font.is_some() => {
-                    ("svg", fonts.typeset(&svg)?.to_string(&Default::default()).into_bytes())
+                    ("svg", signed(&fonts.typeset(&svg)?.to_string(&Default::default())))
                 }
-                Format::Svg => ("svg", svg.clone().into_bytes()),
+                Format::Svg => ("svg", signed(&svg)),
             };
-            let path = folder.join(format!("{name}.{extension}"));
-            write_atomically(&path, &bytes).map(|()| path)
+            Ok((format!("{name}.{extension}"), bytes))
         };
-        look.formats().iter().map(write).collect()
+        look.formats().iter().map(file).collect()
+    }
+
+    /// Writes into a folder of evoply's own, where nothing of a user's can be in the way.
+    pub fn write(&self, folder: &Path, name: &str, look: &Look) -> Result<()> {
+        let files = self.files(name, look)?;
+        files.iter().try_for_each(|(name, bytes)| write_atomically(&folder.join(name), bytes))
     }
 }
 

@@ -8,19 +8,20 @@ use super::plot::Plot;
 use super::text::{LEGIBLE, LINE, Pen};
 use super::theme::Theme;
 use super::{Area, PIXEL, Panel};
-use crate::base::error::{Result, refuse};
+use crate::base::error::Result;
 
 const TICK: i32 = 3 * PIXEL;
 /// The least distance between two labels.
 const GAP: i32 = 6 * PIXEL;
-const SMALLEST_PLOT: i32 = 20 * PIXEL;
+pub const SMALLEST_PLOT: i32 = 25 * PIXEL;
 
-pub fn draw(area: &Area, panel: &Panel, theme: &Theme) -> Result<()> {
+/// Returns the shorter side of the plot, which is left undrawn if that is too short.
+pub fn draw(area: &Area, panel: &Panel, theme: &Theme) -> Result<i32> {
     let (small, width) = (theme.small(), area.dim_in_pixel().0 as i32);
     let mut area = caption(area, &panel.title, theme.heading())?;
     let points = panel.series.iter().flat_map(|series| &series.points).filter(|it| it.is_finite());
     if points.clone().next().is_none() && panel.cells.is_empty() {
-        return small.paragraph(&area, &theme.look.lang.say("nothing measured")).map(drop);
+        return small.paragraph(&area, &theme.look.lang.nothing_measured()).map(|_| i32::MAX);
     }
     let stands_upright = small.width(&panel.y_label) < area.dim_in_pixel().1 as i32 - 3 * LINE;
     let (flat_label, y_label) =
@@ -63,11 +64,9 @@ pub fn draw(area: &Area, panel: &Panel, theme: &Theme) -> Result<()> {
     let turned = small.shrunk(widest, height / 2);
     let turned = turned.shrunk(turned.size, x.pitch(length));
     let below = 2 * TICK + if is_turned { turned.widest(&x.labels) } else { small.size };
-    if theme.look.is_resized() && length.min(height - below) < SMALLEST_PLOT {
-        refuse!(
-            "the panels have too little room; give a larger --size or a smaller --font-size, or \
-             choose another picture with --only"
-        );
+    let shorter_side = length.min(height - below);
+    if theme.look.is_resized() && shorter_side < SMALLEST_PLOT {
+        return Ok(shorter_side);
     }
 
     let mut chart = ChartBuilder::on(&area)
@@ -100,7 +99,7 @@ pub fn draw(area: &Area, panel: &Panel, theme: &Theme) -> Result<()> {
         let tick = EmptyElement::at((place as f64, y.range.start));
         chart.plotting_area().draw(&(tick + Text::new(name.clone(), (0, 2 * TICK), style)))?;
     }
-    Plot { area: chart.plotting_area(), x, y, panel, theme }.draw()
+    Plot { area: chart.plotting_area(), x, y, panel, theme }.draw().map(|()| shorter_side)
 }
 
 /// A long caption shrinks a little, then wraps, and shrinks again rather than pass three lines.

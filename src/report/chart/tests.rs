@@ -5,7 +5,8 @@ use resvg::usvg::{Group, Node, Rect, Tree};
 use super::*;
 
 fn typeset(chart: &Chart, look: &Look) -> Tree {
-    Fonts::new(None).unwrap().typeset(&chart.svg(look).unwrap()).unwrap()
+    let fonts = Fonts::new(None).unwrap();
+    fonts.typeset(&layout::svg(chart, look, &fonts, layout::USUAL_WIDTH).unwrap()).unwrap()
 }
 
 /// Each text, with the box around its ink.
@@ -30,7 +31,8 @@ fn labels_stay_text_and_odd_numbers_are_survived() {
         let panel = Panel::new("x", "y", vec![Series::line(label, points)]);
         let chart = Chart::new("t", "", vec![panel, Panel::default()]);
 
-        let (svg, tree) = (chart.svg(&Look::default()).unwrap(), typeset(&chart, &Look::default()));
+        let (svg, tree) =
+            (chart.for_page(Language::En).unwrap(), typeset(&chart, &Look::default()));
         assert!(!svg.contains("<b>") && !svg.contains("NaN"));
         assert!(texts(tree.root()).iter().any(|text| text.0 == label.replace('\u{1}', "")));
         assert!(convert::png(&tree, 20.0).is_ok() && convert::pdf(&tree).is_ok());
