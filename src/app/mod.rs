@@ -6,5 +6,4 @@ mod board;
 pub mod cli;
 
 mod engine;
-mod experiment;
 pub mod library;

@@ -21,6 +21,8 @@ pub struct Progress {
     pub status: String,
     /// When the work ends, if time decides that and not the number of games.
     pub deadline: Option<Instant>,
+    /// How many times as long the games that are left will take, on average, as the present ones.
+    pub slowdown: f64,
     done: u64,
     total: u64,
     /// Whether the total is only an estimate.
@@ -41,6 +43,7 @@ impl Progress {
             bar,
             status: status.into(),
             deadline: None,
+            slowdown: 1.0,
             done,
             total,
             is_guess: false,
@@ -91,8 +94,8 @@ impl Progress {
         };
         if self.done > self.since.1 {
             let pace = (self.done - self.since.1) as f64 / self.since.0.elapsed().as_secs_f64();
-            let left =
-                Duration::try_from_secs_f64(self.total.saturating_sub(self.done) as f64 / pace);
+            let games_left = self.total.saturating_sub(self.done) as f64;
+            let left = Duration::try_from_secs_f64(self.slowdown * games_left / pace);
             line +=
                 &format!(", {pace:.0} games/s, {} left", HumanDuration(left.unwrap_or_default()));
         }

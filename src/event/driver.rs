@@ -4,304 +4,322 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::journal::{Journal, Row};
-use super::standings::{Meeting, Standings};
+use serde_json::json;
+
+use super::standings::Standings;
 use super::terms::{Kind, MOST_PAIRS, Terms};
 use super::whereabouts;
 use crate::base::digest::sha256;
-use crate::base::error::{Error, Result, refuse};
-use crate::base::files::{CheckedFile, remove_drafts};
+use crate::base::error::{Error, Result, refuse, suggestion};
+use crate::base::files::{FORMAT, excerpt};
+use crate::base::folder::{Rebuild, WorkFolder, refuse_used};
 use crate::base::progress::{Progress, warn};
 use crate::base::seed::Seed;
 use crate::games::{History, record_files};
 use crate::play::arena::{
-    Arena, Entrant, FaultLimits, FaultWatch, Match, Openings, Pool, Recording, Setup,
+    Arena, Entrant, FaultLimits, FaultWatch, GamesFile, Journal, Match, Openings, Pool, Setup,
 };
-use crate::play::player::{GameType, PlayerKind, anchored};
+use crate::play::player::{GameType, Limit, PlayerKind, PlayerSpec, anchored};
 use crate::tuning::config::parse_player;
-use crate::tuning::run::{Lock, refuse_used};
 
-const CHECKSUMS: &str = "games.checksums";
 const MOST_PLAYERS: usize = 200;
 /// How often the journal is forced to disk, and the report redrawn.
 const REDRAW: Duration = Duration::from_secs(60);
-/// The most pairs that are planned at once. Cores idle only at the end of such a block.
-const BLOCK: usize = 10_000;
+/// The first time comes sooner, since until then an extended event's page says that it is finished.
+const FIRST_REDRAW: Duration = Duration::from_secs(1);
+
+/// What `resume` is asked to change.
+pub struct Changes<'a> {
+    /// A new length, in pairs for each two who meet or in games for all.
+    pub pairs: Option<u64>,
+    pub games: Option<u64>,
+    pub joining: &'a [String],
+    /// By their names.
+    pub leaving: &'a [String],
+    pub anchors: &'a [String],
+    /// Whether the players' programs and weights may have changed.
+    pub rebuilt: bool,
+}
 
 pub struct Event {
-    pub standings: Standings,
+    terms: Terms,
+    journal: Journal,
     setup: Arc<Setup>,
     openings: Openings,
-    recording: Option<Recording>,
-    store: Option<(PathBuf, Journal, Lock)>,
+    folder: Option<PathBuf>,
+    owner: Option<WorkFolder>,
 }
 
 impl Event {
     /// Tries the players, and claims the folder if there is one.
-    pub fn create(mut terms: Terms, folder: Option<&Path>) -> Result<Self> {
+    pub fn create(terms: Terms, folder: Option<&Path>) -> Result<Self> {
         folder.map_or(Ok(()), refuse_used)?;
-        let typed = std::mem::take(&mut terms.players);
-        let (game_type, setup, openings) = prepare(&mut terms, &typed)?;
-        record_files::to_text(&History::new(game_type.start()).into(), terms.record_format)?;
-        if let Some(path) =
-            terms.record.as_ref().filter(|path| path.metadata().is_ok_and(|it| it.len() > 0))
+        let (joining, directory) = (terms.players.clone(), terms.directory.clone());
+        let mut terms = Terms { format: FORMAT, players: Vec::new(), ..terms };
+        admit(&mut terms, &joining, &directory)?;
+        let (mut event, game_type) = Self::prepare(terms, Journal::default())?;
+        let Terms { record, record_format, kind, .. } = &mut event.terms;
+        record_files::to_text(&History::new(game_type.start()).into(), *record_format)?;
+        if let Some(path) = record.as_ref().filter(|it| it.metadata().is_ok_and(|it| it.len() > 0))
         {
             return Err(Error::input("exists already; remove it or name a new file").in_file(path));
         }
-        let lock = folder.map(Lock::on_new).transpose()?;
-        // A file that cannot be made must fail while the folder can still be used again.
-        let mut file = terms.record.as_deref().map(CheckedFile::open).transpose()?;
-        let mut store = None;
-        if let Some((folder, lock)) = folder.zip(lock) {
-            terms.record.get_or_insert(Recording::file_name("games", &game_type).into());
-            whereabouts::settle(&mut terms, folder)?;
-            terms.write(folder)?;
-            store = Some((folder.into(), Journal::open(folder, 0)?, lock));
-            file = resume_games(&terms, folder, 0)?;
-            whereabouts::keep_weights(&terms, folder)?;
+        let Some(folder) = folder else {
+            return event.save_games(&game_type).map(|()| event);
+        };
+        if !matches!(kind, Kind::Experiment { .. }) {
+            record.get_or_insert(GamesFile::usual_name("games", &game_type).into());
         }
-        let recording = file.map(|file| Recording::new(file, &game_type, terms.record_format));
-        Ok(Self { standings: Standings::new(terms), setup, openings, recording, store })
+        let (owner, ()) = WorkFolder::claim(folder, || {
+            whereabouts::settle(&mut event.terms, folder)?;
+            event.terms.write(folder)?;
+            event.store_in(folder, &game_type)
+        })?;
+        Ok(Self { owner: Some(owner), ..event })
     }
 
-    /// Opens a stopped or finished event. `change` may edit its terms, and `joining` are new players.
-    pub fn resume(
-        folder: &Path,
-        joining: &[String],
-        rebuilt: bool,
-        change: impl FnOnce(&mut Terms),
-    ) -> Result<Self> {
-        let lock = Lock::on(folder)?;
-        remove_drafts(folder);
+    /// Opens a stopped or finished event. Nothing is written unless it can go on.
+    pub fn resume(folder: &Path, changes: &Changes) -> Result<Self> {
+        let owner = WorkFolder::open(folder)?;
         let mut terms = Terms::read(folder)?;
         whereabouts::follow_move(&mut terms, folder)?;
-        let before = terms.clone();
-        let (game_type, setup, openings) = prepare(&mut terms, joining)?;
-        change(&mut terms);
-        terms.anchor.iter().try_for_each(|anchor| anchor.among(&terms.names).map(drop))?;
-        let found = terms.record.as_ref().and_then(|path| folder.join(path).metadata().ok());
-        let (mut standings, mut recorded) = (Standings::new(terms), 0);
-        let length = Journal::replay(folder, |row, is_last| {
-            // A kill between a pair's line and its games leaves the file inside that pair.
-            let [start, end] = row.bytes.unwrap_or_default();
-            let is_torn =
-                is_last && found.as_ref().is_some_and(|it| (start..end).contains(&it.len()));
-            recorded = if is_torn { start } else { end };
-            if is_torn { Ok(false) } else { standings.add(row).map(|()| true) }
-        })?;
-        let (games, most) =
-            (standings.games(), standings.meetings.iter().map(Meeting::pairs).max());
-        let terms = &mut standings.terms;
-        if let Some(played) = most.filter(|&played| played > terms.pairs) {
+        let games = terms.record.as_ref().map(|path| folder.join(path));
+        let has_games = games.as_ref().is_some_and(|it| it.metadata().is_ok_and(|it| it.len() > 0));
+        if has_games && !Journal::is_in(folder) {
+            refuse!("{}: pairs.jsonl is missing; restore a copy", folder.display());
+        }
+        let journal = Journal::read(folder, games.as_deref())?;
+        let earlier = Standings { terms: &terms, journal: &journal, folder: None };
+        let (after_games, is_decided) = (earlier.games(), earlier.decision().is_some());
+        let longest = earlier.meetings().map(|(_, tally)| tally.played()).max().unwrap_or(0);
+
+        admit(&mut terms, changes.joining, &std::env::current_dir().map_err(Error::input)?)?;
+        changes.leaving.iter().try_for_each(|name| dismiss(&mut terms, name))?;
+        let shared_out = changes.games.map(|it| (it / 2).div_ceil(terms.meetings().len() as u64));
+        if let Some(pairs) = changes.pairs.or(shared_out) {
+            (terms.pairs, terms.plays_on) = (pairs.min(MOST_PAIRS), is_decided);
+        }
+        if longest > terms.pairs {
+            let (folder, noun) = (folder.display(), terms.noun());
             refuse!(
-                "{}: {played} pairs have been played already; give the number for the whole {}",
-                folder.display(),
-                terms.noun()
+                "{folder}: {longest} pairs have been played already; give the number for the whole {noun}"
             );
         }
-        for index in (0..before.digests.len())
-            .filter(|&at| terms.digests.get(at) != Some(&before.digests[at]))
-        {
-            let Some(name) = index.checked_sub(1).and_then(|player| terms.names.get(player)) else {
-                refuse!(
-                    "{}: the openings have changed; change them back, or start again",
-                    folder.display()
-                );
-            };
-            if !rebuilt {
-                refuse!(
-                    "{}: the program, options or weights of `{name}` have changed; change that back, go on with `evoply resume --rebuilt`, or start again",
-                    folder.display()
-                );
-            }
-            terms.rebuilds.push(format!("`{name}` changed after {games} games"));
+        if !changes.anchors.is_empty() {
+            terms.anchors = changes.anchors.into();
         }
-        let file = resume_games(terms, folder, recorded)?;
-        let recording = file.map(|file| Recording::new(file, &game_type, terms.record_format));
-        terms.write(folder)?;
-        whereabouts::keep_weights(terms, folder)?;
-        let journal = Journal::open(folder, length)?;
-        Ok(Self {
-            standings,
-            setup,
-            openings,
-            recording,
-            store: Some((folder.into(), journal, lock)),
+        let before = terms.fingerprint.clone();
+        let (mut event, game_type) = Self::prepare(terms, journal)?;
+        let place = |_: &str, error: Error| error.in_file(folder);
+        let rebuilt = before.changes(&event.terms.fingerprint, changes.rebuilt, &place)?;
+        event.terms.rebuilds.extend(rebuilt.into_iter().map(|what| Rebuild { what, after_games }));
+        event.store_in(folder, &game_type)?;
+        event.terms.write(folder)?;
+        Ok(Self { owner: Some(owner), ..event })
+    }
+
+    /// Tries all players, and fills in what the terms keep of them.
+    fn prepare(mut terms: Terms, journal: Journal) -> Result<(Self, GameType)> {
+        Standings { terms: &terms, journal: &journal, folder: None }
+            .results()
+            .anchored_players()?;
+        let game_type = GameType::named(&terms.game)?;
+        let players = (0..terms.players.len()).map(|number| player(&terms, number, &game_type));
+        let mut players: Vec<_> = players.collect::<Result<_>>()?;
+        let (file, plies) = (terms.openings.as_deref(), terms.opening_plies);
+        let openings =
+            Openings::choose(file, &game_type, &players, plies, seed(&terms), &mut warn)?;
+        let listed = sha256(json!(openings.listed(Pool::All)).to_string());
+        terms.fingerprint.files.insert("openings".into(), listed);
+        for (number, player) in players.iter_mut().enumerate() {
+            if !terms.dropped.contains(&number) {
+                let name = terms.names[number].clone();
+                terms.fingerprint.programs.insert(name, digest(player)?);
+                game_type.try_engine(player, &[], player.limit, &mut warn)?;
+            }
+        }
+        terms.is_repeatable = players.iter().all(|player| player.limit.is_repeatable());
+        terms.game = game_type.name();
+        let setup = Setup::board(game_type.clone(), players, terms.adjudication);
+        Ok((Self { terms, journal, setup, openings, folder: None, owner: None }, game_type))
+    }
+
+    fn store_in(&mut self, folder: &Path, game_type: &GameType) -> Result<()> {
+        self.folder = Some(folder.into());
+        self.save_games(game_type)?;
+        self.journal.write_to(folder)?;
+        whereabouts::keep_weights(&self.terms, folder)
+    }
+
+    fn save_games(&mut self, game_type: &GameType) -> Result<()> {
+        let Some(record) = &self.terms.record else { return Ok(()) };
+        self.journal.save_games_to(GamesFile {
+            path: self.folder.clone().unwrap_or_default().join(record),
+            checksums: self.folder.as_ref().map(|folder| folder.join("games.checksums")),
+            game_type: game_type.clone(),
+            format: self.terms.record_format,
+            is_timed: true,
         })
     }
 
-    /// Plays what is left. `draw` writes the folder's report.
-    pub fn play(
-        &mut self,
-        arena: &mut Arena,
-        draw: fn(&Standings, &Path) -> Result<()>,
-    ) -> Result<()> {
-        let Self { standings, setup, openings, recording, store } = self;
-        let (terms, meetings) = (standings.terms.clone(), standings.meetings.len());
-        let contest = |(index, meeting): (usize, &Meeting)| Match {
-            entrants: meeting.between.map(|player| Entrant {
-                player,
-                limit: setup.players()[player].limit,
-                weights: None,
-            }),
-            // The first has the seed of a match alone.
-            seed: if index == 0 { seed(&terms) } else { seed(&terms).index(index as u64) },
-            keep_moves: recording.is_some(),
-            ..Match::between(setup, openings, terms.pairs, Seed(0))
-        };
-        let contests = Vec::from_iter(standings.meetings.iter().enumerate().map(contest));
-        let mut progress =
-            Progress::new(terms.noun(), standings.games(), 2 * terms.pairs * meetings as u64);
-        let (mut watch, mut drawn) = (FaultWatch::default(), Instant::now());
-        loop {
-            for (meeting, contest) in standings.meetings.iter_mut().zip(&contests) {
-                meeting.tally.ran_out =
-                    contest.is_exhausted(&meeting.tally) && meeting.pairs() < terms.pairs;
-            }
-            let block = next_block(standings);
-            if block.is_empty() {
-                return Ok(());
-            }
-            let job = |number: usize| contests[block[number].0].job(block[number].1 as usize);
-            arena.play(setup, block.len(), &job, &mut |number, result| {
-                let (index, pair) = block[number];
-                let (meeting, mut text) = (&standings.meetings[index], String::new());
-                let (mut row, names) =
-                    (Row::new(meeting.between, pair, &result), standings.names_of(meeting));
-                if let Some(recording) = recording {
-                    text = recording.text(terms.noun(), pair + 1, names, &result.transcripts)?;
-                    let start = recording.file.length;
-                    row.bytes = Some([start, start + text.len() as u64]);
-                }
-                store.iter_mut().try_for_each(|store| store.1.append(&row))?;
-                recording.iter_mut().try_for_each(|recording| recording.file.append(&text))?;
-                for fault in &result.faults {
-                    progress.note(&format!("warning: {}: {fault}", names[fault.entrant]));
-                }
-                standings.add(row)?;
-                progress.advance_with(2, |progress| describe(standings, progress));
-                if let Some((folder, journal, _)) =
-                    store.as_ref().filter(|_| drawn.elapsed() > REDRAW)
-                {
-                    recording.iter().try_for_each(|recording| recording.file.sync())?;
-                    journal.sync().and_then(|()| draw(standings, folder))?;
-                    drawn = Instant::now();
-                }
-                watch.count_pair(&result.faults, FaultLimits::default())?;
-                Ok(!standings.is_decided()
-                    && !contests[index].is_exhausted(&standings.meetings[index].tally))
-            })?;
-        }
+    pub fn standings(&self) -> Standings<'_> {
+        Standings { terms: &self.terms, journal: &self.journal, folder: self.folder.as_deref() }
     }
 
-    /// Gives up the folder, if there is one, and returns it.
-    pub fn close(self) -> Result<(Standings, Option<PathBuf>)> {
-        if let Some((_, journal, _)) = &self.store {
-            self.recording.iter().try_for_each(|recording| recording.file.sync())?;
-            journal.sync()?;
-        }
-        Ok((self.standings, self.store.map(|store| store.0)))
+    /// Plays what is left, and gives up the folder. `draw` writes its report now and then.
+    pub fn play(&mut self, arena: &mut Arena, draw: fn(Standings) -> Result<()>) -> Result<()> {
+        let played = self.play_matches(arena, draw).and(self.journal.sync());
+        self.owner = None;
+        played
     }
+
+    fn play_matches(&mut self, arena: &mut Arena, draw: fn(Standings) -> Result<()>) -> Result<()> {
+        let done = self.standings().games();
+        let Self { terms, journal, setup, openings, folder, .. } = self;
+        let mut matches = matches(terms, setup, openings);
+        let mut progress =
+            Progress::new(terms.noun(), done, 2 * terms.pairs * matches.len() as u64);
+        let (mut faults, mut redraw_due) =
+            (vec![FaultWatch::default(); terms.players.len()], Instant::now() + FIRST_REDRAW);
+        loop {
+            let mut faulty = None;
+            journal.play(arena, &matches, &mut |journal, contest, result| {
+                let standings = Standings { terms, journal, folder: folder.as_deref() };
+                progress.advance_with(2, |progress| describe(standings, progress));
+                if Instant::now() > redraw_due {
+                    journal.sync().and_then(|()| draw(standings))?;
+                    redraw_due = Instant::now() + REDRAW;
+                }
+                for (side, &Entrant { player, .. }) in contest.entrants.iter().enumerate() {
+                    let (name, mut own) = (&terms.names[player], result.faults.clone());
+                    own.retain(|fault| fault.entrant == side);
+                    own.iter()
+                        .for_each(|fault| progress.note(&format!("warning: {name}: {fault}")));
+                    if let Err(error) = faults[player].count_pair(&own, FaultLimits::default()) {
+                        faulty = Some((player, error.at(name)));
+                    }
+                }
+                Ok(faulty.is_none())
+            })?;
+            // In a tournament, one faulty player is no reason to stop the others.
+            let Some((player, error)) = faulty else { return Ok(()) };
+            matches.retain(|contest| contest.entrants.iter().all(|it| it.player != player));
+            if matches.is_empty() || !terms.is_tournament() {
+                return Err(error);
+            }
+            let name = &terms.names[player];
+            progress.note(&format!(
+                "warning: {error}\nThe others go on without `{name}`. `evoply resume` gives it another chance, or with --drop leaves it out"
+            ));
+        }
+    }
+}
+
+/// Adds players, whose relative paths start from `directory`.
+fn admit(terms: &mut Terms, joining: &[String], directory: &Path) -> Result<()> {
+    if terms.is_tournament() && terms.players.len() + joining.len() > MOST_PLAYERS {
+        refuse!("at most {MOST_PLAYERS} players can take part");
+    }
+    let game_type = GameType::named(&terms.game)?;
+    for text in joining {
+        let given = parse_player(text, &game_type, directory)?.name;
+        let must_differ = terms.is_tournament() || given.is_some() && terms.kind == Kind::Match;
+        let name = given.unwrap_or_else(|| text.trim().into());
+        if must_differ && terms.names.contains(&name) {
+            refuse!("two players are called `{name}`; give one another with ,name=");
+        }
+        terms.names.push(name);
+        terms.players.push(anchored(text.trim(), directory));
+    }
+    Ok(())
+}
+
+fn dismiss(terms: &mut Terms, name: &str) -> Result<()> {
+    let Some(player) = terms.names.iter().position(|own| own == name.trim()) else {
+        let remedy = suggestion(name, terms.names.iter().map(String::as_str));
+        refuse!("--drop: no player is called `{}`; {remedy}", excerpt(name));
+    };
+    if !terms.dropped.contains(&player) {
+        terms.dropped.push(player);
+    }
+    if terms.meetings().is_empty() {
+        refuse!("without `{name}` no two players would meet; keep it, or --add another");
+    }
+    Ok(())
+}
+
+fn player(terms: &Terms, number: usize, game_type: &GameType) -> Result<PlayerSpec> {
+    // A dropped player keeps its number, but its program may be gone.
+    let text = if terms.dropped.contains(&number) { "random" } else { &terms.players[number] };
+    let mut player = parse_player(text, game_type, &terms.directory)?;
+    // An engine's text must hold a limit already, so an experiment replaces that here.
+    if let (Kind::Experiment { cells, .. }, PlayerKind::Outside(_)) = (&terms.kind, &player.kind)
+        && let Some((key, value)) = cells.get(number / 2).and_then(|cell| cell.setting.as_ref())
+    {
+        player.limit = Limit::counted(key, *value).unwrap_or(player.limit);
+    }
+    Ok(player)
+}
+
+/// Of all that decides how a player plays.
+fn digest(player: &PlayerSpec) -> Result<String> {
+    let options = match &player.kind {
+        PlayerKind::Outside(engine) => Some(&engine.options),
+        _ => None,
+    };
+    let weights = player.weights.iter().flatten().chain(player.fixed.iter().map(|it| &it.start));
+    // A later version may add weights, which change nothing at zero.
+    let weights = Vec::from_iter(weights.enumerate().filter(|(_, weight)| **weight != 0.0));
+    let programs = Setup::programs_of(player)?;
+    Ok(sha256(json!([programs, options, weights, player.network, player.limit]).to_string()))
 }
 
 fn seed(terms: &Terms) -> Seed {
     Seed(terms.seed).purpose("match")
 }
 
-/// The games file, cut back to so many bytes.
-fn resume_games(terms: &Terms, folder: &Path, length: u64) -> Result<Option<CheckedFile>> {
-    let open = |path| CheckedFile::resume(&folder.join(path), &folder.join(CHECKSUMS), length);
-    terms.record.as_ref().map(open).transpose()
-}
-
-/// Adds the `joining` players, tries all, and fills in what the terms keep of them.
-fn prepare(terms: &mut Terms, joining: &[String]) -> Result<(GameType, Arc<Setup>, Openings)> {
-    if terms.players.len() + joining.len() > MOST_PLAYERS {
-        refuse!("at most {MOST_PLAYERS} players can take part");
-    }
-    let (game_type, here) =
-        (GameType::named(&terms.game)?, std::env::current_dir().map_err(Error::input)?);
-    let mut players: Vec<_> = terms
-        .players
-        .iter()
-        .map(|text| parse_player(text, &game_type, &terms.directory))
-        .collect::<Result<_>>()?;
-    for text in joining {
-        let spec = parse_player(text, &game_type, Path::new(""))?;
-        let name = spec.name.clone().unwrap_or_else(|| text.trim().into());
-        if terms.names.contains(&name) && (spec.name.is_some() || terms.kind != Kind::Match) {
-            refuse!("two players are called `{name}`; give one another with ,name=");
-        }
-        terms.names.push(name);
-        terms.players.push(anchored(text.trim(), &here));
-        players.push(spec);
-    }
-    terms.anchor.iter().try_for_each(|anchor| anchor.among(&terms.names).map(drop))?;
-    let (file, plies) = (terms.openings.as_deref(), terms.opening_plies);
-    let openings = Openings::choose(file, &game_type, &players, plies, seed(terms), &mut warn)?;
-    let digest = |terms: serde_json::Value| sha256(terms.to_string());
-    terms.digests = vec![digest(serde_json::json!(openings.listed(Pool::All)))];
-    for player in &mut players {
-        let programs =
-            Setup::board(game_type.clone(), vec![player.clone()], terms.adjudication).programs()?;
-        let options = if let PlayerKind::Outside(engine) = &player.kind {
-            Some(&engine.options)
+fn matches<'a>(terms: &'a Terms, setup: &'a Arc<Setup>, openings: &'a Openings) -> Vec<Match<'a>> {
+    let entrant =
+        |player: usize| Entrant { player, limit: setup.players()[player].limit, weights: None };
+    let contest = |(index, players): (usize, [usize; 2])| Match {
+        setup,
+        entrants: players.map(entrant),
+        openings,
+        pool: Pool::All,
+        pairs: terms.pairs,
+        // An experiment's cells share their openings, which makes them easier to compare.
+        seed: if index > 0 && terms.is_tournament() {
+            seed(terms).index(index as u64)
         } else {
-            None
-        };
-        let weights =
-            player.weights.iter().flatten().chain(player.fixed.iter().map(|it| &it.start));
-        // A later version may add weights, which change nothing at zero.
-        let weights = Vec::from_iter(weights.enumerate().filter(|(_, weight)| **weight != 0.0));
-        terms.digests.push(digest(serde_json::json!([
-            programs,
-            options,
-            weights,
-            player.network,
-            player.limit
-        ])));
-        game_type.try_engine(player, &[], player.limit, &mut warn)?;
-    }
-    terms.is_repeatable = players.iter().all(|player| player.limit.is_repeatable());
-    terms.game = game_type.name();
-    Ok((game_type.clone(), Setup::board(game_type, players, terms.adjudication), openings))
+            seed(terms)
+        },
+        sprt: terms.sprt.filter(|_| !terms.plays_on),
+        deadline: None,
+        saved_as: terms
+            .record
+            .as_ref()
+            .map(|_| (terms.noun(), players.map(|it| &*terms.names[it]))),
+    };
+    let is_played =
+        |(_, two): &(usize, [usize; 2])| two.iter().all(|it| !terms.dropped.contains(it));
+    terms.all_meetings().into_iter().enumerate().filter(is_played).map(contest).collect()
 }
 
-/// The next pairs, each as its meeting and its number there. The meetings take turns, so that the
-/// standings are even whenever play stops, and turns are long enough to spare engines' restarts.
-fn next_block(standings: &Standings) -> Vec<(usize, u64)> {
-    let (pairs, mut block) = (standings.terms.pairs, Vec::new());
-    let turn = (pairs / 10).clamp(1, 50);
-    let due =
-        |it: &Meeting| if it.tally.ran_out || standings.is_decided() { pairs } else { it.pairs() };
-    let mut next = Vec::from_iter(standings.meetings.iter().map(due));
-    while block.len() < BLOCK
-        && let Some(index) =
-            (0..next.len()).filter(|&at| next[at] < pairs).min_by_key(|&at| next[at] / turn)
-    {
-        let end = ((next[index] / turn + 1) * turn).min(pairs);
-        block.extend((next[index]..end).map(|pair| (index, pair)));
-        next[index] = end;
-    }
-    block
-}
-
-fn describe(standings: &Standings, progress: &mut Progress) {
-    let (terms, tally) = (&standings.terms, &standings.meetings[0].tally);
-    if terms.kind != Kind::Match {
-        let rated = standings.ratings().unwrap_or_default();
+fn describe(standings: Standings, progress: &mut Progress) {
+    let (terms, tally) = (standings.terms, standings.tally());
+    if terms.is_tournament() {
+        let rated = standings.results().ratings().unwrap_or_default();
         if let Some(best) = rated.iter().max_by(|a, b| a.elo.total_cmp(&b.elo)) {
             progress.status = format!("{} leads with {:+.0} Elo", best.player, best.elo);
         }
-        return;
+    } else if terms.kind == Kind::Match {
+        progress.status = format!("{}, pairs {:?}", tally.pairs.estimate(), tally.pairs.0);
     }
-    let summary = standings.summary();
-    progress.status = format!("{}, pairs {:?}", summary.estimate, tally.pairs.0);
-    if let Some((llr, [lower, upper])) = summary.llr.zip(summary.llr_bounds) {
-        progress.status += &format!(", LLR {llr:.2} in ({lower:.2}, {upper:.2})");
-    }
-    if let Some(sprt) = terms.sprt.filter(|_| standings.decision.is_none()) {
-        let allowed = terms.pairs.min(MOST_PAIRS) - tally.games() / 2;
+    let Some(sprt) = terms.sprt else { return };
+    let (llr, [lower, upper]) = (sprt.llr(&tally.pairs), sprt.bounds());
+    progress.status += &format!(", LLR {llr:.2} in ({lower:.2}, {upper:.2})");
+    if !terms.plays_on {
+        let allowed = terms.pairs - tally.played();
         progress.expect(2 * allowed.min(sprt.pairs_left(&tally.pairs) as u64 + 1));
     }
 }

@@ -1,15 +1,16 @@
-//! Matches and tournaments that can be stopped at any moment, resumed and extended.
+//! Matches, tournaments and experiments, which can be stopped at any moment, resumed and extended.
 
 mod driver;
-mod journal;
+mod experiment;
 mod records;
 mod results;
 mod standings;
 mod terms;
 mod whereabouts;
 
-pub use driver::Event;
+pub use driver::{Changes, Event};
+pub use experiment::{CellResult, ExperimentConfig, ExperimentResults, pairs_for};
 pub use records::read_records;
 pub use results::Results;
-pub use standings::Standings;
-pub use terms::{Anchor, Kind, MOST_PAIRS, Terms};
+pub use standings::{Standings, StoredEvent};
+pub use terms::{Kind, MOST_PAIRS, Terms};

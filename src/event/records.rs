@@ -75,7 +75,7 @@ pub fn read_records(files: &[PathBuf], game: Option<&str>, warn: Warn) -> Result
             repeats += u64::from(has_moves && !seen.insert((first, second, record.fingerprint())));
             if let Some(kind) = fault(&record).filter(|_| half_points != 1) {
                 let loser = if half_points == 0 { first } else { second };
-                *faults[loser].counts.entry(kind).or_default() += 1;
+                faults[loser].count(kind);
             }
             let own = games.entry([first.min(second), first.max(second)]).or_default();
             own.push(Played {
@@ -110,7 +110,7 @@ pub fn read_records(files: &[PathBuf], game: Option<&str>, warn: Warn) -> Result
         refuse!("there is no finished game between two named players to rate");
     }
     let encounters = games.into_iter().map(|(between, games)| paired(between, games)).collect();
-    Ok(Results { names, encounters, faults, warnings })
+    Ok(Results { names, encounters, faults, warnings, anchors: Vec::new() })
 }
 
 fn termination(record: &Record) -> String {

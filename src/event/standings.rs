@@ -1,185 +1,166 @@
 //! An event's results so far.
 
-use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use super::journal::{Journal, Row};
 use super::results::Results;
-use super::terms::{Kind, Terms};
-use crate::base::error::{Result, refuse};
-use crate::play::arena::{FaultWatch, Tally};
-use crate::play::player::FaultKind;
-use crate::stats::{Decision, Encounter, Pentanomial, Rating, Summary};
+use super::terms::{Kind, MOST_PAIRS, Terms};
+use crate::base::error::Result;
+use crate::base::folder::{Activity, Rebuild, Status};
+use crate::play::arena::{FaultWatch, Journal, Tally};
+use crate::stats::{Decision, Encounter, Summary};
 
-/// The path of a match keeps between half of this many points and all.
-const PATH_POINTS: usize = 800;
-
-/// All that has passed between two players.
-#[derive(Default)]
-pub struct Meeting {
-    pub between: [usize; 2],
-    pub tally: Tally,
-    pub faults: [BTreeMap<FaultKind, u64>; 2],
-}
-
-impl Meeting {
-    pub fn pairs(&self) -> u64 {
-        self.tally.games() / 2
-    }
-}
-
-pub struct Standings {
+/// An event as its folder holds it. It may be going on.
+pub struct StoredEvent {
     pub terms: Terms,
-    pub meetings: Vec<Meeting>,
-    /// The test's first decision, and the games that it took.
-    pub decision: Option<(Decision, u64)>,
-    /// A match's counts at even steps.
-    pub path: Vec<Pentanomial>,
-    stride: u64,
+    journal: Journal,
+    folder: PathBuf,
 }
 
-impl Standings {
-    pub fn new(terms: Terms) -> Self {
-        let meeting = |between| Meeting { between, ..Meeting::default() };
-        let meetings = terms.meetings().into_iter().map(meeting).collect();
-        Self { terms, meetings, decision: None, path: Vec::new(), stride: 1 }
-    }
-
-    /// Of an event that may be going on.
+impl StoredEvent {
     pub fn read(folder: &Path) -> Result<Self> {
-        let mut this = Self::new(Terms::read(folder)?);
-        Journal::replay(folder, |row, _| this.add(row).map(|()| true))?;
-        Ok(this)
+        let (terms, journal) = (Terms::read(folder)?, Journal::read(folder, None)?);
+        Ok(Self { terms, journal, folder: folder.into() })
     }
 
-    pub(super) fn add(&mut self, row: Row) -> Result<()> {
-        let is_due = |it: &&mut Meeting| it.between == row.between && it.pairs() == row.pair;
-        let meeting = self.meetings.iter_mut().find(is_due);
-        let Some(meeting) = meeting.filter(|_| row.half_points.iter().all(|&points| points <= 2))
-        else {
-            refuse!("it is not the pair that is due");
-        };
-        let result = row.result();
-        meeting.tally.add(&result);
-        for fault in &result.faults {
-            *meeting.faults[fault.entrant.min(1)].entry(fault.kind).or_default() += 1;
-        }
-        if self.terms.kind != Kind::Match {
-            return Ok(());
-        }
-        if self.decision.is_none() {
-            let decision = self.terms.sprt.and_then(|sprt| sprt.decide(&meeting.tally.pairs));
-            self.decision = decision.map(|decision| (decision, meeting.tally.games()));
-        }
-        self.path
-            .extend(meeting.pairs().is_multiple_of(self.stride).then_some(meeting.tally.pairs));
-        if self.path.len() == PATH_POINTS {
-            self.path = self.path.iter().copied().skip(1).step_by(2).collect();
-            self.stride *= 2;
-        }
-        Ok(())
+    pub fn standings(&self) -> Standings<'_> {
+        Standings { terms: &self.terms, journal: &self.journal, folder: Some(&self.folder) }
     }
+}
 
-    pub fn games(&self) -> u64 {
-        self.meetings.iter().map(|meeting| meeting.tally.games()).sum()
-    }
+#[derive(Clone, Copy)]
+pub struct Standings<'a> {
+    pub terms: &'a Terms,
+    pub(super) journal: &'a Journal,
+    pub folder: Option<&'a Path>,
+}
 
-    pub fn is_decided(&self) -> bool {
-        self.decision.is_some() && !self.terms.plays_on
-    }
-
-    pub fn names_of(&self, meeting: &Meeting) -> [&str; 2] {
-        meeting.between.map(|player| self.terms.names[player].as_str())
-    }
-
-    pub fn warnings(&self) -> Vec<String> {
-        let of = |meeting: &Meeting| {
-            let [a, b] = self.names_of(meeting);
-            let place = if self.terms.kind == Kind::Match {
-                String::new()
-            } else {
-                format!("{a} against {b}: ")
-            };
-            Vec::from_iter(
-                meeting.tally.warnings([a, b]).map(|warning| format!("{place}{warning}")),
-            )
-        };
-        self.meetings.iter().flat_map(of).chain(self.terms.rebuilds.clone()).collect()
-    }
-
-    pub fn faults(&self) -> FaultWatch {
-        let mut all = FaultWatch { games: self.games(), ..FaultWatch::default() };
-        for (&kind, count) in self.meetings.iter().flat_map(|meeting| &meeting.faults).flatten() {
-            *all.counts.entry(kind).or_default() += count;
-        }
-        all
-    }
-
-    pub fn results(&self) -> Results {
-        let encounter = |it: &Meeting| Encounter {
-            between: it.between,
-            pairs: it.tally.pairs,
-            singles: [0; 3],
-        };
-        let mut faults = vec![FaultWatch::default(); self.terms.names.len()];
-        for (&player, own) in self.meetings.iter().flat_map(|it| it.between.iter().zip(&it.faults))
-        {
-            for (&kind, count) in own {
-                *faults[player].counts.entry(kind).or_default() += count;
-            }
-        }
-        Results {
-            names: self.terms.names.clone(),
-            encounters: self.meetings.iter().map(encounter).collect(),
-            faults,
-            warnings: self.warnings(),
-        }
-    }
-
-    pub fn ratings(&self) -> Result<Vec<Rating>> {
-        self.results().ratings(self.terms.anchor.as_ref())
+impl<'a> Standings<'a> {
+    /// Each two players who meet, and their results.
+    pub fn meetings(self) -> impl Iterator<Item = ([usize; 2], &'a Tally)> {
+        let with_tally = move |two: [usize; 2]| (two, self.journal.tally(two.map(|it| it as u64)));
+        self.terms.meetings().into_iter().map(with_tally)
     }
 
     /// Of a match.
-    pub fn summary(&self) -> Summary {
-        let mut summary = Summary::new(self.meetings[0].tally.pairs, self.terms.sprt);
-        summary.sprt = self.decision.map(|decision| decision.0);
+    pub fn tally(self) -> &'a Tally {
+        self.journal.tally([0, 1])
+    }
+
+    pub fn games(self) -> u64 {
+        self.meetings().map(|(_, tally)| tally.games()).sum()
+    }
+
+    /// The test's first decision, and the games that it took.
+    pub fn decision(self) -> Option<(Decision, u64)> {
+        let (sprt, tally) = (self.terms.sprt?, self.tally());
+        // Unless play went on, only the last pair can have decided it.
+        let undecided = if self.terms.plays_on { 0 } else { tally.played().saturating_sub(1) };
+        let mut history = tally.history().zip(1..).skip(undecided as usize);
+        history.find_map(|(pairs, played)| Some((sprt.decide(&pairs)?, 2 * played)))
+    }
+
+    pub fn status(self) -> Status {
+        let Terms { pairs, plays_on, .. } = *self.terms;
+        let is_finished = !plays_on && self.decision().is_some()
+            || self.meetings().all(|(_, tally)| tally.ran_out || tally.played() >= pairs);
+        Status {
+            activity: Activity::of(self.folder, is_finished),
+            done: self.games(),
+            planned: (pairs < MOST_PAIRS).then(|| 2 * pairs * self.meetings().count() as u64),
+        }
+    }
+
+    pub fn names_of(self, players: [usize; 2]) -> [&'a str; 2] {
+        players.map(|player| self.terms.names[player].as_str())
+    }
+
+    /// All that a reader of the results must know of them.
+    pub fn warnings(self) -> Vec<String> {
+        let mut warnings = Vec::new();
+        for (players, tally) in self.meetings() {
+            let [a, b] = self.names_of(players);
+            let is_alone = self.terms.kind == Kind::Match;
+            let place = if is_alone { String::new() } else { format!("{a} against {b}: ") };
+            warnings.extend(tally.warnings([a, b]).map(|warning| format!("{place}{warning}")));
+        }
+        warnings.extend(self.terms.rebuilds.iter().map(|Rebuild { what, after_games }| {
+            format!("{what} changed after {after_games} games")
+        }));
+        let dropped = self.terms.dropped.iter().filter_map(|&player| self.terms.names.get(player));
+        warnings.extend(dropped.map(|name| format!("`{name}` was dropped, with all of its games")));
+        warnings
+    }
+
+    /// The games that each player lost by its own fault.
+    fn faults_by_player(self) -> Vec<FaultWatch> {
+        let mut faults = vec![FaultWatch::default(); self.terms.names.len()];
+        for (players, tally) in self.meetings() {
+            tally.faults.iter().for_each(|fault| faults[players[fault.entrant]].count(fault.kind));
+        }
+        faults
+    }
+
+    pub fn faults(self) -> FaultWatch {
+        let mut all = FaultWatch::default();
+        self.meetings().flat_map(|(_, tally)| &tally.faults).for_each(|it| all.count(it.kind));
+        all
+    }
+
+    /// Without the dropped players.
+    pub fn results(self) -> Results {
+        let Terms { names, dropped, anchors, .. } = self.terms;
+        let rated = Vec::from_iter((0..names.len()).filter(|player| !dropped.contains(player)));
+        let encounter = |(players, tally): ([usize; 2], &Tally)| Encounter {
+            between: players.map(|player| rated.partition_point(|&other| other < player)),
+            pairs: tally.pairs,
+            singles: [0; 3],
+        };
+        let faults = self.faults_by_player();
+        Results {
+            names: rated.iter().map(|&player| names[player].clone()).collect(),
+            encounters: self.meetings().map(encounter).collect(),
+            faults: rated.iter().map(|&player| faults[player].clone()).collect(),
+            warnings: self.warnings(),
+            anchors: anchors.clone(),
+        }
+    }
+
+    /// Of a match.
+    pub fn summary(self) -> Summary {
+        let mut summary = Summary::new(self.tally().pairs, self.terms.sprt);
+        summary.sprt = self.decision().map(|decision| decision.0);
         summary
     }
 
-    pub fn match_json(&self) -> Value {
-        let (Meeting { tally, faults, .. }, repeatable) =
-            (&self.meetings[0], self.terms.is_repeatable);
+    pub fn match_json(self) -> Value {
+        let (tally, repeatable) = (self.tally(), self.terms.is_repeatable);
         let times = tally.cost.map(
             |it| json!({"ms": it.ms(), "longest_ms": it.longest_ms(), "overruns": it.overruns}),
         );
+        let faults = Vec::from_iter(self.faults_by_player().into_iter().map(|own| own.counts));
         let counts = json!({
             "players": self.terms.names, "games": tally.games(),
             "wins": tally.wins, "draws": tally.draws, "losses": tally.losses,
             "distinct_games": tally.distinct_games, "counted_games": 2 * tally.pairs.pairs(),
             "nodes": tally.cost.map(|cost| cost.nodes), "faults": faults, "repeatable": repeatable,
             "time": (!repeatable).then_some(times),
+            "state": self.status().activity, "warnings": self.warnings(),
         });
-        [json!(self.summary()), counts]
-            .iter()
-            .filter_map(Value::as_object)
-            .flat_map(Clone::clone)
-            .collect()
+        let parts = [json!(self.summary()), counts];
+        parts.iter().filter_map(Value::as_object).flat_map(Clone::clone).collect()
     }
 
-    pub fn match_text(&self) -> String {
-        let (tally, names) = (&self.meetings[0].tally, self.names_of(&self.meetings[0]));
+    pub fn match_text(self) -> String {
+        let (tally, names @ [a, b]) = (self.tally(), self.names_of([0, 1]));
         let Tally { wins, draws, losses, distinct_games, .. } = tally;
         let (games, counted) = (tally.games(), 2 * tally.pairs.pairs());
         let mut text = format!(
-            "{} against {}\n{games} games ({distinct_games} distinct): +{wins} ={draws} -{losses}\n{}",
-            names[0],
-            names[1],
+            "{a} against {b}\n{games} games ({distinct_games} distinct): +{wins} ={draws} -{losses}\n{}",
             self.summary()
         );
-        if let Some((_, taken)) = self.decision.filter(|decision| decision.1 < games) {
+        if let Some((_, taken)) = self.decision().filter(|decision| decision.1 < games) {
             text += &format!("The test had decided after {taken} games.\n");
         }
         if counted < games {
@@ -188,7 +169,7 @@ impl Standings {
         for (name, cost) in names.iter().zip(tally.cost).filter(|_| !self.terms.is_repeatable) {
             text += &format!("Time of {name}: {cost}\n");
         }
-        if self.faults().total() > 0 {
+        if !tally.faults.is_empty() {
             text += &format!("Faults: {}\n", self.faults());
         }
         text

@@ -4,25 +4,40 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::error::{Result, refuse, suggestion};
-use crate::base::files::{excerpt, read_stored, write_json};
+use crate::base::error::{Result, refuse};
+use crate::base::files::{read_stored, write_json};
+use crate::base::folder::{Fingerprint, Rebuild, Work};
+use crate::base::migrate;
 use crate::games::records::Format;
 use crate::play::arena::Adjudication;
 use crate::stats::Sprt;
-use crate::tuning::run::EVENT;
 
 pub const MOST_PAIRS: u64 = 100_000_000;
 
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Kind {
+    #[default]
     Match,
     RoundRobin,
     /// The first player meets each of the others.
     Gauntlet,
+    /// A table of matches. Each cell has the next two players.
+    Experiment {
+        title: String,
+        cells: Vec<Cell>,
+    },
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+/// One match of an experiment.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Cell {
+    pub name: String,
+    /// The option that varies, and its value here.
+    pub setting: Option<(String, u64)>,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Terms {
     pub format: u32,
@@ -30,9 +45,9 @@ pub struct Terms {
     pub game: String,
     /// As typed, with absolute paths.
     pub players: Vec<String>,
-    /// Where `engine:` players run.
+    /// Where the players' relative paths start, and where `engine:` players run.
     pub directory: PathBuf,
-    /// Where the event's folder was when it was last played in. The first release did not say.
+    /// Where the event's folder was when it was last played in, if that is known.
     pub folder: Option<PathBuf>,
     /// Of each two who meet.
     pub pairs: u64,
@@ -46,21 +61,24 @@ pub struct Terms {
     /// A relative path starts from the event's folder.
     pub record: Option<PathBuf>,
     pub record_format: Option<Format>,
-    pub anchor: Option<Anchor>,
+    /// The players whose ratings are fixed, each as `NAME` or `NAME=ELO`.
+    pub anchors: Vec<String>,
+    /// The numbers of the players who no longer play, and whose games are not rated.
+    pub dropped: Vec<usize>,
     /// Of each player, once it has been tried.
     pub names: Vec<String>,
-    /// Of the openings, and then of each player's program and weights.
-    pub digests: Vec<String>,
-    /// The changes that `--rebuilt` allowed, in words.
-    pub rebuilds: Vec<String>,
+    pub fingerprint: Fingerprint,
+    pub rebuilds: Vec<Rebuild>,
     pub is_repeatable: bool,
 }
 
 impl Terms {
     pub fn read(folder: &Path) -> Result<Self> {
-        let path = folder.join(EVENT);
-        let terms: Self = read_stored(&path)?;
-        if terms.names.len() != terms.players.len() || terms.players.len() < 2 {
+        let path = Work::Event.terms_in(folder);
+        let terms: Self = read_stored(&path, migrate::event)?;
+        let (players, meetings) = (terms.players.len(), terms.meetings());
+        let is_absent = |meeting: &[usize; 2]| meeting[1] >= players;
+        if terms.names.len() != players || meetings.is_empty() || meetings.iter().any(is_absent) {
             refuse!(
                 "{}: its players were edited; restore a copy, and use `evoply resume --add`",
                 path.display()
@@ -70,56 +88,37 @@ impl Terms {
     }
 
     pub fn write(&self, folder: &Path) -> Result<()> {
-        write_json(&folder.join(EVENT), self)
+        write_json(&Work::Event.terms_in(folder), self)
     }
 
-    /// Who meets whom. A player who joins later changes nothing in the list so far.
-    pub fn meetings(&self) -> Vec<[usize; 2]> {
+    /// Who meets whom, with the dropped players too. One who joins later changes nothing in the
+    /// list so far.
+    pub(super) fn all_meetings(&self) -> Vec<[usize; 2]> {
+        if let Kind::Experiment { cells, .. } = &self.kind {
+            return (0..cells.len()).map(|cell| [2 * cell, 2 * cell + 1]).collect();
+        }
         let opponents = |later: usize| 0..if self.kind == Kind::Gauntlet { 1 } else { later };
         (1..self.players.len())
             .flat_map(|later| opponents(later).map(move |earlier| [earlier, later]))
             .collect()
     }
 
-    pub fn noun(&self) -> &'static str {
-        if self.kind == Kind::Match { "match" } else { "tournament" }
+    /// Those between players who have not been dropped.
+    pub fn meetings(&self) -> Vec<[usize; 2]> {
+        let mut meetings = self.all_meetings();
+        meetings.retain(|two| two.iter().all(|player| !self.dropped.contains(player)));
+        meetings
     }
-}
 
-/// The players whose ratings are fixed, each as `NAME` or `NAME=ELO`.
-#[derive(Clone, Serialize, Deserialize)]
-#[serde(untagged)]
-pub enum Anchor {
-    /// As the first release stored it.
-    One(String),
-    Several(Vec<String>),
-}
+    pub fn is_tournament(&self) -> bool {
+        matches!(self.kind, Kind::RoundRobin | Kind::Gauntlet)
+    }
 
-impl Anchor {
-    pub fn among(&self, names: &[String]) -> Result<Vec<(usize, f64)>> {
-        let texts = match self {
-            Self::One(text) => std::slice::from_ref(text),
-            Self::Several(texts) => texts,
-        };
-        let find = |name: &str| names.iter().position(|own| own == name.trim());
-        let mut anchors: Vec<(usize, f64)> = Vec::new();
-        for text in texts {
-            let with_elo = || {
-                let (name, elo) = text.rsplit_once('=')?;
-                find(name).zip(elo.trim().parse().ok().filter(|elo: &f64| elo.abs() < 1e6))
-            };
-            let Some(found) = find(text).map(|index| (index, 0.0)).or_else(with_elo) else {
-                let remedy = suggestion(text, names.iter().map(String::as_str));
-                refuse!(
-                    "the anchor `{}` is not NAME or NAME=ELO of a player; {remedy}",
-                    excerpt(text)
-                );
-            };
-            if anchors.iter().any(|earlier| earlier.0 == found.0) {
-                refuse!("`{}` is anchored twice; remove one", excerpt(&names[found.0]));
-            }
-            anchors.push(found);
+    pub fn noun(&self) -> &'static str {
+        match self.kind {
+            Kind::Match => "match",
+            Kind::RoundRobin | Kind::Gauntlet => "tournament",
+            Kind::Experiment { .. } => "experiment",
         }
-        Ok(anchors)
     }
 }

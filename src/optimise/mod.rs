@@ -28,7 +28,7 @@ pub use spsa::SpsaSettings;
 pub use texel::TexelSettings;
 
 use self::cmaes::Cmaes;
-use self::ga::{Classic, Opponents, Population, Retired, Scale, Size};
+use self::ga::{Classic, Opponents, Population, Scale, Size};
 use self::space::Space;
 use self::spsa::Spsa;
 use self::texel::Texel;
@@ -43,9 +43,6 @@ const GENERATIONS: u64 = 60;
 #[serde(rename_all = "kebab-case")]
 enum AnyStrategy {
     Population(Box<Population>),
-    /// Only until [`Optimiser::upgrade`].
-    #[serde(rename = "mirrored")]
-    Retired(Box<Retired>),
     Classic(Box<Classic>),
     Spsa(Box<Spsa>),
     Cmaes(Box<Cmaes>),
@@ -56,7 +53,6 @@ impl AnyStrategy {
     fn get(&self) -> &dyn Strategy {
         match self {
             Self::Population(strategy) => &**strategy,
-            Self::Retired(_) => unreachable!("a stored optimiser is upgraded before use"),
             Self::Classic(strategy) => &**strategy,
             Self::Spsa(strategy) => &**strategy,
             Self::Cmaes(strategy) => &**strategy,
@@ -67,7 +63,6 @@ impl AnyStrategy {
     fn get_mut(&mut self) -> &mut dyn Strategy {
         match self {
             Self::Population(strategy) => &mut **strategy,
-            Self::Retired(_) => unreachable!("a stored optimiser is upgraded before use"),
             Self::Classic(strategy) => &mut **strategy,
             Self::Spsa(strategy) => &mut **strategy,
             Self::Cmaes(strategy) => &mut **strategy,
@@ -140,18 +135,6 @@ impl Optimiser {
             Prelude { texel: texel(), until: stage.pairs_played + pairs.max(1) }
         });
         Ok(Self { space, prelude, strategy, logged_at: stage.pairs_played, held: BTreeMap::new() })
-    }
-
-    /// Makes a stored optimiser fit for use. A format-1 `ga` becomes a population around its answer.
-    pub fn upgrade(&mut self, settings: &Settings, stage: Stage, seed: Seed) -> Result<()> {
-        if let (AnyStrategy::Retired(retired), Some(preset)) =
-            (&self.strategy, settings.ga_preset())
-        {
-            let (space, answer) = (self.space.clone(), self.space.point(&retired.answer()));
-            let population = Population::new(preset, space, answer, stage, None, seed.rng())?;
-            self.strategy = AnyStrategy::Population(population.into());
-        }
-        Ok(())
     }
 
     /// Holds these weights at these values from now on. One that was held before, and no longer is,
@@ -237,9 +220,12 @@ impl Optimiser {
         self.strategy.get().remark()
     }
 
-    /// What is known about each tuned weight.
+    /// What is known about each tuned weight. Tuning games can show that a weight matters, but never
+    /// that it does not: the learner moves weights that selection hardly tries. So only one that
+    /// is held, since it changes nothing, is said not to.
     pub fn insights(&self) -> Vec<Insight> {
         let mut insights = self.strategy.get().insights();
+        insights.iter_mut().for_each(|it| it.mattered = it.mattered.filter(|&is_shown| is_shown));
         self.held().for_each(|index| insights[index].mattered = Some(false));
         insights
     }

@@ -58,7 +58,7 @@ impl Comparison {
     }
 
     pub fn read(folder: &Path) -> Result<Self> {
-        files::read_stored(&folder.join(FILE))
+        files::read_stored(&folder.join(FILE), |_| {})
     }
 
     pub fn write(&self, folder: &Path) -> Result<()> {

@@ -1,27 +1,32 @@
-//! The page and the picture of a match or a tournament.
-
-use std::path::Path;
+//! The page and the picture of a match, a tournament or an experiment.
 
 use super::chart::{Chart, Panel, Point, Series};
+use super::experiment;
 use super::frame::{Page, TextTable};
 use super::language::{Language, elo};
 use super::ranking::Ranking;
-use crate::base::date::now;
-use crate::base::words::{count, shell_word};
-use crate::event::{Kind, MOST_PAIRS, Standings};
+use crate::base::words::count;
+use crate::event::{ExperimentResults, Standings};
 use crate::stats::{Decision, Model, Pentanomial, Sprt, Summary, open_ended};
-use crate::tuning::run::is_locked;
 
-pub fn charts(standings: &Standings, lang: Language) -> Vec<(&'static str, Chart)> {
-    match standings.terms.kind {
-        Kind::Match => vec![("match", path_chart(standings, lang))],
-        _ => Ranking::of(standings).map(|ranking| ranking.charts(lang)).unwrap_or_default(),
+/// More points on the path of a match could not be told apart.
+const PATH_POINTS: usize = 400;
+
+pub fn charts(standings: Standings, lang: Language) -> Vec<(&'static str, Chart)> {
+    match ExperimentResults::of(standings) {
+        Some(results) => experiment::charts(&results, lang),
+        None if standings.terms.is_tournament() => {
+            Ranking::new(standings.results()).map(|it| it.charts(lang)).unwrap_or_default()
+        }
+        None => vec![("match", path_chart(standings, lang))],
     }
 }
 
-fn path_chart(standings: &Standings, lang: Language) -> Chart {
-    let last = standings.meetings[0].tally.pairs;
-    let path = || standings.path.iter().chain([&last]);
+fn path_chart(standings: Standings, lang: Language) -> Chart {
+    let (tally, last) = (standings.tally(), standings.tally().pairs);
+    let stride = 1 + tally.played() as usize / PATH_POINTS;
+    let path = Vec::from_iter(tally.history().step_by(stride).chain([last]));
+    let path = || path.iter();
     let games = |pairs: &Pentanomial| 2.0 * pairs.pairs() as f64;
     let panel = |y_label, series| Panel::wide(lang.match_games(), y_label, series).over_zero();
     let mut panels = Vec::from_iter(standings.terms.sprt.map(|sprt| {
@@ -45,37 +50,35 @@ fn path_chart(standings: &Standings, lang: Language) -> Chart {
     Chart::new(standings.terms.names.join(" – "), lang.match_note(), panels)
 }
 
-pub fn page(standings: &Standings, folder: &Path, lang: Language) -> Page {
-    let terms = &standings.terms;
-    let mut page = match (terms.kind, Ranking::of(standings)) {
-        (Kind::Match, _) => match_page(standings, lang),
-        (_, Ok(ranking)) => ranking.page(lang),
-        _ => Page { headline: lang.not_all_played(), ..Page::default() },
+pub fn page(standings: Standings, lang: Language) -> Page {
+    let terms = standings.terms;
+    let mut page = match ExperimentResults::of(standings) {
+        Some(results) => experiment::page(&results, lang),
+        None if terms.is_tournament() => {
+            let unrated = Page { headline: lang.not_all_played(), ..Page::default() };
+            let page = Ranking::new(standings.results()).map_or(unrated, |it| it.page(lang));
+            Page { title: lang.tournament_of(&terms.game), ..page }
+        }
+        None => Page { title: lang.match_of(&terms.game), ..match_page(standings, lang) },
     };
-    let is_match = terms.kind == Kind::Match;
-    let title = if is_match { lang.match_of(&terms.game) } else { lang.tournament_of(&terms.game) };
     page.add_facts(lang.event_facts(), [terms.game.clone(), terms.seed.to_string()]);
-    let (played, planned) = (standings.games(), 2 * terms.pairs * standings.meetings.len() as u64);
-    if played < planned && !standings.is_decided() {
-        let has_end = terms.pairs < MOST_PAIRS;
-        let games = if has_end { lang.share(count(played), count(planned)) } else { count(played) };
-        page.headline = lang.event_unfinished(games, page.headline);
-    }
-    if is_locked(folder) {
-        page.tone = "running";
-        page.remarks.push(lang.event_going(now()));
-    } else {
-        page.remarks.push(lang.to_play_more(shell_word(folder)));
+    let folder = standings.folder.unwrap_or(".".as_ref());
+    page.show_status(standings.status(), &|games| lang.games(games), folder, lang);
+    // A table of ratings brings its own.
+    if !terms.is_tournament() {
+        let faults = Some(standings.faults()).filter(|faults| faults.total() > 0);
+        page.remarks.extend(faults.map(|it| lang.faults_decided(lang.games(it.total()), it)));
+        page.remarks.extend(standings.warnings());
     }
     let players =
         terms.names.iter().zip(&terms.players).map(|(name, text)| vec![name.clone(), text.clone()]);
     page.tables.push(TextTable::new(lang.player_columns(), players));
-    Page { lang, title, charts: charts(standings, lang), ..page }
+    Page { lang, charts: charts(standings, lang), ..page }
 }
 
-fn match_page(standings: &Standings, lang: Language) -> Page {
+fn match_page(standings: Standings, lang: Language) -> Page {
     let Summary { estimate, llr, .. } = standings.summary();
-    let (tally, names) = (&standings.meetings[0].tally, &standings.terms.names);
+    let (tally, names) = (standings.tally(), &standings.terms.names);
     let headline =
         lang.match_headline(&names[0], elo(estimate.elo), &names[1], lang.interval(&estimate));
     let mut page = Page { headline, ..Page::default() };
@@ -86,7 +89,7 @@ fn match_page(standings: &Standings, lang: Language) -> Page {
         let unit = if model == Model::Normalised { lang.normalised_elo() } else { "Elo".into() };
         let sprt = lang.sprt(low, high, unit, alpha, beta);
         page.facts.push(("LLR".into(), format!("{llr:.2}")));
-        page.remarks.push(match standings.decision {
+        page.remarks.push(match standings.decision() {
             Some((decision, games)) => {
                 page.tone = if decision == Decision::H1 { "gain" } else { "loss" };
                 lang.sprt_accepted(sprt, format!("{decision:?}"), lang.games(games))
@@ -94,8 +97,5 @@ fn match_page(standings: &Standings, lang: Language) -> Page {
             None => lang.sprt_undecided(sprt),
         });
     }
-    let faults = Some(standings.faults()).filter(|faults| faults.total() > 0);
-    page.remarks.extend(faults.map(|it| lang.faults_decided(lang.games(it.total()), it)));
-    page.remarks.extend(standings.warnings());
     page
 }

@@ -9,15 +9,18 @@ use super::language::Language;
 use crate::base::date::now;
 use crate::base::error::{Error, Result};
 use crate::base::files::write_atomically;
-use crate::base::words::aligned;
+use crate::base::folder::{Activity, Status};
+use crate::base::words::{aligned, count, shell_word};
 
 #[derive(Default, Template)]
 #[template(path = "report.html")]
 pub struct Page {
     pub lang: Language,
     pub title: String,
-    /// The header's CSS class. A page that is `running` reloads itself.
+    /// The header's CSS class.
     pub tone: &'static str,
+    /// Of the work that it shows. The page reloads itself while that is going on.
+    pub activity: Activity,
     pub headline: String,
     pub remarks: Vec<String>,
     /// Names and values.
@@ -33,6 +36,36 @@ pub struct Page {
 impl Page {
     pub fn add_facts(&mut self, names: Vec<String>, values: impl IntoIterator<Item = String>) {
         self.facts.extend(names.into_iter().zip(values));
+    }
+
+    /// Says so if the work in a folder is not finished, and what to do about that.
+    pub fn show_activity(&mut self, activity: Activity, folder: &Path, lang: Language) {
+        self.activity = activity;
+        let remark = match activity {
+            Activity::Going => lang.going(now(), shell_word(folder)),
+            Activity::Stopped => lang.to_go_on(shell_word(folder)),
+            Activity::Finished => return,
+        };
+        // The colour of a gain or a loss would claim too much yet.
+        self.tone = "";
+        self.remarks.insert(0, remark);
+    }
+
+    /// The same, with how far it has got before the headline. `counted` writes a number with its unit.
+    pub fn show_status(
+        &mut self,
+        status: Status,
+        counted: &dyn Fn(u64) -> String,
+        folder: &Path,
+        lang: Language,
+    ) {
+        let Status { activity, done, planned } = status;
+        if activity != Activity::Finished && planned != Some(done) {
+            let progress =
+                planned.map_or(counted(done), |all| lang.share(count(done), counted(all)));
+            self.headline = lang.unfinished(progress, &self.headline);
+        }
+        self.show_activity(activity, folder, lang);
     }
 
     pub fn write(&self, path: &Path) -> Result<()> {

@@ -46,6 +46,8 @@ headings! {
         "Difference" "差值", "95% interval" "95% 区间", "p" "p", "Finding" "结论";
     event_facts: "Game" "棋种", "Seed" "随机种子";
     match_facts: "Games" "对局数", "Won, drawn, lost" "胜、和、负", "Pairs by points" "按得分的对局对数";
+    experiment_columns: "match" "比赛", "at" "条件", "wins" "胜", "draws" "和", "losses" "负", "Elo (95%)" "Elo（95%）",
+        "nodes a" "a 的节点", "nodes b" "b 的节点", "ms a" "a 的毫秒", "ms b" "b 的毫秒";
     player_columns: "Player" "选手", "Set-up" "设置";
     ranking_facts: "Players" "选手数", "Games" "对局数";
     rating_columns: "Player" "选手", "Elo" "Elo", "95% interval" "95% 区间", "Games" "对局数", "Score" "得分率";
@@ -55,6 +57,11 @@ messages! {
     range(low, high): "{low} to {high}" "{low} 至 {high}"
     share(part, whole): "{part} of {whole}" "{part} / {whole}"
     drawn_on(time): "drawn on {time}" "绘制于 {time}"
+
+    // The state of any work.
+    unfinished(progress, headline): "Unfinished, after {progress}: {headline}" "尚未完成（{progress}）：{headline}"
+    going(time, folder): "As of {time}, work was going on. This page is redrawn from time to time, but not after a kill. To be sure: evoply report {folder}" "截至 {time}，仍在进行。本页不时重绘，但进程被终止后不再更新。立即重绘：evoply report {folder}"
+    to_go_on(folder): "It has stopped. To go on: evoply resume {folder}" "已停止。继续：evoply resume {folder}"
 
     // A run's verdict.
     gain: "gain" "有提升"
@@ -92,8 +99,6 @@ messages! {
     run_stopped(played, games): "No verdict yet: the run stopped after {played} of {games}." "尚无结论：调优在 {played} 局后停止，共 {games}。"
     curve_stood(games, elo, interval): "After {games} the learning curve stood at {elo} Elo (95% interval {interval})." "{games}后，学习曲线为 {elo} Elo（95% 区间 {interval}）。"
     earlier_verdict(games, finding, evidence): "weights.json and verdict.json still hold the result after {games}: {finding}, {evidence}." "weights.json 和 verdict.json 仍是 {games}后的结果：{finding}，{evidence}。"
-    run_redraws(folder): "A run redraws this page every few minutes, unless it has been killed. To be sure: evoply report {folder}" "进程未被终止时，本页每隔几分钟重绘。立即重绘：evoply report {folder}"
-    to_go_on(folder): "To go on: evoply resume {folder}" "继续：evoply resume {folder}"
     none_judged(runs): "None of the {runs} has a verdict yet." "{runs}均尚无结论。"
     with_a_verdict(runs): "{runs} with a verdict" "有结论的 {runs}"
     best_run(gains, runs, name, evidence): "{gains} of {runs} showed a gain; {name} measured highest, at {evidence}." "{runs}中 {gains} 次有提升；{name} 最高，{evidence}。"
@@ -135,7 +140,6 @@ messages! {
     // A study.
     comparison_on(game): "Comparison on {game}" "{game} 上的对比"
     no_trial: "No trial has finished yet." "尚无试验完成。"
-    study_unfinished(finished, trials, headline): "Unfinished, after {finished} of {trials} trials: {headline}" "尚未完成（{finished} / {trials} 次试验）：{headline}"
     gained(name, elo): "{name} gained {elo} Elo." "{name} 提升了 {elo} Elo。"
     clear_lead(best, elo, rival, lead, interval): "{best} did best, with {elo} Elo; its lead over {rival} of {lead} Elo (95% interval {interval}) is more than luck." "{best} 最好，为 {elo} Elo；领先 {rival} {lead} Elo（95% 区间 {interval}），并非偶然。"
     open_lead(best, elo, rival, lead, interval): "{best} did best, with {elo} Elo; its lead over {rival} of {lead} Elo (95% interval {interval}) may be luck." "{best} 最好，为 {elo} Elo；领先 {rival} {lead} Elo（95% 区间 {interval}），可能出于偶然。"
@@ -162,9 +166,6 @@ messages! {
     match_of(game): "match, {game}" "比赛，{game}"
     tournament_of(game): "tournament, {game}" "多人赛，{game}"
     match_headline(first, elo, second, interval): "{first} measured {elo} Elo against {second} (95% interval {interval})." "{first} 对 {second} 为 {elo} Elo（95% 区间 {interval}）。"
-    event_unfinished(games, headline): "Unfinished, after {games} games: {headline}" "尚未完成（{games} 局）：{headline}"
-    event_going(time): "As of {time}, play was going on. This page is redrawn every minute until it stops or is killed." "截至 {time}，比赛仍在进行。在比赛停止或进程被终止之前，本页每分钟重绘。"
-    to_play_more(folder): "To go on or play more: evoply resume {folder}" "继续或加赛：evoply resume {folder}"
     normalised_elo: "normalised Elo" "归一化 Elo"
     sprt(low, high, unit, alpha, beta): "{low} against {high} {unit}, α = {alpha}, β = {beta}" "{unit} {low} 对 {high}，α = {alpha}，β = {beta}"
     sprt_accepted(sprt, hypothesis, games): "The SPRT ({sprt}) accepted {hypothesis} after {games}. A test that stops itself tends to overstate the Elo." "SPRT（{sprt}）在 {games}后接受 {hypothesis}。自行停止的检验往往高估 Elo。"
@@ -175,6 +176,7 @@ messages! {
     own_faults(name, lost, games, kinds): "{name} lost {lost} of {games} by its own faults ({kinds}), which its rating includes." "{name} 在 {games}中有 {lost} 局因自身故障判负（{kinds}），已计入其等级分。"
     sweep: "A clean sweep gives only a bound: the rating if one of its games had been drawn. It moves no other rating." "全胜或全负只能得出界限，即假设其中一局为和棋时的等级分。它不影响其他选手的等级分。"
     anchor: "anchor" "锚点"
+    experiment_terms: "Results are a's; nodes and time are for one move." "结果以 a 方计；节点数和用时均为每步的均值。"
     points_against: "Points against" "对阵得分"
 
     // Pictures.
@@ -208,6 +210,11 @@ messages! {
     heat_map_note: "Mean Elo over the starting weights at the end." "结束时相对初始权重的平均 Elo。"
     match_note: "The first player's lead as the games came in, with its 95% interval." "第一位选手的领先幅度随对局数的变化，附 95% 区间。"
     is_accepted(hypothesis): "{hypothesis} is accepted" "接受 {hypothesis}"
+    experiment_note: "Results are a's, and thin lines b's." "结果以 a 方计，细线为 b 方。"
+    elo_of_a: "Elo of a" "a 的 Elo"
+    games_won: "games won; the rest are drawn" "胜局数（其余为和棋）"
+    nodes_a_move: "nodes a move" "每步节点数"
+    ms_a_move: "ms a move" "每步毫秒数"
     ratings: "Ratings" "等级分"
     ratings_note: "Maximum-likelihood ratings, with their 95% intervals." "最大似然等级分，附 95% 区间。"
 }

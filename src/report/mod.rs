@@ -6,6 +6,7 @@ mod comparison;
 mod curves;
 mod differences;
 mod event;
+pub mod experiment;
 mod frame;
 pub mod language;
 mod latex;
@@ -24,10 +25,11 @@ use std::path::{Path, PathBuf};
 
 use crate::base::error::{Result, refuse};
 use crate::base::files::{excerpt, write_error};
-use crate::event::Standings;
+use crate::base::folder::Work;
+use crate::event::{ExperimentResults, Results, Standings, StoredEvent};
+use crate::tuning::run::RunData;
 use crate::tuning::run::rows::GenerationRow;
-use crate::tuning::run::{EVENT, RunData};
-use crate::tuning::study::{Manifest, StudyData};
+use crate::tuning::study::StudyData;
 use chart::{Abscissa, Chart, Look};
 use comparison::Comparison;
 use frame::Page;
@@ -39,21 +41,19 @@ pub const REPORT: &str = "report.html";
 /// The palette has no more colours, and a reader no more patience.
 const MOST_RUNS: usize = 10;
 
-/// Writes the pictures and the report of a run or a study into its folder.
+/// Writes the pictures and the report of a folder into it.
 pub fn write_all(folder: &Path) -> Result<()> {
     let subject = Subject::read(&[folder.into()], folder, &Look::default())?;
     redraw(folder, &subject.charts(&Look::default()), &|lang| subject.page(lang))
 }
 
-/// The same for a match or a tournament.
-pub fn write_event(standings: &Standings, folder: &Path) -> Result<()> {
-    let charts = event::charts(standings, Language::En);
-    redraw(folder, &charts, &|lang| Ok(event::page(standings, folder, lang)))
-}
-
-/// The same for ratings of games that were played elsewhere.
-pub fn write_ranking(ranking: &Ranking, folder: &Path) -> Result<()> {
-    redraw(folder, &ranking.charts(Language::En), &|lang| Ok(ranking.page(lang)))
+/// The same for an event that is at hand, if it has a folder.
+pub fn write_event(standings: Standings) -> Result<()> {
+    let Some(folder) = standings.folder else { return Ok(()) };
+    ExperimentResults::of(standings).map_or(Ok(()), |it| experiment::write_tables(&it, folder))?;
+    redraw(folder, &event::charts(standings, Language::En), &|lang| {
+        Ok(event::page(standings, lang))
+    })
 }
 
 /// A folder's report stays in the language that it was last given.
@@ -77,9 +77,12 @@ pub struct Subject {
 enum Content {
     /// One run, or several to overlay.
     Runs(Vec<Run>),
-    /// The first release kept only the comparison, without a study behind it.
+    /// A folder may hold the comparison alone.
     Study(Comparison, Option<Box<StudyData>>),
-    Event(Box<Standings>, PathBuf),
+    Event(Box<StoredEvent>),
+    Ratings(Results),
+    /// Without its pairs.
+    Experiment(ExperimentResults),
 }
 
 struct Run {
@@ -109,36 +112,46 @@ impl Run {
 
 impl Content {
     fn read(folders: &[PathBuf], abscissa: Abscissa) -> Result<Self> {
-        let is_no_run = |folder: &&PathBuf| {
-            folder.join(EVENT).is_file() || Manifest::is_in(folder) || Comparison::is_in(folder)
-        };
-        match (folders, folders.iter().find(is_no_run)) {
-            ([_], Some(folder)) if folder.join(EVENT).is_file() => {
-                Ok(Self::Event(Standings::read(folder)?.into(), folder.clone()))
-            }
-            ([_], Some(folder)) if Manifest::is_in(folder) => {
-                let study = StudyData::read(folder)?;
-                Ok(Self::Study(Comparison::of(&study), Some(study.into())))
-            }
-            ([_], Some(folder)) => Ok(Self::Study(Comparison::read(folder)?, None)),
-            (_, Some(folder)) => {
-                refuse!("{}: only tuning runs can be overlaid; name it alone", folder.display())
-            }
-            _ if folders.len() > MOST_RUNS => {
-                refuse!("at most {MOST_RUNS} runs can be overlaid; for more, use `evoply compare`")
-            }
-            _ => {
-                let run = |folder: &PathBuf| Run::read(folder, label(folder, folders), abscissa);
-                folders.iter().map(run).collect::<Result<_>>().map(Self::Runs)
+        for folder in folders {
+            match Self::read_other_work(folder)? {
+                Some(content) if folders.len() == 1 => return Ok(content),
+                Some(_) => {
+                    refuse!("{}: only tuning runs can be overlaid; name it alone", folder.display())
+                }
+                None => {}
             }
         }
+        if folders.len() > MOST_RUNS {
+            refuse!("at most {MOST_RUNS} runs can be overlaid; for more, use `evoply compare`");
+        }
+        let run = |folder: &PathBuf| Run::read(folder, label(folder, folders), abscissa);
+        folders.iter().map(run).collect::<Result<_>>().map(Self::Runs)
+    }
+
+    /// Anything but a tuning run.
+    fn read_other_work(folder: &Path) -> Result<Option<Self>> {
+        Ok(Some(match Work::find_in(folder) {
+            Some(Work::Run) => return Ok(None),
+            Some(Work::Event) => Self::Event(StoredEvent::read(folder)?.into()),
+            Some(Work::Ratings) => Self::Ratings(Results::read(folder)?),
+            Some(Work::Study) => {
+                let study = StudyData::read(folder)?;
+                Self::Study(Comparison::of(&study), Some(study.into()))
+            }
+            None if Comparison::is_in(folder) => Self::Study(Comparison::read(folder)?, None),
+            None => return Ok(ExperimentResults::from_table(folder)?.map(Self::Experiment)),
+        }))
     }
 
     fn rename(&mut self, new: &[String]) -> Result<()> {
         let labels: Vec<&mut String> = match self {
             Self::Runs(runs) => runs.iter_mut().map(|run| &mut run.label).collect(),
             Self::Study(results, _) => results.arms.iter_mut().map(|arm| &mut arm.label).collect(),
-            Self::Event(standings, _) => standings.terms.names.iter_mut().collect(),
+            Self::Event(event) => event.terms.names.iter_mut().collect(),
+            Self::Ratings(results) => results.names.iter_mut().collect(),
+            Self::Experiment(results) => {
+                results.cells.iter_mut().map(|cell| &mut cell.name).collect()
+            }
         };
         let (given, needed) = (new.len(), labels.len());
         if ![0, needed].contains(&given) {
@@ -169,7 +182,11 @@ impl Subject {
         match &self.content {
             Content::Runs(runs) => pictures::charts(runs, look),
             Content::Study(results, study) => curves::charts(results, study.as_deref(), look),
-            Content::Event(standings, _) => event::charts(standings, look.lang),
+            Content::Event(event) => event::charts(event.standings(), look.lang),
+            Content::Ratings(results) => {
+                Ranking::new(results.clone()).map(|it| it.charts(look.lang)).unwrap_or_default()
+            }
+            Content::Experiment(results) => experiment::charts(results, look.lang),
         }
     }
 
@@ -182,7 +199,9 @@ impl Subject {
                 charts.retain(|chart| chart.0 != "learning_curve");
                 study::page(comparison, study.as_deref(), lang)
             }
-            Content::Event(standings, folder) => event::page(standings, folder, lang),
+            Content::Event(event) => event::page(event.standings(), lang),
+            Content::Ratings(results) => Ranking::new(results.clone())?.page(lang),
+            Content::Experiment(results) => experiment::page(results, lang),
         };
         Ok(Page { charts, ..page })
     }

@@ -9,8 +9,9 @@ use super::section::Section;
 use super::{Run, pictures};
 use crate::base::date::now;
 use crate::base::error::{Error, Result};
-use crate::base::words::{count, duration, shell_word, some_of};
-use crate::tuning::run::{Rebuild, RunData, with_timings};
+use crate::base::folder::{Activity, Rebuild, Status};
+use crate::base::words::{count, duration, some_of};
+use crate::tuning::run::{RunData, with_timings};
 use crate::tuning::{Finding, Judgement, Verdict};
 
 pub(super) fn of_runs(runs: &[Run], lang: Language) -> Result<Page> {
@@ -26,10 +27,6 @@ pub(super) fn of_runs(runs: &[Run], lang: Language) -> Result<Page> {
 fn terms(data: &RunData) -> [String; 3] {
     let optimiser = data.optimiser.to_possible_value().map(|value| value.get_name().into());
     [data.game.clone(), optimiser.unwrap_or_default(), data.seed.to_string()]
-}
-
-fn games_played(data: &RunData) -> u64 {
-    data.generations.last().map_or(0, |row| row.games)
 }
 
 fn finding(judgement: &Judgement, lang: Language) -> String {
@@ -122,11 +119,12 @@ fn main_cause(data: &RunData, top: &Judgement, lang: Language) -> Option<String>
 }
 
 fn unfinished(data: &RunData, mut page: Page, lang: Language) -> Page {
-    let (played, budget) = (count(games_played(data)), lang.games(data.games));
-    (page.tone, page.headline) = match (data.running, games_played(data) + 1 >= data.games) {
-        (true, false) => ("running", lang.run_going(now(), played, budget)),
-        (true, true) => ("running", lang.verdict_going(now())),
-        (false, _) => ("", lang.run_stopped(played, budget)),
+    let Status { activity, done, planned } = data.status;
+    let budget = planned.unwrap_or_default();
+    page.headline = match activity {
+        Activity::Going if done + 1 >= budget => lang.verdict_going(now()),
+        Activity::Going => lang.run_going(now(), count(done), lang.games(budget)),
+        _ => lang.run_stopped(count(done), lang.games(budget)),
     };
     page.remarks.extend(data.generations.iter().rev().find_map(|row| {
         let interval = lang.elo_range((row.elo_low?, row.elo_high?));
@@ -137,8 +135,7 @@ fn unfinished(data: &RunData, mut page: Page, lang: Language) -> Page {
             lang.earlier_verdict(lang.games(*tuning_games), finding(top, lang), evidence(top, lang))
         },
     ));
-    let folder = shell_word(&data.folder);
-    page.remarks.push(if data.running { lang.run_redraws(folder) } else { lang.to_go_on(folder) });
+    page.show_activity(activity, &data.folder, lang);
     page
 }
 
@@ -150,7 +147,7 @@ fn totals(data: &RunData, lang: Language) -> [String; 5] {
     [
         lang.share(count(pictures::tuned(data).len() as u64), count(data.parameters.len() as u64)),
         count(data.generations.len() as u64),
-        count(games_played(data)),
+        count(data.status.done),
         count(curve_games + verdict_games),
         duration(data.timings.iter().fold(0.0, |sum, row| sum + row.seconds)),
     ]
@@ -189,10 +186,12 @@ fn several_runs(runs: &[Run], lang: Language) -> Page {
             Some(top @ Judgement { estimate, limit, .. }) => {
                 [finding(top, lang), elo(estimate.elo), lang.interval(estimate), lang.limit(limit)]
             }
-            None if data.running => [lang.was_running(), "".into(), "".into(), "".into()],
+            None if data.status.activity == Activity::Going => {
+                [lang.was_running(), "".into(), "".into(), "".into()]
+            }
             None => [lang.stopped(), "".into(), "".into(), "".into()],
         };
-        [&[label.clone()][..], &terms(data), &[count(games_played(data))], &outcome].concat()
+        [&[label.clone()][..], &terms(data), &[count(data.status.done)], &outcome].concat()
     };
     page.tables.push(TextTable::new(lang.overlay_columns(), runs.iter().map(row)));
     page

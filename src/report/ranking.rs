@@ -9,7 +9,7 @@ use super::frame::{Page, TextTable};
 use super::language::{Language, elo};
 use crate::base::error::Result;
 use crate::base::words::{count, decimal};
-use crate::event::{Anchor, Results, Standings};
+use crate::event::Results;
 use crate::play::player::FaultKind;
 use crate::stats::{Bound, Encounter, Rating};
 
@@ -40,17 +40,13 @@ fn marked(rating: &Rating) -> String {
 }
 
 impl Ranking {
-    pub fn new(results: Results, anchor: Option<&Anchor>) -> Result<Self> {
-        let mut rated = Vec::from_iter(results.ratings(anchor)?.into_iter().enumerate());
+    pub fn new(results: Results) -> Result<Self> {
+        let mut rated = Vec::from_iter(results.ratings()?.into_iter().enumerate());
         // Scores break ties, since after one game the winner's bound equals the loser's rating.
         rated.sort_by_key(|(_, it)| {
             [it.elo, it.points / it.games as f64].map(|n| (-1e6 * n).round() as i64)
         });
         Ok(Self { rated, results })
-    }
-
-    pub fn of(standings: &Standings) -> Result<Self> {
-        Self::new(standings.results(), standings.terms.anchor.as_ref())
     }
 
     pub fn best_first(&self) -> Vec<RatedPlayer<'_>> {

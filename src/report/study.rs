@@ -30,11 +30,12 @@ pub fn page(comparison: &Comparison, study: Option<&StudyData>, lang: Language) 
     page.add_facts(lang.study_facts(), [game.clone(), comparison.budgets(), seeds.to_string()]);
     let Some(study) = study else { return page };
     page.tables.extend(Measure::all(study, lang).iter().map(typeset::table));
-    let finished: usize = study.arms().map(|(_, trials)| trials.len()).sum();
-    let planned = study.manifest.trials().count();
-    if (1..planned).contains(&finished) {
-        page.headline = lang.study_unfinished(finished, planned, page.headline);
-    }
+    page.show_status(
+        study.status,
+        &|trials| lang.counted(trials, ["trial", "次试验"]),
+        &study.folder,
+        lang,
+    );
     let extension = study.manifest.extending;
     page.remarks.extend(extension.map(|games| lang.extension_unfinished(now(), lang.games(games))));
     page

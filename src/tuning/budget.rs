@@ -65,6 +65,13 @@ impl Plan {
         ends.into_iter().enumerate().map(left).collect()
     }
 
+    /// What a game of the rest of the budget costs on average, in games on the present `rung`.
+    pub fn slowdown(&self, rung: usize, reached: f64) -> f64 {
+        let (costs, turns) = (self.ladder.costs(), self.turns_left(rung, reached));
+        let cost: f64 = turns.iter().zip(&costs).map(|(turn, cost)| turn * cost).sum();
+        (cost / costs[rung] / turns.iter().sum::<f64>()).max(1.0)
+    }
+
     /// Under `hours`, the pairs that the rest of the time for tuning will buy, if one takes
     /// `seconds_a_pair` on the present `rung`.
     pub fn affordable_pairs(&self, rung: usize, spent: f64, seconds_a_pair: f64) -> u64 {

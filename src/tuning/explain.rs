@@ -6,12 +6,12 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::tuner::Answer;
 use super::{Finding, Judgement, Plan};
 use crate::base::error::Result;
 use crate::base::progress::Progress;
 use crate::base::words::{aligned, counted};
-use crate::optimise::Trainer;
-use crate::play::arena::{Arena, FaultWatch, Pool, Setup, Tally};
+use crate::play::arena::{Arena, FaultWatch, Journal, Pool, Setup, Tally};
 use crate::stats::{Estimate, open_ended};
 use crate::weights::Parameter;
 
@@ -22,6 +22,9 @@ const ROWS: usize = 12;
 const SCREENINGS: usize = 48;
 /// A set of more weights than this is halved twice before it is tried one by one.
 const FEW: usize = 8;
+
+/// The name of a trained network among the weights of a row.
+const NETWORK: &str = "network";
 
 /// The content of `explain.json`.
 #[derive(Serialize, Deserialize)]
@@ -52,12 +55,13 @@ pub struct Reversion {
 type Set = Vec<usize>;
 
 /// Plays the tuned weights against reverted ones.
-struct Lab<'a> {
+struct Reverter<'a> {
     plan: &'a Plan,
     arena: &'a mut Arena,
+    journal: Journal,
     tuned: &'a [Parameter],
     values: &'a [f64],
-    /// Both sides are this player of this setup, who has any trained network.
+    /// The setup in which a player has any trained network, and that player.
     trained: (Arc<Setup>, usize),
     progress: Progress,
     faults: FaultWatch,
@@ -69,8 +73,8 @@ impl Explanation {
     /// chose it.
     pub fn measure(
         plan: &Plan,
-        arena: &mut Arena,
-        (values, trainer): (&[f64], Option<&Trainer>),
+        (arena, journal): (&mut Arena, Journal),
+        (values, trainer): Answer,
         pairs: u64,
         tuning_games: u64,
     ) -> Result<Self> {
@@ -89,9 +93,10 @@ impl Explanation {
             |set: &Set| set.len() > 1 && groups.contains(set) && !tuned[set[0]].group.is_empty();
 
         let progress = Progress::new("explain", 0, 2 * pairs);
-        let mut lab = Lab {
+        let mut reverter = Reverter {
             plan,
             arena,
+            journal,
             tuned,
             values,
             trained: plan.trained(trainer)?,
@@ -102,19 +107,22 @@ impl Explanation {
         let mut sets: Vec<Set> =
             groups.iter().filter(|set| is_group(set)).cloned().chain(singles).collect();
         if sets.len() > ROWS {
-            let found = lab.search(groups.clone(), pairs / 2)?;
+            let found = reverter.search(groups.clone(), pairs / 2)?;
             let best_groups = found.iter().filter(|set| is_group(set)).take(GROUP_ROWS);
             let best_singles = found.iter().filter(|set| set.len() == 1);
             sets = best_groups.chain(best_singles).take(ROWS).cloned().collect();
         }
 
-        let left = pairs - lab.faults.games / 2;
+        // The empty set stands for the network, which is put back with no weight.
+        sets.splice(..0, trainer.map(|_| Set::new()));
+        let left = pairs - reverter.faults.games / 2;
         sets.truncate(left as usize);
         let mut rows = Vec::new();
         for set in &sets {
-            let tally = lab.revert(set, left / sets.len() as u64, "explanation")?;
+            let tally = reverter.revert(set, left / sets.len() as u64, "explanation")?;
+            let names = set.iter().map(|&index| tuned[index].name.clone());
             rows.push(Reversion {
-                weights: set.iter().map(|&index| tuned[index].name.clone()).collect(),
+                weights: names.chain(set.is_empty().then(|| NETWORK.into())).collect(),
                 group: is_group(set).then(|| tuned[set[0]].group.clone()),
                 estimate: tally.pairs.estimate(),
                 games: 2 * tally.pairs.pairs(),
@@ -122,7 +130,12 @@ impl Explanation {
         }
         rows.sort_by(|a, b| b.estimate.elo.total_cmp(&a.estimate.elo));
         let (format, limit) = (crate::base::files::FORMAT, plan.verdict.rung.to_string());
-        Ok(Self { format, tuning_games, limit, games: lab.faults.games, rows })
+        Ok(Self { format, tuning_games, limit, games: reverter.faults.games, rows })
+    }
+
+    /// Whether putting this one weight back has been shown to lose Elo.
+    pub fn shows_gain_of(&self, weight: &str) -> bool {
+        self.rows.iter().any(|row| row.weights == [weight] && row.estimate.elo_low > 0.0)
     }
 
     /// A sentence, if more than half of a gain goes with one weight.
@@ -134,6 +147,9 @@ impl Explanation {
         let names: Vec<_> = self.rows.iter().filter(holds).map(Reversion::label).collect();
         match &names[..] {
             [] => None,
+            [name] if name == NETWORK => {
+                Some(format!("The network holds most of the gain of {gain:.0} Elo."))
+            }
             [name] => Some(format!("One weight, {name}, holds most of the gain of {gain:.0} Elo.")),
             _ => Some(format!(
                 "Putting back any one of {} loses most of the gain of {gain:.0} Elo.",
@@ -143,15 +159,16 @@ impl Explanation {
     }
 }
 
-impl Lab<'_> {
+impl Reverter<'_> {
     fn revert(&mut self, set: &Set, pairs: u64, purpose: &str) -> Result<Tally> {
         let (plan, mut reverted) = (self.plan, self.values.to_vec());
         set.iter().for_each(|&index| reverted[index] = self.tuned[index].start);
         let (rung, seed) = (plan.verdict.rung, plan.seed.purpose(purpose));
         let mut contest = plan.contest([self.values, &reverted], rung, Pool::Verdict, pairs, seed);
         contest.setup = &self.trained.0;
-        contest.entrants.iter_mut().for_each(|entrant| entrant.player = self.trained.1);
-        contest.play(self.arena, &mut |result, _| {
+        contest.entrants[0].player = self.trained.1;
+        contest.entrants[1].player = if set.is_empty() { 0 } else { self.trained.1 };
+        self.journal.finish(self.arena, &contest, &mut |result| {
             result.faults.iter().for_each(|fault| self.progress.note(&format!("warning: {fault}")));
             self.progress.advance(2);
             self.faults.count_pair(&result.faults, plan.fault_limits)

@@ -130,7 +130,7 @@ impl Plan {
             seed,
             sprt: None,
             deadline: None,
-            keep_moves: false,
+            saved_as: None,
         }
     }
 

@@ -14,7 +14,7 @@ use super::state::{Ledger, Mark, State, TimeSpent};
 use super::{CurvePoint, GenerationReport, MatchPlan, Observer, Phase, Plan};
 use crate::base::error::Result;
 use crate::optimise::{Opponent, Optimiser, Pairing, Probes, Round, Stage, Trainer};
-use crate::play::arena::{Arena, FaultWatch, PairResult, Pool, Setup, Tally};
+use crate::play::arena::{Arena, FaultWatch, Journal, PairResult, Pool, Setup, Tally};
 use crate::stats::{Estimate, Pentanomial};
 use crate::weights::starts;
 
@@ -25,6 +25,7 @@ pub(super) type Answer<'a> = (&'a [f64], Option<&'a Trainer>);
 pub struct Tuner<'a> {
     pub(super) plan: &'a Plan,
     arena: &'a mut Arena,
+    journal: &'a mut Journal,
     observer: &'a mut dyn Observer,
     /// The costs since the last generation ended.
     began: Instant,
@@ -33,10 +34,16 @@ pub struct Tuner<'a> {
 }
 
 impl<'a> Tuner<'a> {
-    pub fn new(plan: &'a Plan, arena: &'a mut Arena, observer: &'a mut dyn Observer) -> Self {
+    pub fn new(
+        plan: &'a Plan,
+        arena: &'a mut Arena,
+        journal: &'a mut Journal,
+        observer: &'a mut dyn Observer,
+    ) -> Self {
         Self {
             plan,
             arena,
+            journal,
             observer,
             began: Instant::now(),
             game_seconds: 0.0,
@@ -92,10 +99,17 @@ impl<'a> Tuner<'a> {
         Ok(State { ledger, optimiser, trainer })
     }
 
+    /// Goes on from the weights that a run had reached, if its optimiser cannot be read any more.
+    pub fn restart(&self, ledger: Ledger, weights: &[f64]) -> Result<State> {
+        let (plan, mut tuned) = (self.plan, self.plan.setup.tuned());
+        tuned.iter_mut().zip(weights).for_each(|(weight, &value)| weight.start = value);
+        let seed = plan.seed.purpose("optimiser");
+        let optimiser = Optimiser::new(&plan.optimiser, &tuned, ledger.stage(plan), None, seed)?;
+        Ok(State { ledger, optimiser, trainer: None })
+    }
+
     /// Plays generations until the budget is spent.
     pub fn evolve(&mut self, state: &mut State) -> Result<()> {
-        let seed = self.plan.seed.purpose("optimiser");
-        state.optimiser.upgrade(&self.plan.optimiser, state.ledger.stage(self.plan), seed)?;
         if self.plan.hours.is_some() {
             let pairs = state.ledger.pairs + self.plan.pairs;
             state.ledger.time.get_or_insert(TimeSpent { seconds: 0.0, pairs });
@@ -259,8 +273,10 @@ impl<'a> Tuner<'a> {
         let mut contest = plan.contest([weights, rival], rung, pool, pairs, seed);
         (contest.setup, contest.entrants[0].player, contest.sprt) = (&setup, player, sprt);
         contest.deadline = plan.hours.zip(until).map(|(hours, until)| hours.moment(until));
-        contest.keep_moves = phase == Phase::Verdict && plan.saved_games.is_some();
-        contest.play(self.arena, &mut |result, _| {
+        let event = if rung == plan.verdict.rung { "verdict" } else { "verdict, one step deeper" };
+        let is_saved = phase == Phase::Verdict && plan.saved_games.is_some();
+        contest.saved_as = is_saved.then_some((event, ["tuned", "start"]));
+        self.journal.finish(self.arena, &contest, &mut |result| {
             self.observer.pair(phase, result)?;
             faults.count_pair(&result.faults, plan.fault_limits)
         })

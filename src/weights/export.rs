@@ -7,7 +7,7 @@ use super::network::{Network, Row, WIDTH};
 use super::table::Layout;
 use super::{Parameter, WeightFile};
 use crate::base::error::{Error, Result, refuse};
-use crate::base::files::{FORMAT, Names, csv_text, excerpt};
+use crate::base::files::{Names, PORTABLE_FORMAT, csv_text, excerpt};
 
 /// The comment that source code starts with.
 pub(super) const SIGNATURE: &str = "Weights tuned by evoply.";
@@ -153,7 +153,7 @@ fn literal(item: &Item, entries: &[Entry], brackets: [char; 2]) -> (bool, String
 fn toml(file: &WeightFile, entries: &[Entry]) -> String {
     // JSON's escapes are TOML's too, but it leaves DEL bare.
     let quoted = |text: &str| serde_json::json!(text).to_string().replace('\u{7f}', "\\u007f");
-    let mut text = format!("format = {FORMAT}\n");
+    let mut text = format!("format = {PORTABLE_FORMAT}\n");
     let key = |name: &str| {
         let is_bare = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
         if is_bare { name.into() } else { quoted(name) }

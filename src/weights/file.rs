@@ -168,8 +168,11 @@ impl WeightFile {
         });
         let patterns =
             self.patterns().map(|(name, own)| format!("{}: {}", json!(name), json!(own)));
-        let mut text =
-            format!("{{\n  \"format\": {},\n  \"game\": {}", files::FORMAT, json!(self.game));
+        let mut text = format!(
+            "{{\n  \"format\": {},\n  \"game\": {}",
+            files::PORTABLE_FORMAT,
+            json!(self.game)
+        );
         for (key, lines) in [("options", Vec::from_iter(patterns)), ("weights", weights.collect())]
         {
             if !lines.is_empty() {

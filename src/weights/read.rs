@@ -307,7 +307,7 @@ mod tests {
             ("Dear reader, hello", "", "not a weight file"),
             ("game = 'dots'\ngames = 4", "", "not a weight file"),
             (r#"{"elo": 3}"#, "", "not a weight file"),
-            (r#"{"tables": [], "format": 2}"#, "", "format 2 is newer"),
+            (r#"{"tables": [], "format": 3}"#, "", "format 3 is newer"),
             ("{\"weights\": {\"a\": 1,\n\"a\": 2}}", "line 2", "`a` is given twice"),
             ("{\"weights\": {\n\"a\": null}}", "line 2", "`a` is null, not a number"),
             (r#"{"weights": {"a": 1e30}}"#, "line 1", "beyond the limit"),

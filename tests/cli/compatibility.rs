@@ -1,18 +1,30 @@
 //! Files stored by earlier releases must open in every later one. Never regenerate the fixtures.
 
-use crate::support::Scratch;
+use std::path::Path;
+
+use crate::support::{Scratch, untimed, words};
 
 const FORMAT_1: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/format-1");
 
-fn with_run(fixture: &str) -> Scratch {
-    let scratch = Scratch::new();
-    std::fs::create_dir(scratch.path("run")).unwrap();
-    for entry in std::fs::read_dir(format!("{FORMAT_1}/run-{fixture}")).unwrap() {
-        let entry = entry.unwrap();
-        let name = entry.file_name().into_string().unwrap();
-        scratch.write(&format!("run/{name}"), std::fs::read(entry.path()).unwrap());
+fn copy_folder(from: &Path, to: &Path) {
+    std::fs::create_dir(to).unwrap();
+    for entry in std::fs::read_dir(from).unwrap().map(Result::unwrap) {
+        match entry.path().is_dir() {
+            true => copy_folder(&entry.path(), &to.join(entry.file_name())),
+            false => drop(std::fs::copy(entry.path(), to.join(entry.file_name())).unwrap()),
+        }
     }
+}
+
+/// A scratch folder with a copy of a fixture, as `run`.
+fn with_folder(fixture: &str) -> Scratch {
+    let scratch = Scratch::new();
+    copy_folder(&Path::new(FORMAT_1).join(fixture), &scratch.path("run"));
     scratch
+}
+
+fn with_run(fixture: &str) -> Scratch {
+    with_folder(&format!("run-{fixture}"))
 }
 
 #[test]
@@ -70,4 +82,72 @@ fn format_1_configs_weights_and_books_open() {
     assert_eq!(weights, "setoption name rook_eg value 990\nsetoption name horse_mg value 420\n");
     let moves = scratch.json(&["book", "probe", &format!("{FORMAT_1}/xiangqi.book")]);
     assert!(moves.as_array().unwrap().iter().any(|entry| entry["move"] == "h2e2"), "{moves}");
+}
+
+#[test]
+fn every_kind_of_format_1_folder_is_reported_and_left_as_it_is() {
+    for entry in std::fs::read_dir(FORMAT_1).unwrap().map(Result::unwrap) {
+        if entry.path().is_dir() {
+            let scratch = with_folder(entry.file_name().to_str().unwrap());
+            scratch.stdout(&words("report run --out page.html"));
+            for file in std::fs::read_dir(entry.path()).unwrap().map(Result::unwrap) {
+                let now = std::fs::read(scratch.path("run").join(file.file_name()));
+                assert!(now.ok() == std::fs::read(file.path()).ok(), "{file:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_format_1_match_and_tournament_go_on_as_if_never_stopped() {
+    let players = "--game xiangqi greedy random:name=chance";
+    for (fixture, whole) in [
+        ("match-killed", format!("match {players} --sprt 0,5")),
+        ("tournament", format!("tournament {players} alphabeta:depth=1 --anchor chance=1000")),
+    ] {
+        let scratch = with_folder(fixture);
+        let whole = format!("{whole} --pairs 4 --max-plies 12 --record g.pgn");
+        assert_eq!(scratch.json(&words("resume run --pairs 4")), scratch.json(&words(&whole)));
+        let games = ["run/games.pgn", "g.pgn"].map(|file| untimed(&scratch.read(file)).len());
+        assert_eq!(games[0], games[1], "{fixture}");
+        assert!(scratch.read("run/event.json").contains("\"format\": 2"));
+    }
+}
+
+#[test]
+fn a_format_1_run_keeps_its_games_and_notices_edits() {
+    let scratch = with_run("games");
+    let (games, logged) = (scratch.read("run/tuning.pgn"), scratch.read("run/generations.csv"));
+    scratch.write("run/generations.csv", logged.replacen("depth 1", "depth 9", 1));
+    scratch.refuses(&words("resume run --games 24"), &["generations.csv", "changed"]);
+    scratch.write("run/generations.csv", &logged);
+    assert_eq!(scratch.json(&words("resume run --games 24"))["tuning_games"], 24);
+    assert!(scratch.read("run/tuning.pgn").starts_with(&games));
+    assert_eq!(scratch.read("run/tuning.pgn").matches("[Round ").count(), 24);
+}
+
+#[test]
+fn a_format_1_experiment_shows_its_table() {
+    let scratch = with_folder("experiment");
+    scratch.stdout(&words("report run"));
+    assert!(scratch.read("run/report.html").contains("alphabeta against greedy"));
+    scratch.refuses(&words("resume run"), &["`evoply report` shows it"]);
+}
+
+#[test]
+#[cfg(unix)]
+fn format_1_work_on_an_engine_is_still_judged_on_its_ladder() {
+    for (fixture, more, verdict) in [
+        ("run-engine", "--games=12", "run/verdict.json"),
+        ("study-engine", "--seeds=2", "run/trials/01-ga/seed-2/verdict.json"),
+    ] {
+        let scratch = with_folder(fixture);
+        let programs = Path::new(crate::support::EVOPLY).parent().unwrap().display();
+        let path = format!("{programs}:{}", std::env::var("PATH").unwrap());
+        let resumed =
+            scratch.command(&["resume", "run", "--rebuilt", more]).env("PATH", path).output();
+        assert!(resumed.as_ref().unwrap().status.success(), "{resumed:?}");
+        let verdict: serde_json::Value = serde_json::from_str(&scratch.read(verdict)).unwrap();
+        assert_eq!(verdict["limit"], "depth 2");
+    }
 }

@@ -265,8 +265,7 @@ fn a_tournament_marks_the_player_at_fault_and_says_if_it_is_unfinished() {
         .write("cup/pairs.jsonl", scratch.read("cup/pairs.jsonl").replacen("\"bytes\"", crash, 2));
     let mut terms: serde_json::Value =
         serde_json::from_str(&scratch.read("cup/event.json")).unwrap();
-    // The first release stored its one anchor without a list.
-    (terms["anchor"], terms["pairs"]) = ("greedy=100".into(), 5.into());
+    (terms["anchors"][0], terms["pairs"]) = ("greedy=100".into(), 5.into());
     scratch.write("cup/event.json", terms.to_string());
     let page = scratch.read(scratch.stdout(&["report", "cup"]).trim());
     assert!(page.contains("<h1>Unfinished, after 6 of 10 games: "), "{page}");

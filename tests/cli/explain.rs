@@ -20,6 +20,17 @@ fn the_top_row_agrees_with_a_separate_match_and_costs_less_than_the_run() {
     let elo = |row: &Value, key: &str| row[key].as_f64().unwrap();
     assert!(rows.as_array().unwrap().is_sorted_by(|a, b| elo(a, "elo") >= elo(b, "elo")));
 
+    let insights = scratch.read("run/insights.csv");
+    assert!(!insights.contains("false"), "the learner's weights are not known not to matter");
+    for row in rows.as_array().unwrap().iter().filter(|row| elo(row, "elo_low") > 0.0) {
+        if let [name] = &row["weights"].as_array().unwrap()[..] {
+            let start = format!("{},", name.as_str().unwrap());
+            assert!(
+                insights.lines().any(|line| line.starts_with(&start) && line.contains(",true,"))
+            );
+        }
+    }
+
     let mut reverted = json("run/weights.json");
     for name in rows[0]["weights"].as_array().unwrap() {
         reverted["weights"][name.as_str().unwrap()] = 0.into();
@@ -59,4 +70,16 @@ fn the_one_weight_that_holds_the_gain_is_found_among_many() {
     let sentence = "One weight, key, holds most of the gain";
     assert!(scratch.stdout(&["explain", "run"]).contains(sentence));
     assert!(scratch.read("run/report.html").contains(sentence));
+}
+
+#[test]
+fn a_trained_network_has_a_row_of_its_own() {
+    let scratch = Scratch::new();
+    let config = "game = 'xiangqi'\ngames = 60\nsparring.depth = 1\ncurve.points = 0\n\
+                  verdict.games = 4\nadjudication.max_plies = 20\n[network]";
+    scratch.write("c.toml", config);
+    scratch.stdout(&["tune", "c.toml", "--out", "run"]);
+    let rows = scratch.json(&["explain", "run", "--games", "60"]);
+    let network = rows.as_array().unwrap().iter().find(|row| row["weights"][0] == "network");
+    assert!(network.is_some_and(|row| row["games"].as_u64() > Some(0)), "{rows}");
 }

@@ -66,9 +66,6 @@ fn what_was_added_after_the_games_is_kept() {
 #[test]
 fn a_match_from_before_checksums_resumes_and_is_not_cut_inside_a_game() {
     let scratch = played(&format!("{MATCH} --pairs 3 --out m"));
-    let mut terms: serde_json::Value = serde_json::from_str(&scratch.read("m/event.json")).unwrap();
-    terms.as_object_mut().unwrap().remove("folder").unwrap();
-    scratch.write("m/event.json", terms.to_string());
     std::fs::remove_file(scratch.path("m/games.checksums")).unwrap();
     let games = scratch.read("m/games.pgn");
 

@@ -20,6 +20,7 @@ mod play;
 mod records;
 mod report;
 mod search;
+mod stopped;
 mod structure;
 mod studies;
 mod support;

@@ -67,3 +67,39 @@ fn a_record_that_cannot_be_written_leaves_the_folder_free() {
     scratch.refuses(&words(&format!("{line} --record nowhere/g.txt")), &["does not exist"]);
     assert_eq!(scratch.json(&words(line))["games"], 2);
 }
+
+#[test]
+#[cfg_attr(windows, ignore = "needs a Unix shell")]
+fn a_run_and_a_study_move_with_their_project() {
+    let scratch = Scratch::new();
+    std::fs::create_dir(scratch.path("old")).unwrap();
+    let referee = r#"while read -r line; do seed=${line#*seed\":}; seed=${seed%%[!0-9]*}
+        echo "{\"scores\": [$((seed % 2)), $((seed / 2 % 2))]}"; done"#;
+    scratch.write("old/referee.sh", referee);
+    let small = "games = 20\ncurve.points = 0\nverdict.games = 4\n";
+    let weight = "parameter = [{ name = 'x', start = 1, min = 0, max = 9 }]";
+    let config =
+        format!("game = 'referee'\n{small}referee.command = ['sh', 'referee.sh']\n{weight}");
+    scratch.write("old/referee.toml", config);
+    scratch.write("old/o.pgn", "1. h2e2 *\n1. b2e2 *\n1. c3c4 *\n1. g3g4 *\n");
+    scratch.write("old/w.csv", "name,value\nhorse_mg,2000\n");
+    let sparring = "sparring = { depth = 1, player = 'alphabeta:weights=w.csv' }";
+    let config = format!(
+        "game = 'xiangqi'\n{small}{sparring}\nopenings = 'o.pgn'\nadjudication.max_plies = 9"
+    );
+    scratch.write("old/board.toml", config);
+    scratch.stdout(&words("tune old/referee.toml --out old/runs/referee"));
+    scratch.stdout(&words("tune old/board.toml --out old/runs/board"));
+    scratch
+        .stdout(&words("compare old/referee.toml --optimisers ga --seeds 1 --out old/runs/study"));
+
+    rename(&scratch, "old", "new");
+    for run in ["referee", "board"] {
+        let verdict = scratch.json(&words(&format!("resume new/runs/{run} --games 40")));
+        assert_eq!(verdict["tuning_games"], 40);
+    }
+    scratch.stdout(&words("resume new/runs/study --seeds 2 --games 40"));
+    rename(&scratch, "new", "newer");
+    scratch.write("newer/referee.sh", format!("{referee}\n# another"));
+    scratch.refuses(&words("resume newer/runs/referee --games 60"), &["--rebuilt"]);
+}

@@ -8,12 +8,12 @@ use super::compute::Compute;
 use super::output::{self, Output};
 use crate::base::error::{Error, Result};
 use crate::base::files;
+use crate::base::folder::unused_folder;
 use crate::base::words::shell_word;
 use crate::optimise::Method;
 use crate::play::arena::Arena;
 use crate::report::summary::{Summary, write_tables};
 use crate::report::typeset::Format;
-use crate::tuning::run::unused_folder;
 use crate::tuning::study::{MOST_SEEDS, Request, Study, StudyData, Terms};
 
 /// Compare optimisers, a config's [[variant]] tables or a grid of its keys, over several seeds
@@ -99,29 +99,27 @@ impl StudyFlags {
     ) -> Result<()> {
         let tabulate = || {
             let data = StudyData::read(folder)?;
-            write_tables(&data, folder).map(|()| data)
-        };
-        let conclude = || {
-            let data = tabulate()?;
-
+            write_tables(&data, folder)?;
             crate::report::write_all(folder).map(|()| data)
         };
         if let Err(error) = study.play(&mut arena, &|| tabulate().map(drop)) {
-            // The disk may be full.
-            let _ = conclude();
+            // With the lock released, the report says "stopped". The disk may be full, though.
+            let manifest = study.manifest.clone();
+            drop(study);
+            let _ = tabulate();
             output::note(format!(
                 "the tables hold the finished trials; go on with `evoply resume {}`",
                 shell_word(folder)
             ));
-            if study.manifest.extending.is_some() {
-                let games = study.manifest.budget(&study.manifest.arms[0]);
+            if manifest.extending.is_some() {
+                let games = manifest.budget(&manifest.arms[0]);
                 output::note(format!(
                     "add `--games {games}` to that to call off the larger budget"
                 ));
             }
             return Err(error);
         }
-        let data = conclude()?;
+        let data = tabulate()?;
         if self.pictures {
             let folders =
                 data.manifest.trials().map(|(arm, seed)| data.manifest.arms[arm].folder(seed));

@@ -8,12 +8,12 @@ use super::output::Output;
 use crate::app::engine::serve;
 use crate::base::error::{Error, Result, refuse};
 use crate::base::files::{self, fold_key, write_atomically, write_error};
+use crate::base::folder::refuse_used;
 use crate::base::seed::Seed;
 use crate::base::{os, progress};
 use crate::games::protocol::Protocol;
 use crate::games::registry::GAMES;
 use crate::play::player::{GameType, PlayerKind, PlayerSpec, with_files};
-use crate::tuning::run::refuse_used;
 use crate::weights::WeightFile;
 
 const TERMS: &str = "entry.toml";
@@ -95,8 +95,9 @@ pub fn run(args: Args, output: Output) -> Result<()> {
         }
     };
     let player = format!("{name}:{}", with_files(options, Path::new(""), inside));
-    let terms = toml::to_string(&Terms { format: files::FORMAT, game: game_type.name(), player })
-        .map_err(Error::failed)?;
+    let terms =
+        toml::to_string(&Terms { format: files::PORTABLE_FORMAT, game: game_type.name(), player })
+            .map_err(Error::failed)?;
     write_atomically(&folder.join(TERMS), terms.as_bytes())?;
     let program = copy(
         &program,

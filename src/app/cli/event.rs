@@ -1,13 +1,15 @@
-//! What `match` and `tournament` share.
+//! What `match`, `tournament` and `experiment` share.
 
 use std::path::{Path, PathBuf};
+
+use serde_json::json;
 
 use super::compute::Compute;
 use super::output::{self, Output};
 use crate::base::error::{Error, Result};
 use crate::base::files::{FORMAT, write_json};
 use crate::base::words::shell_word;
-use crate::event::{Event, Kind, Standings, Terms};
+use crate::event::{Event, ExperimentResults, Kind, Standings, Terms};
 use crate::games::records;
 use crate::play::arena::{Adjudication, Arena};
 use crate::report::ranking::Ranking;
@@ -87,15 +89,11 @@ impl EventArgs {
         }
         let usual = Adjudication::default();
         Ok(Terms {
-            format: FORMAT,
             kind,
             game,
             players,
             directory: absolute(Path::new("."))?,
-            folder: None,
             pairs,
-            sprt: None,
-            plays_on: false,
             seed: self.seed,
             openings: self.openings.as_deref().map(absolute).transpose()?,
             opening_plies: self.opening_plies,
@@ -110,11 +108,7 @@ impl EventArgs {
             },
             record,
             record_format: self.record_format,
-            anchor: None,
-            names: Vec::new(),
-            digests: Vec::new(),
-            rebuilds: Vec::new(),
-            is_repeatable: true,
+            ..Terms::default()
         })
     }
 
@@ -129,36 +123,33 @@ impl EventArgs {
 pub fn finish(mut event: Event, mut arena: Arena, output: Output) -> Result<()> {
     let ending = event.play(&mut arena, crate::report::write_event);
     drop(arena);
-    let (standings, folder) = event.close()?;
-    let shown = show(
-        &standings,
-        folder.as_deref(),
-        matches!(ending, Ok(()) | Err(Error::Interrupted)).then_some(output),
-    );
-    if let Some(folder) = folder.filter(|_| ending.is_err()) {
-        output::note(format!(
-            "every finished pair is saved; go on with `evoply resume {}`",
-            shell_word(&folder)
-        ));
+    let standings = event.standings();
+    let shown =
+        show(standings, matches!(ending, Ok(()) | Err(Error::Interrupted)).then_some(output));
+    if let Some(folder) = standings.folder.filter(|_| ending.is_err()) {
+        let folder = shell_word(folder);
+        output::note(format!("every finished pair is saved; go on with `evoply resume {folder}`"));
     }
     ending.and(shown)
 }
 
-fn show(standings: &Standings, folder: Option<&Path>, output: Option<Output>) -> Result<()> {
-    folder.map_or(Ok(()), |folder| crate::report::write_event(standings, folder))?;
-    let (json, mut text) = match standings.terms.kind {
-        Kind::Match => (standings.match_json(), standings.match_text()),
-        _ => {
-            let ranking = Ranking::of(standings)?;
-            (serde_json::json!(ranking.best_first()), ranking.text())
-        }
+fn show(standings: Standings, output: Option<Output>) -> Result<()> {
+    crate::report::write_event(standings)?;
+    let (json, mut text) = if let Some(experiment) = ExperimentResults::of(standings) {
+        (json!(experiment.cells), crate::report::experiment::text(&experiment))
+    } else if standings.terms.is_tournament() {
+        let ranking = Ranking::new(standings.results())?;
+        (json!(ranking.best_first()), ranking.text())
+    } else {
+        (standings.match_json(), standings.match_text())
     };
-    standings.warnings().into_iter().for_each(output::warn);
-    if let Some(folder) = folder {
-        write_json(
-            &folder.join("result.json"),
-            &serde_json::json!({"format": FORMAT, "result": json}),
-        )?;
+    let warnings = standings.warnings();
+    warnings.iter().for_each(output::warn);
+    if let Some(folder) = standings.folder {
+        let status = standings.status();
+        let stored =
+            json!({"format": FORMAT, "status": status, "warnings": warnings, "result": json});
+        write_json(&folder.join("result.json"), &stored)?;
         text += &format!("See {}.", folder.join(crate::report::REPORT).display());
     }
     output.map_or(Ok(()), |output| output.result(&json, text))

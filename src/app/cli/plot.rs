@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use super::output::Output;
 use crate::base::error::{Result, refuse, suggestion};
 use crate::base::files::{excerpt, fold_key, refuse_foreign, write_atomically};
+use crate::base::folder::is_claimed;
 use crate::report::Subject;
 use crate::report::chart::{Look, SIGNATURE};
-use crate::tuning::run::is_claimed;
 
 /// Draw runs, a study, a match or a tournament, as PNG, SVG or PDF
 #[derive(clap::Args)]

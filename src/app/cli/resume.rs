@@ -6,11 +6,11 @@ use super::compare::StudyFlags;
 use super::compute::Compute;
 use super::output::Output;
 use crate::base::error::{Result, refuse};
-use crate::event::{Anchor, Event, Kind, MOST_PAIRS, Standings, Terms};
-use crate::tuning::run::{EVENT, Run};
-use crate::tuning::study::MANIFEST;
+use crate::base::folder::{Work, WorkFolder};
+use crate::event::{Changes, Event, ExperimentResults, MOST_PAIRS, Results, Terms};
+use crate::tuning::run::Run;
 
-/// Continue or extend a run, a match, a tournament or a study
+/// Continue or extend a run, a match, a tournament, an experiment or a study
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  evoply resume runs/dots --games 400000\n  evoply resume runs/cup --add alphabeta:depth=5"
@@ -30,6 +30,9 @@ pub struct Args {
     /// A player who joins a tournament
     #[arg(long, value_name = "PLAYER")]
     add: Vec<String>,
+    /// The name of a player who leaves a tournament, with all of its games
+    #[arg(long, value_name = "NAME")]
+    drop: Vec<String>,
     /// A tournament's new anchor; repeat it for several
     #[arg(long, value_name = "NAME")]
     anchor: Vec<String>,
@@ -42,20 +45,19 @@ pub struct Args {
     study: StudyFlags,
 }
 
-type Resume = fn(&Args, Output) -> Result<()>;
-
-/// Each kind of folder, by the file that shows it. The first that fits is taken.
-const KINDS: &[(&str, Resume)] = &[(EVENT, event), (MANIFEST, study), ("config.toml", tuning_run)];
-
 pub fn run(args: Args, output: Output) -> Result<()> {
     args.compute.begin()?;
-    let kind = KINDS.iter().find(|(file, _)| args.folder.join(file).is_file());
-    let Some((_, resume)) = kind else {
-        let (folder, files) = (args.folder.display(), KINDS.iter().map(|kind| kind.0));
-        let files = Vec::from_iter(files).join(" or ");
-        refuse!("{folder}: no run here (it has no {files}); give a folder that evoply wrote");
-    };
-    resume(&args, output)
+    let folder = args.folder.display();
+    match Work::find_in(&args.folder) {
+        Some(Work::Event) => event(&args, output),
+        Some(Work::Study) => study(&args, output),
+        Some(Work::Ratings) => ratings(&args, output),
+        Some(Work::Run) => tuning_run(&args, output),
+        None if ExperimentResults::from_table(&args.folder)?.is_some() => refuse!(
+            "{folder}: this experiment has its table but not its pairs, so it cannot go on; `evoply report` shows it"
+        ),
+        None => refuse!("{folder}: no run here; give a folder that evoply wrote"),
+    }
 }
 
 impl Args {
@@ -66,12 +68,13 @@ impl Args {
             ("--hours", self.hours.is_some()),
             ("--pairs", self.pairs.is_some()),
             ("--add", !self.add.is_empty()),
+            ("--drop", !self.drop.is_empty()),
             ("--anchor", !self.anchor.is_empty()),
             ("study flags", self.study != StudyFlags::default()),
         ];
         match given.iter().find(|(flag, is_given)| *is_given && !flags.contains(flag)) {
             Some((flag, _)) => refuse!(
-                "{} holds a {kind}, which takes no {flag}; it takes {}",
+                "{} holds {kind}, which takes no {flag}; it takes {}",
                 self.folder.display(),
                 flags.join(", ")
             ),
@@ -81,32 +84,39 @@ impl Args {
 }
 
 fn event(args: &Args, output: Output) -> Result<()> {
-    match Terms::read(&args.folder)?.kind {
-        Kind::Match => args.allow("match", &["--games", "--pairs"])?,
-        _ => args.allow("tournament", &["--games", "--pairs", "--add", "--anchor"])?,
-    }
+    match Terms::read(&args.folder)?.noun() {
+        "match" => args.allow("a match", &["--games", "--pairs"]),
+        "experiment" => args.allow("an experiment", &["--games", "--pairs"]),
+        _ => args.allow("a tournament", &["--games", "--pairs", "--add", "--drop", "--anchor"]),
+    }?;
     let arena = args.compute.arena(&Default::default())?;
-    let is_decided = Standings::read(&args.folder)?.decision.is_some();
-    let event = Event::resume(&args.folder, &args.add, args.rebuilt, |terms| {
-        let shared_out =
-            args.games.map(|games| (games / 2).div_ceil(terms.meetings().len() as u64));
-        if let Some(pairs) = args.pairs.or(shared_out) {
-            (terms.pairs, terms.plays_on) = (pairs.min(MOST_PAIRS), is_decided);
-        }
-        if !args.anchor.is_empty() {
-            terms.anchor = Some(Anchor::Several(args.anchor.clone()));
-        }
-    })?;
-    super::event::finish(event, arena, output)
+    let changes = Changes {
+        pairs: args.pairs,
+        games: args.games,
+        joining: &args.add,
+        leaving: &args.drop,
+        anchors: &args.anchor,
+        rebuilt: args.rebuilt,
+    };
+    super::event::finish(Event::resume(&args.folder, &changes)?, arena, output)
+}
+
+fn ratings(args: &Args, output: Output) -> Result<()> {
+    args.allow("a list of ratings", &["--anchor"])?;
+    let (_owner, mut results) = (WorkFolder::open(&args.folder)?, Results::read(&args.folder)?);
+    if !args.anchor.is_empty() {
+        results.anchors.clone_from(&args.anchor);
+    }
+    super::tournament::show_ratings(results, Some(&args.folder), output)
 }
 
 fn study(args: &Args, output: Output) -> Result<()> {
-    args.allow("study", &["--games", "study flags"])?;
+    args.allow("a study", &["--games", "study flags"])?;
     args.study.resume(&args.folder, args.games, args.rebuilt, &args.compute, output)
 }
 
 fn tuning_run(args: &Args, output: Output) -> Result<()> {
-    args.allow("tuning run", &["--games", "--hours"])?;
+    args.allow("a tuning run", &["--games", "--hours"])?;
     let run =
         Run::resume(&args.folder, (args.games, args.hours), args.rebuilt, Default::default())?;
     let arena = args.compute.arena(&run.config.cluster)?;

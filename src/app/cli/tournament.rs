@@ -1,14 +1,14 @@
 //! `evoply tournament`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::event::{DEFAULT_PAIRS, EventArgs};
 use super::output::{self, Output};
 use crate::base::error::{Result, refuse};
-use crate::event::{Anchor, Kind, MOST_PAIRS, Terms, read_records};
+use crate::base::folder::WorkFolder;
+use crate::event::{Kind, MOST_PAIRS, Results, Terms, read_records};
 use crate::report::ranking::Ranking;
 use crate::tuning::config::game_of_players;
-use crate::tuning::run::Lock;
 
 /// Rate several players, by new games or from PGN files
 #[derive(clap::Args)]
@@ -39,16 +39,13 @@ pub struct Args {
 }
 
 pub fn run(mut args: Args, output: Output) -> Result<()> {
-    let anchor = Anchor::Several(args.anchor);
     if args.players.iter().all(|text| text.to_lowercase().ends_with(".pgn")) {
         args.pgn.extend(args.players.iter().map(PathBuf::from));
         let results = read_records(&args.pgn, args.game.as_deref(), &mut output::warn)?;
-        let ranking = Ranking::new(results, Some(&anchor))?;
-        if let Some(folder) = &args.event.out {
-            let _lock = Lock::on_new(folder)?;
-            crate::report::write_ranking(&ranking, folder)?;
-        }
-        return output.result(&ranking.best_first(), ranking.text());
+        let (results, folder) =
+            (Results { anchors: args.anchor, ..results }, args.event.out.as_deref());
+        let Some(folder) = folder else { return show_ratings(results, None, output) };
+        return WorkFolder::claim(folder, || show_ratings(results, Some(folder), output)).map(drop);
     }
     if args.players.len() < 2 {
         refuse!("a tournament needs at least two players");
@@ -56,5 +53,15 @@ pub fn run(mut args: Args, output: Output) -> Result<()> {
     let game = game_of_players(args.game, &args.players)?;
     let kind = if args.gauntlet { Kind::Gauntlet } else { Kind::RoundRobin };
     let terms = args.event.terms(kind, game, args.players, args.pairs.unwrap_or(DEFAULT_PAIRS))?;
-    args.event.play(Terms { anchor: Some(anchor), ..terms }, output)
+    args.event.play(Terms { anchors: args.anchor, ..terms }, output)
+}
+
+/// Rates games that were played elsewhere. A folder keeps the results, to be rated and drawn again.
+pub fn show_ratings(results: Results, folder: Option<&Path>, output: Output) -> Result<()> {
+    let ranking = Ranking::new(results.clone())?;
+    if let Some(folder) = folder {
+        results.write(folder)?;
+        crate::report::write_all(folder)?;
+    }
+    output.result(&ranking.best_first(), ranking.text())
 }

@@ -6,11 +6,12 @@ use super::aim::Aim;
 use super::compute::Compute;
 use super::output::{self, Output};
 use crate::base::error::{Error, Result};
+use crate::base::folder::unused_folder;
 use crate::base::words::{duration, shell_word};
 use crate::optimise::Method;
 use crate::play::arena::Arena;
 use crate::tuning::config::Config;
-use crate::tuning::run::{Run, unused_folder, with_timings};
+use crate::tuning::run::{Run, with_timings};
 
 /// Tune weights, and say whether they are better
 #[derive(clap::Args)]

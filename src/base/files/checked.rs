@@ -4,7 +4,7 @@
 //! written first, so the list accounts for all that a killed process leaves in the file.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 
 use super::write::write_error;
@@ -47,7 +47,7 @@ impl CheckedFile {
             return Err(Error::input(why).in_file(path));
         }
         if sound < this.length {
-            let copy = this.keep_copy().map_err(failed)?;
+            let copy = keep_edited_copy(path).map_err(failed)?;
             let (path, copy) = (path.display(), copy.display());
             warn(format!(
                 "the end of {path} is cut off, since no checksum vouches for it; the whole file is kept as {copy}"
@@ -59,20 +59,13 @@ impl CheckedFile {
         let list = cut(checksums, listed).and_then(|()| appending(checksums));
         (this.checksums, this.length) =
             (Some(list.map_err(|cause| write_error(checksums, &cause))?), keep);
-        if listed == 0 && keep > 0 {
-            let digest = File::open(path).and_then(sha256_of_stream);
-            digest.and_then(|digest| this.list(&digest)).map_err(failed)?;
-        }
         Ok(this)
     }
 
     /// The length up to which the file is as listed, and that of the lines on its first `keep` bytes.
     fn check(&self, checksums: &Path, keep: u64) -> io::Result<(u64, u64)> {
-        if self.length == 0 {
+        if self.length == 0 || !checksums.exists() {
             return Ok((0, 0));
-        }
-        if checksums.metadata().map_or(0, |found| found.len()) == 0 {
-            return Ok((if self.has_seam_at(keep)? { keep } else { 0 }, 0));
         }
         let (mut content, mut sound, mut listed) = (BufReader::new(File::open(&self.path)?), 0, 0);
         for line in BufReader::new(File::open(checksums)?).split(b'\n') {
@@ -88,35 +81,11 @@ impl CheckedFile {
         Ok((sound, listed))
     }
 
-    /// All that can be checked of a file from a release without checksums: that a line ends at this
-    /// place, and that anything after it begins as the first piece does.
-    fn has_seam_at(&self, place: u64) -> io::Result<bool> {
-        const COMPARED: u64 = 5;
-        let bytes = |from: u64, count| {
-            let (mut file, mut bytes) = (File::open(&self.path)?, Vec::new());
-            file.seek(SeekFrom::Start(from))?;
-            file.take(count).read_to_end(&mut bytes).map(|_| bytes)
-        };
-        Ok(bytes(place.saturating_sub(1), 1)? == b"\n"
-            && bytes(0, COMPARED)?.starts_with(&bytes(place, COMPARED)?))
-    }
-
-    fn keep_copy(&self) -> io::Result<PathBuf> {
-        let extension = self.path.extension().unwrap_or_default().display();
-        let mut names = (1..).map(|n| self.path.with_extension(format!("edited-{n}.{extension}")));
-        let copy = names.find(|path| !path.exists()).unwrap_or_default();
-        std::fs::copy(&self.path, &copy).map(|_| copy)
-    }
-
-    fn list(&mut self, digest: &str) -> io::Result<()> {
-        let line = format!("{} {digest}\n", self.length);
-        self.checksums.iter_mut().try_for_each(|list| list.write_all(line.as_bytes()))
-    }
-
     pub fn append(&mut self, piece: &str) -> Result<()> {
         self.length += piece.len() as u64;
-        let written =
-            self.list(&sha256(piece)).and_then(|()| self.file.write_all(piece.as_bytes()));
+        let line = format!("{} {}\n", self.length, sha256(piece));
+        let listed = self.checksums.iter_mut().try_for_each(|list| list.write_all(line.as_bytes()));
+        let written = listed.and_then(|()| self.file.write_all(piece.as_bytes()));
         written.map_err(|cause| write_error(&self.path, &cause))
     }
 
@@ -124,6 +93,14 @@ impl CheckedFile {
         let mut files = self.checksums.iter().chain([&self.file]);
         files.try_for_each(os::sync).map_err(|cause| write_error(&self.path, &cause))
     }
+}
+
+/// Copies a file that holds something of the user's to a new name beside it, before it is cut.
+pub fn keep_edited_copy(path: &Path) -> io::Result<PathBuf> {
+    let extension = path.extension().unwrap_or_default().display();
+    let mut names = (1..).map(|number| path.with_extension(format!("edited-{number}.{extension}")));
+    let copy = names.find(|name| !name.exists()).unwrap_or_default();
+    std::fs::copy(path, &copy).map(|_| copy)
 }
 
 fn appending(path: &Path) -> io::Result<File> {

@@ -13,7 +13,7 @@ mod toml_text;
 mod tree;
 mod write;
 
-pub use checked::CheckedFile;
+pub use checked::{CheckedFile, keep_edited_copy};
 pub use encoding::TextEncoding;
 pub use json::{json_error, parse_json};
 pub use packed::{Packed, from_base64, to_base64};
@@ -29,8 +29,11 @@ use std::collections::BTreeMap;
 
 use crate::base::error::{Result, refuse};
 
-/// The version that every stored file carries.
-pub const FORMAT: u32 = 1;
+/// The version that stored files carry. [`migrate`](super::migrate) reads those of earlier ones.
+pub const FORMAT: u32 = 2;
+/// Weights, networks and books are passed around, and have not changed. They keep this version, so that
+/// every release reads them.
+pub const PORTABLE_FORMAT: u32 = 1;
 
 /// Refuses a stored file that this version cannot understand.
 pub fn check_format(format: u64) -> Result<()> {

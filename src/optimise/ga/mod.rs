@@ -5,13 +5,11 @@ mod breeding;
 mod classic;
 mod genome;
 mod population;
-mod retired;
 mod schedule;
 mod seeding;
 mod settings;
 
 pub use classic::Classic;
 pub use population::Population;
-pub use retired::Retired;
 pub use schedule::Size;
 pub use settings::{GaSettings, Opponents, Preset, Scale, Seeding, Selection};

@@ -91,7 +91,6 @@ pub struct GaSettings {
     pub answer: Option<Answer>,
     pub spread: Option<f64>,
     pub scale: Option<Scale>,
-    pub adapt: Option<bool>,
     pub texel_share: Option<f64>,
 }
 
@@ -150,7 +149,7 @@ impl GaSettings {
 
     /// Removes the keys that mean nothing to this preset, and returns their names.
     pub(in crate::optimise) fn take_idle(&mut self, preset: &Preset) -> Vec<&'static str> {
-        let mut keys = vec![("adapt", self.adapt.take().is_some())];
+        let mut keys = Vec::new();
         if preset.opponents == Opponents::Mirror {
             keys.extend([
                 ("encoding", self.encoding.take() == Some(Encoding::Binary)),
@@ -187,7 +186,6 @@ impl GaSettings {
             answer: Some(preset.answer),
             spread: preset.spread,
             scale: Some(self.scale.unwrap_or_default()),
-            adapt: None,
             texel_share: Some(self.texel_share.unwrap_or(0.0)),
         };
         self.take_idle(preset);

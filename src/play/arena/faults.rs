@@ -64,12 +64,14 @@ impl FaultWatch {
         self.counts.values().sum()
     }
 
+    pub fn count(&mut self, kind: FaultKind) {
+        *self.counts.entry(kind).or_default() += 1;
+    }
+
     /// Counts a pair, and fails once the faults are too many for the results to mean anything.
     pub fn count_pair(&mut self, faults: &[FaultReport], limits: FaultLimits) -> Result<()> {
         self.games += 2;
-        for fault in faults {
-            *self.counts.entry(fault.kind).or_default() += 1;
-        }
+        faults.iter().for_each(|fault| self.count(fault.kind));
         let most = f64::from(limits.allowed) + limits.share * self.games as f64;
         match faults.last() {
             Some(last) if self.total() as f64 > most => Err(Error::failed(format!(

@@ -3,10 +3,9 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::setup::Arbiter;
-use super::{Arena, Entrant, Job, Openings, PairResult, Pool, Setup, Tally};
+use super::{Arbiter, Arena, Entrant, Job, Openings, Pool, Setup, Tally};
 use crate::base::error::Result;
-use crate::base::seed::Seed;
+use crate::base::seed::{Seed, mix};
 use crate::stats::Sprt;
 
 /// After this many pairs in a row without fresh games, and a whole lap of any list, none are left.
@@ -24,52 +23,31 @@ pub struct Match<'a> {
     pub sprt: Option<Sprt>,
     /// Stops the match once another pair would end after this.
     pub deadline: Option<Instant>,
-    pub keep_moves: bool,
+    /// If its games are saved: what they are played for, and the entrants' names.
+    pub saved_as: Option<(&'a str, [&'a str; 2])>,
 }
 
 impl<'a> Match<'a> {
-    /// The setup's two players as they are, on any of the openings, to the last pair.
-    pub fn between(setup: &'a Arc<Setup>, openings: &'a Openings, pairs: u64, seed: Seed) -> Self {
-        let entrant =
-            |player: usize| Entrant { player, limit: setup.players()[player].limit, weights: None };
-        let entrants = [0, 1].map(entrant);
-        Self {
-            setup,
-            entrants,
-            openings,
-            pool: Pool::All,
-            pairs,
-            seed,
-            sprt: None,
-            deadline: None,
-            keep_moves: false,
-        }
+    /// What tells its pairs from those of the other matches in a journal. Players with weights of their
+    /// own go by their numbers, and others by a hash of all that decides their games.
+    pub(super) fn id(&self) -> [u64; 2] {
+        self.entrants.each_ref().map(|entrant| {
+            if entrant.weights.is_none() {
+                return entrant.player as u64;
+            }
+            let network = self.setup.players().get(entrant.player).map(|player| &player.network);
+            let terms = serde_json::to_vec(&(entrant, network, self.pool, self.pairs, self.seed));
+            terms.into_iter().flatten().fold(0, |hash, byte| mix(hash ^ u64::from(byte)))
+        })
     }
 
-    /// Plays the match, or as much of it as brings fresh games. `watch` sees each pair in order,
-    /// with the tally that includes it.
-    pub fn play(
-        &self,
-        arena: &mut Arena,
-        watch: &mut (dyn FnMut(&PairResult, &Tally) -> Result<()> + Send),
-    ) -> Result<Tally> {
-        let lap = self.openings.listed(self.pool).map_or(0, <[_]>::len);
-        let (mut tally, mut first_lap) = (Tally::default(), None);
-        let job = |number| self.job(number);
-        arena.play(self.setup, self.pairs as usize, &job, &mut |number, result| {
-            tally.add(&result);
-            first_lap = first_lap.or((number + 1 == lap).then_some(tally.pairs));
-            watch(&result, &tally)?;
-            tally.ran_out = self.is_exhausted(&tally) && number as u64 + 1 < self.pairs;
-            let decided = self.sprt.is_some_and(|sprt| sprt.decide(&tally.pairs).is_some());
-            let is_late =
-                |deadline| Instant::now() + Duration::from_nanos(result.cpu_nanos) > deadline;
-            Ok(!decided && !tally.ran_out && !self.deadline.is_some_and(is_late))
-        })?;
+    /// What is left of a finished match's results once those that prove nothing are taken out.
+    pub(super) fn evidence(&self, mut tally: Tally, arena: &mut Arena) -> Result<Tally> {
         // Held-back openings stand for all others. Where games repeat, the rest from the same
         // opening are near copies, which tell of that opening alone.
-        if let Some(pairs) = first_lap.filter(|_| self.pool == Pool::Verdict && tally.repeats()) {
-            tally.pairs = pairs;
+        if self.pool == Pool::Verdict && tally.repeats() && self.lap() > 0 {
+            let first_lap = tally.history().nth(self.lap() - 1);
+            tally.pairs = first_lap.unwrap_or(tally.pairs);
         }
         let is_referee = matches!(self.setup.arbiter, Arbiter::Referee(_));
         if is_referee && tally.is_monotonous() && !self.seed_matters(arena)? {
@@ -78,19 +56,31 @@ impl<'a> Match<'a> {
         Ok(tally)
     }
 
-    /// Whether nothing but repeats has come for so long that no fresh game will.
-    pub fn is_exhausted(&self, tally: &Tally) -> bool {
-        let lap = self.openings.listed(self.pool).map_or(0, <[_]>::len);
-        tally.stale_pairs >= lap.max(PATIENCE) as u64
+    /// The length of the list of openings; 0 if they are generated.
+    fn lap(&self) -> usize {
+        self.openings.listed(self.pool).map_or(0, <[_]>::len)
     }
 
-    pub fn job(&self, number: usize) -> Job {
+    /// Whether nothing but repeats has come for so long that no fresh game will.
+    pub(super) fn is_exhausted(&self, tally: &Tally) -> bool {
+        tally.stale_pairs >= self.lap().max(PATIENCE) as u64
+    }
+
+    /// Whether the match should stop short of its pairs.
+    pub(super) fn ends_early(&self, tally: &Tally) -> bool {
+        let is_late = |deadline| Instant::now() + Duration::from_nanos(tally.last_nanos) > deadline;
+        self.is_exhausted(tally)
+            || self.sprt.is_some_and(|sprt| sprt.decide(&tally.pairs).is_some())
+            || tally.played() > 0 && self.deadline.is_some_and(is_late)
+    }
+
+    pub(super) fn job(&self, number: usize) -> Job {
         let seed = self.seed.purpose("pair").index(number as u64);
         Job {
             entrants: self.entrants.clone(),
             opening: self.openings.pick(self.pool, self.seed, number as u64),
             seeds: [seed.index(0), seed.index(1)],
-            keep_moves: self.keep_moves,
+            keep_moves: self.saved_as.is_some(),
         }
     }
 

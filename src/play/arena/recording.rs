@@ -1,33 +1,55 @@
 //! Writing played games to a file, in the form that other tools read.
 
+use std::path::PathBuf;
+
 use super::job::MoveNote;
 use super::{FaultReport, Transcript};
 use crate::base::error::Result;
 use crate::base::files::CheckedFile;
+use crate::base::migrate;
 use crate::games::records::{Format, Record};
 use crate::games::{COUNTED_WIN, Outcome, record_files, result_text};
 use crate::play::player::{FaultKind, GameType, Limit};
 use crate::search::plies_to_mate;
 
-pub struct Recording {
-    pub file: CheckedFile,
-    game_type: GameType,
-    format: Option<Format>,
+/// Where and how games are written.
+pub struct GamesFile {
+    pub path: PathBuf,
+    /// Only a file that may be resumed has them.
+    pub checksums: Option<PathBuf>,
+    pub game_type: GameType,
+    pub format: Option<Format>,
     /// Dates and times would keep a run's files from repeating.
     pub is_timed: bool,
 }
 
-impl Recording {
-    pub fn new(file: CheckedFile, game_type: &GameType, format: Option<Format>) -> Self {
-        Self { file, game_type: game_type.clone(), format, is_timed: true }
+/// A file of games that is open for more.
+pub struct Recording {
+    pub file: CheckedFile,
+    style: GamesFile,
+}
+
+impl GamesFile {
+    /// Opens the file, cut back to so many bytes.
+    pub fn open(self, length: u64) -> Result<Recording> {
+        let file = match &self.checksums {
+            Some(checksums) => {
+                migrate::games_file(&self.path, checksums, length)?;
+                CheckedFile::resume(&self.path, checksums, length)?
+            }
+            None => CheckedFile::open(&self.path)?,
+        };
+        Ok(Recording { file, style: self })
     }
 
     /// The name of a file in the game's usual format.
-    pub fn file_name(stem: &str, game_type: &GameType) -> String {
+    pub fn usual_name(stem: &str, game_type: &GameType) -> String {
         let is_pgn = game_type.definition().usual_format == Format::Pgn;
         format!("{stem}.{}", if is_pgn { "pgn" } else { "txt" })
     }
+}
 
+impl Recording {
     /// Both games of the `pair`th pair between `a` and `b`.
     pub fn text(
         &self,
@@ -46,24 +68,24 @@ impl Recording {
                 ("Termination".into(), termination(&game.reason).into()),
                 ("TerminationDetails".into(), game.reason.clone()),
             ];
-            tags.extend(self.is_timed.then(|| ("Date".into(), crate::base::date::today())));
+            tags.extend(self.style.is_timed.then(|| ("Date".into(), crate::base::date::today())));
             let [first, second] = game.limits.map(time_control);
             if first == second {
                 tags.push(("TimeControl".into(), first));
             } else {
-                let first_side = self.game_type.definition().notation.first_side;
+                let first_side = self.style.game_type.definition().notation.first_side;
                 tags.push((format!("{first_side}TimeControl"), first));
                 tags.push(("BlackTimeControl".into(), second));
             }
             let book = std::iter::repeat_n("book".into(), game.opening_plies);
             let record = Record {
-                start: self.game_type.position(game.position.as_deref())?,
+                start: self.style.game_type.position(game.position.as_deref())?,
                 moves: game.moves.clone(),
                 comments: book.chain(game.notes.iter().map(|&note| self.comment(note))).collect(),
                 result: result_text(Some(Outcome { winner: game.winner, reason: "" })),
                 tags,
             };
-            text += &record_files::to_text(&record, self.format)?;
+            text += &record_files::to_text(&record, self.style.format)?;
         }
         Ok(text)
     }
@@ -74,7 +96,7 @@ impl Recording {
             Some(plies) => format!("{}M{}/{depth}", if score > 0 { '+' } else { '-' }, plies.abs()),
             None => format!("{:+.2}/{depth}", f64::from(score % COUNTED_WIN) / 100.0),
         });
-        let time = self.is_timed.then(|| format!("{:.3}s", f64::from(millis) / 1e3));
+        let time = self.style.is_timed.then(|| format!("{:.3}s", f64::from(millis) / 1e3));
         Vec::from_iter(score.into_iter().chain(time)).join(" ")
     }
 }

@@ -93,12 +93,19 @@ impl Setup {
             digests.push(referee.identity()?);
         }
         for player in self.players() {
-            if let PlayerKind::Outside(engine) = &player.kind {
-                digests.push(engine.identity()?);
-            }
-            let book = player.book.as_ref().and_then(|path| std::fs::read(path).ok());
-            digests.extend(book.map(crate::base::digest::sha256));
+            digests.extend(Self::programs_of(player)?);
         }
+        Ok(digests)
+    }
+
+    /// The same for one player.
+    pub fn programs_of(player: &PlayerSpec) -> Result<Vec<String>> {
+        let mut digests = Vec::new();
+        if let PlayerKind::Outside(engine) = &player.kind {
+            digests.push(engine.identity()?);
+        }
+        let book = player.book.as_ref().and_then(|path| std::fs::read(path).ok());
+        digests.extend(book.map(crate::base::digest::sha256));
         Ok(digests)
     }
 

@@ -2,8 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::PairResult;
-use super::job::SearchCost;
+use super::{FaultReport, PairResult, SearchCost};
 use crate::stats::Pentanomial;
 
 /// A match's results, for its first entrant.
@@ -18,13 +17,17 @@ pub struct Tally {
     pub distinct_games: u64,
     /// Of each entrant.
     pub cost: [SearchCost; 2],
-
-    /// The match was stopped, since nothing but repeats came any more.
+    pub faults: Vec<FaultReport>,
+    /// Nothing but repeats came any more, so the match can go no further.
     pub ran_out: bool,
     /// A referee's answers did not depend on its seeds.
     pub ignores_seed: bool,
     /// The pairs since the last that counted.
     pub(super) stale_pairs: u64,
+    /// What the last pair cost.
+    pub(super) last_nanos: u64,
+    /// The half points of each pair in turn; `None` for one that does not count.
+    course: Vec<Option<u8>>,
     seen_games: HashSet<u64>,
     seen_scores: HashSet<[u8; 2]>,
 }
@@ -35,15 +38,30 @@ impl Tally {
         self.wins + self.draws + self.losses
     }
 
+    /// The pairs played, whether they count or not.
+    pub fn played(&self) -> u64 {
+        self.course.len() as u64
+    }
+
+    /// The evidence as it stood after each pair.
+    pub fn history(&self) -> impl Iterator<Item = Pentanomial> {
+        self.course.iter().scan(Pentanomial::default(), |pairs, half_points| {
+            half_points.iter().for_each(|&half_points| pairs.add(half_points));
+            Some(*pairs)
+        })
+    }
+
     /// A game is the same whoever had which colour, so that the rule favours neither entrant.
     pub fn add(&mut self, result: &PairResult) {
         let signatures = || result.signatures.into_iter().flatten();
-        if signatures().any(|game| self.seen_games.contains(&game)) {
-            self.stale_pairs += 1;
-        } else {
-            self.stale_pairs = 0;
+        let is_fresh = !signatures().any(|game| self.seen_games.contains(&game));
+        self.course.push(is_fresh.then(|| result.total()));
+        self.stale_pairs = if is_fresh { 0 } else { self.stale_pairs + 1 };
+        if is_fresh {
             self.pairs.add(result.total());
         }
+        self.faults.extend_from_slice(&result.faults);
+        self.last_nanos = result.cpu_nanos;
         self.distinct_games += match result.signatures {
             Some(_) => signatures().filter(|&game| self.seen_games.insert(game)).count() as u64,
             None => 2,

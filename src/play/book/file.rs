@@ -10,7 +10,7 @@ use sha2::{Digest, Sha256};
 
 use super::{Book, Entry, Results};
 use crate::base::error::{Error, Result, refuse};
-use crate::base::files::{self, FORMAT};
+use crate::base::files::{self, PORTABLE_FORMAT};
 use crate::games::registry::GAMES;
 
 const SIGNATURE: &[u8] = b"evoply book\0";
@@ -36,7 +36,7 @@ impl Book {
 
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut bytes = SIGNATURE.to_vec();
-        put_number(&mut bytes, FORMAT.into());
+        put_number(&mut bytes, PORTABLE_FORMAT.into());
         put_number(&mut bytes, self.game.len() as u64);
         bytes.extend(self.game.bytes());
         for moves in self.entries.chunk_by(|a, b| a.key == b.key) {

@@ -17,7 +17,7 @@ use crate::base::error::{Result, refuse};
 const ELO_A_LOGIT: f64 = 400.0 / std::f64::consts::LN_10;
 
 /// All results of one player against another.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Encounter {
     pub between: [usize; 2],
     pub pairs: Pentanomial,

@@ -23,7 +23,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 pub use from_engine::from_engine;
-pub use stored::{CONFIG, game_of_players, parse_player, require_run};
+pub use stored::{game_of_players, parse_player};
 pub use template::Template;
 
 use entry::ParameterEntry;
@@ -33,7 +33,7 @@ use sparring::Sparring;
 use verdict::VerdictTable;
 
 use crate::base::error::{Error, Result};
-use crate::base::files;
+use crate::base::{files, migrate};
 use crate::games::surface::SurfaceSettings;
 use crate::optimise::{
     CmaesSettings, GaSettings, Method, NetworkSettings, SpsaSettings, TexelSettings,
@@ -101,6 +101,9 @@ pub struct Config {
     /// Whether a key without effect gets only a notice, as it must in a stored run.
     #[serde(skip)]
     pub(crate) is_stored: bool,
+    /// What was changed as it was read, to be said when it is used.
+    #[serde(skip)]
+    pub(crate) notices: Vec<String>,
 }
 
 /// What a program that uses the library gives beside a config.
@@ -149,8 +152,20 @@ impl Config {
 
     /// Reads a config from text. `path` names it in messages, and its paths start from there.
     pub fn parse(text: &str, path: &Path) -> Result<Self> {
-        let config: Self = files::parse_toml(text).map_err(|error| error.in_file(path))?;
-        Ok(Self { source: Source { path: path.into(), text: text.into() }, ..config })
+        Self::parse_and_edit(text, path, &|_| Vec::new())
+    }
+
+    /// The same after `edit` has changed its values, and returned notices of that.
+    fn parse_and_edit(
+        text: &str,
+        path: &Path,
+        edit: &dyn Fn(&mut Value) -> Vec<String>,
+    ) -> Result<Self> {
+        let in_file = |error: Error| error.in_file(path);
+        let mut tree = files::parse_toml(text).map_err(in_file)?;
+        let notices = [migrate::config(&mut tree), edit(&mut tree)].concat();
+        let config = files::from_tree(tree, text).map_err(in_file)?;
+        Ok(Self { source: Source { path: path.into(), text: text.into() }, notices, ..config })
     }
 
     /// Replaces the budget, whether it was in games or in hours, if either is given.
@@ -175,7 +190,8 @@ impl Config {
         merge(&mut tree, overrides.into());
         let mut merged: Self = files::from_tree(tree, "")?;
         merged.set_budget(merged.games.filter(|_| budget[0]), merged.hours.filter(|_| budget[1]));
-        Ok(Self { source: self.source.clone(), supplied: self.supplied.clone(), ..merged })
+        let Self { source, supplied, notices, .. } = self.clone();
+        Ok(Self { source, supplied, notices, ..merged })
     }
 
     /// The weights of a stored config, which lists them all.

@@ -26,6 +26,9 @@ impl Config {
     /// config then repeats the run from any folder and under later defaults.
     pub(crate) fn resolve(&mut self, warn: Warn) -> Result<Plan> {
         let began = Instant::now();
+        self.notices
+            .drain(..)
+            .for_each(|notice| warn(format!("{}: {notice}", self.source.path.display())));
         self.game = self.game.trim().to_lowercase();
         let game_type = self.game_type()?;
         if let Some(game_type) = &game_type {

@@ -10,7 +10,7 @@ use crate::base::files;
 #[derive(Clone, Default)]
 pub struct Source {
     pub path: PathBuf,
-    pub(super) text: String,
+    pub text: String,
 }
 
 impl Source {

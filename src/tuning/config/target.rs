@@ -51,7 +51,6 @@ impl Config {
 
     /// The limit at which a stored run is judged.
     pub(super) fn stored_target(&mut self) -> Result<Limit> {
-        self.is_stored = true;
         let ladder = self.sparring.resolve(Defaults::ENGINE.depth, &[], &self.source)?;
         Ok(self.given_target()?.unwrap_or(ladder.last_limit))
     }
@@ -80,7 +79,7 @@ impl Config {
         let top = given_ladder.as_ref().map(|ladder| ladder.last_limit);
         let target = match (self.given_target()?, top) {
             (Some(target), _) => target,
-            // A run from before there were targets is judged where it was begun to be.
+            // Stored work that names no target goes on being judged at the top of its ladder.
             (None, Some(top)) if self.is_stored => {
                 self.sparring.held_until.get_or_insert_default();
                 top

@@ -1,18 +1,19 @@
 //! The checkpoint: all that is needed to go on from the last finished generation.
 
-use std::borrow::Cow;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use serde_json::value::RawValue;
+use serde_json::value::{RawValue, to_raw_value};
 
-use super::fingerprint::Fingerprint;
-use super::folder::CHECKPOINT;
 use super::logs::Extent;
+use super::names::CHECKPOINT;
+use super::terms::RunTerms;
 use crate::base::digest::sha256;
 use crate::base::error::{Error, Result};
-use crate::base::files;
+use crate::base::folder::Rebuild;
+use crate::base::{files, migrate};
 use crate::tuning::config::Config;
+use crate::tuning::state::Ledger;
 use crate::tuning::{State, Verdict};
 
 /// Far above the state of the largest run allowed.
@@ -34,25 +35,21 @@ impl Budget {
     }
 }
 
-/// A change to an outside program, which the user allowed.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Rebuild {
-    pub what: String,
-    pub after_games: u64,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Checkpoint<'a> {
+pub struct Checkpoint {
     #[serde(flatten)]
-    pub fingerprint: Fingerprint,
-    #[serde(default)]
+    pub terms: RunTerms,
     pub rebuilds: Vec<Rebuild>,
     /// The first budget, then each change to it.
     pub budgets: Vec<Budget>,
     /// Whatever lies beyond these in the logs belongs to a generation that did not finish.
     pub logs: Extent,
-    /// `None` until the first generation has finished.
-    pub state: Option<Cow<'a, State>>,
+    #[serde(default)]
+    pub ledger: Ledger,
+    /// These two are large, and only a run that goes on needs them, so they are read on demand. There
+    /// is no optimiser until the first generation has finished.
+    optimiser: Option<Box<RawValue>>,
+    trainer: Option<Box<RawValue>>,
     pub verdict: Option<Verdict>,
 }
 
@@ -64,17 +61,45 @@ struct Envelope<'a> {
     run: &'a RawValue,
 }
 
-impl Checkpoint<'_> {
-    pub fn generations(&self) -> u64 {
-        self.state.as_ref().map_or(0, |state| state.ledger.generations)
+impl Checkpoint {
+    /// Of a run that has played nothing.
+    pub fn new(terms: RunTerms, budget: Budget) -> Self {
+        Self {
+            terms,
+            rebuilds: Vec::new(),
+            budgets: vec![budget],
+            logs: Extent::default(),
+            ledger: Ledger::default(),
+            optimiser: None,
+            trainer: None,
+            verdict: None,
+        }
     }
 
     pub fn games(&self) -> u64 {
-        self.state.as_ref().map_or(0, |state| 2 * state.ledger.pairs)
+        2 * self.ledger.pairs
+    }
+
+    pub fn state(&self) -> Result<Option<State>> {
+        let Some(optimiser) = &self.optimiser else { return Ok(None) };
+        let trainer = self.trainer.as_ref().map(|it| serde_json::from_str(it.get()));
+        Ok(Some(State {
+            ledger: self.ledger.clone(),
+            optimiser: serde_json::from_str(optimiser.get()).map_err(damaged)?,
+            trainer: trainer.transpose().map_err(damaged)?,
+        }))
+    }
+
+    pub fn set_state(&mut self, state: &State) -> Result<()> {
+        self.ledger = state.ledger.clone();
+        self.optimiser = Some(to_raw_value(&state.optimiser).map_err(Error::failed)?);
+        self.trainer =
+            state.trainer.as_ref().map(to_raw_value).transpose().map_err(Error::failed)?;
+        Ok(())
     }
 
     pub fn write(&self, folder: &Path) -> Result<()> {
-        let run = serde_json::value::to_raw_value(self).map_err(Error::failed)?;
+        let run = to_raw_value(self).map_err(Error::failed)?;
         let envelope =
             Envelope { format: files::FORMAT.into(), sha256: sha256(run.get()), run: &run };
         let bytes = serde_json::to_vec(&envelope).map_err(Error::failed)?;
@@ -83,24 +108,30 @@ impl Checkpoint<'_> {
 
     pub fn read(folder: &Path) -> Result<Self> {
         let path = folder.join(CHECKPOINT);
-        Self::parse(&files::read_bytes(&path, LARGEST)?).map_err(|error| error.in_file(&path))
+        Self::parse(&files::read_bytes(&path, LARGEST)?, folder)
+            .map_err(|error| error.in_file(&path))
     }
 
-    fn parse(bytes: &[u8]) -> Result<Self> {
+    fn parse(bytes: &[u8], folder: &Path) -> Result<Self> {
         #[derive(Deserialize)]
         struct Version {
             format: u64,
         }
-        fn damaged(cause: impl std::fmt::Display) -> Error {
-            Error::input(format!(
-                "damaged ({cause}); restore a copy, or start a new run from this one's weights.json with `start` under [weights]"
-            ))
-        }
         files::check_format(serde_json::from_slice::<Version>(bytes).map_err(damaged)?.format)?;
-        let envelope: Envelope = serde_json::from_slice(bytes).map_err(damaged)?;
-        if envelope.sha256 != sha256(envelope.run.get()) {
+        let Envelope { format, sha256: checksum, run } =
+            serde_json::from_slice(bytes).map_err(damaged)?;
+        if checksum != sha256(run.get()) {
             return Err(damaged("its checksum does not match"));
         }
-        serde_json::from_str(envelope.run.get()).map_err(damaged)
+        let migrated =
+            (format < files::FORMAT.into()).then(|| migrate::checkpoint(run.get(), folder));
+        let migrated = migrated.transpose().map_err(damaged)?;
+        serde_json::from_str(migrated.as_deref().unwrap_or(run.get())).map_err(damaged)
     }
+}
+
+fn damaged(cause: impl std::fmt::Display) -> Error {
+    Error::input(format!(
+        "damaged ({cause}); restore a copy, or start a new run from this one's weights.json with `start` under [weights]"
+    ))
 }

@@ -4,13 +4,14 @@ use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
 
-use super::checkpoint::{Budget, Checkpoint, Rebuild};
-use super::folder::{self, CONFIG, EXPLANATION, FAULTS, GENERATIONS, TIMINGS, VERDICT};
+use super::checkpoint::{Budget, Checkpoint};
 use super::logs::{GENERATION_COLUMNS, TIMING_COLUMNS, columns};
+use super::names::{EXPLANATION, FAULTS, GENERATIONS, TIMINGS, VERDICT};
 use super::rows::{FaultRow, GenerationRow, TimingRow};
 use super::sheet::Sheet;
 use crate::base::error::{Error, Result};
 use crate::base::files;
+use crate::base::folder::{Activity, Rebuild, Status, Work};
 use crate::base::words::shell_word;
 use crate::optimise::Method;
 use crate::tuning::config::Config;
@@ -24,8 +25,8 @@ pub struct RunData {
     pub game: String,
     pub optimiser: Method,
     pub seed: u64,
-    /// The budget, or under `hours` its forecast.
-    pub games: u64,
+    /// It counts the games of tuning. Under `hours`, those that are planned are a forecast.
+    pub status: Status,
     /// All weights; the rows' `weights` are those not frozen, in this order.
     pub parameters: Vec<Parameter>,
     pub generations: Vec<GenerationRow>,
@@ -37,24 +38,20 @@ pub struct RunData {
     /// Of the present verdict.
     pub explanation: Option<Explanation>,
     pub rebuilds: Vec<Rebuild>,
-    /// Whether a process is working on it now.
-    pub running: bool,
     /// The shell commands that repeat the run; none if its budget was changed before it was spent.
     pub repeat: Vec<String>,
 }
 
 impl RunData {
     pub fn read(folder: &Path) -> Result<Self> {
-        folder::require_run(folder)?;
-        let config = Config::read(&folder.join(CONFIG))?;
+        let config = Config::of_run(folder)?;
         let parameters = config.listed_weights()?;
         let tuned: Vec<_> = parameters.iter().filter(|p| !p.frozen).cloned().collect();
         let mut games = config.games.unwrap_or_default();
         let (last, is_judged, budgets, rebuilds) = match Checkpoint::read(folder) {
             Ok(saved) => {
-                let time = saved.state.as_ref().and_then(|state| state.ledger.time);
-                games = time.map_or(games, |time| 2 * time.pairs);
-                (saved.generations(), saved.verdict.is_some(), saved.budgets, saved.rebuilds)
+                games = saved.ledger.time.map_or(games, |time| 2 * time.pairs);
+                (saved.ledger.generations, saved.verdict.is_some(), saved.budgets, saved.rebuilds)
             }
             Err(_) => (u64::MAX, true, vec![Budget::of(&config, 0)], Vec::new()),
         };
@@ -62,14 +59,19 @@ impl RunData {
         let earlier_verdict = verdict.take_if(|_| !is_judged);
         let explanation = load::<Option<Explanation>>(folder, EXPLANATION, read_json)?
             .filter(|it| verdict.as_ref().is_some_and(|now| now.tuning_games == it.tuning_games));
-        let generations = rows(&folder.join(GENERATIONS), GENERATION_COLUMNS, &tuned, last)?;
+        let generations =
+            rows::<GenerationRow>(&folder.join(GENERATIONS), GENERATION_COLUMNS, &tuned, last)?;
         let timings = rows(&folder.join(TIMINGS), TIMING_COLUMNS, &[], last)?;
         Ok(Self {
             folder: folder.into(),
             game: config.game,
             optimiser: config.optimiser,
             seed: config.seed,
-            games,
+            status: Status {
+                activity: Activity::of(Some(folder), verdict.is_some()),
+                done: generations.last().map_or(0, |(row, _)| row.games),
+                planned: Some(games),
+            },
             parameters,
             generations: (generations.into_iter())
                 .map(|(row, weights)| GenerationRow { weights, ..row })
@@ -80,7 +82,6 @@ impl RunData {
                 let lines = text.split_inclusive('\n').filter(|line| line.ends_with('\n'));
                 lines.map(|line| serde_json::from_str(line).map_err(damaged)).collect()
             })?,
-            running: verdict.is_none() && folder::is_locked(folder),
             verdict,
             earlier_verdict,
             explanation,
@@ -189,7 +190,7 @@ fn repeat_commands(folder: &Path, budgets: &[Budget]) -> Vec<String> {
     if budgets.windows(2).any(was_cut) {
         return Vec::new();
     }
-    let config = shell_word(&folder.join(CONFIG));
+    let config = shell_word(&Work::Run.terms_in(folder));
     let command = |(index, &Budget { games, hours, .. }): (usize, &Budget)| {
         let flag = hours.map_or(format!("--games {games}"), |hours| format!("--hours {hours}"));
         match index {

@@ -1,103 +1,94 @@
 //! Running a plan into a folder, so that it can be stopped at any moment and resumed.
 
-use std::borrow::Cow;
-use std::path::{Path, PathBuf};
-use std::time::Instant;
+use std::path::Path;
 
-use super::checkpoint::{Budget, Checkpoint, Rebuild};
-use super::fingerprint::Fingerprint;
-use super::folder::{self, CHECKPOINT, CONFIG, EXPLANATION, GENERATIONS, Lock, VERDICT, WEIGHTS};
-use super::games::GameFile;
-use super::logs::{self, Extent, Logs};
-use super::rows::FaultRow;
+use super::checkpoint::{Budget, Checkpoint};
+use super::logs::write_insights;
+use super::names::{CHECKPOINT, EXPLANATION, GENERATIONS, INSIGHTS};
+use super::recorder::{Recorder, games_file};
+use super::terms::RunTerms;
 use super::watch::{Display, Draw, Watcher};
 use crate::base::error::{Error, Result, Warn};
-use crate::base::files::{remove_drafts, write_atomically, write_json};
+use crate::base::files::{write_atomically, write_json};
+use crate::base::folder::{Rebuild, Work, WorkFolder, refuse_used};
 use crate::base::progress::warn;
-use crate::play::arena::{Arena, PairResult};
+use crate::play::arena::{Arbiter, Arena, Journal};
 use crate::tuning::config::{Config, Supplied};
 use crate::tuning::state::Ledger;
-use crate::tuning::{Explanation, GenerationReport, Observer, Phase, Plan, State, Tuner, Verdict};
+use crate::tuning::{Explanation, Phase, Plan, Tuner, Verdict};
 use crate::weights::WeightFile;
-
-/// Quick generations are saved only once in this many times what saving takes.
-const SAVE_INTERVAL: u32 = 50;
 
 /// A run that owns its folder.
 pub struct Run {
     pub config: Config,
     pub plan: Plan,
-    folder: PathBuf,
-    checkpoint: Checkpoint<'static>,
-    _lock: Lock,
+    folder: WorkFolder,
+    checkpoint: Checkpoint,
+    /// Whether the terms have changed since any unfinished match of the journal was begun.
+    is_journal_outdated: bool,
 }
 
 impl Run {
     /// Checks the config and claims a new folder. `ready` can still refuse, before anything is written.
     pub fn create<T>(
         mut config: Config,
-        folder: &Path,
-
+        path: &Path,
         warn: Warn,
         ready: impl FnOnce(&Config) -> Result<T>,
     ) -> Result<(Self, T)> {
-        folder::refuse_used(folder)?;
+        refuse_used(path)?;
         let plan = config.resolve(warn)?;
-        let (checkpoint, prepared) = (first_checkpoint(&config, &plan)?, ready(&config)?);
-        let lock = Lock::on_new(folder)?;
-        write_atomically(&folder.join(CONFIG), config.to_toml()?.as_bytes())?;
-        checkpoint.write(folder)?;
-        Ok((Self { config, plan, folder: folder.into(), checkpoint, _lock: lock }, prepared))
+        let checkpoint = Checkpoint::new(RunTerms::of(&config, &plan)?, Budget::of(&config, 0));
+        let prepared = ready(&config)?;
+        let (folder, ()) = WorkFolder::claim(path, || {
+            write_atomically(&Work::Run.terms_in(path), config.to_toml()?.as_bytes())?;
+            checkpoint.write(path)
+        })?;
+        Ok((Self { config, plan, folder, checkpoint, is_journal_outdated: false }, prepared))
     }
 
     /// Opens a stopped or finished run, and changes nothing yet. A new budget is in `games` for the
     /// whole of it, or in `hours` from now. `rebuilt` allows its outside programs to have changed.
     pub fn resume(
-        folder: &Path,
+        path: &Path,
         (games, hours): (Option<u64>, Option<f64>),
         rebuilt: bool,
         supplied: Supplied,
     ) -> Result<Self> {
-        folder::require_run(folder)?;
-        let lock = Lock::on(folder)?;
-        remove_drafts(folder);
-        let mut config =
-            Config { supplied, is_stored: true, ..Config::read(&folder.join(CONFIG))? };
-        let began = [CHECKPOINT, GENERATIONS].iter().any(|name| folder.join(name).exists());
-        let saved = began.then(|| Checkpoint::read(folder)).transpose()?;
-        let edits = saved.as_ref().map(|saved| saved.fingerprint.check_keys(&config, rebuilt));
+        let mut config = Config { supplied, ..Config::of_run(path)? };
+        let folder = WorkFolder::open(path)?;
+        let began = [CHECKPOINT, GENERATIONS].iter().any(|name| path.join(name).exists());
+        let saved = began.then(|| Checkpoint::read(path)).transpose()?;
+        let edits = saved.as_ref().map(|saved| saved.terms.check_keys(&config, path, rebuilt));
         let mut edits = edits.transpose()?.unwrap_or_default();
         config.set_budget(games, hours);
         let mut plan = config.resolve(&mut warn)?;
-        let fresh = first_checkpoint(&config, &plan)?;
-        let mut checkpoint = saved.unwrap_or_else(|| fresh.clone());
-        let before = std::mem::replace(&mut checkpoint.fingerprint, fresh.fingerprint);
-        edits.programs.extend(before.check_contents(&checkpoint.fingerprint, &config, rebuilt)?);
+        let terms = RunTerms::of(&config, &plan)?;
+        let mut checkpoint =
+            saved.unwrap_or(Checkpoint::new(terms.clone(), Budget::of(&config, 0)));
+        edits.programs.extend(checkpoint.terms.check_contents(&terms, &config, rebuilt)?);
+        checkpoint.terms = terms;
 
         let (played, budget) = (checkpoint.games(), Budget::of(&config, checkpoint.games()));
         if 2 * plan.pairs < played && plan.hours.is_none() {
-            return Err(Error::input(format!("{played} games have been played already; `games` is the budget for the whole run, so give more")).in_file(folder));
+            let remedy = "`games` is the budget for the whole run, so give more";
+            return Err(Error::input(format!("{played} games have been played already; {remedy}"))
+                .in_file(path));
         }
         let is_kept = |old: &Budget| (old.games / 2, old.hours) == (budget.games / 2, budget.hours);
-        if hours.is_some() || !checkpoint.budgets.last().is_some_and(is_kept) {
+        let has_new_budget = hours.is_some() || !checkpoint.budgets.last().is_some_and(is_kept);
+        if has_new_budget {
             checkpoint.budgets.retain(|budget| budget.set_after < played);
             checkpoint.budgets.push(budget);
-            checkpoint.verdict = None;
-            checkpoint.state.iter_mut().for_each(|state| state.to_mut().ledger.time = None);
+            checkpoint.ledger.time = None;
         }
-        let time = checkpoint.state.as_ref().and_then(|state| state.ledger.time);
-        if let Some((hours, time)) = plan.hours.as_mut().zip(time) {
+        if let Some((hours, time)) = plan.hours.as_mut().zip(checkpoint.ledger.time) {
             (hours.spent_before, plan.pairs) = (time.seconds, time.pairs);
         }
-        checkpoint.verdict.take_if(|verdict| match before.config {
-            Some(_) => edits.keys.iter().any(|key| key.starts_with("verdict") || key == "target"),
-            None => verdict.verdict_games != plan.verdict_games(),
-        });
-        if before.config.is_none() {
-            warn(
-                "an earlier evoply began this run, and kept too little to notice every edit; its settings and programs are taken as they are now",
-            );
-        }
+        let is_edited = |table| edits.keys.iter().any(|key| key.starts_with(table));
+        let is_judged_anew = has_new_budget || is_edited("verdict") || is_edited("target");
+        checkpoint.verdict.take_if(|_| is_judged_anew);
+        let is_journal_outdated = is_judged_anew || is_edited("logs") || !edits.programs.is_empty();
         for key in edits.keys {
             warn(format!("`{key}` has been edited; the new value applies from here on"));
         }
@@ -105,7 +96,7 @@ impl Run {
             warn(format!("{what} has changed; the report will say so"));
             checkpoint.rebuilds.push(Rebuild { what, after_games: played });
         }
-        Ok(Self { config, plan, folder: folder.into(), checkpoint, _lock: lock })
+        Ok(Self { config, plan, folder, checkpoint, is_journal_outdated })
     }
 
     /// A study's trial, begun or opened again. The study has given the config's warnings.
@@ -115,9 +106,9 @@ impl Run {
         games: Option<u64>,
         rebuilt: bool,
     ) -> Result<Self> {
-        match folder.join(CONFIG).exists() {
-            true => Self::resume(folder, (games, None), rebuilt, Supplied::default()),
-            false => Self::create(config, folder, &mut drop, |_| Ok(())).map(|(run, ())| run),
+        match Work::find_in(folder) {
+            Some(_) => Self::resume(folder, (games, None), rebuilt, Supplied::default()),
+            None => Self::create(config, folder, &mut drop, |_| Ok(())).map(|(run, ())| run),
         }
     }
 
@@ -135,7 +126,7 @@ impl Run {
 
     /// Plays what is left of the run, with progress and pictures.
     pub fn finish(&mut self, arena: &mut Arena, draw: Draw) -> Result<(Verdict, WeightFile)> {
-        let (plan, folder) = (self.plan.clone(), self.folder.clone());
+        let (plan, folder) = (self.plan.clone(), self.folder.path.clone());
         let outcome =
             self.play(arena, &mut Display::new(&plan, &folder, self.games_played(), draw))?;
         draw(&folder).map(|()| outcome)
@@ -147,45 +138,46 @@ impl Run {
         arena: &mut Arena,
         watcher: &mut dyn Watcher,
     ) -> Result<(Verdict, WeightFile)> {
-        let (plan, folder) = (&self.plan, self.folder.as_path());
-        let (extent, generations) = (self.checkpoint.logs, self.checkpoint.generations());
-        let played = [self.checkpoint.games() / 2, extent.games.unwrap_or(0)];
-        let games = GameFile::open(plan, folder, Phase::Tuning, played)?;
-        let mut logs = Logs::open(folder, extent, generations, &plan.setup.tuned())?;
+        let (plan, folder) = (&self.plan, self.folder.path.as_path());
+        let saved =
+            self.checkpoint.state().map_err(|error| error.in_file(&folder.join(CHECKPOINT)))?;
+        let mut recorder = Recorder::open(plan, folder, &mut self.checkpoint, watcher)?;
+        if self.is_journal_outdated {
+            Journal::discard(folder)?;
+        }
         // The config goes first: after a crash between the two, its new budget reads as an edit.
-        let resolved = self.config.to_toml()?;
-        if Config::read(&folder.join(CONFIG))?.to_toml()? != resolved {
-            write_atomically(&folder.join(CONFIG), resolved.as_bytes())?;
+        let (path, resolved) = (Work::Run.terms_in(folder), self.config.to_toml()?);
+        if Config::read(&path)?.to_toml()? != resolved {
+            write_atomically(&path, resolved.as_bytes())?;
         }
-        let length = games.as_ref().map(GameFile::sync).transpose()?;
-        self.checkpoint.logs = logs.sync()?.with_games(length.or(extent.games));
-        self.checkpoint.write(folder)?;
-        let saved = self.checkpoint.state.take().map(Cow::into_owned);
-        let mut recorder = Recorder {
-            plan,
-            folder,
-            logs,
-            games: [games, None],
-            checkpoint: &self.checkpoint,
-            generation: saved.as_ref().map_or(0, |state| state.ledger.generations) + 1,
-            watcher,
-            save_due: Instant::now(),
-        };
-        let mut tuner = Tuner::new(plan, arena, &mut recorder);
-        let mut state = saved.map_or_else(|| tuner.start(), Ok)?;
-        tuner.evolve(&mut state)?;
+        recorder.write_checkpoint()?;
 
-        if let Some(verdict) = &self.checkpoint.verdict {
-            return Ok((verdict.clone(), recorder.save(&state, true, Some(verdict))?));
-        }
-        recorder.watcher.verdict_begins();
-        recorder.games[1] = GameFile::open(plan, folder, Phase::Verdict, [0, 0])?;
-        let timed = Tuner::new(plan, arena, &mut recorder).verdict(&state)?;
-        let verdict = timed.for_storing();
-        let weights = recorder.save(&state, true, Some(&verdict))?;
-        // The logs are closed first, since Windows replaces no file that is open.
-        drop(recorder);
-        super::verdict_times::store(folder, &timed)?;
+        let (mut journal, ledger) =
+            (open_journal(plan, folder)?, recorder.checkpoint.ledger.clone());
+        let mut tuner = Tuner::new(plan, arena, &mut journal, &mut recorder);
+        let mut state = match saved {
+            Some(state) => state,
+            None if ledger.generations == 0 => tuner.start()?,
+            None => tuner.restart(ledger, &stored_weights(plan, folder)?)?,
+        };
+        tuner.evolve(&mut state)?;
+        let (verdict, timed) = match recorder.checkpoint.verdict.clone() {
+            Some(verdict) => (verdict, None),
+            None => {
+                recorder.watcher.verdict_begins();
+                games_file(plan, folder, Phase::Verdict)
+                    .map_or(Ok(()), |it| journal.save_games_to(it))?;
+                let timed = Tuner::new(plan, arena, &mut journal, &mut recorder).verdict(&state)?;
+                (timed.for_storing(), Some(timed))
+            }
+        };
+        recorder.checkpoint.verdict = Some(verdict.clone());
+        journal.sync()?;
+        let weights = recorder.save(&state, timed.is_some() || !folder.join(INSIGHTS).exists())?;
+        // These are closed first, since Windows replaces and removes no file that is open.
+        drop((recorder, journal));
+        Journal::discard(folder)?;
+        timed.map_or(Ok(()), |timed| super::verdict_times::store(folder, &timed))?;
         Ok((verdict, weights))
     }
 
@@ -196,122 +188,49 @@ impl Run {
         arena: &mut Arena,
         games: Option<u64>,
     ) -> Result<(Explanation, &Verdict)> {
-        let (plan, folder) = (&self.plan, &self.folder);
-        let (Some(verdict), Some(state)) = (&self.checkpoint.verdict, &self.checkpoint.state)
-        else {
+        let (plan, folder) = (&self.plan, self.folder.path.as_path());
+        let Some(verdict) = &self.checkpoint.verdict else {
             let why = "this run has no verdict yet; finish it with `evoply resume`";
             return Err(Error::input(why).in_file(folder));
         };
-        let Ledger { pairs, curve_games, climb, .. } = &state.ledger;
+        let Ledger { pairs, curve_games, climb, .. } = &self.checkpoint.ledger;
         let is_at_target = plan.ladder.rungs[climb.rung].limit == plan.verdict.rung.limit;
         let on_top = if is_at_target { 2 * (pairs - climb.reached_at) + curve_games } else { 0 };
-        let usual = (on_top + verdict.top.games).min(verdict.tuning_games);
-        let all = WeightFile::read(folder)?.values_for(&plan.game, &plan.setup.parameters)?;
-        let values = all.into_iter().zip(&plan.setup.parameters).filter(|(_, p)| !p.frozen);
-        let values: Vec<f64> = values.map(|(value, _)| value).collect();
-        let pairs = games.unwrap_or(usual) / 2;
-        let explanation = Explanation::measure(
-            plan,
-            arena,
-            (&values, state.trainer.as_ref()),
-            pairs,
-            verdict.tuning_games,
-        )?;
+        let pairs = games.unwrap_or((on_top + verdict.top.games).min(verdict.tuning_games)) / 2;
+        let (values, state) = (stored_weights(plan, folder)?, self.checkpoint.state()?);
+        let answer = (&values[..], state.as_ref().and_then(|state| state.trainer.as_ref()));
+        let journal = open_journal(plan, folder)?;
+        let explanation =
+            Explanation::measure(plan, (arena, journal), answer, pairs, verdict.tuning_games)?;
         write_json(&folder.join(EXPLANATION), &explanation)?;
+        Journal::discard(folder)?;
+        if let Some(state) = state {
+            let (tuned, mut insights) = (plan.setup.tuned(), state.optimiser.insights());
+            for (weight, insight) in tuned.iter().zip(&mut insights) {
+                insight.mattered =
+                    explanation.shows_gain_of(&weight.name).then_some(true).or(insight.mattered);
+            }
+            write_insights(folder, &tuned, &values, &insights)?;
+        }
         Ok((explanation, verdict))
     }
 }
 
-fn first_checkpoint(config: &Config, plan: &Plan) -> Result<Checkpoint<'static>> {
-    Ok(Checkpoint {
-        fingerprint: Fingerprint::of(config, plan)?,
-        rebuilds: Vec::new(),
-        budgets: vec![Budget::of(config, 0)],
-        logs: Extent::default(),
-        state: None,
-        verdict: None,
-    })
+/// The pairs of the curve, the verdict or `explain` that were played before a stop. They hold times,
+/// so a finished run, whose bytes must repeat, keeps none.
+fn open_journal(plan: &Plan, folder: &Path) -> Result<Journal> {
+    // A simulated pair is played again in less time than its line takes to write.
+    if matches!(plan.setup.arbiter, Arbiter::Surface(_)) {
+        return Ok(Journal::default());
+    }
+    let games = games_file(plan, folder, Phase::Verdict).map(|file| file.path);
+    let mut journal = Journal::read(folder, games.as_deref())?;
+    journal.write_to(folder).map(|()| journal)
 }
 
-/// Turns the tuner's events into files.
-struct Recorder<'a> {
-    plan: &'a Plan,
-    folder: &'a Path,
-    logs: Logs,
-    /// Of tuning, and of the verdict.
-    games: [Option<GameFile>; 2],
-    checkpoint: &'a Checkpoint<'static>,
-    /// The one being played.
-    generation: u64,
-    watcher: &'a mut dyn Watcher,
-    save_due: Instant,
-}
-
-impl Recorder<'_> {
-    /// The checkpoint goes last, so that it never vouches for what is not yet on disk.
-    fn save(
-        &mut self,
-        state: &State,
-        with_insights: bool,
-        verdict: Option<&Verdict>,
-    ) -> Result<WeightFile> {
-        let (setup, mut tuned) = (&self.plan.setup, state.optimiser.recommendation());
-        if let Some(verdict) = verdict {
-            tuned = verdict.judged_weights(&setup.tuned(), &tuned);
-        }
-        let weights = WeightFile {
-            network: self.plan.network(state.trainer.as_ref()),
-            ..WeightFile::new(&self.plan.game, &setup.parameters, &setup.all_weights(&tuned))
-        };
-        // An earlier verdict stays, with the weights that it judged, until there is a new one.
-        if verdict.is_some() || !self.folder.join(VERDICT).exists() {
-            weights.write(&self.folder.join(WEIGHTS))?;
-        }
-        verdict.map_or(Ok(()), |verdict| write_json(&self.folder.join(VERDICT), verdict))?;
-        if with_insights {
-            logs::write_insights(self.folder, &setup.tuned(), &tuned, &state.optimiser.insights())?;
-        }
-        let checkpoint = Checkpoint {
-            logs: self.logs.sync()?.with_games(
-                self.games[0]
-                    .as_ref()
-                    .map(GameFile::sync)
-                    .transpose()?
-                    .or(self.checkpoint.logs.games),
-            ),
-            state: Some(Cow::Borrowed(state)),
-            verdict: verdict.cloned(),
-            ..self.checkpoint.clone()
-        };
-        checkpoint.write(self.folder)?;
-        Ok(weights)
-    }
-}
-
-impl Observer for Recorder<'_> {
-    fn pair(&mut self, phase: Phase, result: &PairResult) -> Result<()> {
-        for report in &result.faults {
-            self.watcher.warn(report.to_string());
-            let (generation, phase, report) = (self.generation, phase.to_string(), report.clone());
-            self.logs.fault(&FaultRow { generation, phase, report })?;
-        }
-        self.games.iter_mut().flatten().try_for_each(|file| file.add(phase, result))?;
-        self.watcher.pair(phase);
-        Ok(())
-    }
-
-    fn generation(&mut self, state: &State, report: &GenerationReport) -> Result<()> {
-        self.logs.generation(state, report, self.plan.logged_members)?;
-        let now = Instant::now();
-        if self.watcher.needs_saved(state, report) || now >= self.save_due {
-            self.save(state, report.measured().is_some(), None)?;
-            self.save_due = now + now.elapsed() * SAVE_INTERVAL;
-        }
-        self.generation += 1;
-        self.watcher.generation(state, report)
-    }
-
-    fn warn(&mut self, message: String) {
-        self.watcher.warn(message);
-    }
+/// The values of the tuned weights in `weights.json`.
+fn stored_weights(plan: &Plan, folder: &Path) -> Result<Vec<f64>> {
+    let all = WeightFile::read(folder)?.values_for(&plan.game, &plan.setup.parameters)?;
+    let tuned = all.into_iter().zip(&plan.setup.parameters).filter(|(_, weight)| !weight.frozen);
+    Ok(tuned.map(|(value, _)| value).collect())
 }

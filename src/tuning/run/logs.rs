@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Number;
 use tempfile::TempPath;
 
-use super::folder::{FAULTS, GENERATIONS, INDIVIDUALS, INSIGHTS, TIMINGS};
+use super::names::{FAULTS, GENERATIONS, INDIVIDUALS, INSIGHTS, TIMINGS};
 use super::rows::{FaultRow, GenerationRow, TimingRow, WEIGHT_COLUMN};
 use super::sheet::{Sheet, checksum};
 use crate::base::error::{Error, Result};
@@ -23,26 +23,17 @@ const INDIVIDUAL_COLUMNS: &str = "generation,individual,games,score,fitness,pare
 pub const TIMING_COLUMNS: &str = "generation,seconds,game_cpu_seconds,optimiser_cpu_seconds";
 /// These join the timings once there is a verdict.
 pub const VERDICT_TIME_COLUMNS: &str = "verdict_tuned_ms,verdict_start_ms,verdict_equal_ms,verdict_equal_games,verdict_equal_elo,verdict_equal_elo_low,verdict_equal_elo_high";
-const INSIGHT_COLUMNS: &str = "name,start,tuned,low,high,importance,mattered,ochiai";
+const INSIGHT_COLUMNS: &str = "name,start,tuned,mattered,ochiai";
 
 /// What a checkpoint vouches for in the logs. Timings differ from run to run, so it has none.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Extent {
-    /// In bytes, as evoply writes them.
-    generations: u64,
-    individuals: u64,
-    faults: u64,
-    /// Of the rows of the first two. The first release kept none.
+    /// Of the rows of `generations.csv` and `individuals.csv`. Without them, a log need only have no gap.
     checksums: Option<[u64; 2]>,
-    /// Of the tuning games' file, if there is one.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub games: Option<u64>,
-}
-
-impl Extent {
-    pub fn with_games(self, games: Option<u64>) -> Self {
-        Self { games, ..self }
-    }
+    /// The length of `faults.jsonl`, and that of the tuning games' file if there is one.
+    faults: u64,
+    #[serde(default)]
+    pub games: u64,
 }
 
 struct Log {
@@ -115,9 +106,7 @@ impl Log {
         self.sync()?;
         let failed = |cause| write_error(&self.path, &cause);
         if self.has_additions {
-            let mut names = (1..).map(|n| self.path.with_extension(format!("edited-{n}.csv")));
-            let copy = names.find(|path| !path.exists()).unwrap_or_default();
-            std::fs::copy(&self.path, &copy).map_err(failed)?;
+            let copy = files::keep_edited_copy(&self.path).map_err(failed)?;
             let (log, copy) = (self.path.display(), copy.display());
             warn(format!("what was added to {log} is kept in {copy}"));
         }
@@ -137,7 +126,7 @@ pub struct Logs {
     individuals: Log,
     faults: Log,
     timings: Log,
-    /// A log begun by the first release has no columns for them.
+    /// A log keeps the columns that it began with.
     has_parents: bool,
 }
 
@@ -170,13 +159,12 @@ impl Logs {
                 }
             }
         }
-        let is_sound = |log: &Log, index: usize, length| match extent.checksums {
-            Some(checksums) => log.checksum == checksums[index],
-            None => log.is_unbroken || log.length == length,
+        let is_sound = |log: &Log, index: usize| {
+            extent.checksums.map_or(log.is_unbroken, |checksums| log.checksum == checksums[index])
         };
         for (log, is_sound) in [
-            (&logs.generations, is_sound(&logs.generations, 0, extent.generations)),
-            (&logs.individuals, is_sound(&logs.individuals, 1, extent.individuals)),
+            (&logs.generations, is_sound(&logs.generations, 0)),
+            (&logs.individuals, is_sound(&logs.individuals, 1)),
             (&logs.faults, logs.faults.length == extent.faults),
         ] {
             if !is_sound {
@@ -193,14 +181,12 @@ impl Logs {
     }
 
     /// Puts the logs on disk, so that a checkpoint can vouch for them.
-    pub fn sync(&mut self) -> Result<Extent> {
+    pub fn sync(&mut self, games: u64) -> Result<Extent> {
         self.each().into_iter().try_for_each(Log::sync)?;
         Ok(Extent {
-            generations: self.generations.length,
-            individuals: self.individuals.length,
             faults: self.faults.length,
             checksums: Some([self.generations.checksum, self.individuals.checksum]),
-            games: None,
+            games,
         })
     }
 
@@ -268,8 +254,7 @@ pub fn write_insights(
     insights: &[Insight],
 ) -> Result<()> {
     let rows = tuned.iter().zip(values).zip(insights).map(|((p, value), insight)| {
-        // `low`, `high` and `importance` stay empty.
-        (csv_text(&p.name), p.start, value, [""; 3], insight.mattered, insight.ochiai.map(rounded))
+        (csv_text(&p.name), p.start, value, insight.mattered, insight.ochiai.map(rounded))
     });
     let table = [format!("{INSIGHT_COLUMNS}\n").into_bytes(), csv_rows(false, rows)?].concat();
     write_atomically(&folder.join(INSIGHTS), &table)

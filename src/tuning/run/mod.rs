@@ -1,21 +1,19 @@
-//! A run on disk: its folder, checkpoint and logs.
+//! A run on disk: its checkpoint and logs.
 
 mod checkpoint;
 mod data;
 mod driver;
-mod fingerprint;
-mod folder;
-mod games;
 mod logs;
+mod names;
+mod recorder;
 pub mod rows;
 mod sheet;
+mod terms;
 mod verdict_times;
 mod watch;
 
-pub use checkpoint::Rebuild;
 pub use data::{Outcome, RunData};
 pub use driver::Run;
-pub use fingerprint::Fingerprint;
-pub use folder::{EVENT, Lock, is_claimed, is_locked, refuse_used, unused_folder};
+pub use terms::RunTerms;
 pub use verdict_times::with_timings;
 pub use watch::Watcher;

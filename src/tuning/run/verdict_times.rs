@@ -6,8 +6,8 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::data::rows;
-use super::folder::TIMINGS;
 use super::logs::{TIMING_COLUMNS, VERDICT_TIME_COLUMNS};
+use super::names::TIMINGS;
 use super::rows::TimingRow;
 use crate::base::error::Result;
 use crate::base::files::{csv_rows, write_atomically};

@@ -81,6 +81,8 @@ impl Watcher for Display<'_> {
         if rung != report.rung && self.plan.hours.is_none() {
             self.progress.restart_pace();
         }
+        let reached = ledger.pairs as f64 / self.plan.pairs as f64;
+        self.progress.slowdown = self.plan.slowdown(ledger.climb.rung, reached);
         if self.drawn.is_none() {
             self.drawn = Some(Instant::now());
             (self.draw)(self.folder)?;

@@ -1,14 +1,18 @@
 //! Reading a study's folder, finished or not, without its config's files or its engine.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::manifest::{Arm, Manifest};
 use super::trial::{Step, Trial};
 use crate::base::error::Result;
+use crate::base::folder::{Activity, Status};
 use crate::tuning::run::Outcome;
 
 pub struct StudyData {
+    pub folder: PathBuf,
     pub manifest: Manifest,
+    /// It counts the trials that have reached the budget of the tables.
+    pub status: Status,
     /// For each set-up, its finished trials in the order of the seeds.
     trials: Vec<Vec<Trial>>,
 }
@@ -27,8 +31,12 @@ impl StudyData {
             }
             Ok(trials)
         };
-        let trials = manifest.arms.iter().map(trials_of).collect::<Result<_>>()?;
-        Ok(Self { manifest, trials })
+        let trials = manifest.arms.iter().map(trials_of).collect::<Result<Vec<_>>>()?;
+        let (done, planned) =
+            (trials.iter().map(Vec::len).sum::<usize>(), manifest.trials().count());
+        let activity = Activity::of(Some(folder), done == planned && manifest.extending.is_none());
+        let status = Status { activity, done: done as u64, planned: Some(planned as u64) };
+        Ok(Self { folder: folder.into(), manifest, status, trials })
     }
 
     /// Every set-up, with the trials that it has finished.

@@ -143,7 +143,7 @@ impl Terms {
         name.splice(..0, (!variant.is_empty()).then(|| variant.to_owned()));
         let values = self.grid.iter().zip(&cell);
         let mut config = configure(&cell)?;
-        if !self.has_target_speeds {
+        if self.is_judged_on_ladder {
             (config.is_stored, config.verdict.step_games) = (true, Some(0));
         }
         Ok(Design {

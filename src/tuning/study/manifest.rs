@@ -6,11 +6,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::base::error::{Error, Result};
-use crate::base::files;
+use crate::base::folder::Work;
+use crate::base::{files, migrate};
 use crate::optimise::Method;
-use crate::tuning::run::Fingerprint;
-
-pub const MANIFEST: &str = "study.json";
+use crate::tuning::run::RunTerms;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Manifest {
@@ -43,10 +42,8 @@ pub struct Terms {
     pub baseline: Option<String>,
     /// The gain for which the summary gives the games and time needed.
     pub target: Option<u32>,
-    /// False in a study that was begun before runs had a `target`. Its later trials are tuned and
-    /// judged as its first ones were, so that they can be compared.
-    #[serde(default)]
-    pub has_target_speeds: bool,
+    /// Whether trials are judged at the top of their ladder, and take the whole step that they propose.
+    pub is_judged_on_ladder: bool,
 }
 
 /// A key of the config and the values to try.
@@ -73,17 +70,13 @@ pub struct Arm {
     /// Gives its folder a name of its own.
     pub(super) number: usize,
     /// Of its first trial, so that later ones are played on the same terms.
-    pub(super) fingerprint: Fingerprint,
+    pub(super) fingerprint: RunTerms,
 }
 
 impl Manifest {
-    pub fn is_in(folder: &Path) -> bool {
-        folder.join(MANIFEST).is_file()
-    }
-
     pub fn read(folder: &Path) -> Result<Self> {
-        let path = folder.join(MANIFEST);
-        let this: Self = files::read_stored(&path)?;
+        let path = Work::Study.terms_in(folder);
+        let this: Self = files::read_stored(&path, migrate::study)?;
         let Terms { grid, seeds, .. } = &this.terms;
         let is_ragged = this.arms.iter().any(|arm| arm.values.len() != grid.len())
             || grid.iter().any(|axis| axis.path.is_empty() || axis.values.is_empty());
@@ -96,7 +89,7 @@ impl Manifest {
     }
 
     pub(super) fn write(&self, folder: &Path) -> Result<()> {
-        files::write_json(&folder.join(MANIFEST), self)
+        files::write_json(&Work::Study.terms_in(folder), self)
     }
 
     /// The index of the set-up that the others are compared with.

@@ -11,7 +11,7 @@ mod setup;
 mod trial;
 
 pub use data::StudyData;
-pub use manifest::{Arm, Axis, MANIFEST, Manifest, Terms};
+pub use manifest::{Arm, Axis, Terms};
 pub use request::{MOST_SEEDS, Request};
 pub use setup::Study;
 pub use trial::{Step, Trial, are_same_runs, differences, mean_path};

@@ -29,7 +29,8 @@ struct Shared<'a> {
 }
 
 impl Study {
-    /// `tabulate` is called now and then as trials finish, but not after the last.
+    /// `tabulate` is called at first, so that an old page does not go on saying "finished", and then
+    /// now and then as trials finish, but not after the last.
     pub fn play(
         &mut self,
         arena: &mut Arena,
@@ -39,13 +40,15 @@ impl Study {
         let games = self.pending.iter().map(|&(arm, _)| manifest.goal(&manifest.arms[arm])).sum();
         let (trials, finished) = (manifest.trials().count(), self.pending.len());
         let status = |finished| format!("{finished} of {trials} trials done");
+        let began = Instant::now();
+        self.pending.first().map_or(Ok(()), |_| tabulate())?;
         let shared = Mutex::new(Shared {
             waiting: self.pending.iter(),
             finished: trials - finished,
             progress: Progress::new(status(trials - finished), 0, games),
             said: BTreeSet::new(),
             failures: Vec::new(),
-            tables_due: Some(Instant::now()),
+            tables_due: Some(began + began.elapsed() * TABLE_INTERVAL),
         });
         let next = || {
             let Shared { waiting, failures, .. } = &mut *locked(&shared);
@@ -87,7 +90,7 @@ impl Study {
         let failure = locked(&shared).failures.drain(..).min_by_key(|&(arm, _)| arm);
         failure.map_or(Ok(()), |(_, error)| Err(error))?;
         drop(shared);
-        self.manifest.finish_extension(&self.folder)
+        self.manifest.finish_extension(&self.folder.path)
     }
 
     /// A trial goes through every budget that the study has had, whenever it was added.
@@ -99,8 +102,8 @@ impl Study {
         watcher: &mut TrialWatcher,
     ) -> Result<()> {
         let arm = &self.manifest.arms[index];
-        let (home, goal) = (self.folder.join(arm.folder(seed)), self.manifest.goal(arm));
-        let workplace = self.folder.join(self.manifest.workplace(arm, seed));
+        let (home, goal) = (self.folder.path.join(arm.folder(seed)), self.manifest.goal(arm));
+        let workplace = self.folder.path.join(self.manifest.workplace(arm, seed));
         let later = self.manifest.terms.extensions.iter().chain(&self.manifest.extending);
         for &games in [arm.games].iter().chain(later) {
             crate::base::interrupt::check()?;

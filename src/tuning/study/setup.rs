@@ -1,7 +1,7 @@
 //! Beginning a study or opening it again. All is checked before a game is played.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::data::StudyData;
 use super::design::Design;
@@ -10,10 +10,10 @@ use super::request::{BUDGET_IN_GRID, Request};
 use crate::base::digest::sha256;
 use crate::base::error::{Error, Result, refuse, suggestion};
 use crate::base::files::{self, Names, excerpt};
+use crate::base::folder::{WorkFolder, refuse_used, relocated};
 use crate::base::progress::warn;
-use crate::base::words::shell_word;
 use crate::play::arena::{Arena, ClusterConfig};
-use crate::tuning::run::{Fingerprint, Lock, Outcome, Run};
+use crate::tuning::run::{Outcome, Run, RunTerms};
 use crate::weights::starts;
 
 /// Starts the processors, once the study has been found sound.
@@ -26,9 +26,8 @@ pub struct Study {
     pub(super) designs: Vec<Design>,
     /// The set-up and seed of each unfinished trial, seed by seed.
     pub(super) pending: Vec<(usize, u64)>,
-    pub(super) folder: PathBuf,
+    pub(super) folder: WorkFolder,
     pub(super) rebuilt: bool,
-    _lock: Lock,
 }
 
 impl Study {
@@ -40,13 +39,7 @@ impl Study {
         folder: &Path,
         ready: Ready,
     ) -> Result<(Self, Arena)> {
-        if Manifest::is_in(folder) {
-            let (place, word) = (folder.display(), shell_word(folder));
-            refuse!(
-                "{place}: in use by a study; go on with `evoply resume {word}`, or choose another --out"
-            );
-        }
-        terms.has_target_speeds = true;
+        refuse_used(folder)?;
         let base = terms.base()?;
         terms.add(request, base.seed)?;
         let designs = terms.designs()?;
@@ -55,10 +48,9 @@ impl Study {
         manifest.check(&designs, false)?;
         manifest.find_baseline()?;
         let arena = ready(&base.cluster)?;
-        let _lock = Lock::on_new(folder)?;
-        manifest.write(folder)?;
-        let (pending, folder) = (manifest.trials().collect(), folder.into());
-        Ok((Self { manifest, designs, pending, folder, rebuilt: false, _lock }, arena))
+        let (folder, ()) = WorkFolder::claim(folder, || manifest.write(folder))?;
+        let pending = manifest.trials().collect();
+        Ok((Self { manifest, designs, pending, folder, rebuilt: false }, arena))
     }
 
     /// `games` is the budget for every trial, and `rebuilt` allows outside programs to have changed.
@@ -69,13 +61,18 @@ impl Study {
         rebuilt: bool,
         ready: Ready,
     ) -> Result<(Self, Arena)> {
-        let _lock = Lock::on(folder)?;
-        files::remove_drafts(folder);
+        let owner = WorkFolder::open(folder)?;
         let mut manifest = Manifest::read(folder)?;
         manifest.adopt_copies(folder)?;
         let before = manifest.terms.clone();
         games.map_or(Ok(()), |games| manifest.set_budget(games / 2 * 2, folder))?;
         let terms = &mut manifest.terms;
+        let config = Path::new(&terms.config_path);
+        if let Some(moved) =
+            relocated(config, folder).filter(|_| !config.with_file_name("").exists())
+        {
+            terms.config_path = moved.display().to_string();
+        }
         terms.add(request, before.seeds[0])?;
         let (designs, cluster) = (terms.designs()?, terms.base()?.cluster);
         // A finished study gives its tables without its engine and its config's files.
@@ -108,7 +105,7 @@ impl Study {
         }
         let arena = if pending.is_empty() { Arena::local(None) } else { ready(&cluster) }?;
         manifest.write(folder)?;
-        Ok((Self { manifest, designs, pending, folder: folder.into(), rebuilt, _lock }, arena))
+        Ok((Self { manifest, designs, pending, folder: owner, rebuilt }, arena))
     }
 }
 
@@ -138,7 +135,7 @@ impl Manifest {
         if self.terms.varies("games") {
             refuse!("{BUDGET_IN_GRID}");
         }
-        // The first release entered an extension in the terms before any trial had reached it.
+        // A budget that no trial has reached can be taken back, even if the terms hold it already.
         let has_results = |this: &Self| {
             Ok::<_, Error>(
                 StudyData::of(this.clone(), folder)?.arms().any(|(_, trials)| !trials.is_empty()),
@@ -173,7 +170,7 @@ impl Manifest {
             let why = "a study gives every trial the same number of games";
             config.refuse_hours(why).map_err(|error| design.place(error))?;
             let plan = config.resolve(&mut warn_once).map_err(|error| design.place(error))?;
-            let mut fingerprint = Fingerprint::of(&config, &plan)?;
+            let mut fingerprint = RunTerms::of(&config, &plan)?;
             if let Some(twin) = configs.insert(fingerprint.config.take().map(sha256), name) {
                 warn_once(format!("`{name}` comes to the same config as `{twin}`"));
             }

@@ -23,7 +23,8 @@ impl Network {
 
     pub fn to_bytes(&self) -> Vec<u8> {
         let sizes = [WIDTH, self.rows.len(), self.outputs.len(), self.game.len()];
-        let header = [files::FORMAT, self.gain].into_iter().chain(sizes.map(|size| size as u32));
+        let header =
+            [files::PORTABLE_FORMAT, self.gain].into_iter().chain(sizes.map(|size| size as u32));
         let mut bytes = MAGIC.to_vec();
         bytes.extend(header.flat_map(u32::to_le_bytes).chain(self.game.bytes()));
         for row in self.rows.iter().chain(&self.outputs) {

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::fake::{self, MATCH, TUNE, assert_holds};
+use crate::support::words;
 
 /// The result and the warnings of one pair.
 fn one_pair(hooks: &str, keys: &str) -> (Value, String) {
@@ -96,4 +97,31 @@ fn moves_that_overrun_a_fixed_time_are_reported() {
     let time = &serde_json::from_str::<serde_json::Value>(&stdout).unwrap()["time"];
     assert!(time[0]["longest_ms"].as_f64() >= Some(300.0) && time[1]["overruns"] == 0, "{time}");
     assert!(stderr.contains("@fake.toml overran its time"), "{stderr}");
+}
+
+#[test]
+fn a_faulty_player_stops_nobody_else_and_can_be_dropped() {
+    let scratch = fake::with_player("position*) deep && exit ;;", "depth = 1");
+    let players = "@fake.toml,name=shaky greedy random --pairs 10 --max-plies 40";
+    let (rated, warnings) =
+        scratch.exits(0, &words(&format!("tournament --game xiangqi {players} --out cup --json")));
+    assert_holds(&warnings, &["too many faults", "go on without `shaky`"]);
+    let row = |rated: &Value, name: &str| {
+        rated.as_array().unwrap().iter().find(|row| row["player"] == name).cloned()
+    };
+    let shaky = row(&serde_json::from_str(&rated).unwrap(), "shaky").unwrap();
+    assert!(shaky["faults"]["crash"].as_u64() > Some(5) && shaky["games"].as_u64() < Some(40));
+    let state = || {
+        let result: Value = serde_json::from_str(&scratch.read("cup/result.json")).unwrap();
+        result["status"]["state"].clone()
+    };
+    assert_eq!(state(), "stopped");
+
+    std::fs::remove_file(scratch.path("fake.toml")).unwrap();
+    scratch.refuses(&words("resume cup --drop shakey"), &["did you mean `shaky`"]);
+    let rated = scratch.json(&words("resume cup --drop shaky"));
+    assert!(row(&rated, "shaky").is_none() && row(&rated, "greedy").unwrap()["games"] == 20);
+    assert_eq!(state(), "finished");
+    assert_holds(&scratch.read("cup/report.html"), &["was dropped"]);
+    scratch.refuses(&words("resume cup --drop greedy"), &["no two players would meet"]);
 }

@@ -1,6 +1,7 @@
 //! All that decides a run's games, so that each edit is either applied or refused by name.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -8,6 +9,7 @@ use serde_json::Value;
 use crate::base::digest::{sha256, sha256_of_files};
 use crate::base::error::{Error, Result};
 use crate::base::files::excerpt;
+use crate::base::folder::{Fingerprint, changed_terms};
 use crate::play::arena::Pool;
 use crate::play::player::PlayerKind;
 use crate::play::player::outside::EngineConfig;
@@ -33,18 +35,15 @@ const LAUNCH: [&str; 4] =
     ["engine.command", "engine.directory", "referee.command", "referee.directory"];
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Fingerprint {
-    /// Of the terms that the saved state only makes sense under. The first release kept no more.
+pub struct RunTerms {
+    /// A hash of the settings that must not change when a run is resumed.
     #[serde(rename = "fingerprint")]
     digest: String,
-    /// The resolved config.
+    /// The resolved config. A study leaves it to its trials.
     pub config: Option<String>,
-    /// A digest of the data that each key names.
-    #[serde(default)]
-    files: BTreeMap<String, String>,
-    /// The same of its program.
-    #[serde(default)]
-    programs: BTreeMap<String, String>,
+    /// Of the files and programs that its keys name.
+    #[serde(flatten)]
+    contents: Fingerprint,
 }
 
 /// The changes that a run goes on with.
@@ -55,7 +54,7 @@ pub struct Edits {
     pub programs: Vec<String>,
 }
 
-impl Fingerprint {
+impl RunTerms {
     pub fn of(config: &Config, plan: &Plan) -> Result<Self> {
         let openings = plan.openings.listed(Pool::All);
         let mut files = BTreeMap::from([
@@ -92,15 +91,22 @@ impl Fingerprint {
         let spanned = plan.ladder.rungs.iter().filter(|_| config.sparring.rungs.is_none());
         let rungs: Vec<_> = spanned.map(|rung| rung.limit).collect();
         let terms = (&plan.game, plan.seed, plan.optimiser.method, weights, rungs, openings);
-        Ok(Self { digest: digest(terms), config: Some(config.to_toml()?), files, programs })
+        let contents = Fingerprint { files, programs };
+        Ok(Self { digest: digest(terms), config: Some(config.to_toml()?), contents })
     }
 
     /// Compares a config as written, since resolving it lets some keys overrule others.
-    pub fn check_keys(&self, config: &Config, rebuilt: bool) -> Result<Edits> {
+    pub fn check_keys(&self, config: &Config, folder: &Path, rebuilt: bool) -> Result<Edits> {
         let mut edits = Edits::default();
         let Some(stored) = &self.config else { return Ok(edits) };
-        let (before, now) = (keys(&Config::parse(stored, &config.source.path)?)?, keys(config)?);
-        for key in differences(&before, &now) {
+        let path = &config.source.path;
+        let before = keys(&Config::parse(stored, path)?)?;
+        let after_move = keys(&Config::parse_stored(stored, folder)?)?;
+        let now = keys(&Config::parse(&config.source.text, path)?)?;
+        let is_edited =
+            |key: &&str| ![before.get(*key), after_move.get(*key)].contains(&now.get(*key));
+        let all = BTreeSet::from_iter(before.keys().chain(now.keys()).map(String::as_str));
+        for key in all.into_iter().filter(is_edited) {
             let table = key.split('.').next().unwrap_or(key);
             let is_in = |list: &[&str]| list.contains(&key) || list.contains(&table);
             if is_in(&FREE) || is_in(&MOVABLE) {
@@ -111,7 +117,7 @@ impl Fingerprint {
                 let [was, is] = [&before, &now]
                     .map(|keys| keys.get(key).map_or("not given".into(), |value| excerpt(value)));
                 let change = format!("`{key}` was {was} and is {is}");
-                return config.source.refuse(key, refusal(&change, is_in(&LAUNCH)));
+                return Err(config.source.place(key, changed_terms(&change, is_in(&LAUNCH))));
             }
         }
         Ok(edits)
@@ -124,45 +130,18 @@ impl Fingerprint {
         config: &Config,
         rebuilt: bool,
     ) -> Result<Vec<String>> {
-        let refuse = |key: &str, change: &str, is_program| {
-            config.source.refuse(key, refusal(change, is_program))
-        };
-        let known = |key: &&str| self.files.contains_key(*key);
-        if let Some(key) = differences(&self.files, &now.files).find(known) {
-            return refuse(key, &format!("the content of what `{key}` names differs"), false);
-        }
+        let place = |key: &str, error| config.source.place(key, error);
+        let programs = self.contents.changes(&now.contents, rebuilt, &place)?;
         if self.digest != now.digest {
             let change = "the game, seed, optimiser, weights, ladder or openings differ";
-            return refuse("", change, false);
-        }
-        let mut programs = Vec::new();
-        let known = |key: &&str| self.programs.contains_key(*key);
-        for key in differences(&self.programs, &now.programs).filter(known) {
-            let program = format!("the program of `{key}`, or a file that it is given,");
-            if !rebuilt {
-                return refuse(key, &format!("{program} differs"), true);
-            }
-            programs.push(program);
+            return Err(place("", changed_terms(change, false)));
         }
         Ok(programs)
     }
 }
 
-fn refusal(change: &str, is_program: bool) -> String {
-    let flag = if is_program { "go on with `evoply resume --rebuilt`, " } else { "" };
-    format!("the run's terms have changed: {change}; change that back, {flag}or start a new run")
-}
-
 fn digest(terms: impl Serialize) -> String {
     sha256(serde_json::to_string(&terms).unwrap_or_default())
-}
-
-fn differences<'a>(
-    one: &'a BTreeMap<String, String>,
-    other: &'a BTreeMap<String, String>,
-) -> impl Iterator<Item = &'a str> {
-    let all = BTreeSet::from_iter(one.keys().chain(other.keys()));
-    all.into_iter().filter(|&key| one.get(key) != other.get(key)).map(String::as_str)
 }
 
 /// Every value under its dotted key. A table in a list goes by its name.
