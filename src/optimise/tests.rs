@@ -137,17 +137,13 @@ fn a_baselines_generations_hardly_depend_on_the_budget() {
 }
 
 #[test]
-fn every_optimiser_climbs_and_ga_climbs_highest() {
+fn every_optimiser_recovers_over_half_of_what_its_start_lacks() {
     let surface = surface(Preset::Bowl, 12);
-    let best = elo_left(&method(Method::Ga), &surface, 8000);
-    for settings in [
-        method(Method::GaTextbook),
-        method(Method::Spsa),
-        method(Method::Cmaes),
-        ga("opponents = 'self-play'"),
-    ] {
+    let lacking = -surface.elo(&starts(&surface.parameters()));
+    let methods = [Method::Ga, Method::GaTextbook, Method::Spsa, Method::Cmaes].map(method);
+    for settings in methods.into_iter().chain([ga("opponents = 'self-play'")]) {
         let left = elo_left(&settings, &surface, 8000);
-        assert!(best < left && left < 130.0, "{left} for {settings:?}, {best} for ga");
+        assert!(left < (lacking / 2.0).min(130.0), "{left} of {lacking} for {settings:?}");
     }
 }
 

@@ -1,9 +1,9 @@
 //! The genetic algorithms: one built for noisy results, and the published one.
 
-mod advice;
 mod breeding;
 mod classic;
 mod genome;
+mod learned_change;
 mod population;
 mod schedule;
 mod seeding;

@@ -7,7 +7,7 @@ use rand::RngExt;
 use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
 
-use super::advice::{Advice, LEAST_TRUST, TRUST_SPREAD};
+use super::learned_change::{LEAST_TRUST, LearnedChange, TRUST_SPREAD};
 use super::schedule::{Size, spread};
 use super::seeding::found;
 use super::settings::{Answer, Preset, Selection};
@@ -43,7 +43,8 @@ pub struct Population {
     children: Vec<Child>,
     /// The mean of the members' genes.
     mean: Vec<f64>,
-    advice: Advice,
+    #[serde(rename = "advice")]
+    learned: LearnedChange,
     leads: Leads,
     /// In unit coordinates.
     answer: Vec<f64>,
@@ -72,7 +73,7 @@ impl Population {
         let mut population = Self {
             children: Vec::new(),
             mean: [&centre[..], &[1.0]].concat(),
-            advice: Advice::new(&preset, &centre),
+            learned: LearnedChange::new(&preset, &centre),
             leads: Leads::new(preset.margin),
             answer: centre,
             sparring: (0.0, 0.0),
@@ -103,13 +104,13 @@ impl Population {
     /// The weights that the mean's genes stand for, in unit coordinates.
     fn centre(&self) -> Vec<f64> {
         let advised = |(gene, pending): (&f64, &f64)| gene + self.trust() * pending;
-        self.mean.iter().zip(&self.advice.pending).map(advised).collect()
+        self.mean.iter().zip(&self.learned.pending).map(advised).collect()
     }
 
     /// For each gene.
     fn spreads(&self, stage: Stage) -> Vec<f64> {
         let usual = spread(&self.preset, self.space.len(), stage);
-        let shares = self.advice.narrowing(self.trust(), &self.preset, &self.space.start);
+        let shares = self.learned.narrowing(self.trust(), &self.preset, &self.space.start);
         let weights = self.centre().into_iter().zip(shares);
         let spreads = weights.zip(&self.space.axes).map(|((centre, share), axis)| {
             // Two sides that round to one value would say nothing about it.
@@ -147,15 +148,15 @@ impl Population {
         pool
     }
 
-    /// Moves every member by the advice that has stood its trial, and the mean back into the
+    /// Moves every member by the part of the learner's change that has survived selection, and the mean back into the
     /// ranges. Returns the move.
     fn settle(&mut self, share_of_budget: f64) -> Vec<f64> {
         let (before, last) = (self.mean.clone(), self.space.len());
         let trust = self.trust().clamp(LEAST_TRUST, 1.0);
         self.mean[last] = trust;
-        let adopted = self.advice.adopt(trust, share_of_budget);
+        let adopted = self.learned.adopt(trust, share_of_budget);
         for ((gene, adopted), pending) in
-            self.mean.iter_mut().zip(adopted).zip(&self.advice.pending)
+            self.mean.iter_mut().zip(adopted).zip(&self.learned.pending)
         {
             *gene = (*gene + adopted).clamp(-trust * pending, 1.0 - trust * pending);
         }
@@ -227,7 +228,7 @@ impl Strategy for Population {
         let mut round = Round::default();
         for Child { genes, .. } in &self.children {
             let extra_trust = genes[centre.len()] - trust;
-            let offset = |i: usize| genes[i] - self.mean[i] + extra_trust * self.advice.pending[i];
+            let offset = |i: usize| genes[i] - self.mean[i] + extra_trust * self.learned.pending[i];
             let sides = self.space.straddle(&centre, offset, &mut self.rng);
             round.add_duel(sides, size.pairs_a_duel);
         }
@@ -242,7 +243,7 @@ impl Strategy for Population {
             round.pairings.truncate(stage.pairs_left());
             round.candidates.truncate(2 * stage.pairs_left().div_ceil(size.pairs_a_duel));
         }
-        Round { traced_with: self.advice.learns().then(|| self.space.values(&centre)), ..round }
+        Round { traced_with: self.learned.learns().then(|| self.space.values(&centre)), ..round }
     }
 
     fn tell(&mut self, stage: Stage, round: &Round, scores: &[PairScore]) -> Vec<Individual> {
@@ -257,7 +258,7 @@ impl Strategy for Population {
         let mut parents = self.draw_parents(&shares, count);
         self.mean = self.select(&shares);
         let traces: Vec<_> = scores.iter().flat_map(|pair| &pair.traces).collect();
-        self.advice.learn(&self.space, &traces, memory);
+        self.learned.learn(&self.space, &traces, memory);
         let shift = self.settle(scores.len() as f64 / stage.pairs_budget as f64);
         for (_, genes) in &mut parents {
             genes.iter_mut().zip(&shift).for_each(|(gene, shift)| *gene += shift);
@@ -282,11 +283,11 @@ impl Strategy for Population {
     }
 
     fn remark(&self) -> Option<&'static str> {
-        self.advice.remark(self.trust())
+        self.learned.remark(self.trust())
     }
 
     fn consider(&mut self, weights: &[f64]) {
-        self.advice.propose(&self.centre(), &self.space.point(weights));
+        self.learned.propose(&self.centre(), &self.space.point(weights));
     }
 
     fn release(&mut self, index: usize, stage: Stage) {

@@ -4,7 +4,7 @@ mod regression;
 
 use serde::{Deserialize, Serialize};
 
-use self::regression::{Lesson, Regression};
+use self::regression::{Regression, WeightedSample};
 use super::space::Space;
 use crate::base::error::{Result, check_range};
 use crate::base::maths::random_sign;
@@ -66,9 +66,9 @@ impl Texel {
     }
 
     pub fn study(&mut self, samples: &[Sample]) {
-        let lessons: Vec<Lesson> =
+        let weighted: Vec<WeightedSample> =
             samples.iter().map(|s| (s, 1.0 / RECORDED_SAMPLES_A_GAME)).collect();
-        self.regression.learn(&self.space, &lessons, 1.0);
+        self.regression.learn(&self.space, &weighted, 1.0);
         self.playing = self.regression.fit(&self.space);
     }
 }
@@ -92,13 +92,13 @@ impl Strategy for Texel {
 
     fn tell(&mut self, stage: Stage, round: &Round, scores: &[PairScore]) -> Vec<Individual> {
         // A pair's positions together count as its two games.
-        let lessons = scores
+        let weighted = scores
             .iter()
             .flat_map(|pair| pair.samples.iter().map(|s| (s, 2.0 / pair.samples.len() as f64)));
         let fits_due = stage.pairs_played * self.settings.fits as u64 / stage.pairs_budget.max(1);
         let refit = std::mem::replace(&mut self.fits_made, fits_due) != fits_due || stage.is_over();
         let memory = if refit { self.settings.memory } else { 1.0 };
-        self.regression.learn(&self.space, &lessons.collect::<Vec<_>>(), memory);
+        self.regression.learn(&self.space, &weighted.collect::<Vec<_>>(), memory);
         if refit {
             self.playing = self.regression.fit(&self.space);
         }

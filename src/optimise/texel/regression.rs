@@ -14,7 +14,7 @@ use crate::optimise::space::Space;
 const PRIOR_CHANGE: f64 = 0.25;
 
 /// A sample and the share of one independent observation that it counts for.
-pub type Lesson<'a> = (&'a Sample, f64);
+pub type WeightedSample<'a> = (&'a Sample, f64);
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Regression {
@@ -28,42 +28,42 @@ pub struct Regression {
 
 impl Regression {
     /// Adds a batch, once what came before has been multiplied by `memory`.
-    pub fn learn(&mut self, space: &Space, lessons: &[Lesson], memory: f64) {
+    pub fn learn(&mut self, space: &Space, weighted: &[WeightedSample], memory: f64) {
         let start = space.values(&space.start);
         let first = self.coefficients.is_empty();
-        if first && !self.begin(space, &start, lessons) {
+        if first && !self.begin(space, &start, weighted) {
             return;
         }
         self.information.iter_mut().chain(&mut self.targets).for_each(|sum| *sum *= memory);
         // Only the first batch has to find its own point of expansion.
         for _ in 0..if first { 4 } else { 0 } {
             let mut trial = self.clone();
-            trial.absorb(space, &start, lessons);
+            trial.absorb(space, &start, weighted);
             self.coefficients = trial.coefficients;
         }
-        self.absorb(space, &start, lessons);
+        self.absorb(space, &start, weighted);
     }
 
-    fn begin(&mut self, space: &Space, start: &[f64], lessons: &[Lesson]) -> bool {
+    fn begin(&mut self, space: &Space, start: &[f64], weighted: &[WeightedSample]) -> bool {
         let reach = |&(i, value): &(u32, f32)| {
             square(PRIOR_CHANGE * space.axes[i as usize].span() * f64::from(value))
         };
-        let squares = |(sample, _): &Lesson| {
+        let squares = |(sample, _): &WeightedSample| {
             square(sample.evaluation(start)) + sample.features.iter().map(reach).sum::<f64>()
         };
-        let total: f64 = lessons.iter().map(squares).sum();
+        let total: f64 = weighted.iter().map(squares).sum();
         if total > 0.0 {
             let size = space.len() + 1;
-            self.unit = (total / lessons.len() as f64).sqrt();
+            self.unit = (total / weighted.len() as f64).sqrt();
             self.information = vec![0.0; size * (size + 1) / 2];
             (self.targets, self.coefficients) = (vec![0.0; size], vec![0.0; size]);
         }
         total > 0.0
     }
 
-    fn absorb(&mut self, space: &Space, start: &[f64], lessons: &[Lesson]) {
+    fn absorb(&mut self, space: &Space, start: &[f64], weighted: &[WeightedSample]) {
         let mut row = Vec::new();
-        for &(sample, share) in lessons {
+        for &(sample, share) in weighted {
             let scaled = |&(i, value): &(u32, f32)| {
                 (i as usize, f64::from(value) * space.axes[i as usize].span() / self.unit)
             };

@@ -1,5 +1,5 @@
-//! The trial of the learner's advice. Each member has a gene for how much of the pending advice it
-//! takes, so the games decide that as they decide every other gene.
+//! The change to the weights that the learner proposes, and how it reaches the genes. Each member
+//! has a "trust" gene for the share of that change that it plays with, so selection can reject it.
 
 use serde::{Deserialize, Serialize};
 
@@ -22,13 +22,13 @@ const DOUBTED: f64 = 0.3;
 const EDGE: f64 = 0.05;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Advice {
+pub struct LearnedChange {
     learner: Option<Learner>,
-    /// The change that is advised and not yet in the genes, in unit coordinates.
+    /// What the learner proposes and is not yet in the genes, in unit coordinates.
     pub pending: Vec<f64>,
 }
 
-impl Advice {
+impl LearnedChange {
     pub fn new(preset: &Preset, start: &[f64]) -> Self {
         Self {
             learner: preset.learn.then(|| Learner::new(start.into(), preset.usual_scale)),
@@ -40,7 +40,7 @@ impl Advice {
         self.learner.is_some()
     }
 
-    /// Advises going from one point to another, from which the learner then goes on.
+    /// Proposes going from one point to another, from which the learner then goes on.
     pub fn propose(&mut self, from: &[f64], to: &[f64]) {
         self.pending = to.iter().zip(from).map(|(to, from)| to - from).collect();
         self.learner.iter_mut().for_each(|learner| learner.model = to.into());
@@ -56,7 +56,8 @@ impl Advice {
         }
     }
 
-    /// Hands over the part that has stood `share` of the budget at this trust.
+    /// Returns the part of the proposed change that now moves into the genes. It grows with the trust,
+    /// and with the `share` of the budget for which the change has survived selection.
     pub fn adopt(&mut self, trust: f64, share: f64) -> Vec<f64> {
         let part = trust * (share / PROBATION).min(1.0);
         let adopted = self.pending.iter().map(|pending| part * pending).collect();
