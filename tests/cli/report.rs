@@ -137,8 +137,8 @@ fn a_comparison_names_its_winner_and_doubts_a_small_lead() {
 fn other_folders_are_refused() {
     let scratch = Scratch::new();
     scratch.refuses(&["report", "nowhere"], &["nowhere", "no run here"]);
-    scratch.write("comparison.json", r#"{"format": 2}"#);
-    scratch.refuses(&["plot", "."], &["comparison.json", "format 2"]);
+    scratch.write("comparison.json", r#"{"format": 3}"#);
+    scratch.refuses(&["plot", "."], &["comparison.json", "format 3"]);
 }
 
 #[test]

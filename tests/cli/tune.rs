@@ -149,7 +149,7 @@ fn a_finished_run_is_kept_and_can_be_extended() {
         (
             "checkpoint.json",
             &checkpoint,
-            checkpoint.replacen("\"format\":1", "\"format\":2", 1),
+            checkpoint.replacen("\"format\":2", "\"format\":3", 1),
             "newer",
         ),
         ("config.toml", &config, config.replacen("seed = 1", "seed = 2", 1), "have changed"),

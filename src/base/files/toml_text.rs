@@ -302,7 +302,7 @@ mod tests {
             ("child = [[7, 0.5]]", "line 1: in `child`: expected a table, found a list"),
             ("options = []", "expected a table, found a list"),
             ("games: 3", "key = value"),
-            ("novelty = 1\nformat = 2", "format 2 is newer"),
+            ("novelty = 1\nformat = 3", "format 3 is newer"),
             (&format!("a = {}{}", "[".repeat(20), "]".repeat(20)), "limit of 16"),
             (&format!("a = {}", "[".repeat(50_000)), "limit of 16"),
         ] {

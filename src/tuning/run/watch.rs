@@ -9,6 +9,8 @@ use crate::tuning::{GenerationReport, Phase, Plan, State};
 
 /// How often the pictures and the report are redrawn during a run.
 const REDRAW: Duration = Duration::from_secs(120);
+/// They are first drawn after this, so a very short run draws them only at its end.
+const FIRST_DRAWING: Duration = Duration::from_secs(1);
 
 /// Draws a run folder's pictures and report.
 pub type Draw = fn(&Path) -> Result<()>;
@@ -37,15 +39,15 @@ pub(super) struct Display<'a> {
     folder: &'a Path,
     progress: Progress,
     draw: Draw,
-    /// `None` when a drawing is due.
-    drawn: Option<Instant>,
+    /// When to draw next; `None` once that time has come.
+    next_drawing: Option<Instant>,
 }
 
 impl<'a> Display<'a> {
     pub fn new(plan: &'a Plan, folder: &'a Path, games_played: u64, draw: Draw) -> Self {
         let mut progress = Progress::new("starting", games_played, 2 * plan.pairs);
         progress.deadline = plan.hours.map(|hours| hours.moment(hours.seconds));
-        Self { plan, folder, progress, draw, drawn: None }
+        Self { plan, folder, progress, draw, next_drawing: Some(Instant::now() + FIRST_DRAWING) }
     }
 }
 
@@ -60,8 +62,10 @@ impl Watcher for Display<'_> {
 
     fn needs_saved(&mut self, state: &State, report: &GenerationReport) -> bool {
         // A report shows the generation of the checkpoint.
-        self.drawn.take_if(|drawn| drawn.elapsed() >= REDRAW);
-        self.drawn.is_none() || report.measured().is_some() || state.ledger.is_spent(self.plan)
+        self.next_drawing.take_if(|due| *due <= Instant::now());
+        self.next_drawing.is_none()
+            || report.measured().is_some()
+            || state.ledger.is_spent(self.plan)
     }
 
     fn generation(
@@ -83,8 +87,8 @@ impl Watcher for Display<'_> {
         }
         let reached = ledger.pairs as f64 / self.plan.pairs as f64;
         self.progress.slowdown = self.plan.slowdown(ledger.climb.rung, reached);
-        if self.drawn.is_none() {
-            self.drawn = Some(Instant::now());
+        if self.next_drawing.is_none() {
+            self.next_drawing = Some(Instant::now() + REDRAW);
             (self.draw)(self.folder)?;
         }
         Ok(())

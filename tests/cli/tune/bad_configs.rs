@@ -12,7 +12,7 @@ fn each_fault_is_named_with_its_place_and_nothing_is_written() {
         ("game = 'xianqi'", &["line 1", "did you mean `xiangqi`"]),
         ("game = 'dots:99x99'", &["line 1"]),
         ("game = 'dots'\ngames = 0", &["line 2", "pairs"]),
-        ("format = 2\ngame = 'dots'", &["newer"]),
+        ("format = 3\ngame = 'dots'", &["newer"]),
         ("game = 'chess'", &["[engine]"]),
         ("game = 'dots'\n[referee]\ncommand = ['sh']", &["line 2", "no use"]),
         ("game = 'dots'\nplayer = 'random'", &["line 2", "cannot be tuned"]),
