@@ -90,12 +90,14 @@ def opponents(bench: Bench, args: argparse.Namespace) -> None:
         ("ElephantEye", "xiangqi", args.elephanteye, ucci, both, 200),
         ("Fairy-Stockfish", "xiangqi", args.fairy_stockfish, uci, both, 200),
     ]
+    # A player's name alone says too little, since `best` changes from version to version.
+    version = measuring.run(bench.evoply, "--version").stdout.strip()
     rows = []
     for name, game, command, settings, players, pairs in matches:
         peer = bench.file("peer.toml", f"command = {command}\nms = {ms}\n{settings}\n")
         for player in players if command else []:
             cost = bench.timed_match(game, f"{player}:ms={ms}", f"@{peer}", pairs)
-            rows.append(f"`{player}` | {name} | {ms} | {against_peer(cost)}")
+            rows.append(f"`{player}` of {version} | {name} | {ms} | {against_peer(cost)}")
     write_table("opponents.md", f"Player | Opponent | ms a move | {PEER_HEADER}", rows)
 
 

@@ -4,7 +4,8 @@ from measuring import CONFIGS
 from results_tuning import PEER_HEADER, Bench, against_peer, elo, write_table
 
 LINEAR = "weights=data/linear-xiangqi.json"
-RELEASED = "best:ms=20,weights=data/best-dots.json"
+# The Dots player that `best` was in version 0.1.0, once it is given `endgame=38`.
+LINEAR_UCT = "uct:ms=20,cutoff=20,exploration=0.3,expand=3,weights=data/best-dots.json"
 # About a horse and a half, in the units of each program.
 OWN_LEAD, ELEPHANTEYE_LEAD = 500, 150
 
@@ -25,8 +26,8 @@ def strength(bench: Bench) -> None:
     for game, a, b, pairs, flags in [
         ("xiangqi", "best:ms=10", f"alphabeta:ms=10,{LINEAR}", 200, []),
         ("xiangqi", "best:ms=100", f"alphabeta:ms=100,{LINEAR}", 200, resigning),
-        ("dots", "best:ms=20", RELEASED, 500, []),
-        ("dots", f"{RELEASED},endgame=32,prove=44", RELEASED, 500, []),
+        ("dots", "best:ms=20", f"{LINEAR_UCT},endgame=38", 500, []),
+        ("dots", f"{LINEAR_UCT},endgame=32,prove=44", f"{LINEAR_UCT},endgame=38", 500, []),
     ]:
         result = bench.match(game, a, b, pairs, *flags)
         rows.append(f"{game} | `{a}` | `{b}` | {result['games']} | {elo(result)}")
