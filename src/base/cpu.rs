@@ -34,8 +34,9 @@ impl Cpu {
         }
     }
 
-    /// Only what is inlined into `work` gains, hence the games' many `#[inline(always)]`.
-    /// Arguments are passed apart to stay in registers.
+    /// Runs `work` with the newer instructions if the processor has them. They reach only code that
+    /// is inlined into `work`, hence the games' many `#[inline(always)]`. The arguments are passed
+    /// apart from the closure so that they stay in registers.
     #[inline(always)]
     pub fn run<A, B, R>(self, a: A, b: B, work: impl FnOnce(A, B) -> R) -> R {
         #[cfg(target_arch = "x86_64")]
@@ -65,7 +66,7 @@ pub fn prefetch<T>(_address: *const T) {
     }
 }
 
-/// [`Cpu::run`] for work that is long enough not to mind how its arguments arrive.
+/// A simpler [`Cpu::run`], for work so long that the cost of passing its arguments does not matter.
 #[inline(always)]
 pub fn with_bit_instructions<R>(work: impl FnOnce() -> R) -> R {
     Cpu::detect().run(

@@ -21,7 +21,7 @@ pub enum Error {
 /// A result whose error is [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// Hears what the user should know of work that goes on.
+/// Receives warnings for the user, about work that goes on regardless.
 pub type Warn<'a> = &'a mut dyn FnMut(String);
 
 impl Error {

@@ -8,7 +8,7 @@ use crate::base::os;
 
 static REQUESTED: AtomicBool = AtomicBool::new(false);
 
-/// Signals this close together are one request: `timeout` signals its child, and then its group.
+/// Signals this close together count as one, since `timeout` signals its child and then its group.
 const ECHO: Duration = Duration::from_millis(500);
 
 /// Makes the first signal a polite request and a later one an immediate exit.

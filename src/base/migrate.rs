@@ -55,8 +55,17 @@ pub fn event(terms: &mut Map<String, Value>) {
         ["anchor", "digests", "rebuilds", "names"].map(&mut take_list);
     // The first digest was that of the openings, and those of the players followed.
     let named = names.iter().zip(digests.iter().skip(1));
-    let programs: Map<_, _> =
+    let mut programs: Map<_, _> =
         named.filter_map(|(name, digest)| Some((name.as_str()?.into(), digest.clone()))).collect();
+    // In Dots and Boxes, `best` with other weights had another search, which its digest does not show.
+    let is_dots = terms.get("game").and_then(Value::as_str).is_some_and(|it| it.starts_with("dots"));
+    let texts = terms.get("players").and_then(Value::as_array).into_iter().flatten();
+    for (name, text) in names.iter().zip(texts).filter(|_| is_dots) {
+        let text = text.as_str().unwrap_or_default().to_lowercase();
+        if text.starts_with("best") && text.contains("weights") {
+            programs.insert(name.as_str().unwrap_or_default().into(), "another search".into());
+        }
+    }
     let rebuild = |sentence: &Value| {
         let (what, games) = sentence.as_str()?.rsplit_once(" changed after ")?;
         let games: u64 = games.trim_end_matches(" games").parse().ok()?;

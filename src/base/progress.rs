@@ -28,7 +28,7 @@ pub struct Progress {
     /// Whether the total is only an estimate.
     is_guess: bool,
     shown: Instant,
-    /// When the present pace began, and the games done by then.
+    /// The time and the count of games from which the rate of games is measured.
     since: (Instant, u64),
 }
 
@@ -52,7 +52,7 @@ impl Progress {
         }
     }
 
-    /// Forgets the pace so far, when games get dearer.
+    /// Measures the rate of games afresh, for when games have become slower.
     pub fn restart_pace(&mut self) {
         self.since = (Instant::now(), self.done);
     }
@@ -61,7 +61,7 @@ impl Progress {
         self.advance_with(games, |_| {});
     }
 
-    /// `update` is called only if the state is about to be shown.
+    /// Counts some games. `update` is called to refresh the status only when it is to be shown.
     pub fn advance_with(&mut self, games: u64, update: impl FnOnce(&mut Self)) {
         self.done += games;
         if self.shown.elapsed() >= if self.bar.is_some() { REDRAW } else { PLAIN_LINE } {

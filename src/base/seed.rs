@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 /// The generator used everywhere; its stream is the same on every platform.
 pub type Rng = rand::rngs::Xoshiro256PlusPlus;
 
-/// A node of the seed tree.
+/// A seed, from which further independent seeds are derived by name or by number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Seed(pub u64);
 

@@ -1,6 +1,6 @@
 //! Numbers, paths and tables as people read them.
 
-/// With commas between the thousands.
+/// A number with commas between the thousands.
 pub fn count(number: u64) -> String {
     match number / 1000 {
         0 => number.to_string(),
@@ -12,7 +12,7 @@ pub fn counted(number: u64, noun: &str) -> String {
     format!("{} {noun}{}", count(number), if number == 1 { "" } else { "s" })
 }
 
-/// Without trailing zeros, and with a true minus sign.
+/// A number without trailing zeros, and with a true minus sign.
 pub fn decimal(value: f64, decimals: usize) -> String {
     let text = format!("{value:.decimals$}");
     let text = if decimals > 0 { text.trim_end_matches('0').trim_end_matches('.') } else { &text };

@@ -123,7 +123,8 @@ impl Event {
         Standings { terms: &terms, journal: &journal, folder: None }
             .results()
             .anchored_players()?;
-        let game_type = GameType::named(&terms.game)?;
+        // Digests count each weight by its place among all that the game has ever had.
+        let game_type = GameType::named(&terms.game)?.with_retired_weights();
         let players = (0..terms.players.len()).map(|number| player(&terms, number, &game_type));
         let mut players: Vec<_> = players.collect::<Result<_>>()?;
         let (file, plies) = (terms.openings.as_deref(), terms.opening_plies);

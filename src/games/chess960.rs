@@ -4,9 +4,8 @@ use rand::RngExt;
 
 use super::Game;
 use super::chess::{Chess, USUAL};
-use super::definition::{Definition, FromGame};
+use super::definition::Definition;
 use super::records::replay::Notation;
-use crate::base::error::Result;
 
 pub static DEFINITION: Definition = Definition {
     names: &["chess960"],
@@ -20,10 +19,9 @@ pub static DEFINITION: Definition = Definition {
     ..USUAL
 };
 
-pub fn start<T: FromGame>(_name: &str) -> Result<T> {
-    /// The number of the position that chess starts from.
-    const CLASSICAL: u32 = 518;
-    Ok(T::rules_only(Chess::numbered_960(CLASSICAL)))
+/// The position that ordinary chess starts from, under the rules of Chess960.
+pub fn classical() -> Chess {
+    Chess::numbered_960(518)
 }
 
 #[cfg(test)]

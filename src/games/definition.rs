@@ -37,21 +37,21 @@ impl FromGame for Box<dyn Game> {
 pub struct Definition {
     /// Its name, and then any form with a size, as in `dots:RxC`.
     pub names: &'static [&'static str],
-    /// Records are taken for this game only if they do not suit the one that it varies as well.
+    /// If true, a record that suits both this game and the one it varies is read as the other.
     pub is_variant: bool,
-    /// What an engine must be set to, or else it cannot play the game.
+    /// The options that an outside engine must be given before it can play the game.
     pub engine_options: &'static [(&'static str, &'static str)],
-    /// Present if generated openings start from a position of their own.
+    /// Draws a starting position, for a game whose generated openings each have their own.
     pub random_start: Option<fn(&mut Rng) -> String>,
     /// The default budget in games: a few minutes on two cores.
     pub budget: u64,
-    /// What a run with a learner tunes, if that is more than the weights that are not frozen.
+    /// The groups that a run with a learner tunes, if they differ from the usual choice.
     pub learned_groups: Option<&'static [&'static str]>,
-    /// Whether the learner never unlearns what shallow games teach it.
+    /// If true, the learner skips games below the top depth, because they bias its weights.
     pub shallow_games_mislead: bool,
-    /// The most usual first.
+    /// The protocols that the game's engines speak, the most usual first.
     pub protocols: &'static [Protocol],
-    /// Where engines differ in ranks and piece letters, a position that shows which letters one reads.
+    /// A position that shows which piece letters an engine reads, if engines differ in that.
     pub letters_probe: Option<&'static str>,
     pub sau_text: fn(&dyn Game, Move) -> String,
     pub parse_sau: fn(&dyn Game, &str) -> Option<Move>,
@@ -59,14 +59,12 @@ pub struct Definition {
     pub symmetric_keys: fn(&dyn Game) -> ArrayVec<u64, MOST_SYMMETRIES>,
     /// A move's number in a book, under the symmetry with this index.
     pub symmetric_move: fn(&dyn Game, usize, Move) -> u16,
-    /// What `best` plays with, on the board that it is for.
-    pub shipped_network: Option<ShippedNetwork>,
-    /// On any other, the weight file that it plays with in alpha-beta.
-    pub shipped_weights: Option<&'static str>,
-    /// Present if `best` is UCT unless given a depth.
-    pub shipped_uct: Option<ShippedUct>,
+    /// The player `best`, given the game's full name and whether the player is limited by depth.
+    pub best: Option<fn(&str, bool) -> BestPlayer>,
+    /// Weights that the game no longer has, but that stored files may name.
+    pub retired_weights: fn() -> Vec<Parameter>,
     pub shipped_book: Option<&'static [u8]>,
-    /// Each side's count, in a game that is won by one.
+    /// Each side's points so far, in a game that is won by counting them.
     pub scores: fn(&dyn Game) -> Option<[u32; 2]>,
     pub notation: Notation,
     /// The full name of the game, if a text in one of its own formats gives a size.
@@ -99,9 +97,8 @@ impl Definition {
         parse_sau: |position, text| position.parse_move(text).ok(),
         symmetric_keys: |position| [position.key()].into_iter().collect(),
         symmetric_move: |_, _, mv| mv.0,
-        shipped_network: None,
-        shipped_weights: None,
-        shipped_uct: None,
+        best: None,
+        retired_weights: Vec::new,
         shipped_book: None,
         scores: |_| None,
         notation: Notation::PLAIN,
@@ -122,15 +119,17 @@ impl Definition {
     }
 }
 
-pub struct ShippedNetwork {
+/// The strongest set-up that has been found for a game.
+pub struct BestPlayer {
+    /// The text of a weight file.
     pub weights: &'static str,
+    /// The network that it names, if it names one.
     pub network: &'static [u8],
-    /// Under UCT. A better evaluation needs shorter playouts.
-    pub cutoff: Option<u32>,
+    /// Without these, the player uses alpha-beta.
+    pub uct: Option<UctSettings>,
 }
 
-pub struct ShippedUct {
-    pub weights: &'static str,
+pub struct UctSettings {
     pub cutoff: u32,
     pub exploration: f32,
     pub expand_after: u32,
@@ -139,12 +138,11 @@ pub struct ShippedUct {
 /// A format of records that only one game has.
 pub struct OwnFormat<Start: ?Sized, Reader> {
     pub name: &'static str,
-    /// Looks at a line of a text, or at the first bytes of a binary file.
+    /// Whether a line of a text, or the first bytes of a binary file, show this format.
     pub is_shown_by: fn(&Start) -> bool,
     pub read: Reader,
 }
 
-pub type PlayGames = Box<dyn FnMut(u64)>;
 pub type TextReading = fn(Lines, Box<dyn Game>) -> Result<Readings>;
 pub type BinaryReading = fn(&mut dyn Read, &dyn Game, Option<TextEncoding>) -> Result<Reading>;
 
@@ -154,20 +152,20 @@ pub struct Page {
     pub offered: &'static [&'static str],
     pub script: &'static str,
     pub style: &'static str,
-    /// What the script draws, at the end of a record.
+    /// The data that the script draws, for the position at the end of a record.
     pub board: fn(&Record) -> Option<Value>,
     /// A move in English and in Chinese, if not in plain notation.
     pub move_names: fn(&dyn Game, Move) -> Option<[String; 2]>,
 }
 
 pub enum Work {
-    /// Prepares a function that plays so many random games.
-    Playouts(fn() -> Result<PlayGames>),
+    /// Plays some random games, and says how many.
+    Playouts(fn() -> u64),
     /// UCT from the start, where playouts are longest.
     Simulations,
-    /// This player against itself.
+    /// The nodes that this player searches in games against itself.
     Nodes(&'static str),
-    /// The shipped network from nothing, with vectors or by the scalar reference.
+    /// Full evaluations by the shipped network, with vectors or by the scalar reference.
     Evaluations { is_scalar: bool },
 }
 

@@ -6,8 +6,6 @@ pub mod chess960;
 pub mod conformance;
 pub mod definition;
 pub mod dots;
-#[cfg(test)]
-mod nim;
 pub mod protocol;
 pub mod record_files;
 pub mod records;
@@ -18,7 +16,9 @@ pub(crate) mod solved;
 pub mod surface;
 pub mod xiangqi;
 
-pub use rules::{Game, History, MAX_MOVES, Move, MoveList, Outcome, Side, result_text};
+pub use rules::{
+    Game, History, MAX_MOVES, Move, MoveList, Outcome, Side, illegal_move, result_text,
+};
 pub use searchable::{
     COUNTED_WIN, Cursor, MAX_EVALUATION, MAX_PLY, Policy, Proof, Ranked, RankedList, Score,
     Searchable, Solution, WIN,

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 /// The language that an engine speaks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "lowercase", try_from = "String")]
+#[serde(rename_all = "lowercase")]
 pub enum Protocol {
     /// For chess and Xiangqi.
     #[default]
@@ -23,16 +23,7 @@ impl fmt::Display for Protocol {
     }
 }
 
-impl TryFrom<String> for Protocol {
-    type Error = String;
-
-    fn try_from(name: String) -> Result<Self, String> {
-        clap::ValueEnum::from_str(name.trim(), true)
-            .map_err(|_| format!("unknown protocol `{name}`; use uci, ucci or sau"))
-    }
-}
-
-/// The number of red's back rank and of black's.
+/// How an engine numbers the ranks, from red's back rank to black's.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Ranks {
     /// As the game itself writes them.

@@ -1,30 +1,23 @@
-//! The games that are built in. Each has a `DEFINITION` and a `start` in its folder.
+//! The games that are built in. Each has a `DEFINITION` in its folder.
 
 use super::definition::{Definition, FromGame};
+use super::{chess, chess960, dots, xiangqi};
 use crate::base::error::{Error, Result, suggestion};
 use crate::base::files::excerpt;
 
-macro_rules! games {
-    ($($(#[$only:meta])? $game:ident,)*) => {
-        /// Where a file or a request names no game, the first is preferred.
-        pub static GAMES: &[&Definition] = &[$($(#[$only])? &super::$game::DEFINITION),*];
+/// Where a file or a request names no game, the first is preferred.
+pub static GAMES: &[&Definition] =
+    &[&xiangqi::DEFINITION, &dots::DEFINITION, &chess::DEFINITION, &chess960::DEFINITION];
 
-        /// Makes a `T` from the starting position of the game that a lower-case name means.
-        pub fn start<T: FromGame>(name: &str) -> Result<T> {
-            $($(#[$only])? if super::$game::DEFINITION.is_named(name) {
-                return super::$game::start(name);
-            })*
-            Err(unknown(name, &[]))
-        }
-    };
-}
-
-games! {
-    xiangqi,
-    dots,
-    chess,
-    chess960,
-    #[cfg(test)] nim,
+/// Makes a `T` from the starting position of the game that a lower-case name means.
+pub fn start<T: FromGame>(name: &str) -> Result<T> {
+    match find(name).map(|game| game.names[0]) {
+        Some("xiangqi") => Ok(T::searchable(xiangqi::Xiangqi::default())),
+        Some("dots") => dots::start(name),
+        Some("chess") => Ok(T::rules_only(chess::Chess::default())),
+        Some("chess960") => Ok(T::rules_only(chess960::classical())),
+        _ => Err(unknown(name, &[])),
+    }
 }
 
 pub fn find(name: &str) -> Option<&'static Definition> {

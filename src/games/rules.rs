@@ -104,9 +104,7 @@ pub trait Game: Any + dyn_clone::DynClone + Send + Sync {
     /// The legal move that `text` names.
     fn parse_move(&self, text: &str) -> Result<Move> {
         let named = |&mv: &Move| self.move_text(mv).eq_ignore_ascii_case(text);
-        self.moves().into_iter().find(named).ok_or_else(|| {
-            Error::input(format!("`{text}` is not a legal move in {}", self.position_text()))
-        })
+        self.moves().into_iter().find(named).ok_or_else(|| illegal_move(text, self))
     }
 
     /// Moves from here that give a varied, roughly even and unfinished position to play from.
@@ -124,8 +122,8 @@ pub trait Game: Any + dyn_clone::DynClone + Send + Sync {
 
     /// The number of move sequences of the given length.
     fn perft(&self, depth: u32) -> u64 {
-        if depth == 0 {
-            return 1;
+        if depth <= 1 {
+            return if depth == 0 { 1 } else { self.moves().len() as u64 };
         }
         let after = |mv| {
             let mut next = dyn_clone::clone_box(self);
@@ -157,6 +155,25 @@ impl dyn Game {
         moves.iter().for_each(|&mv| position.play(mv));
         position
     }
+
+    /// Plays through some legal moves, and shows `write` each one in the position before it.
+    pub(crate) fn written<T>(
+        &self,
+        moves: &[Move],
+        write: impl Fn(&dyn Game, Move) -> T,
+    ) -> Vec<T> {
+        let mut position = dyn_clone::clone_box(self);
+        let written = |&mv| {
+            let text = write(&*position, mv);
+            position.play(mv);
+            text
+        };
+        moves.iter().map(written).collect()
+    }
+}
+
+pub fn illegal_move(text: &str, position: &(impl Game + ?Sized)) -> Error {
+    Error::input(format!("`{text}` is not a legal move in {}", position.position_text()))
 }
 
 /// A game so far: where it began, its moves, and where they led.

@@ -64,7 +64,7 @@ pub trait Searchable: Game + Clone {
         Proof::default()
     }
 
-    /// Present in the built-in games, whose evaluation can take a network.
+    /// The shape of the network that the evaluation can take. Only the built-in games have one.
     #[doc(hidden)]
     fn network_shape(&self) -> Option<Shape> {
         None
@@ -97,12 +97,12 @@ pub struct Proof {
     pub draw: Option<Move>,
     /// For each of the first moves, the nodes that showed it to be no win.
     pub refutations: Vec<u64>,
-    /// Whether the move after those wins.
+    /// Whether the first move that was not refuted is a proved win.
     pub wins: bool,
     pub nodes: u64,
 }
 
-/// A move with the game's opinion of it; higher is tried earlier.
+/// A move with a rank from the game. Higher ranks are tried earlier.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Ranked {
     /// The move.
@@ -115,7 +115,7 @@ pub struct Ranked {
 /// Ranked moves on the stack.
 pub type RankedList = arrayvec::ArrayVec<Ranked, MAX_MOVES>;
 
-/// How a game prefers to be played out to the end.
+/// How the moves of a playout are chosen.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Policy {
     /// Any legal move, with equal chance.

@@ -1,4 +1,4 @@
-//! A solver's memory of bounds. It starts small, so that easy positions cost little.
+//! A solver's table of bounds on values. It starts small, so that easy positions cost little.
 
 const FIRST_BUCKETS: usize = 1 << 6;
 

@@ -134,7 +134,7 @@ pub struct Surface {
     rotations: Vec<Rotation>,
     curvatures: Vec<f64>,
     draws: f64,
-    /// How far each weight's optimum moves each time that the limit is halved.
+    /// How far each weight's best value moves each time that the search limit is halved.
     drifts: Vec<f64>,
     settled_at: f64,
 }
@@ -229,7 +229,8 @@ impl Surface {
             .sum()
     }
 
-    /// The weights that are truly as strong as these seem under a limit of this size.
+    /// Shifts weights by the drift at a limit of this size, so that their true Elo is what games at
+    /// that limit would show.
     pub fn as_seen_at(&self, amount: u64, weights: &[f64]) -> Vec<f64> {
         let halvings = libm::log2(self.settled_at / amount as f64).max(0.0);
         weights.iter().zip(&self.drifts).map(|(weight, drift)| weight - halvings * drift).collect()

@@ -16,7 +16,7 @@ pub struct Budget {
 }
 
 impl Budget {
-    /// The limits of both.
+    /// A budget that ends as soon as either of the two does.
     pub(crate) fn and(self, other: Self) -> Self {
         fn least<T: Ord>(one: Option<T>, other: Option<T>) -> Option<T> {
             one.into_iter().chain(other).min()
@@ -69,7 +69,8 @@ impl Allowance {
         Self { target: self.target / 2, most: self.most / 2 }
     }
 
-    /// What is left after `spent`: if possible, enough of the target for a fair search.
+    /// The time that is left after `spent`. A quarter of the target is kept if the hard limit
+    /// allows, so that a useful search is still possible.
     pub(crate) fn less(self, spent: Duration) -> Self {
         let most = self.most.saturating_sub(spent);
         Self { target: self.target.saturating_sub(spent).max(self.target / 4).min(most), most }

@@ -1,6 +1,6 @@
 //! How far the searches trust the evaluation.
 
-/// Each as a percentage of what suits the linear evaluations.
+/// The searches' margins, each as a percentage of the value that suits the linear evaluations.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Margins {
     /// The lead that ends a node's search before any move.
@@ -9,7 +9,7 @@ pub struct Margins {
     pub quiet: i32,
     /// What a capture may gain beyond its victim.
     pub capture: i32,
-    /// UCT's weight of doubt.
+    /// UCT's exploration constant.
     pub exploration: i32,
 }
 

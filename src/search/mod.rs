@@ -36,7 +36,7 @@ const INFINITY: Score = WIN + 1;
 /// The start of the expected continuation.
 pub type Variation = ArrayVec<Move, 32>;
 
-/// What one search may spend and must avoid, and who is listening.
+/// A search's limits, the moves that it must avoid, and the receiver of its progress.
 pub struct Request<'a> {
     /// The search ends when any part of this runs out.
     pub budget: Budget,
@@ -46,12 +46,12 @@ pub struct Request<'a> {
     pub excluded: &'a [Move],
     /// Spend the budget even on a forced move, for the sake of its score.
     pub thorough: bool,
-    /// Hears each improved result.
+    /// Receives each improved result.
     pub progress: Option<&'a mut dyn FnMut(&Report)>,
 }
 
 impl<'a> Request<'a> {
-    /// A request for a move to play, with nobody listening.
+    /// A request for any move, without reports of progress.
     pub fn new(budget: Budget, stop: &'a AtomicBool) -> Self {
         Self { budget, stop, excluded: &[], thorough: false, progress: None }
     }
@@ -114,13 +114,7 @@ impl Report {
 
     /// The line in the notation of the game that was searched.
     pub fn line_text(&self, position: &dyn Game) -> Vec<String> {
-        let mut game = dyn_clone::clone_box(position);
-        let name_and_play = |&mv: &Move| {
-            let text = game.move_text(mv);
-            game.play(mv);
-            text
-        };
-        self.line.iter().map(name_and_play).collect()
+        position.written(&self.line, |position, mv| position.move_text(mv))
     }
 
     /// The mover's final margin, when a game won by a count was searched to its end.

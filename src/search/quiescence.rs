@@ -6,7 +6,7 @@ use super::budget::{Budget, Meter};
 use super::{INFINITY, Variation, is_decided};
 use crate::games::{Cursor, MAX_EVALUATION, MAX_PLY, Ranked, RankedList, Score};
 
-/// A cursor, and the account of a search that moves it.
+/// A cursor, with the counters of the search that moves it.
 pub(super) struct Walk<'a, C> {
     pub cursor: C,
     pub meter: Meter<'a>,
@@ -14,7 +14,8 @@ pub(super) struct Walk<'a, C> {
     pub prunes_captures: bool,
     /// What a noisy move may add beyond its [`Cursor::gain`].
     pub capture_margin: Score,
-    /// How often a score was a guess. A subtree that adds none was searched to the end.
+    /// How often the evaluation stood in for a final result. A subtree that adds nothing to this
+    /// count was searched to the end of the game.
     pub guesses: u64,
     /// Whether the score just returned came from a rule that may depend on the path to it.
     pub by_rule: bool,
@@ -82,7 +83,7 @@ impl<'a, C: Cursor> Walk<'a, C> {
         self.cursor.evaluate()
     }
 
-    /// A guess that may be rough if it is far outside the window.
+    /// The evaluation, which may be rough if it is far outside the window.
     #[inline]
     pub fn rough_guess(&mut self, alpha: Score, beta: Score) -> Score {
         self.guesses += 1;

@@ -18,8 +18,9 @@ pub enum Variable {
 }
 
 impl Variable {
-    /// The favourite among the moves that end the turn; the others cost no depth anyway. Lots are
-    /// drawn from `salt` and the child's key, so that a position has one favourite on every path.
+    /// The move that is searched further. Only moves that end the turn compete, since the others
+    /// cost no depth anyway. Ties are broken by a hash of `salt` and the child's key, so that a
+    /// position has the same favourite on every path to it.
     pub(super) fn favourite(self, cursor: &mut impl Cursor, salt: u64) -> Move {
         if self == Self::Off {
             return Move::NONE;

@@ -13,7 +13,7 @@ pub const Z_95: f64 = 1.959_964;
 /// Stands for "no bound", which JSON cannot hold.
 const UNBOUNDED_ELO: f64 = 4000.0;
 
-/// With this many pairs outside the commonest result, the sample's own variance can be trusted.
+/// Once this many pairs differ from the commonest result, the sample's own variance can be trusted.
 const ENOUGH_DISSENT: f64 = 20.0;
 
 /// A smaller sample's interval is widened, to keep its coverage.
@@ -72,7 +72,7 @@ impl Pentanomial {
         }
     }
 
-    /// The mean, variance and size with a share of the full padding.
+    /// The sample's mean, variance and size after this share of the padding has been added.
     fn padded(&self, share: f64) -> (f64, f64, f64) {
         let (mut padded, padding) = (self.weights(), share * Z_95 * Z_95);
         padded[0] += padding / 2.0;
@@ -96,7 +96,7 @@ pub fn score_to_elo(score: f64) -> f64 {
     (400.0 * libm::log10(score / (1.0 - score))).clamp(-UNBOUNDED_ELO, UNBOUNDED_ELO)
 }
 
-/// An end of an interval, infinite if it is no bound.
+/// An end of an interval for display: infinite if it stands for "no bound".
 pub fn open_ended(end: f64) -> f64 {
     if end.abs() < UNBOUNDED_ELO { end } else { end * f64::INFINITY }
 }

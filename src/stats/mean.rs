@@ -4,7 +4,7 @@ use super::student;
 
 /// The chance that an interval misses, or that any of a table's comparisons finds a false difference.
 const LEVEL: f64 = 0.05;
-/// The chance with which enough seeds settle a difference.
+/// The chance of detecting a real difference that the advice on the number of seeds aims for.
 const POWER: f64 = 0.8;
 const MOST_NEEDED: usize = 100_000;
 
@@ -21,12 +21,12 @@ impl Mean {
     }
 }
 
-/// One value for each seed.
+/// A summary of some values, such as one for each seed.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Sample {
     pub count: usize,
     pub mean: f64,
-    /// Of two values or more.
+    /// The standard deviation, which needs two values or more.
     pub deviation: Option<f64>,
 }
 
@@ -44,7 +44,8 @@ impl Sample {
         Some(self.deviation? / (self.count as f64).sqrt())
     }
 
-    /// With an interval so wide that this many of its kind all hold at 95%, by Bonferroni's rule.
+    /// The mean, with its interval widened by Bonferroni's rule so that this many such intervals
+    /// all hold with a chance of 95%.
     pub fn mean_among(&self, comparisons: usize) -> Mean {
         let quantile = || student::quantile(LEVEL / comparisons as f64, self.count - 1);
         let reach = self.standard_error().map(|error| error * quantile());
@@ -52,7 +53,7 @@ impl Sample {
         Mean { value: self.mean, interval }
     }
 
-    /// Of the t-test against a mean of zero, corrected in the same way.
+    /// The p-value of the t-test against a mean of zero, with the same correction.
     pub fn p_among(&self, comparisons: usize) -> Option<f64> {
         let error = self.standard_error()?;
         let t = if self.mean == 0.0 { 0.0 } else { self.mean / error };

@@ -9,7 +9,7 @@ use crate::base::error::{Result, refuse};
 
 const WIDEST_BOUND: f64 = 1000.0;
 
-/// Keeps a result that has not yet occurred possible.
+/// The count given to a result that has not yet occurred, so that it stays possible.
 const UNSEEN_COUNT: f64 = 1e-3;
 
 /// The unit of an SPRT's bounds.

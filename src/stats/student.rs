@@ -11,7 +11,7 @@ pub fn tails(t: f64, freedom: usize) -> f64 {
 
 /// The value that is exceeded, on either side, with this chance.
 pub fn quantile(chance: f64, freedom: usize) -> f64 {
-    // Each point of a band asks for the same one.
+    // The last answer is kept, since every point of a plotted band asks for the same quantile.
     thread_local!(static LAST: Cell<((f64, usize), f64)> = const { Cell::new(((0.0, 0), 0.0)) });
     if LAST.get().0 != (chance, freedom) {
         LAST.set(((chance, freedom), bisected(chance, freedom)));

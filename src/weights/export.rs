@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::file::Item;
-use super::network::{Network, Row, WIDTH};
+use super::network::{Network, PerUnit, WIDTH};
 use super::table::Layout;
 use super::{Parameter, WeightFile};
 use crate::base::error::{Error, Result, refuse};
@@ -45,7 +45,7 @@ impl ExportFormat {
     }
 }
 
-/// What an engine's option takes.
+/// The kind of value that an engine's option takes.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum OptionType {
@@ -128,7 +128,7 @@ pub fn export(
         ExportFormat::C => Ok(c(file, &entries)),
         ExportFormat::Uci => Ok(lines(uci_line)? + "\n"),
         ExportFormat::Ucci => Ok(lines(ucci_line)? + "\n"),
-        // It takes a final newline for an empty row, and refuses the list.
+        // OpenBench takes a final newline for an empty row, and then refuses the list.
         ExportFormat::Openbench => lines(openbench_line),
         ExportFormat::Lines => {
             let named = entries.iter().map(|entry| Ok((one_line(entry)?, entry.value)));
@@ -142,7 +142,7 @@ pub fn value_lines<'a>(weights: impl IntoIterator<Item = (&'a str, f64)>) -> Str
     weights.into_iter().map(|(name, value)| format!("{} {name}\n", value + 0.0)).collect()
 }
 
-/// Whether an item is whole, and its value or its lists in source code.
+/// Whether all of an item's values are integers, and the item as a literal in source code.
 fn literal(item: &Item, entries: &[Entry], brackets: [char; 2]) -> (bool, String) {
     let own = &entries[item.range.clone()];
     let whole = own.iter().all(Entry::is_whole);
@@ -236,7 +236,7 @@ fn rust(file: &WeightFile, entries: &[Entry]) -> String {
 /// The name, the number of rows and the source code of each of a network's tables.
 fn network_tables(network: &Network, brackets: [char; 2]) -> [(&str, usize, String); 2] {
     let layout = Layout { brackets: Some(brackets), line_break: Some("\n") };
-    let table = |name, rows: &[Row]| {
+    let table = |name, rows: &[PerUnit]| {
         let values = Vec::from_iter(rows.iter().flat_map(|row| &row.0).map(i16::to_string));
         (name, rows.len(), layout.write(&[rows.len(), WIDTH], &values))
     };
@@ -276,7 +276,8 @@ fn c(file: &WeightFile, entries: &[Entry]) -> String {
     text + "\n#endif\n"
 }
 
-/// Octal escapes end by themselves, unlike hexadecimal ones. `?` could start a trigraph.
+/// The inside of a C string. Octal escapes are used since a hexadecimal one would swallow the
+/// digits after it, and `?` is escaped since it could start a trigraph.
 fn c_string(text: &str) -> String {
     let escaped = |byte: u8| match byte {
         b'"' | b'\\' | b'?' => format!("\\{}", char::from(byte)),
@@ -286,7 +287,7 @@ fn c_string(text: &str) -> String {
     text.bytes().map(escaped).collect()
 }
 
-/// The name for a format that has lines and no way to quote.
+/// The entry's name, for a format that has one weight on a line and no way to quote.
 fn one_line<'a>(entry: &Entry<'a>) -> Result<&'a str> {
     if entry.option.contains(|c: char| c.is_control() || c == '\u{2028}' || c == '\u{2029}') {
         return Err(unwritable(entry, "a line break or control character"));

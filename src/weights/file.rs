@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::network::Network;
 use super::table::Layout;
-use super::{Parameter, Table, originals, tables};
+use super::{Parameter, WeightTable, originals, tables};
 use crate::base::error::{Result, refuse, suggestion};
 use crate::base::files::{self, Names, excerpt};
 
@@ -21,10 +21,10 @@ pub const MAX_MAGNITUDE: f64 = i32::MAX as f64;
 /// What a run calls its network, beside `weights.json`.
 const NETWORK_FILE: &str = "network.bin";
 
-/// Starts a `network` that is in the weight file itself, and not a file's name.
+/// The prefix of a `network` value that holds the network itself, and not a file's name.
 pub(super) const EMBEDDED: &str = "base64:";
 
-/// The one game whose full name a file of format 1 may shorten.
+/// A weight file may give the first of these names for the second.
 const SHORT_NAME: [&str; 2] = ["dots", "dots:5x5"];
 
 /// Named values for one game, as stored in `weights.json`.
@@ -34,8 +34,8 @@ pub struct WeightFile {
     pub game: Option<String>,
     /// Names and values, in the file's order, with a table's entries one by one.
     pub weights: Vec<(String, f64)>,
-    /// Under the index of their first entry.
-    pub tables: BTreeMap<usize, Table>,
+    /// The tables, each under the index of its first entry in `weights`.
+    pub tables: BTreeMap<usize, WeightTable>,
     pub network: Option<Arc<Network>>,
 }
 
@@ -43,7 +43,7 @@ pub struct WeightFile {
 pub(super) struct Item<'a> {
     pub name: &'a str,
     pub shape: &'a [usize],
-    /// Among the file's weights.
+    /// The indices of its entries among the file's weights.
     pub range: Range<usize>,
 }
 
@@ -64,12 +64,12 @@ impl WeightFile {
         std::iter::from_fn(move || {
             let (first, table) = (next, self.tables.get(&next));
             let name = table.map_or(&self.weights.get(first)?.0, |table| &table.name);
-            next += table.map_or(1, Table::size);
+            next += table.map_or(1, WeightTable::size);
             Some(Item { name, shape: table.map_or(&[], |table| &table.shape), range: first..next })
         })
     }
 
-    /// Each table that names its entries in its own way, and the pattern.
+    /// The name and the pattern of each table whose entries are named by a pattern.
     pub(super) fn patterns(&self) -> impl Iterator<Item = (&String, &String)> {
         self.tables.values().filter_map(|table| Some((&table.name, table.option.as_ref()?)))
     }
@@ -99,7 +99,7 @@ impl WeightFile {
         Ok(())
     }
 
-    /// Which parameter each weight names.
+    /// For each weight, the index of the parameter that it names.
     pub(super) fn indices(&self, game: &str, parameters: &[Parameter]) -> Result<Vec<usize>> {
         let names = Names::new(parameters.iter().map(|parameter| &parameter.name));
         let mut named = vec![false; parameters.len()];
@@ -118,7 +118,8 @@ impl WeightFile {
         Ok(indices)
     }
 
-    /// A table goes by its name and not by those of its entries, which a file need not know.
+    /// The parameter's name for each weight. A table's entries are matched by the table's name and
+    /// their place, since a file need not know the pattern of their names.
     fn names_among<'a>(&'a self, parameters: &'a [Parameter]) -> Result<Vec<&'a String>> {
         let mut names = Vec::from_iter(self.weights.iter().map(|(name, _)| name));
         let known = Vec::from_iter(tables(parameters));
@@ -138,7 +139,7 @@ impl WeightFile {
         Ok(names)
     }
 
-    /// The network as the value of its key, for a file that needs no other.
+    /// The network as text, for a weight file that must stand alone.
     pub(super) fn embedded_network(&self) -> Option<String> {
         Some(format!("{EMBEDDED}{}", files::to_base64(&self.network.as_ref()?.to_bytes())))
     }

@@ -7,7 +7,7 @@ use minijinja::{Environment, Error, ErrorKind, State};
 
 use super::table::Layout;
 
-/// Stands before a mark's minus sign until its neighbour is known. No template can hold one.
+/// Marks a value's minus sign until the text before it is known. No template holds a NUL.
 const BEFORE_SIGN: char = '\0';
 
 pub fn add_to(jinja: &mut Environment) {
@@ -28,7 +28,7 @@ pub fn with_signs_apart(filled: &str) -> String {
     })
 }
 
-/// A table that has its flat form at hand, so that a loop can index that at no cost.
+/// A table that also keeps all its entries in one list, so that `flat` costs nothing inside a loop.
 #[derive(Debug)]
 pub struct Grid {
     parts: Arc<[Value]>,
@@ -82,7 +82,7 @@ fn integer_if_whole(value: Value) -> Value {
     i64::try_from(value.clone()).ok().filter(|_| value.is_number()).map_or(value, Value::from)
 }
 
-/// Jinja's own, except that no decimals give an integer.
+/// Jinja's `round`, except that rounding to no decimals gives an integer.
 fn round(
     value: Value,
     digits: Option<i32>,
@@ -94,7 +94,8 @@ fn round(
     Ok(if decimals > 0 { rounded } else { integer_if_whole(rounded) })
 }
 
-/// Jinja makes every quotient real, even that of whole `operands` which leave no remainder.
+/// Turns a quotient back into an integer if its `operands` are integers and leave no remainder.
+/// Jinja makes every quotient real.
 fn quotient(value: Value, operands: Rest<Value>) -> Value {
     if operands.iter().any(is_real) { value } else { integer_if_whole(value) }
 }

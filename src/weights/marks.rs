@@ -7,7 +7,7 @@ const STATEMENTS: [&str; 8] = ["for", "if", "elif", "else", "set", "with", "filt
 pub const GLOBALS: [&str; 4] = ["weights", "range", "dict", "namespace"];
 const BLANKS: [char; 2] = [' ', '\t'];
 
-/// Jinja that writes all but the marks as it stands, with every line number kept.
+/// Rewrites a template as Jinja that keeps all but its marks as they are, line numbers too.
 pub fn to_jinja(source: &str, jinja: &Environment, is_weight: &dyn Fn(&str) -> bool) -> String {
     let (mut text, mut rest, mut is_raw) = (String::new(), source, false);
     while let Some(brace) = rest.find('{') {
@@ -53,7 +53,7 @@ pub fn to_jinja(source: &str, jinja: &Environment, is_weight: &dyn Fn(&str) -> b
     text + rest
 }
 
-/// That of the line before, or else of this one.
+/// The line ending of the line before, or else that of this line.
 fn line_ending(before: &str, after: &str) -> &'static str {
     let own = &after[after.find(['\r', '\n']).unwrap_or(0)..];
     let is_first = !before.ends_with(['\r', '\n']);
@@ -67,7 +67,7 @@ fn statement(text: &str) -> Option<(&str, &str, &str)> {
     let inner = text.strip_prefix("{%")?.trim_start_matches(['-', '+']);
     let word = inner.trim_start().split(|c: char| !c.is_ascii_alphabetic()).next()?;
     let is_known = STATEMENTS.contains(&word.trim_start_matches("end"));
-    // A misspelt one is for Jinja to refuse, but `{%d}` is for printf.
+    // A misspelt statement is passed on for Jinja to refuse, but `{%d}` belongs to a printf format.
     let line = inner.split(['{', '\n']).next()?;
     let is_statement = is_known || (inner.starts_with(' ') && line.contains("%}"));
     let end = is_statement.then(|| text.find("%}").map_or(text.len(), |end| end + 2))?;
@@ -92,7 +92,8 @@ fn by_name(weight: &str) -> String {
     format!("weights[{}]", serde_json::Value::from(weight))
 }
 
-/// Has a division give an integer where it can, unless the expression asks for a real number.
+/// Wraps an expression so that a division gives an integer where it can, unless the expression asks
+/// for a real number.
 fn kept_whole(expression: &str, jinja: &Environment, is_weight: &dyn Fn(&str) -> bool) -> String {
     let is_real = |word: &str| {
         word == "float"
@@ -109,7 +110,8 @@ fn kept_whole(expression: &str, jinja: &Environment, is_weight: &dyn Fn(&str) ->
     format!("({expression}) | quotient({})", Vec::from_iter(operands).join(", "))
 }
 
-/// What a mark stands for; nothing if it is a list, a constant or code of the source's own.
+/// The Jinja expression that a mark stands for, or `None` if the braces are the source's own list,
+/// constant or code.
 fn expression(
     inner: &str,
     jinja: &Environment,

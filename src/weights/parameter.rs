@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Cell, Table};
+use super::{Cell, WeightTable};
 
 /// A weight's name, range and starting value.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -57,7 +57,7 @@ impl Parameter {
         Self { frozen: true, ..self }
     }
 
-    /// How far before this weight the one lies that it mirrors; 0 if there is none.
+    /// How many places before this weight its original stands, or 0 if it is no mirror image.
     fn mirror_distance(&self) -> usize {
         self.cell.as_ref().map_or(0, |cell| cell.index - cell.table.original(cell.index))
     }
@@ -104,7 +104,7 @@ pub fn all_values(parameters: &[Parameter], tuned: &[f64]) -> Vec<f64> {
 }
 
 /// The tables among all weights, each with the index of its first entry.
-pub fn tables(parameters: &[Parameter]) -> impl Iterator<Item = (usize, &Table)> {
+pub fn tables(parameters: &[Parameter]) -> impl Iterator<Item = (usize, &WeightTable)> {
     let cells = parameters.iter().enumerate().filter_map(|(at, p)| Some((at, p.cell.as_ref()?)));
     cells.filter(|(_, cell)| cell.index == 0).map(|(at, cell)| (at, &*cell.table))
 }

@@ -1,25 +1,24 @@
 //! Parsing weights from JSON, TOML and CSV.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt;
 use std::path::Path;
 
-use serde::de::{self, Deserialize, Deserializer, IgnoredAny, MapAccess, Visitor};
+use serde_json::{Map, Value};
 
 use super::file::EMBEDDED;
 use super::network::Network;
-use super::{MAX_MAGNITUDE, MAX_WEIGHTS, Table, WeightFile, flattened, same_game};
-use crate::base::error::{Result, refuse, suggestion};
-use crate::base::files::table::{self, Row};
-use crate::base::files::{
-    self, check_format, excerpt, fold_key, parse_toml_as_written, refuse_pasted_framing,
-};
+use super::{MAX_MAGNITUDE, MAX_WEIGHTS, WeightFile, WeightTable, flattened, same_game};
+use crate::base::error::{Result, refuse};
+use crate::base::files::{self, CsvFile, CsvRow, excerpt, fold_key};
 
 const NAME_TITLES: &[&str] = &["name", "parameter", "weight_name", "名称"];
 const VALUE_TITLES: &[&str] = &["value", "tuned", "weight", "值"];
 
 const FOREIGN: &str = "this is not a weight file; expected JSON or TOML with a `weights` table, \
                        or CSV with the columns name and value";
+
+/// Reads the network file that a weight file names.
+type OpenNetwork<'a> = &'a dyn Fn(&str) -> Result<Network>;
 
 impl WeightFile {
     /// Reads a weight file, or the `weights.json` of a run folder. Errors name the file.
@@ -33,45 +32,34 @@ impl WeightFile {
             );
         }
         let beside = |name: &str| Network::read(&file.with_file_name("").join(name));
-        Self::parse(&files::read_text(&file)?, beside).map_err(|error| error.in_file(&file))
+        Self::parse(&files::read_text(&file)?, &beside).map_err(|error| error.in_file(&file))
     }
 
     /// Parses text that comes without a folder, and so may name no other file.
     pub fn from_text(text: &str) -> Result<Self> {
-        Self::parse(text, |_| {
+        Self::parse(text, &|_| {
             refuse!("it is in another file; `evoply export` writes weights and network as one")
         })
     }
 
-    /// Parses JSON, TOML or CSV, whichever the text is. `open` gives a network that it names.
-    pub fn parse(text: &str, open: impl FnOnce(&str) -> Result<Network>) -> Result<Self> {
+    /// Parses JSON, TOML or CSV, whichever the text is.
+    pub fn parse(text: &str, open: OpenNetwork) -> Result<Self> {
         let text = text.trim_start_matches('\u{feff}');
         let mut lines =
             text.lines().map(str::trim).filter(|l| !l.is_empty() && !l.starts_with('#'));
         let Some(first) = lines.next() else {
             refuse!("the file is empty; it should hold weights")
         };
-        refuse_pasted_framing(first)?;
-        let Document(file, network) = if first.starts_with('{') {
-            from_json(text)?
-        } else if is_toml(first) {
-            let outline: BTreeMap<String, IgnoredAny> = parse_toml_as_written(text)?;
-            if !outline.keys().any(|key| fold_key(key) == "weights") {
-                refuse!("{FOREIGN}");
-            }
-            parse_toml_as_written(text)?
-        } else {
-            Document(from_csv(text)?, None)
+        files::refuse_pasted_framing(first)?;
+        let file = match first {
+            _ if first.starts_with('{') => from_document(files::parse_json(text)?, text, open)?,
+            _ if is_toml(first) => from_document(files::parse_toml_as_written(text)?, text, open)?,
+            _ => from_csv(text)?,
         };
         if file.weights.is_empty() {
             refuse!("the file holds no weights");
         }
-        let network = network.map(|text| match text.strip_prefix(EMBEDDED) {
-            Some(embedded) => Network::from_bytes(&files::from_base64(embedded)?),
-            None => open(&text),
-        });
-        let network = network.transpose().map_err(|error| error.at("in `network`"))?;
-        Ok(Self { network: network.map(Into::into), ..file })
+        Ok(file)
     }
 }
 
@@ -85,26 +73,58 @@ fn is_toml(first_line: &str) -> bool {
     first_line.starts_with('[') || first_line.split_once('=').is_some_and(|(key, _)| is_key(key))
 }
 
-fn from_json(text: &str) -> Result<Document> {
-    // The version comes first, since a newer format may have any shape.
-    let outline = files::parse_json(text)?;
-    let entries = || outline.as_object().into_iter().flatten();
-    let entry = |name| entries().find(|(key, _)| fold_key(key) == name).map(|entry| entry.1);
-    if let Some(format) = entry("format").and_then(serde_json::Value::as_u64) {
-        check_format(format)?;
+/// The top level of a JSON or TOML weight file.
+#[derive(serde::Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Document {
+    #[serde(rename = "format")]
+    _format: Option<f64>,
+    game: Option<String>,
+    network: Option<String>,
+    /// For each table whose entries have names of their own, the pattern of those names.
+    options: Option<BTreeMap<String, String>>,
+    weights: Map<String, Value>,
+}
+
+fn from_document(tree: Value, text: &str, open: OpenNetwork) -> Result<WeightFile> {
+    // The weights' names keep their letter case, but the keys above them need not.
+    let mut folded = Map::new();
+    for (key, value) in tree.as_object().into_iter().flatten() {
+        if folded.insert(fold_key(key), value.clone()).is_some() {
+            refuse!("`{}` is given twice; remove one", excerpt(key));
+        }
     }
-    if entry("weights").is_none() {
+    // The version comes first, since a newer format may have any shape.
+    let format = folded.get("format").and_then(Value::as_f64);
+    format.map_or(Ok(()), |format| files::check_format(format.ceil() as u64))?;
+    if !folded.contains_key("weights") {
         refuse!("{FOREIGN}");
     }
-    serde_json::from_str(text).map_err(|error| files::json_error(text, &error))
+    let document: Document = files::from_tree(folded.into(), text)?;
+    let mut weights = Weights::default();
+    for (name, value) in &document.weights {
+        let added = weights.add_json(name.clone(), value);
+        added.map_err(|error| files::at_key(text, &["weights", name], error))?;
+    }
+    document.options.map_or(Ok(()), |patterns| weights.rename(patterns))?;
+    let network = document.network.map(|text| match text.strip_prefix(EMBEDDED) {
+        Some(embedded) => Network::from_bytes(&files::from_base64(embedded)?),
+        None => open(&text),
+    });
+    Ok(WeightFile {
+        game: document.game.map(|game| game.trim().to_owned()).filter(|game| !game.is_empty()),
+        weights: weights.list,
+        tables: weights.tables,
+        network: network.transpose().map_err(|error| error.at("in `network`"))?.map(Into::into),
+    })
 }
 
 fn from_csv(text: &str) -> Result<WeightFile> {
-    let mut table = table::Table::parse(text)?;
+    let mut table = CsvFile::parse(text)?;
     let header = table.take_header(&[NAME_TITLES, VALUE_TITLES])?;
     let column = |titles: &[&str]| header.as_ref().and_then(|header| header.column(titles));
     if header.is_none() {
-        let is_weight = |row: &Row| row.cells.len() == 2 && table.number(row, 1).is_ok();
+        let is_weight = |row: &CsvRow| row.cells.len() == 2 && table.number(row, 1).is_ok();
         if !table.rows.iter().any(is_weight) {
             refuse!("{FOREIGN}");
         }
@@ -144,7 +164,7 @@ pub(super) fn is_sum(total: f64, above: impl ExactSizeIterator<Item = f64>) -> b
 struct Weights {
     list: Vec<(String, f64)>,
     names: BTreeSet<String>,
-    tables: BTreeMap<usize, Table>,
+    tables: BTreeMap<usize, WeightTable>,
 }
 
 impl Weights {
@@ -164,12 +184,13 @@ impl Weights {
     }
 
     /// Adds a number, or lists of numbers as a table.
-    fn add_json(&mut self, name: String, value: &serde_json::Value) -> Result<()> {
+    fn add_json(&mut self, name: String, value: &Value) -> Result<()> {
         let shown = format!("`{}`", excerpt(&name));
         let (shape, values) = flattened(value).map_err(|error| error.at(&shown))?;
         let mut names = vec![name];
         if !shape.is_empty() {
-            let table = Table::new(&names[0], &shape, None, None).map_err(|e| e.at(&shown))?;
+            let table =
+                WeightTable::new(&names[0], &shape, None, None).map_err(|e| e.at(&shown))?;
             self.claim(&table.name)?;
             names = table.names()?;
             self.tables.insert(self.list.len(), table);
@@ -188,93 +209,19 @@ impl Weights {
         Ok(())
     }
 
-    /// Names the tables' entries by their patterns.
+    /// Renames the tables' entries by their patterns, and checks that all names still differ.
     fn rename(&mut self, patterns: BTreeMap<String, String>) -> Result<()> {
         let firsts = BTreeMap::from_iter(self.tables.iter().map(|(&at, t)| (t.name.clone(), at)));
         for (name, pattern) in patterns {
             let Some(&first) = firsts.get(&name) else {
                 refuse!("`options` names `{}`, which is no table; remove it", excerpt(&name));
             };
-            let table = Table { option: Some(pattern), ..self.tables[&first].clone() };
+            let table = WeightTable { option: Some(pattern), ..self.tables[&first].clone() };
             self.list[first..].iter_mut().zip(table.names()?).for_each(|(own, name)| own.0 = name);
             self.tables.insert(first, table);
         }
         self.names = firsts.into_keys().collect();
         self.list.clone().iter().try_for_each(|(name, _)| self.claim(name))
-    }
-}
-
-impl<'de> Visitor<'de> for Weights {
-    type Value = Self;
-
-    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str("a table of names and numbers")
-    }
-
-    fn visit_map<M: MapAccess<'de>>(mut self, mut map: M) -> Result<Self, M::Error> {
-        while let Some((name, value)) = map.next_entry::<String, serde_json::Value>()? {
-            self.add_json(name, &value).map_err(de::Error::custom)?;
-        }
-        Ok(self)
-    }
-}
-
-impl<'de> Deserialize<'de> for Weights {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Self::default())
-    }
-}
-
-/// The top level of a JSON or TOML file, with keys in any letter case, and its `network`.
-struct Document(WeightFile, Option<String>);
-
-impl<'de> Visitor<'de> for Document {
-    type Value = Self;
-
-    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str("a weight file")
-    }
-
-    fn visit_map<M: MapAccess<'de>>(mut self, mut map: M) -> Result<Self, M::Error> {
-        let (mut seen, mut weights, mut patterns) = (BTreeSet::new(), Weights::default(), None);
-        while let Some(written) = map.next_key::<String>()? {
-            let key = fold_key(&excerpt(&written));
-            if !seen.insert(key.clone()) {
-                return Err(de::Error::custom(format!("`{key}` is given twice; remove one")));
-            }
-            match key.as_str() {
-                "format" => match map.next_value::<serde_json::Value>()?.as_f64() {
-                    Some(format) if format.fract() == 0.0 => {
-                        check_format(format as u64).map_err(de::Error::custom)?
-                    }
-                    _ => {
-                        let why = "`format` must be a whole number, without quotes";
-                        return Err(de::Error::custom(why));
-                    }
-                },
-                "game" => {
-                    let game: Option<String> = map.next_value()?;
-                    self.0.game =
-                        game.map(|game| game.trim().to_owned()).filter(|game| !game.is_empty());
-                }
-                "network" => self.1 = map.next_value()?,
-                "options" => patterns = map.next_value()?,
-                "weights" => weights = map.next_value()?,
-                _ => {
-                    let remedy =
-                        suggestion(&key, ["format", "game", "network", "options", "weights"]);
-                    return Err(de::Error::custom(format!("unknown key `{key}`; {remedy}")));
-                }
-            }
-        }
-        patterns.map_or(Ok(()), |patterns| weights.rename(patterns)).map_err(de::Error::custom)?;
-        Ok(Self(WeightFile { weights: weights.list, tables: weights.tables, ..self.0 }, self.1))
-    }
-}
-
-impl<'de> Deserialize<'de> for Document {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Self(WeightFile::default(), None))
     }
 }
 
@@ -327,7 +274,7 @@ mod tests {
             ("name,value,game\na,1,dots\nb,1,chess", "line 3", "not the game"),
         ] {
             let error = WeightFile::from_text(text).unwrap_err().to_string();
-            assert!(error.starts_with(place) && error.contains(cause), "{text}: {error}");
+            assert!(error.contains(place) && error.contains(cause), "{text}: {error}");
         }
     }
 

@@ -28,7 +28,7 @@ pub enum Mirror {
 
 /// Weights that follow each other in a list, row by row.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Table {
+pub struct WeightTable {
     pub name: String,
     /// The last two sizes are those of a board; any before them count boards.
     pub shape: Vec<usize>,
@@ -40,11 +40,11 @@ pub struct Table {
 /// A weight's place in a table.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Cell {
-    pub table: Arc<Table>,
+    pub table: Arc<WeightTable>,
     pub index: usize,
 }
 
-impl Table {
+impl WeightTable {
     pub fn new(
         name: &str,
         shape: &[usize],
@@ -128,7 +128,7 @@ impl Table {
     }
 }
 
-/// The sizes and the numbers or truths of lists within lists, as JSON and TOML hold a table.
+/// The shape and the plain values of lists within lists, which is how JSON and TOML hold a table.
 pub fn flattened(value: &serde_json::Value) -> Result<(Vec<usize>, Vec<&serde_json::Value>)> {
     let (mut shape, mut level) = (Vec::new(), vec![value]);
     while let Some(first) = level.iter().find_map(|item| item.as_array()) {
@@ -145,14 +145,14 @@ pub fn flattened(value: &serde_json::Value) -> Result<(Vec<usize>, Vec<&serde_js
 /// How lists within lists are written.
 #[derive(Clone, Copy, Debug)]
 pub struct Layout<'a> {
-    /// Without them, only the rows are written.
+    /// The brackets around each list. Without them, only commas and line breaks are written.
     pub brackets: Option<[char; 2]>,
     /// A line ending and the indentation after it. Without it, all is on one line.
     pub line_break: Option<&'a str>,
 }
 
 impl Layout<'_> {
-    /// A single value if `shape` is empty.
+    /// Writes the values in this shape. An empty shape is that of a single value.
     pub fn write(self, shape: &[usize], values: &[String]) -> String {
         let width = self.line_break.and(values.iter().map(String::len).max()).unwrap_or(0);
         self.lists(shape, &Vec::from_iter(values.iter().map(|value| format!("{value:>width$}"))))
@@ -179,7 +179,7 @@ mod tests {
     #[test]
     fn each_board_is_mirrored_by_itself_and_a_middle_line_is_its_own_image() {
         let originals = |shape: &[usize], mirror| {
-            let table = Table::new("t", shape, Some(mirror), None).unwrap();
+            let table = WeightTable::new("t", shape, Some(mirror), None).unwrap();
             Vec::from_iter((0..table.size()).map(|index| table.original(index)))
         };
         assert_eq!(originals(&[4], Mirror::Columns), [0, 1, 1, 0]);
@@ -191,7 +191,7 @@ mod tests {
     #[test]
     fn patterns_name_the_entries() {
         let names = |pattern: &str| {
-            let table = Table::new("t", &[2, 2, 2], None, Some(pattern.into()))?;
+            let table = WeightTable::new("t", &[2, 2, 2], None, Some(pattern.into()))?;
             table.names().map(|names| names[5].clone())
         };
         for (pattern, name) in [

@@ -12,7 +12,7 @@ use super::filters::{self, Grid};
 use super::marks::{GLOBALS, to_jinja};
 use super::{Parameter, WeightFile};
 use crate::base::error::{Error, Result, Warn, refuse, suggestion};
-use crate::base::files::{Names, excerpt, shortened};
+use crate::base::files::{Names, decode_verbatim, excerpt, shortened};
 
 pub const MAX_TEMPLATE_BYTES: u64 = 16 << 20;
 /// Jinja's measure of work; about one for each step of a loop's body, entry of a table or 64 bytes.
@@ -28,7 +28,7 @@ pub fn fill_template(
     let no_options = Default::default();
     let entries = entries(file, parameters, &no_options)?;
     let weights = Arc::new(Weights::new(file, &entries));
-    let (text, encoding) = Encoding::decode(source)?;
+    let (text, encoding) = decode_verbatim(source)?;
     let mut jinja = environment(&weights).map_err(Error::failed)?;
     jinja.set_fuel(Some(FUEL));
     let marked = to_jinja(&text, &jinja, &|name| weights.index.find(name).is_some());
@@ -76,7 +76,8 @@ fn explained(error: &minijinja::Error) -> Error {
     ))
 }
 
-/// Each weight and then each table.
+/// The values that a template can name: first each weight, and then each table.
+#[derive(Debug)]
 struct Weights {
     names: Vec<String>,
     index: Names,
@@ -106,12 +107,6 @@ impl Weights {
     }
 }
 
-impl std::fmt::Debug for Weights {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.write_str("weights")
-    }
-}
-
 impl Object for Weights {
     fn get_value(self: &Arc<Self>, key: &Value) -> Option<Value> {
         let name = key.as_str()?;
@@ -127,54 +122,13 @@ impl Object for Weights {
     }
 }
 
-/// The weights as bare names. Jinja asks here before it looks at its globals.
+/// Lets a template name a weight without `weights[…]`. Jinja looks here before its globals.
 #[derive(Debug)]
 struct Scope(Arc<Weights>);
 
 impl Object for Scope {
     fn get_value(self: &Arc<Self>, key: &Value) -> Option<Value> {
         self.0.get_value(Some(key).filter(|key| !GLOBALS.iter().any(|&own| **key == own.into()))?)
-    }
-}
-
-/// A way between bytes and text that loses nothing.
-enum Encoding {
-    Utf8,
-    /// With the bytes of a unit.
-    Utf16(fn(u16) -> [u8; 2]),
-    /// Any other encoding, a character for each byte.
-    Bytes,
-}
-
-impl Encoding {
-    fn decode(bytes: &[u8]) -> Result<(String, Self)> {
-        let (read, write): (fn(_) -> _, fn(_) -> _) = match bytes {
-            [0xff, 0xfe, ..] => (u16::from_le_bytes, u16::to_le_bytes),
-            [0xfe, 0xff, ..] => (u16::from_be_bytes, u16::to_be_bytes),
-            _ if bytes.contains(&0) => {
-                refuse!("this is binary, or UTF-16 without a byte order mark; save it as UTF-8")
-            }
-            _ => {
-                return Ok(match str::from_utf8(bytes) {
-                    Ok(text) => (text.into(), Self::Utf8),
-                    Err(_) => (bytes.iter().map(|&byte| char::from(byte)).collect(), Self::Bytes),
-                });
-            }
-        };
-        let (units, odd) = bytes.as_chunks();
-        match String::from_utf16(&Vec::from_iter(units.iter().map(|&unit| read(unit)))) {
-            Ok(text) if odd.is_empty() && !text.contains('\0') => Ok((text, Self::Utf16(write))),
-            _ => refuse!("this starts as UTF-16 but does not go on so; save it as UTF-8"),
-        }
-    }
-
-    fn encode(&self, text: &str) -> Result<Vec<u8>> {
-        match self {
-            Self::Utf8 => Ok(text.into()),
-            Self::Utf16(write) => Ok(text.encode_utf16().flat_map(write).collect()),
-            Self::Bytes => (text.chars().map(u8::try_from).collect::<Result<_, _>>())
-                .map_err(|_| Error::input("a mark writes text outside ASCII; save it as UTF-8")),
-        }
     }
 }
 

@@ -151,3 +151,70 @@ fn format_1_work_on_an_engine_is_still_judged_on_its_ladder() {
         assert_eq!(verdict["limit"], "depth 2");
     }
 }
+
+/// The expected evaluation, score and nodes are those that the release which wrote each file gave.
+#[test]
+fn stored_dots_weights_evaluate_as_they_did() {
+    let scratch = Scratch::new();
+    let (opening, later) = ("a1h b2v c3h a2v", "a1h a2h b1h b2h c1h c2h a3h b3h a4h");
+    for (game, file, depth, moves, expected) in [
+        ("dots:3x3", "dots-weights.json", 3, opening, [-205, -152, 724]),
+        ("dots:3x3", "dots-weights.json", 3, later, [130, -51, 255]),
+        ("dots:3x3", "dots-first-network.json", 3, opening, [-21, 29, 390]),
+        ("dots:3x3", "dots-first-network.json", 3, later, [270, -93, 205]),
+        ("dots:1x1", "dots-network", 1, "a1h", [477, -474, 1]),
+    ] {
+        let player = format!("alphabeta:depth={depth},weights={FORMAT_1}/{file}");
+        let found =
+            scratch.json(&["analyse", "--game", game, "--moves", moves, "--player", &player]);
+        assert_eq!(["evaluation", "score", "nodes"].map(|key| &found[key]), expected, "{file}");
+    }
+}
+
+#[test]
+fn only_what_names_the_first_network_of_dots_has_its_weights() {
+    let scratch = Scratch::new();
+    let stored = format!("{FORMAT_1}/dots-first-network.json");
+    let count =
+        |source: &str| scratch.json(&["export", source])["weights"].as_object().unwrap().len();
+    assert_eq!(count(&stored), 163);
+    assert_eq!(scratch.stdout(&["export", &stored, "--format", "openbench"]).lines().count(), 163);
+    for (out, choice, expected) in [
+        ("plain", "tune = ['all']", 67),
+        ("group", "tune = ['network']", 163),
+        ("frozen", "freeze = ['network_*']", 163),
+        ("started", &format!("start = '{stored}'"), 163),
+    ] {
+        let config = "game = 'dots:3x3'\ngames = 4\noptimiser = 'spsa'\nsparring.depth = 1\n\
+                      curve.points = 0\nverdict = { games = 2, deeper_games = 2 }\n[weights]\n";
+        scratch.write("c.toml", format!("{config}{choice}"));
+        scratch.stdout(&["tune", "c.toml", "--out", out]);
+        assert_eq!(count(out), expected, "{choice}");
+    }
+    assert_eq!(scratch.json(&["export", "started"])["weights"]["network_1_output"], 193);
+}
+
+#[test]
+fn a_stopped_dots_run_goes_on_tuning_the_first_network_against_the_best_player() {
+    let scratch = with_run("dots-stopped");
+    let logged = scratch.read("run/generations.csv");
+    assert_eq!(scratch.json(&["resume", "run", "--games", "80"])["tuning_games"], 80);
+    assert!(scratch.read("run/generations.csv").starts_with(logged.lines().next().unwrap()));
+    let weights = scratch.json(&["export", "run"])["weights"].take();
+    assert_eq!(weights.as_object().unwrap().len(), 163);
+    assert_ne!([&weights["network_1_output"], &weights["network_2_output"]], [-1, 1]);
+}
+
+#[test]
+fn a_dots_study_from_when_every_trial_had_the_first_network_gets_more_seeds() {
+    let (scratch, named) = (Scratch::new(), "weights.freeze = ['network']");
+    let config =
+        "game = 'dots:2x2'\ngames = 4\nsparring.depth = 1\ncurve.points = 0\nverdict.games = 2";
+    scratch.write("c.toml", format!("{config}\n{named}"));
+    scratch.stdout(&["compare", "c.toml", "--optimisers", "spsa", "--seeds", "1", "--out", "s"]);
+    // Such a study's config did not name those weights, and it had no target speeds.
+    let manifest = scratch.read("s/study.json").replace(named, "");
+    scratch.write("s/study.json", manifest.replace("speeds\": true", "speeds\": false"));
+    scratch.stdout(&["resume", "s", "--seeds", "2"]);
+    assert!(scratch.read("s/trials/01-spsa/seed-2/weights.json").contains("network_4_phase"));
+}

@@ -84,7 +84,7 @@ fn an_output_file_replaces_only_its_own_kind() {
     scratch.stdout(&words("tune c.toml --out run"));
     scratch.write("page.html", "<title>Mine</title>");
     scratch.write("games.txt", "1. e4 e5");
-    scratch.write("t.h", "/* Mine. */\n#pragma once\nint a[] = {\n{{ network_2_phase }}\n};\n");
+    scratch.write("t.h", "/* Mine. */\n#pragma once\nint a[] = {\n{{ majority }}\n};\n");
     let kept = "c.toml page.html games.txt run/config.toml run/generations.csv run/insights.csv \
                 run/verdict.json run/checkpoint.json run/weights.json run/fitness.svg";
     scratch.stdout(&words("export run --out w.json"));

@@ -6,6 +6,7 @@ use std::process::{Child, Stdio};
 
 use serde_json::{Value, json};
 
+use crate::records::real_records;
 use crate::support::Scratch;
 
 struct Board {
@@ -171,4 +172,50 @@ fn a_run_s_weights_are_shown_beside_the_hand_set_ones() {
     }
     scratch.refuses(&["play", "--weights", "missing.json"], &["missing.json"]);
     scratch.refuses(&["play", "--game", "chess"], &["no board for chess"]);
+}
+
+#[test]
+fn a_record_s_later_moves_and_its_result_outrank_a_repetition() {
+    let board = Board::start(&Scratch::new(), &[]);
+    let chase = "a1b1 b6a6 b1a1 a6b6 a1b1 b6a6 b1a1 a6b6";
+    for (more, recorded, shown) in [
+        ("", None, "0-1"),
+        ("", Some("0-1"), "0-1"),
+        ("", Some("1/2-1/2"), "*"),
+        ("d0d1", Some("0-1"), "*"),
+    ] {
+        let mut line = xiangqi(&format!("{chase} {more}"));
+        line["start"] = json!("4k4/9/9/1c7/9/9/9/9/R8/3K5 w");
+        let question = json!({"line": line, "ply": 8, "weights": "hand-set", "recorded": recorded});
+        assert_eq!(board.ask("/api/view", &question)["result"], shown, "{more} {recorded:?}");
+    }
+}
+
+#[test]
+#[ignore = "needs the real records in EVOPLY_RECORDS"]
+fn no_master_game_ends_on_the_board_before_or_against_its_record() {
+    let scratch = Scratch::new();
+    let board = Board::start(&scratch, &[]);
+    let masters = std::fs::read(real_records().join("xiangqi_masters.pgn")).unwrap();
+    let loaded: Value = serde_json::from_str(&board.post("/api/load/xiangqi", &masters).1).unwrap();
+    let (games, mut played_on) = (loaded["games"].as_array().unwrap(), 0);
+    for game in games {
+        let moves: Vec<String> = serde_json::from_value(game["moves"].clone()).unwrap();
+        let (start, text) = (game["start"].as_str().unwrap(), moves.join(" "));
+        let args =
+            ["analyse", "--game", "xiangqi", "--trace", "--position", start, "--moves", &text];
+        let states = scratch.json(&args)["trace"].take();
+        // The board could only announce an end where evoply's own rules see one.
+        let ends = Vec::from_iter((0..=moves.len()).filter(|&ply| states[ply]["result"] != "*"));
+        played_on += usize::from(ends.iter().any(|&ply| ply < moves.len()));
+        for ply in ends {
+            let line = json!({"game": "xiangqi", "start": start, "moves": moves});
+            let question = json!({"line": line, "ply": ply, "weights": "hand-set", "recorded": game["result"]});
+            let shown = &board.ask("/api/view", &question)["result"];
+            let is_recorded = ply == moves.len() && *shown == game["result"];
+            assert!(shown == "*" || is_recorded, "{shown} at ply {ply} of {}", game["tags"]);
+        }
+    }
+    // In so many games, the players went on where evoply's rules would have stopped them.
+    assert_eq!((games.len(), played_on), (500, 44));
 }

@@ -72,10 +72,13 @@ fn perft_counts_leaves_and_refuses_the_endless() {
 #[test]
 fn bench_gives_rates_and_the_signature() {
     let found = Scratch::new().json(&["bench", "--seconds", "0.001"]);
-    for key in ["dots_playouts_per_s", "dots_uct_simulations_per_s", "xiangqi_nodes_per_s"] {
-        assert!(found[key].as_u64().unwrap() > 0, "{key}");
+    let rate = |key: &str| found[format!("{key}_per_s")].as_u64().unwrap();
+    // Even an unoptimised build on a busy machine is far above this.
+    for key in ["dots_playouts", "dots_uct_simulations", "dots_nodes", "xiangqi_nodes"] {
+        assert!(rate(key) > 100, "{key}: {found}");
     }
-    assert!(found["signature"].as_u64().unwrap() > 0);
+    // Change this only together with a change that is meant to alter play.
+    assert_eq!(found["signature"], 61_661);
 }
 
 const EXPERIMENT: &str = "game = \"dots:3x3\"\ngames = 40\n\n[[match]]\nname = \"=search\"\n\

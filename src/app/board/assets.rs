@@ -56,12 +56,7 @@ fn content(name: &str) -> Option<String> {
             pages.map(|(game, _)| format!("export * as {game} from './{game}.js';\n")).collect()
         }
         "board.css" => own.into_iter().chain(pages.map(|(_, page)| page.style)).collect(),
-        _ => own
-            .or_else(|| {
-                pages
-                    .find(|(game, _)| name.strip_suffix(".js") == Some(game))
-                    .map(|(_, page)| page.script)
-            })?
-            .into(),
+        _ if let Some(own) = own => own.into(),
+        _ => pages.find(|(game, _)| name.strip_suffix(".js") == Some(game))?.1.script.into(),
     })
 }

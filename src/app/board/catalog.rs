@@ -30,7 +30,7 @@ struct Run {
 pub enum Weights {
     HandSet,
     Shipped,
-    /// By its label, which means the same after a restart with other arguments.
+    /// Weights from the command line, named by a label that survives a restart.
     Run(String),
     /// The text of a weight file.
     Text(String),
@@ -66,20 +66,13 @@ impl Catalog {
         weights: &Weights,
         game_type: &GameType,
     ) -> Result<(GameType, Vec<f64>)> {
-        let hand_set = || starts(game_type.parameters());
         match weights {
-            Weights::HandSet => Ok((game_type.clone(), hand_set())),
-            Weights::Shipped => {
-                let best = game_type.spec("best")?;
-                Ok((game_type.with_network(best.network)?, best.weights.unwrap_or_else(hand_set)))
-            }
+            Weights::HandSet => Ok((game_type.clone(), starts(game_type.parameters()))),
+            Weights::Shipped => game_type.as_seen_by(&game_type.spec("best")?),
             Weights::Run(label) => {
-                let run = self
-                    .runs
-                    .iter()
-                    .find(|run| run.label == *label && run.game == game_type.name());
+                let is_meant = |run: &&Run| run.label == *label && run.game == game_type.name();
                 let missing = || Error::input("the server has no such weights; reload the page");
-                run.map(|run| run.weights.clone()).ok_or_else(missing)
+                self.runs.iter().find(is_meant).map(|run| run.weights.clone()).ok_or_else(missing)
             }
             Weights::Text(text) => game_type.with_weights(&WeightFile::from_text(text)?),
         }

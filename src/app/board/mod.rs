@@ -74,26 +74,18 @@ impl Server {
     }
 }
 
-/// An error as the page receives it: a status, and the message as plain text.
-struct Refusal(Error);
-
-impl From<Error> for Refusal {
-    fn from(error: Error) -> Self {
-        Self(error)
-    }
-}
-
-impl IntoResponse for Refusal {
+/// The page receives an error as a status, and the message as plain text.
+impl IntoResponse for Error {
     fn into_response(self) -> Response {
-        let status = match self.0 {
+        let status = match self {
             Error::Input(_) => StatusCode::BAD_REQUEST,
             _ => StatusCode::INTERNAL_SERVER_ERROR,
         };
-        (status, self.0.to_string()).into_response()
+        (status, self.to_string()).into_response()
     }
 }
 
-type Answer = Result<Json<Value>, Refusal>;
+type Answer = Result<Json<Value>>;
 
 /// Works on another thread, so that the server goes on answering.
 async fn in_background(work: impl FnOnce() -> Result<Value> + Send + 'static) -> Answer {

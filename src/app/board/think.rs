@@ -16,7 +16,7 @@ use super::{Answer, Shared, in_background};
 use crate::base::error::{Error, Result, refuse};
 use crate::base::seed::Seed;
 use crate::play::book;
-use crate::play::player::{GameType, Limit, MoveRequest, PlayerSpec};
+use crate::play::player::{Limit, MoveRequest};
 
 /// No search lasts longer, whatever its limit.
 const MAX_MILLIS: u64 = 10_000;
@@ -61,7 +61,12 @@ fn think(question: &Question, catalog: &Catalog, stop: &AtomicBool) -> Result<Va
     if position.moves().is_empty() {
         refuse!("the game is over");
     }
-    let mut spec = player_for(question, &game_type)?;
+    // Only numbers from the request go into the player's name, which could otherwise name files.
+    let mut spec = game_type.spec(&match question.limit {
+        Limit::Depth(depth) => format!("alphabeta:depth={depth}"),
+        Limit::Millis(ms @ ..=MAX_MILLIS) => format!("best:ms={ms}"),
+        _ => refuse!("limit the search by a depth, or by at most {MAX_MILLIS} ms"),
+    })?;
     let (chosen, values) = catalog.values(&question.weights, &game_type)?;
     (spec.weights, spec.network) = (Some(values), chosen.network().cloned());
     spec.book = question.book.then(|| book::BUILTIN.into());
@@ -75,20 +80,4 @@ fn think(question: &Question, catalog: &Catalog, stop: &AtomicBool) -> Result<Va
     let choice = player.choose(&asked)?;
     let names = named_move(&*position, choice.mv);
     Ok(json!({"move": position.move_text(choice.mv), "names": names, "depth": choice.depth}))
-}
-
-/// Only numbers from the request go into the player's name, which could otherwise name files.
-fn player_for(question: &Question, game_type: &GameType) -> Result<PlayerSpec> {
-    let named = |text: String| game_type.spec(&text);
-    match question.limit {
-        Limit::Depth(depth) => named(format!("alphabeta:depth={depth}")),
-        Limit::Millis(ms @ ..=MAX_MILLIS) => {
-            let best = named(format!("best:ms={ms}"))?;
-            if best.uses_weights() || matches!(question.weights, Weights::Shipped) {
-                return Ok(best);
-            }
-            Ok(PlayerSpec { endgame: best.endgame, ..named(format!("alphabeta:ms={ms}"))? })
-        }
-        _ => refuse!("limit the search by a depth, or by at most {MAX_MILLIS} ms"),
-    }
 }

@@ -59,7 +59,7 @@ pub struct Saving {
     line: SentGame,
     format: Format,
     tags: Vec<(String, String)>,
-    /// As the page shows it. That of a loaded game need not follow from its moves.
+    /// The result as the page shows it. That of a loaded game need not follow from its moves.
     result: Option<String>,
 }
 

@@ -13,7 +13,7 @@ use super::{Answer, Shared, in_background};
 use crate::base::error::{Result, refuse};
 use crate::games::records::move_number;
 use crate::games::registry;
-use crate::games::{Game, Move, Side, result_text};
+use crate::games::{Game, Move, Outcome, Side, result_text};
 use crate::play::player::GameType;
 use crate::weights::starts;
 
@@ -24,6 +24,8 @@ pub struct Question {
     ply: usize,
     /// What to show beside the hand-set weights.
     weights: Weights,
+    /// The result that the line's record states, if it was loaded from one.
+    recorded: Option<String>,
 }
 
 pub async fn answer(State(shared): State<Arc<Shared>>, Json(question): Json<Question>) -> Answer {
@@ -38,7 +40,13 @@ fn view(question: &Question, catalog: &Catalog) -> Result<Value> {
     let moves = record.written_moves(named_move);
     record.moves.truncate(question.ply);
     let position = record.end();
-    let outcome = position.outcome();
+    // Arbiters judge repetitions by other rules than evoply's, so a record's later moves and its
+    // result stand wherever a move is still possible.
+    let agrees = |&outcome: &Outcome| {
+        let is_recorded = |result: &String| result == result_text(Some(outcome));
+        question.ply == moves.len() && question.recorded.as_ref().is_none_or(is_recorded)
+    };
+    let outcome = position.outcome().filter(|end| position.moves().is_empty() || agrees(end));
     let board = game_type.definition().page.as_ref().and_then(|page| (page.board)(&record));
     let (chosen, values) = catalog.values(&question.weights, &game_type)?;
     let mut hand_set = starts(game_type.parameters());

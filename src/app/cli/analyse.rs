@@ -136,9 +136,10 @@ pub fn run(args: Args, output: Output) -> Result<()> {
         }
         _ => Opinion::default(),
     };
-    let game_type = game_type.with_network(spec.as_ref().and_then(|spec| spec.network.clone()))?;
-    let weights =
-        spec.and_then(|spec| spec.weights).unwrap_or_else(|| starts(game_type.parameters()));
+    let (game_type, weights) = match &spec {
+        Some(spec) => game_type.as_seen_by(spec)?,
+        None => (game_type.clone(), starts(game_type.parameters())),
+    };
     let is_evaluated = game_type.is_searchable() && !is_over;
     let analysis = Analysis {
         state: State::of(game),

@@ -1,15 +1,14 @@
 //! `evoply bench`.
 
-use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use super::output::Output;
-use crate::base::error::{Error, Result, refuse};
+use crate::base::error::{Result, refuse};
 use crate::base::seed::Seed;
 use crate::base::words::aligned;
 use crate::games::definition::Work;
 use crate::games::registry::GAMES;
-use crate::play::player::{GameType, MoveRequest, signature};
+use crate::play::player::{GameType, SelfPlayer, signature};
 use crate::weights::network::Network;
 
 /// Measure throughput on one thread, and print the node-count signature
@@ -32,7 +31,7 @@ pub fn run(args: Args, output: Output) -> Result<()> {
     for game in games {
         for (key, label, work) in game.benchmarks {
             let rate = match work {
-                Work::Playouts(prepare) => playout_rate(&mut prepare()?, time),
+                Work::Playouts(play) => rate(time, &mut || Ok(play())),
                 Work::Simulations => simulation_rate(game.names[0], time),
                 Work::Evaluations { is_scalar } => evaluation_rate(game.names[0], *is_scalar, time),
                 Work::Nodes(player) => node_rate(game.names[0], player, time),
@@ -46,7 +45,7 @@ pub fn run(args: Args, output: Output) -> Result<()> {
 }
 
 /// Repeats `work`, which says how much it did, until the time is up.
-fn rate(time: Duration, mut work: impl FnMut() -> Result<u64>) -> Result<u64> {
+fn rate(time: Duration, work: &mut dyn FnMut() -> Result<u64>) -> Result<u64> {
     let began = Instant::now();
     let mut done = work()?;
     while began.elapsed() < time {
@@ -55,63 +54,36 @@ fn rate(time: Duration, mut work: impl FnMut() -> Result<u64>) -> Result<u64> {
     Ok((done as f64 / began.elapsed().as_secs_f64()) as u64)
 }
 
-fn playout_rate(play: &mut dyn FnMut(u64), time: Duration) -> Result<u64> {
-    const BATCH: u64 = 1000;
-    rate(time, || {
-        play(BATCH);
-        Ok(BATCH)
-    })
-}
-
 fn simulation_rate(game: &str, time: Duration) -> Result<u64> {
     const PLAYOUTS: u64 = 20_000;
-    let game_type = GameType::named(game)?;
-    let text = format!("uct:playout=random,playouts={PLAYOUTS}");
-    let spec = game_type.spec(&text)?;
-    let (mut player, game, stop) =
-        (game_type.player(&spec, &[])?, game_type.start(), AtomicBool::new(false));
-    rate(time, || {
-        let choice = player.choose(&MoveRequest::at(&*game, spec.limit, &stop));
-        choice.map(|_| PLAYOUTS).map_err(Error::from)
-    })
+    let mut alone = SelfPlayer::new(game, &format!("uct:playout=random,playouts={PLAYOUTS}"))?;
+    rate(time, &mut || alone.new_game(Seed(0)).and_then(|()| alone.play()).map(|_| PLAYOUTS))
 }
 
 fn evaluation_rate(game: &str, is_scalar: bool, time: Duration) -> Result<u64> {
     let game_type = GameType::named(game)?;
-    let best = game_type.spec("best")?;
-    let (game_type, start) = (game_type.with_network(best.network)?, game_type.start());
-    let positions = Vec::from_iter(
-        (0..100).map(|seed| start.after(&start.random_opening(&mut Seed(seed).rng()))),
-    );
-    let seen = Vec::from_iter(
-        game_type.observe(&positions, &best.weights.unwrap_or_default()).into_iter().flatten(),
-    );
+    let (game_type, weights) = game_type.as_seen_by(&game_type.spec("best")?)?;
+    let start = game_type.start();
+    let opened = |seed| start.after(&start.random_opening(&mut Seed(seed).rng()));
+    let seen = game_type.observe(&Vec::from_iter((0..100).map(opened)), &weights);
     let Some((network, shape)) = game_type.network().zip(game_type.shape()) else {
         refuse!("{game} ships no network")
     };
     let evaluate = if is_scalar { Network::evaluate_slowly } else { Network::evaluate };
-    rate(time, || {
-        Ok(seen
-            .iter()
-            .map(|it| std::hint::black_box(evaluate(network, shape, &it.inputs)))
-            .fold(0, |count, _| count + 1))
+    rate(time, &mut || {
+        let scores = seen.iter().flatten().map(|it| evaluate(network, shape, &it.inputs));
+        Ok(scores.map(std::hint::black_box).fold(0, |count, _| count + 1))
     })
 }
 
-/// The moves of self-play games, one after another.
+/// The nodes a second in games of self-play, one after another.
 fn node_rate(game: &str, player: &str, time: Duration) -> Result<u64> {
-    let game_type = GameType::named(game)?;
-    let spec = game_type.spec(player)?;
-    let (mut player, mut game, stop) =
-        (game_type.player(&spec, &[])?, game_type.start(), AtomicBool::new(false));
-    let mut games = 0;
-    rate(time, || {
-        if game.outcome().is_some() {
-            (game, games) = (game_type.start(), games + 1);
-            player.new_game(None, Seed(games))?;
+    let (mut alone, mut games) = (SelfPlayer::new(game, player)?, 0);
+    rate(time, &mut || {
+        if alone.position.outcome().is_some() {
+            games += 1;
+            alone.new_game(Seed(games))?;
         }
-        let choice = player.choose(&MoveRequest::at(&*game, spec.limit, &stop))?;
-        game.play(choice.mv);
-        Ok(choice.nodes)
+        alone.play()
     })
 }

@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use indicatif::ProgressBar;
 use serde_json::json;
 
 use super::compute::Threads;
@@ -10,11 +9,12 @@ use super::output::Output;
 use super::records::ReadingArgs;
 use crate::base::error::{Result, refuse};
 use crate::base::files;
+use crate::base::progress::Progress;
 use crate::base::seed::Seed;
 use crate::base::words::{aligned, counted};
 use crate::games::records::MAX_PLIES;
 use crate::play::arena::Arena;
-use crate::play::book::{Book, Builder, SelfPlay};
+use crate::play::book::{Book, BookMove, Builder, Results, SelfPlay};
 use crate::play::player::GameType;
 use crate::tuning::config::parse_player;
 
@@ -98,14 +98,13 @@ fn build(args: &BuildArgs, output: Output) -> Result<()> {
     let out = args.out.display();
     files::refuse_foreign(&args.out, "a book", Book::is_shown_by)?;
     let mut input = args.reading.open(&args.files)?;
-    let game_type = input.game_type.clone();
-    let mut builder = Builder::new(game_type.name(), args.plies.into());
-    let tally = args.reading.read(&mut input, |record| builder.add(&record))?;
-    args.reading.judge(&tally)?;
+    let mut builder = Builder::new(input.game_type.name(), args.plies.into());
+    input.read(&mut |record| builder.add(&record))?;
+    input.judge()?;
     if let Some(games) = args.self_play {
-        add_self_play(&mut builder, &game_type, games, args)?;
+        add_self_play(&mut builder, &input.game_type, games, args)?;
     }
-    let (games, duplicates, skipped) = (builder.games, builder.duplicates, tally.skipped);
+    let (games, duplicates, skipped) = (builder.games, builder.duplicates, input.skipped);
     let book = builder.finish(args.min_games);
     let (positions, moves) = (book.positions(), book.moves());
     if moves == 0 {
@@ -133,19 +132,13 @@ fn add_self_play(
     games: u64,
     args: &BuildArgs,
 ) -> Result<()> {
-    let player = parse_player(&args.player, &game_type, "".as_ref())?;
+    let player = parse_player(&args.player, game_type, "".as_ref())?;
     let self_play =
         SelfPlay { game_type, player: &player, seed: Seed(args.seed).purpose("self-play") };
     let arena = Arena::local(args.local.threads)?;
-    let progress = ProgressBar::new(games);
-    let played = arena.pool().install(|| {
-        self_play.play(games, |record| {
-            progress.inc(1);
-            builder.add(&record)
-        })
-    });
-    progress.finish_and_clear();
-    played
+    let mut progress = Progress::new("self-play", 0, games);
+    let add = |record| builder.add(&record).map(|()| progress.advance(1));
+    arena.pool().install(|| self_play.play(games, add))
 }
 
 fn probe(args: &ProbeArgs, output: Output) -> Result<()> {
@@ -160,11 +153,10 @@ fn probe(args: &ProbeArgs, output: Output) -> Result<()> {
     let total = moves.iter().map(|known| known.weight).sum::<u64>().max(1);
     let mut list = Vec::new();
     let mut table = String::from("move\tgames\twins\tdraws\tlosses\tchance\n");
-    for known in moves {
-        let (text, results) = (position.move_text(known.mv), known.results);
-        let (games, wins, draws, losses) =
-            (results.games(), results.wins, results.draws, results.losses);
-        let chance = known.weight as f64 / total as f64;
+    for BookMove { mv, results, weight } in moves {
+        let (text, games) = (position.move_text(mv), results.games());
+        let Results { wins, draws, losses } = results;
+        let chance = weight as f64 / total as f64;
         table += &format!("{text}\t{games}\t{wins}\t{draws}\t{losses}\t{:.1}%\n", 100.0 * chance);
         list.push(json!({
             "move": text, "games": games, "wins": wins, "draws": draws, "losses": losses,

@@ -73,7 +73,7 @@ pub fn run(args: Args, output: Output) -> Result<()> {
     };
 
     if let Some(values) = &spec.weights {
-        let game_type = game_type.with_network(spec.network.clone())?;
+        let game_type = game_type.as_seen_by(&spec)?.0;
         let file = WeightFile {
             network: spec.network.clone(),
             ..WeightFile::new(&game_type.name(), game_type.parameters(), values)

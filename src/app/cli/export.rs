@@ -132,7 +132,8 @@ fn parameters(args: &Args, run: Option<&Config>, file: &mut WeightFile) -> Resul
         return Ok(Vec::new());
     };
     // Without --game, unknown names may be the options of an outside engine for the same game.
-    let game_type = game_type.with_network(file.network.clone())?;
+    let names = file.weights.iter().map(|(name, _)| name);
+    let game_type = game_type.knowing(names).with_network(file.network.clone())?;
     let parameters = game_type.parameters();
     let fits = args.game.is_some() || file.values_for(&game_type.name(), parameters).is_ok();
     Ok(if fits { parameters.to_vec() } else { Vec::new() })

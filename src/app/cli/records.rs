@@ -45,23 +45,21 @@ pub struct ReadingArgs {
     strict: bool,
 }
 
-/// Files of records, of which the first few may already be open.
-pub struct Input<'a> {
+/// Files of records that are being read.
+pub struct RecordFiles<'a> {
     pub game_type: GameType,
-    files: &'a [PathBuf],
-    opened: VecDeque<Result<Source>>,
-}
-
-/// What became of the games in some files.
-#[derive(Default)]
-pub struct Tally {
+    /// How many games could not be read.
     pub skipped: u64,
     unreadable_files: u64,
+    args: &'a ReadingArgs,
+    files: &'a [PathBuf],
+    /// The first few files, which were opened to find the game.
+    opened: VecDeque<Result<Source>>,
 }
 
 impl ReadingArgs {
     /// Settles the game, by the first file that shows it, unless `--game` names it.
-    pub fn open<'a>(&self, files: &'a [PathBuf]) -> Result<Input<'a>> {
+    pub fn open<'a>(&'a self, files: &'a [PathBuf]) -> Result<RecordFiles<'a>> {
         let (mut name, mut opened) = (self.game.clone().map(Ok), VecDeque::new());
         for file in files {
             if let Some(Ok(_)) = name {
@@ -73,20 +71,18 @@ impl ReadingArgs {
             opened.push_back(source);
         }
         let game_type = GameType::named(name.transpose()?.as_deref().unwrap_or(GAMES[0].names[0]))?;
-        Ok(Input { game_type, files, opened })
+        Ok(RecordFiles { game_type, skipped: 0, unreadable_files: 0, args: self, files, opened })
     }
+}
 
+impl RecordFiles<'_> {
     /// Hands over every good game, and reports the others on stderr.
-    pub fn read(
-        &self,
-        input: &mut Input,
-        mut take: impl FnMut(Record) -> Result<()>,
-    ) -> Result<Tally> {
-        let (mut tally, files, game) = (Tally::default(), input.files, input.game_type.start());
+    pub fn read(&mut self, take: &mut dyn FnMut(Record) -> Result<()>) -> Result<()> {
+        let (files, game) = (self.files, self.game_type.start());
         for file in files {
             let mut has_game = false;
             let source =
-                input.opened.pop_front().unwrap_or_else(|| Source::open(file, self.encoding));
+                self.opened.pop_front().unwrap_or_else(|| Source::open(file, self.args.encoding));
             let readings = match source.and_then(|source| source.read(&*game)) {
                 Err(error) if files.len() == 1 => return Err(error),
                 opened => opened.map_err(output::warn),
@@ -99,26 +95,24 @@ impl ReadingArgs {
                         take(reading.record)?;
                     }
                     Err(error) => {
-                        tally.skipped += 1;
+                        self.skipped += 1;
                         output::warn(format!("skipped {error}"));
                     }
                 }
             }
-            tally.unreadable_files += u64::from(!has_game);
+            self.unreadable_files += u64::from(!has_game);
         }
-        Ok(tally)
+        Ok(())
     }
 
     /// Fails if a file gave nothing or, under `--strict`, if anything was skipped.
-    pub fn judge(&self, tally: &Tally) -> Result<()> {
-        if tally.unreadable_files > 0 {
-            refuse!("no game could be read from {}", counted(tally.unreadable_files, "file"));
+    pub fn judge(&self) -> Result<()> {
+        if self.unreadable_files > 0 {
+            refuse!("no game could be read from {}", counted(self.unreadable_files, "file"));
         }
-        if self.strict && tally.skipped > 0 {
-            refuse!(
-                "{} skipped; without --strict that is only a warning",
-                counted(tally.skipped, "game")
-            );
+        if self.args.strict && self.skipped > 0 {
+            let skipped = counted(self.skipped, "game");
+            refuse!("{skipped} skipped; without --strict that is only a warning");
         }
         Ok(())
     }
@@ -128,7 +122,7 @@ pub fn run(args: Args, output: Output) -> Result<()> {
     let mut input = args.reading.open(&args.files)?;
     let (mut games, mut plies, mut duplicates) = (0, 0, 0);
     let mut seen = HashSet::new();
-    let tally = args.reading.read(&mut input, |record| {
+    input.read(&mut |record| {
         if args.unique && !seen.insert(record.fingerprint()) {
             duplicates += 1;
             return Ok(());
@@ -152,10 +146,10 @@ pub fn run(args: Args, output: Output) -> Result<()> {
     output::note(format!(
         "{} read ({plies} plies), {} skipped{}",
         counted(games, "game"),
-        tally.skipped,
+        input.skipped,
         duplicates.unwrap_or_default()
     ));
-    args.reading.judge(&tally)
+    input.judge()
 }
 
 fn as_json(record: &Record, converted: Option<String>) -> Value {

@@ -42,7 +42,8 @@ pub struct Go {
     pub ponder: bool,
     /// The only moves to consider, if any are named.
     pub only: Vec<Move>,
-    /// What was not understood. The search goes ahead, since the other side waits for a move.
+    /// Errors for the words that were not understood. The search goes ahead anyway, since the other
+    /// side waits for a move.
     pub complaints: Vec<Error>,
 }
 
@@ -141,10 +142,15 @@ mod tests {
         let read = |text: &String| position(&game_type, &words(text)).is_ok();
         assert!(read(&setup.into()));
         assert!((1..2000).contains(&text_mutations(setup, 2000).filter(read).count()));
-        for text in
-            text_mutations("ponder time 1e300 depth 9 mate 3 searchmoves h2e2 nodes 5", 2000)
-        {
-            Go::parse(&words(&text), &*game_type.start(), 1000);
+        let (start, go) =
+            (game_type.start(), "ponder time 1e300 depth 9 mate 3 searchmoves h2e2 nodes 5");
+        for text in text_mutations(go, 2000) {
+            let Go { limits, only, .. } = Go::parse(&words(&text), &*start, 1000);
+            let is_sound =
+                |limit: &Limit| !matches!(*limit, Limit::Depth(0 | 151..) | Limit::Nodes(0));
+            assert!(
+                limits.iter().all(is_sound) && only.iter().all(|mv| start.moves().contains(mv))
+            );
         }
     }
 }

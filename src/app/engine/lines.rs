@@ -1,4 +1,4 @@
-//! The lines that an engine hears and says.
+//! The lines that an engine reads and writes.
 
 use std::fmt::Display;
 use std::io::{BufRead, BufReader, Read, Write};
@@ -23,17 +23,12 @@ pub fn read() -> impl Iterator<Item = Result<String>> {
     })
 }
 
-/// Writes a line at a time, and notices when nobody listens any more.
-#[derive(Default)]
-pub struct LineWriter {
-    pub is_unheard: bool,
-}
-
-impl LineWriter {
-    /// Always one line, whatever users' text it quotes.
-    pub fn say(&mut self, line: impl Display) {
-        let line = line.to_string().replace(char::is_control, " ") + "\n";
-        let mut output = std::io::stdout();
-        self.is_unheard |= output.write_all(line.as_bytes()).and_then(|()| output.flush()).is_err();
+/// Writes exactly one line, whatever users' text it quotes. If the other program has stopped
+/// listening, the engine ends here, since it has nothing to save.
+pub fn say(line: impl Display) {
+    let line = line.to_string().replace(char::is_control, " ") + "\n";
+    let mut output = std::io::stdout();
+    if output.write_all(line.as_bytes()).and_then(|()| output.flush()).is_err() {
+        std::process::exit(0);
     }
 }

@@ -1,6 +1,7 @@
 //! evoply as an engine for other programs: UCI and UCCI for Xiangqi, SAU for Dots and Boxes.
 
 mod command;
+mod inbox;
 mod lines;
 mod sau;
 mod searcher;

@@ -4,7 +4,7 @@ use std::io::IsTerminal;
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
-use super::lines::{self, LineWriter};
+use super::lines::{self, say};
 use super::searcher::Searcher;
 use crate::base::error::{Error, Result, refuse};
 use crate::base::files::excerpt;
@@ -16,21 +16,17 @@ use crate::search::{Allowance, Request};
 
 pub fn serve(searcher: Searcher) -> Result<()> {
     let mut session = Session { definition: searcher.game_type.definition(), searcher, game: None };
-    let mut output = LineWriter::default();
     for line in lines::read() {
         if line.as_ref().is_ok_and(|line| line.eq_ignore_ascii_case("quit")) {
             break;
         }
         match line.and_then(|line| session.answer(&line)) {
-            Ok(Some(answer)) => output.say(answer),
+            Ok(Some(answer)) => say(answer),
             Ok(None) => {}
             // The platform would take a complaint for an answer, so only a person gets one.
             Err(Error::Input(cause)) if std::io::stderr().is_terminal() => warn(cause),
             Err(Error::Input(_)) => {}
             Err(error) => return Err(error),
-        }
-        if output.is_unheard {
-            break;
         }
     }
     Ok(())
@@ -59,10 +55,8 @@ impl Session {
         match line.split_whitespace().collect::<Vec<_>>()[..] {
             [] => return Ok(None),
             ["name?"] => {
-                return Ok(Some(format!(
-                    "name {}",
-                    self.searcher.spec.name.as_deref().unwrap_or("evoply")
-                )));
+                let name = self.searcher.spec.name.as_deref().unwrap_or("evoply");
+                return Ok(Some(format!("name {name}")));
             }
             ["new", "black"] => self.new_game(Side::First),
             ["new", "white"] => self.new_game(Side::Second),

@@ -11,27 +11,25 @@ use crate::games::History;
 use crate::play::book::{self, Book};
 use crate::play::player::{GameType, MoveRequest, Player, PlayerKind, PlayerSpec};
 use crate::search::{Budget, Report, Request};
-use crate::weights::starts;
 
 pub struct Searcher {
     pub game_type: GameType,
     pub spec: PlayerSpec,
     pub weights: Vec<f64>,
-    /// Of the weights, indexed once: a tuner sets hundreds of them before each game.
+    /// The weights' names, indexed once since a tuner sets hundreds of them before each game.
     pub names: Names,
     pub seed: Seed,
     pub uses_book: bool,
-    /// What the player remembers is of another game, or was found with other weights.
+    /// Whether the player must forget what it knows, since the game or the weights have changed.
     pub is_stale: bool,
     player: Box<dyn Player>,
-    /// Kept apart from the player, so that a banned book move can be passed over.
+    /// The book is kept apart from the player, so that a banned book move can be passed over.
     book: Option<Arc<Book>>,
 }
 
 impl Searcher {
     pub fn new(game_type: GameType, spec: PlayerSpec, seed: Seed) -> Result<Self> {
-        let game_type = game_type.with_network(spec.network.clone())?;
-        let weights = spec.weights.clone().unwrap_or_else(|| starts(game_type.parameters()));
+        let (game_type, weights) = game_type.as_seen_by(&spec)?;
         let player = game_type.player(&spec, &[])?;
         let book = book::open(spec.book.as_deref(), &*game_type.start())?;
         let names = Names::new(game_type.parameters().iter().map(|parameter| &parameter.name));
@@ -83,7 +81,7 @@ impl Searcher {
         self.spec.budget(asked, self.game_type.moves_left(asked.position))
     }
 
-    /// A move in a position that has one. A thorough request goes past the book.
+    /// Chooses a move in a position that has a legal one. A thorough request ignores the book.
     pub fn think(&mut self, history: &History, request: &mut Request) -> Result<Report> {
         if std::mem::take(&mut self.is_stale) {
             self.player.new_game(Some(&self.weights), self.seed)?;

@@ -1,37 +1,46 @@
-//! JSON as people edit it: within bounds, with no key lost, and with errors that name the slip.
+//! Parsing JSON that people have edited, within limits and with errors that name the likely slip.
 
 use std::collections::BTreeSet;
 use std::fmt;
 
 use serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
+use serde_json::error::Category;
 
-use super::{excerpt, refuse_crowded};
+use super::{excerpt, line_at, refuse_crowded};
 use crate::base::error::{Error, Result};
 
 /// Parses a user's JSON.
 pub fn parse_json(text: &str) -> Result<Value> {
     refuse_crowded(text, b",[{")?;
     let parsed = serde_json::from_str(text).and_then(|Distinct| serde_json::from_str(text));
-    parsed.map_err(|error| json_error(text, &error))
+    parsed.map_err(|error| {
+        let line = text.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
+        let hint = match error.classify() {
+            Category::Eof => "; the file is cut short",
+            Category::Syntax if line.contains(['“', '”']) => {
+                "; type straight quotes, not typographic ones"
+            }
+            Category::Syntax => {
+                "; JSON has quoted names, plain numbers with a decimal point, no comments and no \
+                 comma after a last item"
+            }
+            _ => "",
+        };
+        Error::input(format!("{error}{hint}"))
+    })
 }
 
-/// The place, the cause and the likely remedy.
-pub fn json_error(text: &str, error: &serde_json::Error) -> Error {
-    let message = error.to_string();
-    let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
-    let line = text.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
-    let hint = match error.is_data() {
-        true => "",
-        false if cause == "trailing comma" => "; remove it",
-        false if line.contains(['“', '”']) => "; type straight quotes, not typographic ones",
-        false if error.is_eof() => "; the file is cut short",
-        false => "; JSON has quoted names, plain numbers with a decimal point, and no comments",
+/// The line of the last key of `path`, found by looking for each key after the one before.
+pub(super) fn json_line(text: &str, path: &[&str]) -> Option<usize> {
+    let text = text.to_ascii_lowercase();
+    let find = |from: usize, key: &&str| {
+        Some(from + text[from..].find(&Value::from(key.to_ascii_lowercase()).to_string())?)
     };
-    Error::input(format!("line {}, column {}: {cause}{hint}", error.line(), error.column()))
+    path.iter().try_fold(0, find).map(|offset| line_at(&text, offset))
 }
 
-/// Any value in which no object repeats a key. A [`Value`] would keep only the last.
+/// Reads any JSON, only to refuse a repeated key. [`Value`] would silently keep the last.
 struct Distinct;
 
 impl<'de> Deserialize<'de> for Distinct {
@@ -72,7 +81,7 @@ impl<'de> Visitor<'de> for Distinct {
         while let Some(key) = map.next_key()? {
             if let Some(key) = seen.replace(key) {
                 let key = excerpt(&key);
-                return Err(de::Error::custom(format!("`{key}` is given twice; remove one")));
+                return Err(de::Error::custom(format!("`{key}` is given twice")));
             }
             map.next_value::<Self>()?;
         }

@@ -1,27 +1,27 @@
 //! Reading users' text and writing files so that a crash loses nothing.
 
 mod checked;
+mod csv_file;
 mod encoding;
 #[cfg(test)]
 pub mod fuzz;
 mod json;
 mod packed;
 mod stored;
-pub mod table;
 mod text;
 mod toml_text;
 mod tree;
 mod write;
 
 pub use checked::{CheckedFile, keep_edited_copy};
-pub use encoding::TextEncoding;
-pub use json::{json_error, parse_json};
+pub use csv_file::{CsvFile, CsvRow, csv_rows, csv_text, text_from_csv};
+pub use encoding::{TextEncoding, decode_text, decode_verbatim, text_reader};
+pub use json::parse_json;
 pub use packed::{Packed, from_base64, to_base64};
 pub use stored::{read_stored, write_json};
-pub use table::{csv_rows, csv_text, text_from_csv};
-pub use text::{TextReader, decode_text, open, read_bytes, read_error, read_text};
+pub use text::{open, read_bytes, read_error, read_text};
 pub use toml_text::{
-    at_toml_key, from_tree, parse_toml, parse_toml_as_written, read_toml, toml_line,
+    at_key, at_toml_key, from_tree, parse_toml, parse_toml_as_written, read_toml, toml_line,
 };
 pub use write::{draft_in, refuse_foreign, remove_drafts, write_atomically, write_error};
 
@@ -46,12 +46,13 @@ pub fn check_format(format: u64) -> Result<()> {
     Ok(())
 }
 
-/// A key as people mean it: letter case, outer spaces and the kind of word separator do not count.
+/// The form in which keys are compared: in lower case, trimmed, and with `_` between words.
 pub fn fold_key(key: &str) -> String {
     key.trim().to_lowercase().replace(|c: char| c == '-' || c.is_whitespace(), "_")
 }
 
 /// Finds a name in a list: as it is written, or else by [`fold_key`] if only one fits.
+#[derive(Debug)]
 pub struct Names(BTreeMap<String, Vec<(String, usize)>>);
 
 impl Names {
@@ -69,8 +70,8 @@ impl Names {
     }
 }
 
-/// Refuses text with too many of the `marks` that start a value. Parsed, a value takes hundreds of
-/// bytes, so the size of the file does not bound the memory.
+/// Refuses text with too many values, which are counted by the `marks` that start one. A parsed
+/// value takes hundreds of bytes, so the file's size alone does not limit the memory.
 fn refuse_crowded(text: &str, marks: &[u8]) -> Result<()> {
     const MOST_VALUES: usize = 1_000_000;
     if text.bytes().filter(|byte| marks.contains(byte)).nth(MOST_VALUES).is_some() {

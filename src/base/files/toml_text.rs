@@ -2,13 +2,14 @@
 
 use std::path::Path;
 
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, Error as _};
 use serde_json::Value;
 use toml::de::{DeTable, DeValue};
 
-use super::tree::Tree;
+use super::json::json_line;
+use super::tree::{Mismatch, Tree};
 use super::{check_format, excerpt, fold_key, line_at, read_text, refuse_crowded};
-use crate::base::error::{Error, Result, refuse, suggestion};
+use crate::base::error::{Error, Result, refuse};
 
 const MAX_TOML_BYTES: usize = 8 << 20;
 const MAX_NESTING: usize = 16;
@@ -18,71 +19,81 @@ pub fn read_toml<T: DeserializeOwned>(path: &Path) -> Result<T> {
     parse_toml(&read_text(path)?).map_err(|error| error.in_file(path))
 }
 
-/// Parses TOML whose keys are ours, in any of the spellings that docs/formats.md promises.
+/// Parses TOML whose keys are evoply's own, in any of the spellings that docs/formats.md promises.
 /// A newer `format` is refused before its keys can be mistaken for typing errors.
 pub fn parse_toml<T: DeserializeOwned>(text: &str) -> Result<T> {
-    from_tree(tree(text, &document(text)?, true)?, text)
+    from_tree(values(text, true)?, text)
 }
 
-/// The same for TOML whose keys are the user's names.
+/// Parses TOML whose keys are the user's own names, and so keep their spelling.
 pub fn parse_toml_as_written<T: DeserializeOwned>(text: &str) -> Result<T> {
-    from_tree(tree(text, &document(text)?, false)?, text)
+    from_tree(values(text, false)?, text)
 }
 
-/// Reads a `T` from values that `text`, if not empty, gives the lines of.
+/// Reads a `T` from parsed values. `text` is the TOML or JSON that they came from, which gives an
+/// error its line; it may be empty.
 pub fn from_tree<T: DeserializeOwned>(tree: Value, text: &str) -> Result<T> {
-    serde_path_to_error::deserialize(Tree(&tree)).map_err(|error| explained(text, &error))
+    T::deserialize(Tree(&tree)).map_err(|mismatch| placed(text, &mismatch))
 }
 
-/// The values, with keys folded if they are ours and `1e5` as a whole number.
-fn tree(text: &str, value: &DeValue, is_ours: bool) -> Result<Value> {
-    let unusable = || Error::input("this is not a finite number of a usable size");
-    Ok(match value {
-        DeValue::String(text) => Value::from(&**text),
-        DeValue::Boolean(truth) => Value::from(*truth),
-        DeValue::Datetime(_) => refuse!("a date or time cannot stand here; put it in quotes"),
+fn placed(text: &str, mismatch: &Mismatch) -> Error {
+    let path = Vec::from_iter(mismatch.path.iter().map(String::as_str));
+    let mut keys = path[..path.len().saturating_sub(mismatch.is_unknown_key.into())].to_vec();
+    keys.retain(|step| step.parse::<usize>().is_err());
+    let error = match keys[..] {
+        [] => Error::input(mismatch),
+        _ => Error::input(mismatch).at(format!("in `{}`", excerpt(&keys.join(".")))),
+    };
+    at_key(text, &path, error)
+}
+
+fn values(text: &str, folds_keys: bool) -> Result<Value> {
+    converted(&document(text)?, folds_keys, 0).map_err(|mismatch| placed(text, &mismatch))
+}
+
+/// A TOML value as a JSON one, in which `1e5` is a whole number.
+fn converted(value: &DeValue, folds_keys: bool, depth: usize) -> Result<Value, Mismatch> {
+    let unusable = || Mismatch::custom("this is not a finite number of a usable size");
+    let child = |step: String, value, folds_keys| {
+        converted(value, folds_keys, depth + 1).map_err(|error| error.within(step))
+    };
+    match value {
+        _ if depth > MAX_NESTING => {
+            Err(Mismatch::custom(format!("nested deeper than the limit of {MAX_NESTING}")))
+        }
+        DeValue::String(text) => Ok(Value::from(&**text)),
+        DeValue::Boolean(truth) => Ok(Value::from(*truth)),
+        DeValue::Datetime(_) => Err(Mismatch::custom("a date or time needs quotes here")),
         DeValue::Integer(number) => {
             let whole = i128::from_str_radix(number.as_str(), number.radix()).ok();
-            whole.and_then(serde_json::Number::from_i128).ok_or_else(unusable)?.into()
+            whole.and_then(serde_json::Number::from_i128).map(Value::from).ok_or_else(unusable)
         }
-        DeValue::Float(number) => match number.as_str().parse::<f64>().map_err(Error::input)? {
-            real if !real.is_finite() => return Err(unusable()),
-            // `4.000` may mean thousands.
-            real if real.fract() != 0.0
-                || real.abs() >= 1e15
-                || number.as_str().ends_with(".000") =>
-            {
-                real.into()
-            }
-            whole => (whole as i64).into(),
-        },
-        DeValue::Array(items) => {
-            items.iter().map(|item| tree(text, item.get_ref(), is_ours)).collect::<Result<_>>()?
+        DeValue::Float(number) => {
+            let real = number.as_str().parse().ok().filter(|real: &f64| real.is_finite());
+            let real = real.ok_or_else(unusable)?;
+            // `4.000` stays real, so that a count refuses it: the point may group thousands.
+            let is_whole = real.fract() == 0.0 && !number.as_str().ends_with(".000");
+            Ok(if is_whole && real.abs() < 1e15 { (real as i64).into() } else { real.into() })
         }
+        DeValue::Array(items) => (items.iter().enumerate())
+            .map(|(index, item)| child(index.to_string(), item.get_ref(), folds_keys))
+            .collect(),
         DeValue::Table(table) => {
             let mut map = serde_json::Map::new();
             for (written, value) in table {
-                let name = written.get_ref();
-                let placed = |error: Error| {
-                    if error.to_string().starts_with("line ") {
-                        return error;
-                    }
-                    let line = line_at(text, written.span().start);
-                    error.at(format!("line {line}: in `{}`", excerpt(name)))
-                };
-                let key = if is_ours { fold_key(name) } else { name.to_string() };
+                let written = written.get_ref().to_string();
+                let key = if folds_keys { fold_key(&written) } else { written.clone() };
                 if map.contains_key(&key) {
                     let why = format!("the key `{}` is given twice; remove one", excerpt(&key));
-                    return Err(placed(Error::Input(why)));
+                    return Err(Mismatch::custom(why).within(written));
                 }
                 // An engine's options keep the engine's spelling.
-                let is_ours = is_ours && !key.ends_with("options");
-                let value = tree(text, value.get_ref(), is_ours).map_err(placed)?;
-                map.insert(key, value);
+                let folds_keys = folds_keys && !key.ends_with("options");
+                map.insert(key, child(written, value.get_ref(), folds_keys)?);
             }
-            map.into()
+            Ok(map.into())
         }
-    })
+    }
 }
 
 /// The line of the key that `path` leads to, for faults found after parsing.
@@ -103,7 +114,13 @@ pub fn toml_line(text: &str, path: &[&str]) -> Option<usize> {
 
 /// Adds the line of a dotted key, or of the nearest table that holds it.
 pub fn at_toml_key(text: &str, key: &str, error: Error) -> Error {
-    match toml_line(text, &Vec::from_iter(key.split('.'))) {
+    at_key(text, &Vec::from_iter(key.split('.')), error)
+}
+
+/// Adds the line of the key that `path` leads to in a TOML or JSON text.
+pub fn at_key(text: &str, path: &[&str], error: Error) -> Error {
+    let line_of = if text.trim_start().starts_with('{') { json_line } else { toml_line };
+    match line_of(text, path) {
         Some(line) => error.at(format!("line {line}")),
         None => error,
     }
@@ -121,9 +138,6 @@ fn document(text: &str) -> Result<DeValue<'_>> {
     refuse_crowded(text, b",[{.")?;
     let table = DeTable::parse(text).map_err(|error| syntax_error(text, &error))?;
     let document = DeValue::Table(table.into_inner());
-    if nesting(&document) > MAX_NESTING {
-        refuse!("lists and tables are nested deeper than the limit of {MAX_NESTING}");
-    }
     let format = entry(&document, "format").and_then(|value| value.get_ref().as_integer());
     if let Some(format) = format.and_then(|number| number.as_str().parse().ok()) {
         check_format(format)?;
@@ -131,80 +145,11 @@ fn document(text: &str) -> Result<DeValue<'_>> {
     Ok(document)
 }
 
-/// The parser has its own, higher limit, which bounds this recursion.
-fn nesting(value: &DeValue) -> usize {
-    let deepest = match value {
-        DeValue::Array(items) => items.iter().map(|item| nesting(item.get_ref())).max(),
-        DeValue::Table(table) => table.values().map(|item| nesting(item.get_ref())).max(),
-        _ => None,
-    };
-    deepest.map_or(0, |depth| depth + 1)
-}
-
-/// Serde's message in a user's words.
-fn explained(text: &str, error: &serde_path_to_error::Error<serde_json::Error>) -> Error {
-    let message = error.inner().to_string();
-    let (found, expected) = message.rsplit_once(", expected ").unwrap_or((&message, ""));
-    let (kind, name) = found.split_once('`').map_or((found, ""), |(kind, rest)| {
-        (kind, rest.rsplit_once('`').map_or(rest, |(name, _)| name))
-    });
-    let known = expected.split('`').skip(1).step_by(2);
-    let (shown, remedy) = (excerpt(name), suggestion(name, known));
-    let mut path: Vec<String> =
-        error.path().iter().map(|step| step.to_string().trim_matches(['[', ']']).into()).collect();
-    let cause = match kind {
-        "unknown variant " => format!("unknown value `{shown}`; {remedy}"),
-        "unknown field " => {
-            path.pop();
-            format!("unknown key `{shown}`; {remedy}")
-        }
-        "missing field " => format!("the key `{shown}` is missing; add it"),
-        _ if expected.ends_with(" in sequence") => "the list has too many items".into(),
-        _ if kind.starts_with("invalid ") => {
-            let found = found.split_once(": ").map_or(found, |(_, found)| found);
-            format!(
-                "expected {}, found {}",
-                in_plain_words(expected),
-                excerpt(in_plain_words(found))
-            )
-        }
-        _ => message.clone(),
-    };
-    let steps: Vec<&str> = path.iter().map(String::as_str).chain([name]).collect();
-    let line = toml_line(text, &steps).map(|line| format!("line {line}: "));
-    path.retain(|step| step.parse::<usize>().is_err());
-    let keys = (!path.is_empty()).then(|| format!("in `{}`: ", excerpt(&path.join("."))));
-    Error::input(format!("{}{}{cause}", line.unwrap_or_default(), keys.unwrap_or_default()))
-}
-
-/// Serde's name for a type, as a user would say it.
-fn in_plain_words(expected: &str) -> &str {
-    match expected {
-        "u8" => "a whole number from 0 to 255",
-        "u16" => "a whole number from 0 to 65535",
-        "u32" => "a whole number from 0 to 4294967295",
-        "u64" | "usize" => "a whole number, 0 or more",
-        "i32" | "i64" => "a whole number",
-        "f32" | "f64" => "a number",
-        "a boolean" => "true or false",
-        "a string" | "path string" => "text in quotes",
-        "a sequence" | "sequence" => "a list in square brackets",
-        _ if expected.ends_with("map") || expected.starts_with("struct ") => "a table",
-        _ => expected,
-    }
-}
-
 fn syntax_error(text: &str, error: &toml::de::Error) -> Error {
-    if error.message().contains("recurs") {
-        return Error::input(format!("nested deeper than the limit of {MAX_NESTING}"));
-    }
     let Some(span) = error.span() else { return Error::input(error.message()) };
     let number = line_at(text, span.start);
     let line = text.lines().nth(number - 1).unwrap_or_default().trim_matches([' ', '\t']);
-    let cause = match error.message() {
-        "duplicate key" => "this key is given twice; remove one",
-        message => likely_slip(line).unwrap_or(message),
-    };
+    let cause = likely_slip(line).unwrap_or(error.message());
     Error::input(format!("line {number}: `{}`: {cause}", excerpt(line)))
 }
 
@@ -291,20 +236,21 @@ mod tests {
             ),
             ("\ngames = -1", "line 2: in `games`: expected a whole number from 0"),
             ("games = 4.000", "expected a whole number"),
-            ("games = 1\nGames = 2", "`games` is given twice"),
-            ("games = 1\ngames = 2", "line 2: `games = 2`: this key is given twice"),
+            ("games = 1\nGames = 2", "line 2: in `Games`: the key `games` is given twice"),
+            ("games = 1\ngames = 2", "line 2: `games = 2`: duplicate key"),
+            ("protocol = 1", "line 1: in `protocol`: expected text in quotes, found 1"),
             ("protocol = 'ucl'", "did you mean `uci`"),
             ("protocol = “uci”", "line 1: `protocol = “uci”`: these are typographic"),
             ("mutation_rate = 0,5", "decimal comma"),
             ("mutation_rate = nan", "not a finite number"),
             ("depth = [1，2]", "full-width"),
-            ("depth = [1, 2, 3]", "too many"),
+            ("depth = [1, 2, 3]", "line 1: in `depth`: expected a list of 2, found a list of 3"),
             ("child = [[7, 0.5]]", "line 1: in `child`: expected a table, found a list"),
             ("options = []", "expected a table, found a list"),
             ("games: 3", "key = value"),
             ("novelty = 1\nformat = 3", "format 3 is newer"),
             (&format!("a = {}{}", "[".repeat(20), "]".repeat(20)), "limit of 16"),
-            (&format!("a = {}", "[".repeat(50_000)), "limit of 16"),
+            (&format!("a = {}", "[".repeat(50_000)), "line 1: `a = [[["),
         ] {
             let error = parse_toml::<Sample>(text).unwrap_err().to_string();
             assert!(error.contains(message), "{error}");

@@ -21,10 +21,10 @@ pub enum Signal {
     HangUp,
 }
 
-/// Set where the running program is an interpreter, and this script is what starts evoply.
+/// The script that starts evoply, if the running program is an interpreter such as Python.
 pub static LAUNCHER: OnceLock<PathBuf> = OnceLock::new();
 
-/// What starts another evoply like this one.
+/// The program that starts another copy of this evoply.
 pub fn own_program() -> crate::base::error::Result<PathBuf> {
     LAUNCHER
         .get()
@@ -33,7 +33,7 @@ pub fn own_program() -> crate::base::error::Result<PathBuf> {
         .map_err(crate::base::error::Error::failed)
 }
 
-/// Whether something comes true within a time, for what has no event to wait on.
+/// Polls until a condition holds, and returns false if the time runs out first.
 pub fn wait_until(time: Duration, mut is_true: impl FnMut() -> bool) -> bool {
     let began = Instant::now();
     while !is_true() {
@@ -45,9 +45,9 @@ pub fn wait_until(time: Duration, mut is_true: impl FnMut() -> bool) -> bool {
     true
 }
 
-/// Makes room for `more` items if the system has it to spare, and else warns, once.
+/// Reserves room for `more` items, or warns once and returns false if memory is short.
 pub fn try_grow<T>(items: &mut Vec<T>, more: usize) -> bool {
-    /// Left for the small allocations, whose failure would abort the program.
+    /// This much is left for small allocations, whose failure would abort the program.
     const SPARE: usize = 128 << 20;
     static WARNING: std::sync::Once = std::sync::Once::new();
     let bytes = (items.len() + more) * size_of::<T>();
@@ -65,7 +65,8 @@ pub fn try_grow<T>(items: &mut Vec<T>, more: usize) -> bool {
     has_grown
 }
 
-/// With small pages, nearly every probe of a large table also misses the cache of addresses.
+/// Asks for huge pages. With small ones, nearly every look into a large table also misses the
+/// processor's cache of page addresses.
 pub fn prefer_huge_pages<T>(_untouched: &mut [T]) {
     #[cfg(target_os = "linux")]
     {

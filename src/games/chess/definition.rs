@@ -1,9 +1,8 @@
 //! What the rest of evoply knows of chess.
 
 use super::{Chess, san};
-use crate::base::error::Result;
 use crate::games::Game;
-use crate::games::definition::{Definition, FromGame};
+use crate::games::definition::Definition;
 use crate::games::records::pgn::{numbered, tags_text};
 use crate::games::records::replay::{Notation, plainly};
 use crate::games::records::words::Spelling;
@@ -32,10 +31,6 @@ pub const USUAL: Definition = Definition {
     write_record: |record, format| (format == Format::Pgn).then(|| pgn_text(record)),
     ..Definition::PLAIN
 };
-
-pub fn start<T: FromGame>(_name: &str) -> Result<T> {
-    Ok(T::rules_only(Chess::default()))
-}
 
 fn pgn_text(record: &Record) -> String {
     let mut record = record.clone();

@@ -10,11 +10,11 @@ mod tests;
 use cozy_chess::util::{display_uci_move, parse_uci_move};
 use cozy_chess::{BitBoard, Board, Color, Piece, Rank, Square};
 
-pub use definition::{DEFINITION, USUAL, start};
+pub use definition::{DEFINITION, USUAL};
 
-use crate::base::error::{Error, Result};
+use crate::base::error::Result;
 use crate::base::seed::Rng;
-use crate::games::{Game, Move, MoveList, Outcome, Side};
+use crate::games::{Game, Move, MoveList, Outcome, Side, illegal_move};
 
 #[derive(Clone, Debug, Default)]
 pub struct Chess {
@@ -29,10 +29,6 @@ impl Chess {
     /// A starting position of Chess960, by its number from 0 to 959.
     pub fn numbered_960(number: u32) -> Self {
         Self { board: Board::chess960_startpos(number), history: Vec::new(), is_960: true }
-    }
-
-    fn illegal(&self, text: &str) -> Error {
-        Error::input(format!("`{text}` is not a legal move in {}", self.position_text()))
     }
 
     fn is_third_occurrence(&self) -> bool {
@@ -129,7 +125,7 @@ impl Game for Chess {
             |mv: &cozy_chess::Move| text.len() == 4 + usize::from(mv.promotion.is_some());
         let mv = text.is_ascii().then(|| parse_uci_move(&self.board, &lower).ok()).flatten();
         let legal = mv.filter(|mv| is_whole(mv) && self.board.is_legal(*mv));
-        legal.map(pack).ok_or_else(|| self.illegal(text))
+        legal.map(pack).ok_or_else(|| illegal_move(text, self))
     }
 
     fn random_opening(&self, rng: &mut Rng) -> Vec<Move> {

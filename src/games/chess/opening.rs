@@ -13,7 +13,8 @@ const ATTEMPTS: usize = 16;
 const CAPTURE_DEPTH: u32 = 6;
 const MATE: i32 = 1000;
 
-/// A level line from `start`, shorter than usual if the position allows no better.
+/// A line from `start` that keeps the material level. It is shorter than usual if the position
+/// allows no better.
 pub fn generate(start: &Chess, rng: &mut Rng) -> Vec<Move> {
     let mut longest = Vec::new();
     for _ in 0..ATTEMPTS {

@@ -4,7 +4,7 @@ use cozy_chess::{File, Piece, Rank, Square};
 
 use super::{Chess, is_castling, unpack};
 use crate::base::error::{Result, refuse};
-use crate::games::{Game, Move};
+use crate::games::{Game, Move, illegal_move};
 
 impl Chess {
     /// A legal move in standard algebraic notation, with `+` or `#`.
@@ -18,11 +18,11 @@ impl Chess {
         if let Ok(mv) = self.parse_move(text) {
             return Ok(mv);
         }
-        let pattern = Pattern::read(text).ok_or_else(|| self.illegal(text))?;
+        let pattern = Pattern::read(text).ok_or_else(|| illegal_move(text, self))?;
         let mut fitting = self.moves();
         fitting.retain(|mv| pattern.fits(self, unpack(*mv)));
         match fitting[..] {
-            [] => Err(self.illegal(text)),
+            [] => Err(illegal_move(text, self)),
             [mv] => Ok(mv),
             [a, b, ..] => refuse!(
                 "`{text}` could be {} or {} in {}",

@@ -141,10 +141,13 @@ fn mutated_text_never_panics() {
     let mut accepted = 0;
     for text in text_mutations(KIWIPETE, 3000) {
         let mut game = Chess::default();
-        accepted += usize::from(game.set_position(&text).is_ok());
-        assert!(game.perft(2) < 50_000);
+        if game.set_position(&text).is_ok() {
+            let copy = at(&game.position_text());
+            assert_eq!((copy.key(), copy.perft(2)), (game.key(), game.perft(2)), "{text}");
+            accepted += 1;
+        }
     }
-    assert!(accepted > 0);
+    assert!(accepted > 30, "{accepted}");
     let game = at(KIWIPETE);
     for text in ["Ne5xf7+", "e1g1", "O-O-O"].iter().flat_map(|text| text_mutations(text, 1000)) {
         assert!(game.parse_san(&text).ok().is_none_or(|mv| game.moves().contains(&mv)));

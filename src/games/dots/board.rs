@@ -83,7 +83,7 @@ impl<B: Mask> Edges<B> {
         })
     }
 
-    /// A well-mixed hash of the edges and a number.
+    /// A well-mixed hash of the edges together with `salt`.
     #[inline(always)]
     pub fn hash(self, salt: u64) -> u64 {
         const SPREAD: u64 = 0xd6e8_feb8_6659_fd93;
@@ -124,7 +124,8 @@ pub struct Layout<B> {
     /// Dots in a row.
     pub stride: u32,
     horizontals: u32,
-    /// Reciprocals in 16-bit fixed point: division would be the dearest part of a move.
+    /// Reciprocals of the stride and the width, in 16-bit fixed point. A division would be the
+    /// slowest part of a move.
     per_stride: u32,
     per_cols: u32,
 }

@@ -20,8 +20,8 @@ pub struct Captures<B> {
     pub rest: Edges<B>,
 }
 
-/// The mover's margin from `taken` boxes of which `declined` may be left, where `rest` is the
-/// margin of whoever has to move once they are gone.
+/// The mover's margin from the better of two plans: taking all `taken` boxes, or leaving the last
+/// `declined` of them. `rest` is the margin of whoever has to move once they are gone.
 #[inline(always)]
 pub fn best_plan(taken: i32, declined: i32, rest: i32) -> i32 {
     taken + if declined == 0 { rest } else { rest.max(-2 * declined - rest) }

@@ -29,7 +29,7 @@ impl<B: Mask> Chains<B> {
         Self { links, ends, singles: two & !linked, pairs, long: linked & !layout.beside(pairs) }
     }
 
-    /// One side of each single box; the other would come to the same.
+    /// One edge that opens each chain of one box. Its other edge has the same effect.
     #[inline(always)]
     pub fn single_openings(&self, layout: &Layout<B>, free: Edges<B>) -> Edges<B> {
         let by_top = self.singles & free.horizontal;
@@ -38,7 +38,7 @@ impl<B: Mask> Chains<B> {
         Edges { horizontal: by_top | by_bottom << layout.stride, vertical: by_left }
     }
 
-    /// An edge that opens a long chain or loop; all of them come to the same.
+    /// One edge that opens a long chain or loop. All of its edges have the same effect.
     #[inline(always)]
     pub fn opening(&self, layout: &Layout<B>, run: B) -> Edges<B> {
         (self.links & layout.around(run)).lowest()
@@ -71,7 +71,7 @@ impl<B: Mask> Layout<B> {
         Groups { layout: self, boxes, links }
     }
 
-    /// The safe moves, keeping one of the outer sides of a corner box, as they come to the same.
+    /// The safe moves, but only one of a corner box's outer sides, since they have the same effect.
     #[inline(always)]
     pub fn distinct_safe(&self, free: Edges<B>, degrees: &Degrees<B>) -> Edges<B> {
         let outer = free.without(self.between(self.boxes));

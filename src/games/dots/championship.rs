@@ -12,8 +12,6 @@ use crate::games::records::{Format, Lines, MAX_TAGS, Reading, Readings, Record, 
 use crate::games::{Game, Side};
 
 const MAX_RECORD_BYTES: usize = 4 << 20;
-/// The championship's board, which a record need not name.
-const USUAL_GRID: Grid = Grid { rows: 5, cols: 5 };
 /// Keys that are not tags. `Size` and `Position` are our additions.
 const OWN_KEYS: [&str; 6] = ["game", "winner", "RScore", "BScore", "Size", "Position"];
 const SIDES: [&str; 2] = ["red", "blue"];
@@ -89,8 +87,8 @@ fn check(text: &str, game: &dyn Game) -> Result<Reading> {
     let record: Map<String, Value> = serde_json::from_str(text)
         .map_err(|cause| Error::input(format!("the record is not valid JSON: {cause}")))?;
     if let Some(size) = text_of(&record, "Size") {
-        let (rows, cols) = parse_size(&format!("dots:{size}"))?;
-        if Snapshot::of(game).map(|start| start.grid) != Some(Grid { rows, cols }) {
+        let grid @ Grid { rows, cols } = parse_size(&format!("dots:{size}"))?;
+        if Snapshot::of(game).map(|start| start.grid) != Some(grid) {
             refuse!("it is played on {rows}x{cols} boxes; use `--game dots:{rows}x{cols}`");
         }
     }
@@ -206,7 +204,7 @@ pub fn to_text(record: &Record, format: Format) -> Option<String> {
         };
         object[key] = json!(value);
     }
-    if start.grid != USUAL_GRID {
+    if start.grid != Grid::USUAL {
         object["Size"] = json!(format!("{}x{}", start.grid.rows, start.grid.cols));
     }
     if start.drawn.contains(&true) || record.start.to_move() == Side::Second {

@@ -75,7 +75,8 @@ impl<B: Mask> Searchable for Dots<B> {
 }
 
 impl<B: Mask> Layout<B> {
-    /// Emits sets of moves with the boxes that they give away. A best move is always among them.
+    /// Emits the moves worth searching, in sets, each with the number of boxes that it gives away.
+    /// A best move is always among them.
     #[inline(always)]
     pub fn candidates(&self, free: Edges<B>, mut emit: impl FnMut(Edges<B>, i32)) {
         let degrees = self.degrees(free);
@@ -270,10 +271,7 @@ mod tests {
     fn the_evaluation_is_the_dot_product_of_the_features_on_both_mask_widths() {
         let mut rng = Seed(5).rng();
         for game in random_positions(400, 1..=60) {
-            let draw = |p: &Parameter| match p.group.as_str() {
-                "network" => p.start,
-                _ => rng.random_range(p.min..p.max).round(),
-            };
+            let draw = |p: &Parameter| rng.random_range(p.min..p.max).round();
             let weights: Vec<f64> = game.parameters().iter().map(draw).collect();
             let mut sum = 0.0;
             game.features(&mut |index, value| sum += weights[index] * value);
@@ -284,20 +282,6 @@ mod tests {
             wide.set_position(&game.position_text()).unwrap();
             assert_eq!(f64::from(wide.cursor(&evaluator).evaluate()), sum);
         }
-    }
-
-    #[test]
-    fn the_network_counts_once_an_output_is_set() {
-        let games = random_positions(100, 10..=40);
-        let parameters = games[0].parameters();
-        let mut weights = starts(&parameters);
-        let linear = games[0].evaluator(&weights);
-        weights[parameters.iter().position(|p| p.name == "network_2_output").unwrap()] = 300.0;
-        let network = games[0].evaluator(&weights);
-        let change =
-            |game: &SmallDots| game.cursor(&network).evaluate() - game.cursor(&linear).evaluate();
-        assert!(games.iter().all(|game| change(game).abs() <= 300));
-        assert!(games.iter().filter(|game| change(game) != 0).count() > 80);
     }
 
     #[test]

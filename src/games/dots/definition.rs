@@ -4,11 +4,12 @@ use std::hint::black_box;
 
 use serde_json::{Value, json};
 
+use super::first_network::FirstNetwork;
 use super::{Grid, LargeDots, SmallDots, Snapshot, championship, parse_size};
 use crate::base::error::Result;
 use crate::base::seed::{Seed, mix};
 use crate::games::definition::{
-    Definition, FromGame, OwnFormat, Page, ShippedNetwork, ShippedUct, Work,
+    BestPlayer, Definition, FromGame, OwnFormat, Page, UctSettings, Work,
 };
 use crate::games::protocol::Protocol;
 use crate::games::records::replay::Notation;
@@ -30,19 +31,8 @@ pub static DEFINITION: Definition = Definition {
     symmetric_move: |position, symmetry, mv| {
         grid(position).map_or(mv, |grid| grid.transform(symmetry, mv)).0
     },
-    shipped_network: Some(ShippedNetwork {
-        weights: include_str!("../../../data/network-dots/weights.json"),
-        network: include_bytes!("../../../data/network-dots/network.bin"),
-        cutoff: Some(10),
-    }),
-    shipped_weights: Some(include_str!("../../../data/best-dots-alphabeta.json")),
-    // Playouts see the fight for control that no affordable depth reaches.
-    shipped_uct: Some(ShippedUct {
-        weights: include_str!("../../../data/best-dots.json"),
-        cutoff: 20,
-        exploration: 0.3,
-        expand_after: 3,
-    }),
+    best: Some(best),
+    retired_weights: FirstNetwork::parameters,
     scores: |position| Some(Snapshot::of(position)?.scores),
     notation: Notation { is_board: entry::is_edges, ..Notation::PLAIN },
     name_in_text: championship::game_name,
@@ -74,10 +64,21 @@ pub static DEFINITION: Definition = Definition {
 };
 
 pub fn start<T: FromGame>(name: &str) -> Result<T> {
-    Ok(match parse_size(name)? {
-        (rows, cols) if SmallDots::fits(rows, cols) => T::searchable(SmallDots::new(rows, cols)?),
-        (rows, cols) => T::searchable(LargeDots::new(rows, cols)?),
-    })
+    let Grid { rows, cols } = parse_size(name)?;
+    let small = SmallDots::new(rows, cols).map(T::searchable);
+    small.or_else(|_| LargeDots::new(rows, cols).map(T::searchable))
+}
+
+/// UCT is preferred, since playouts see the fight for control that no affordable depth reaches.
+fn best(name: &str, is_by_depth: bool) -> BestPlayer {
+    // A network fits one size of board, and its better evaluation needs shorter playouts.
+    let (weights, cutoff) = match name {
+        "dots:5x5" => (include_str!("../../../data/network-dots/weights.json"), 10),
+        _ if is_by_depth => (include_str!("../../../data/best-dots-alphabeta.json"), 20),
+        _ => (include_str!("../../../data/best-dots.json"), 20),
+    };
+    let uct = (!is_by_depth).then_some(UctSettings { cutoff, exploration: 0.3, expand_after: 3 });
+    BestPlayer { weights, network: include_bytes!("../../../data/network-dots/network.bin"), uct }
 }
 
 fn grid(position: &dyn Game) -> Option<Grid> {
@@ -85,18 +86,20 @@ fn grid(position: &dyn Game) -> Option<Grid> {
     small.or_else(|| position.downcast().map(LargeDots::grid))
 }
 
-fn random_playouts() -> Result<Box<dyn FnMut(u64)>> {
-    let game = SmallDots::new(5, 5)?;
+fn random_playouts() -> u64 {
+    /// So many that the time to set them up does not count.
+    const PLAYOUTS: u64 = 50_000;
+    let game = SmallDots::new(5, 5).expect("the board fits");
     let (evaluator, mut rng) = (game.evaluator(&starts(&game.parameters())), Seed(1).rng());
-    Ok(Box::new(move |count| {
-        let mut cursor = game.cursor(&evaluator);
-        for _ in 0..count {
-            black_box(cursor.playout(Policy::Random, u32::MAX, &mut rng));
-        }
-    }))
+    let mut cursor = game.cursor(&evaluator);
+    for _ in 0..PLAYOUTS {
+        black_box(cursor.playout(Policy::Random, u32::MAX, &mut rng));
+    }
+    PLAYOUTS
 }
 
-/// The best move depends on the edges alone, not on the score or on who is to move.
+/// A position's key in a book. It leaves out the score and the side to move, since the best move
+/// depends on the edges alone.
 fn symmetric_key(position: &Snapshot, symmetry: usize) -> u64 {
     let drawn = position.grid.moves().filter(|mv| position.drawn[usize::from(mv.0)]);
     drawn.fold(0, |key, mv| key ^ mix(position.grid.transform(symmetry, mv).0.into()))

@@ -146,7 +146,8 @@ pub struct Reduced<B> {
 }
 
 impl<B: Mask> Reduced<B> {
-    /// Moves what has come loose in `free` over to `loose`.
+    /// Splits the `free` edges into the core and the chains and loops that stand alone, which are
+    /// added to `loose`.
     #[inline(always)]
     pub fn new(layout: &Layout<B>, free: Edges<B>, mut loose: Loose) -> Self {
         let degrees = layout.degrees(free);
@@ -159,7 +160,7 @@ impl<B: Mask> Reduced<B> {
         Self { core: free.without(layout.around(detached)), loose }
     }
 
-    /// No margin can exceed this, and every margin has its parity.
+    /// The number of open boxes. No margin can exceed it, and every margin has its parity.
     #[inline(always)]
     pub fn boxes(&self, layout: &Layout<B>) -> i32 {
         layout.beside(self.core).count() + i32::from(self.loose.boxes)
@@ -170,7 +171,7 @@ impl<B: Mask> Reduced<B> {
         self.core.hash(self.loose.word())
     }
 
-    /// The mover's margin, once the core is gone.
+    /// The mover's margin, if only loose chains and loops are left.
     #[inline(always)]
     pub fn closed_form(&self) -> Option<i32> {
         if self.core.any() { None } else { Some(self.loose.value()) }

@@ -1,8 +1,8 @@
 //! The weights of the evaluation, and the score that they give a position.
 
 use super::board::{Edges, Layout};
-use super::feature_units::FeatureUnits;
 use super::features::{END, FEATURES, PHASES, View};
+use super::first_network::FirstNetwork;
 use super::forecast::forecast;
 use super::mask::Mask;
 use super::network::{Accumulator, inputs_of};
@@ -33,7 +33,7 @@ pub struct Evaluator {
     material: [i32; MATERIAL.len()],
     features: [[i32; FEATURES.len()]; PHASES.len()],
     forecast: [i32; PHASES.len()],
-    units: Option<FeatureUnits>,
+    first_network: Option<FirstNetwork>,
     pub(super) network: Option<SharedNetwork>,
 }
 
@@ -78,11 +78,11 @@ impl Evaluator {
             let parameter = Parameter::new(format!("forecast_{phase}"), 0.0, 0.0, most);
             parameters.push(parameter.in_group("forecast"));
         }
-        parameters.extend(FeatureUnits::parameters());
         parameters
     }
 
-    /// Takes weights in the order of [`Self::parameters`], and rounds them.
+    /// Takes weights in the order of [`Self::parameters`], and rounds them. Any further ones are
+    /// those of the [`FirstNetwork`].
     pub fn new(weights: &[f64]) -> Self {
         let mut weights = weights.iter().map(|w| w.clamp(-MAX_WEIGHT, MAX_WEIGHT).round() as i32);
         let mut next = || weights.next().expect("there is a weight for each parameter");
@@ -92,7 +92,13 @@ impl Evaluator {
             features[phase][index] = next();
         }
         let forecast = std::array::from_fn(|phase| if phase < FIRST_FORECAST { 0 } else { next() });
-        Self { material, features, forecast, units: FeatureUnits::new(next), network: None }
+        Self {
+            material,
+            features,
+            forecast,
+            first_network: FirstNetwork::new(weights),
+            network: None,
+        }
     }
 
     /// The score for the mover, who leads by `lead` boxes.
@@ -114,7 +120,7 @@ impl Evaluator {
                 prospects += network.score(layout, &view, forecast);
             }
         }
-        if let Some(units) = &self.units {
+        if let Some(units) = &self.first_network {
             prospects += units.evaluate(&values, view.sign * view.lead, view.phase);
         }
         let score = dot(&self.material, &material(&view)) + view.sign * prospects;

@@ -79,7 +79,7 @@ features! {
 /// A position as the evaluation sees it: after the boxes on offer have been dealt with.
 #[derive(Clone, Copy, Debug)]
 pub struct View<B> {
-    /// The mover's lead in boxes by then.
+    /// The mover's lead in boxes, once the boxes on offer have been dealt with.
     pub lead: i32,
     /// 1 if the mover then has more than half of the boxes that count, -1 if the opponent has.
     pub majority: i32,
@@ -92,7 +92,7 @@ pub struct View<B> {
     /// The edges that are free by then.
     pub rest: Edges<B>,
     pub phase: usize,
-    /// For whoever moves then.
+    /// The features, for whoever moves then.
     pub values: Values,
 }
 

@@ -38,7 +38,8 @@ pub fn forecast<B: Mask>(layout: &Layout<B>, free: Edges<B>) -> i32 {
 const ENDING_BITS: u32 = 11;
 
 thread_local! {
-    /// Recent endings with their margins. They owe nothing to the weights, so all players share them.
+    /// Recent endings with their margins. These do not depend on the weights, so all players on a
+    /// thread share them.
     static ENDINGS: [Cell<([u64; 3], i32)>; 1 << ENDING_BITS] =
         const { [const { Cell::new(([0; 3], 0)) }; 1 << ENDING_BITS] };
 }

@@ -27,9 +27,9 @@ pub struct Edge {
 }
 
 /// The rows and columns of boxes in `dots` (5x5) or `dots:RxC`.
-pub fn parse_size(name: &str) -> Result<(usize, usize)> {
+pub fn parse_size(name: &str) -> Result<Grid> {
     if name == "dots" {
-        return Ok((5, 5));
+        return Ok(Grid::USUAL);
     }
     let number = |text: &str| {
         let digits = !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
@@ -39,10 +39,13 @@ pub fn parse_size(name: &str) -> Result<(usize, usize)> {
     let Some((rows, cols)) = sides.and_then(|(rows, cols)| number(rows).zip(number(cols))) else {
         refuse!("`{name}` is not a board size; write rows and columns of boxes, as in `dots:5x5`");
     };
-    Grid::new(rows, cols).map(|grid| (grid.rows, grid.cols))
+    Grid::new(rows, cols)
 }
 
 impl Grid {
+    /// The championship's board.
+    pub const USUAL: Self = Self { rows: 5, cols: 5 };
+
     /// A size within the limits.
     pub fn new(rows: usize, cols: usize) -> Result<Self> {
         let sides = 1..=MAX_SIDE;
@@ -168,8 +171,8 @@ mod tests {
 
     #[test]
     fn sizes_are_read_within_their_limits() {
-        assert_eq!(parse_size("dots"), Ok((5, 5)));
-        assert_eq!(parse_size("dots:10x3"), Ok((10, 3)));
+        assert_eq!(parse_size("dots"), Grid::new(5, 5));
+        assert_eq!(parse_size("dots:10x3"), Grid::new(10, 3));
         for size in ["", "5", "0x3", "+2x2", "2x2x2", "11x10", "26x1", "99999999999999999999x1"] {
             assert!(parse_size(&format!("dots:{size}")).is_err(), "{size}");
         }

@@ -8,7 +8,7 @@ use super::features::{FEATURES, PHASES, View};
 use super::grid::Grid;
 use super::mask::Mask;
 use crate::games::Score;
-use crate::weights::network::{Inputs, Row, Shape, SharedNetwork};
+use crate::weights::network::{Inputs, PerUnit, Shape, SharedNetwork};
 
 /// A bit for each free side, and one for lying in a long chain or a loop.
 const STATES: usize = 32;
@@ -46,7 +46,8 @@ pub fn shape(grid: Grid) -> Shape {
     }
 }
 
-/// A parity turns the worth of all else around, which one layer cannot learn from its inputs.
+/// The kind of position, which chooses the output weights. A parity reverses the worth of all other
+/// features, and one layer could not learn that from its inputs.
 #[inline(always)]
 fn head<B>(View { values, phase, .. }: &View<B>) -> usize {
     let parities = [values.control, values.chain_parity, values.safe_parity];
@@ -81,7 +82,7 @@ pub fn inputs_of<B: Mask>(layout: &Layout<B>, view: &View<B>, forecast: i32) -> 
 pub struct Accumulator<'a> {
     shared: &'a SharedNetwork,
     slots: Slots,
-    sums: Row,
+    sums: PerUnit,
 }
 
 impl<'a> Accumulator<'a> {

@@ -62,7 +62,7 @@ pub fn random_margin<B: Mask>(layout: &Layout<B>, free: Edges<B>, rng: &mut Rng)
     urn.put(free.horizontal, |edge| edge | edge >> layout.stride);
     urn.put(free.vertical, |edge| edge | edge >> 1);
     let boxes = layout.beside(free);
-    // `other` is full while the player to move is not the one who moves last.
+    // `other` has all bits set while the player to move is not the one who makes the last move.
     let (mut open, mut other, mut others_boxes) = (boxes, B::NONE, B::NONE);
     while open.any() {
         let mut entropy = rng.next_u64();

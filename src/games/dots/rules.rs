@@ -44,16 +44,11 @@ impl<B: Mask> Dots<B> {
     /// The empty board of that many boxes.
     pub fn new(rows: usize, cols: usize) -> Result<Self> {
         let grid = Grid::new(rows, cols)?;
-        if !Self::fits(rows, cols) {
+        if (rows + 1) * (cols + 1) > B::BITS as usize {
             refuse!("a board of {rows}x{cols} boxes has more than {} dots", B::BITS);
         }
         let layout = Layout::new(grid);
         Ok(Self { layout, free: layout.edges, scores: [0; 2], mover: Side::First })
-    }
-
-    /// Whether these masks can hold a board of that many boxes.
-    pub fn fits(rows: usize, cols: usize) -> bool {
-        Grid::new(rows, cols).is_ok() && (rows + 1) * (cols + 1) <= B::BITS as usize
     }
 
     pub fn grid(&self) -> Grid {
@@ -204,21 +199,6 @@ impl<B: Mask> Game for Dots<B> {
     fn margin(&self) -> Option<f64> {
         Some(f64::from(self.scores[0] - self.scores[1]) / self.grid().boxes() as f64)
     }
-
-    fn perft(&self, depth: u32) -> u64 {
-        match depth {
-            0 => 1,
-            1 => self.free.count() as u64,
-            _ => {
-                let after = |edge| {
-                    let mut next = self.clone();
-                    next.play(self.layout.move_of(edge));
-                    next.perft(depth - 1)
-                };
-                self.free.members().map(after).sum()
-            }
-        }
-    }
 }
 
 #[cfg(test)]
@@ -251,9 +231,9 @@ mod tests {
     fn every_board_size_follows_the_plain_rules() {
         let mut rng = Seed(1).rng();
         for (rows, cols) in (1..=25).flat_map(|rows| (1..=25).map(move |cols| (rows, cols))) {
-            if SmallDots::fits(rows, cols) {
-                follows_the_plain_rules(SmallDots::new(rows, cols).unwrap(), &mut rng);
-            } else if LargeDots::fits(rows, cols) {
+            if let Ok(small) = SmallDots::new(rows, cols) {
+                follows_the_plain_rules(small, &mut rng);
+            } else if (rows + 1) * (cols + 1) <= 128 {
                 follows_the_plain_rules(LargeDots::new(rows, cols).unwrap(), &mut rng);
             }
         }

@@ -76,7 +76,7 @@ pub fn prove<B: Mask>(
     Proof { nodes: solver.nodes, ..proof }
 }
 
-/// A move, and what the opponent can make of it.
+/// A move, with the boxes that it offers the opponent and the position after those.
 #[derive(Clone, Copy)]
 struct Turn<B> {
     /// The position once the opponent has dealt with the boxes given.
@@ -91,8 +91,8 @@ struct Turn<B> {
 struct Solver<'a, B> {
     layout: Layout<B>,
     table: &'a mut SolvedPositions,
-    /// Faster, but it finds other bounds, which would change [`solve`]'s choice among equal moves
-    /// and with it the games of stored runs.
+    /// Whether pairs of equal short chains are dropped. That is faster, but finds other bounds, so
+    /// [`solve`] would choose differently among equal moves and change the bench signature.
     drops_twins: bool,
     /// The turns of every position on the current line, the latest last.
     turns: Vec<Turn<B>>,
@@ -180,8 +180,8 @@ impl<'a, B: Mask> Solver<'a, B> {
         self.mirrors.iter().map(|mirror| image(&self.layout, mirror, edges)).fold(edges, Ord::min)
     }
 
-    /// Turns that leave the least to search go first. That beats ordering by their merit, since
-    /// one fixed order makes different lines meet in the same positions.
+    /// Gives a turn its cost, so that those which leave the least to search go first. That beats
+    /// ordering by merit, since one fixed order makes different lines meet in the same positions.
     #[inline(always)]
     fn rank(&self, taken: i32, declined: i32, next: Reduced<B>) -> Turn<B> {
         let key = next.key();

@@ -11,8 +11,8 @@ const SAMPLE_GAMES: usize = 12;
 /// A tag for the first player outweighs a few moves that happen to be legal elsewhere.
 const SIDE_TAG_WORTH: usize = 4;
 
-/// What speaks for a game, the weightiest first: tags that name it, positions of its shape, and
-/// moves in its notation and by its rules.
+/// The evidence that a draft is of this game, the weightiest first: tags that name it, positions of
+/// its shape, and moves in its notation and by its rules.
 fn evidence(draft: &Draft, game: &dyn Game, notation: &Notation) -> [usize; 3] {
     let tagged = |name| tag(&draft.tags, name);
     let mut names = ["Variant", "Game"].into_iter().filter_map(tagged);
@@ -28,7 +28,7 @@ fn evidence(draft: &Draft, game: &dyn Game, notation: &Notation) -> [usize; 3] {
     [is_named.into(), board.is_some_and(notation.is_board).into(), spelt + 2 * played + side]
 }
 
-/// The name of the game for which most speaks. Only `expected` can settle a tie.
+/// The name of the game with the most evidence. Only `expected` can settle a tie.
 pub fn likeliest_game(
     expected: Option<&dyn Game>,
     drafts: impl Fn(&dyn Game) -> Drafts,

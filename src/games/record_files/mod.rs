@@ -13,7 +13,7 @@ use super::records::replay::game_place;
 use super::records::{Format, Lines, Readings, Record, entry, positions};
 use super::registry::{self, GAMES};
 use crate::base::error::{Error, Result, refuse};
-use crate::base::files::{self, TextEncoding, TextReader, read_error};
+use crate::base::files::{self, TextEncoding, read_error, text_reader};
 use crate::games::Game;
 
 const MAX_LINE_BYTES: u64 = 64 << 20;
@@ -23,7 +23,7 @@ const LOOK_AHEAD_BYTES: usize = 1 << 20;
 const SAMPLE_BYTES: usize = 16 << 10;
 const SIGNATURE_BYTES: u64 = 16;
 
-/// Records whose start has been looked at. Nothing is read twice, so a pipe will do.
+/// A file of records whose format has been found. Nothing is read twice, so it may be a pipe.
 pub struct Source {
     path: Option<PathBuf>,
     content: Content,
@@ -54,7 +54,7 @@ impl Source {
         let content = match binary {
             Some(format) => Content::Binary(format, Box::new(bytes), encoding),
             None => {
-                let mut lines = lines(TextReader::new(bytes, encoding)?);
+                let mut lines = lines(text_reader(bytes, encoding)?);
                 let (layout, head) = find_layout(&mut lines)?;
                 Content::Text(layout, head, lines)
             }
@@ -81,7 +81,8 @@ impl Source {
     ///
     /// Real games may go on after a repetition at which the rules would end them.
     ///
-    /// There is at least one item, if only an error. The first says if another game is likelier.
+    /// There is always at least one item, if only an error. The first item says so if the file
+    /// looks like another game's.
     pub fn read(self, game: &dyn Game) -> Result<Readings> {
         let own = registry::find(&game.name());
         let likelier =
@@ -138,14 +139,16 @@ impl Content {
 }
 
 /// The lines of a text, without their ends. Nothing follows an error.
-fn lines(reader: TextReader<'static>) -> Lines {
+fn lines(reader: impl BufRead + 'static) -> Lines {
     let mut reader = Some(reader);
     Box::new(std::iter::from_fn(move || {
         let mut line = Vec::new();
         let error = match reader.as_mut()?.take(MAX_LINE_BYTES).read_until(b'\n', &mut line) {
             Ok(0) => return None,
             Ok(length) if (length as u64) < MAX_LINE_BYTES => {
-                return Some(Ok(String::from_utf8_lossy(line.trim_ascii_end()).into_owned()));
+                // Files that were joined have byte order marks inside.
+                let line = String::from_utf8_lossy(line.trim_ascii_end());
+                return Some(Ok(line.replace('\u{feff}', "")));
             }
             Ok(_) => Error::input(format!("a line is longer than {} MB", MAX_LINE_BYTES >> 20)),
             Err(cause) => read_error(cause),
@@ -192,7 +195,8 @@ impl Layout {
 /// The layout that a text's first lines show, and those lines.
 fn find_layout(lines: &mut Lines) -> Result<(Layout, Vec<String>)> {
     let (mut layout, mut head, mut bytes) = (None, Vec::new(), 0);
-    // A position may be the start of a numbered game, and moves part of a page around a record.
+    // Only a tag or a game's own format settles the layout. A position may turn out to start a
+    // numbered game, and moves may be part of a web page around a record.
     let mut settled_at = None;
     for line in lines {
         let line = line?;
@@ -220,7 +224,7 @@ fn find_layout(lines: &mut Lines) -> Result<(Layout, Vec<String>)> {
     Ok((layout.unwrap_or(Layout::Pgn), head))
 }
 
-/// A record in a format of choice or else its game's usual one. Several can share a file.
+/// A record as text, in the given format or its game's usual one. Such texts can be joined.
 pub fn to_text(record: &Record, format: Option<Format>) -> Result<String> {
     let name = record.start.name();
     let Definition { usual_format, write_record, .. } = *registry::definition(&name);

@@ -256,6 +256,7 @@ fn games_without_tags_are_kept_apart() {
 fn doubts_become_warnings() {
     let cases = [
         ("1. 炮二平五 马8进7 2. 马2进3", "is a move missing?"),
+        ("[Red \"\u{fffd}\"]\n1. h2e2", "--encoding"),
         ("1. Ch5", "0-9 or 1-10"),
         ("[Result \"1-0\"]\n1. h2e2 0-1", "Result tag says 1-0"),
         ("[FEN \"3k5/9/9/9/9/9/9/9/9/R3K4 w\"]\n1. 将4进1 车九平六", "not to move"),

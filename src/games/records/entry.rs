@@ -20,24 +20,24 @@ const OPCODES: [&str; 15] = [
     "sm",
 ];
 
-/// A word that may matter, and what became of it.
+/// A word that may have been misread, and a phrase that says what was done with it.
 pub type Doubt = (String, &'static str);
 
 #[derive(Default)]
 pub struct Entry {
-    /// Empty for `startpos`.
+    /// The position, if the line has one. It is empty for `startpos`.
     pub position: Option<String>,
     pub moves: String,
     /// A result, or the points that the first player can expect.
     pub label: Option<String>,
-    /// Each that stands where a label might.
+    /// Every number that stands where a result might, so that the list's columns can be judged.
     pub numbers: Vec<(Place, f64)>,
     pub doubts: Vec<Doubt>,
     /// Why the line cannot be read. The position then has only its board, which shows the game.
     pub flaw: Option<String>,
 }
 
-/// How plainly a word states the result, the plainest first.
+/// The ways in which a word can state the result, from the surest to the least sure.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Claim {
     Named,
@@ -119,7 +119,7 @@ fn label(text: &str) -> Option<String> {
     result_labelled(text).map(String::from).or(points.map(|points| points.to_string()))
 }
 
-/// The label that a word states with no name before it.
+/// The result or expected points that a word states by itself, with no name or header to mark it.
 fn claim(token: &Token) -> Option<(Claim, String)> {
     let (bare, is_bracketed) = (bare(token), token.text.starts_with('['));
     let claim = match (result_labelled(bare).is_some(), is_bracketed) {
@@ -223,7 +223,7 @@ fn parse_sound(
     parser.finish(position, counters)
 }
 
-/// Whether a text is meant as moves, be they sound or not.
+/// Whether a text is meant as a list of moves, even if some are mistyped.
 pub fn is_moves(text: &str, spelling: Spelling) -> bool {
     spelling.starts_with_move(text) || spelling.is_mostly_moves(text)
 }
@@ -267,8 +267,8 @@ impl Parser<'_> {
         is_opcode.then_some(name)
     }
 
-    /// How many words make the position, and how many of them are counters. What may be a
-    /// mistyped field counts, so that the game refuses it.
+    /// How many words make up the position, and how many of those are counters. A word that may be
+    /// a mistyped field is included, so that the game refuses it with a reason.
     fn count_fields(&self, tokens: &[Token]) -> (usize, usize) {
         let is_spread = tokens.get(1).is_some_and(|t| t.cell != tokens[0].cell && is_side(t));
         let most = if tokens[0].text.eq_ignore_ascii_case("startpos") { 1 } else { tokens.len() };
@@ -298,7 +298,7 @@ impl Parser<'_> {
         (count, counters)
     }
 
-    /// Whether words start with something other than a counter, of which some may have gone before.
+    /// Whether the position ends before these words, given how many `counters` have been read.
     fn follows_position(&self, tokens: &[Token], counters: usize) -> bool {
         let first = &tokens[0];
         let next = tokens.get(1).filter(|next| next.cell == first.cell);
@@ -329,7 +329,7 @@ impl Parser<'_> {
         rest
     }
 
-    /// Notes a word if it is a number, and says what the list's other lines make of it.
+    /// Records a word if it is a number, and returns what numbers in its column mean.
     fn meaning(&mut self, token: &Token) -> Meaning {
         let Some(number) = number(token) else { return Meaning::Points };
         let before = self.numbers.iter().rev().take_while(|it| it.0.0 == token.cell.0);
@@ -370,7 +370,8 @@ impl Parser<'_> {
         Ok(())
     }
 
-    /// `is_own` marks the rest of the position's cell, where every word has to be understood.
+    /// Takes a cell's words. `is_own` is true for the rest of the position's own cell, where every
+    /// word has to be understood.
     fn take_cell(&mut self, mut cell: &[Token], is_own: bool) -> Result<()> {
         let column = cell.first().and_then(|first| self.column(first)).filter(|_| !is_own);
         match column {
@@ -416,7 +417,7 @@ impl Parser<'_> {
         Ok(())
     }
 
-    /// Returns what follows the operands, in case a semicolon is missing.
+    /// Takes an EPD operation. Returns the words after its operands, in case a `;` is missing.
     fn take_operation<'t>(&mut self, opcode: &str, rest: &'t [Token]) -> Result<&'t [Token]> {
         let is_comment = matches!(opcode.as_bytes(), [b'c', b'0'..=b'9']);
         let is_operand = |&(index, token): &(usize, &Token)| match rest[0].is_quoted {

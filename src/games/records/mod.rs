@@ -17,10 +17,10 @@ pub const MAX_PLIES: usize = 20_000;
 pub const MAX_TAGS: usize = 1_000;
 pub const MAX_TAG_BYTES: usize = 64 << 10;
 
-/// Holds a position that is in a game's own words, not a FEN.
+/// The tag for a starting position that is written in a game's own format, and not as a FEN.
 pub const SETUP_TAG: &str = "SetUpBlock";
 
-/// Holds the points that the first player can expect, where a position has no result.
+/// The tag for the points that the first player can expect, where a position has no result.
 const EXPECTED_TAG: &str = "ExpectedPoints";
 
 pub type Tags = Vec<(String, String)>;
@@ -34,7 +34,7 @@ pub type Readings = Box<dyn Iterator<Item = Result<Reading>>>;
 pub struct Record {
     pub start: Box<dyn Game>,
     pub moves: Vec<Move>,
-    /// What PGN says after each move. They are written, and never read.
+    /// The comment after each move. Comments are written to PGN, but never read from it.
     pub comments: Vec<String>,
     /// `1-0`, `0-1`, `1/2-1/2` or `*`.
     pub result: &'static str,
@@ -49,14 +49,8 @@ impl Record {
     }
 
     /// Writes each move, given the position in which it is played.
-    pub fn written_moves<T>(&self, mut write: impl FnMut(&dyn Game, Move) -> T) -> Vec<T> {
-        let mut position = self.start.clone();
-        let written = |&mv| {
-            let text = write(&*position, mv);
-            position.play(mv);
-            text
-        };
-        self.moves.iter().map(written).collect()
+    pub fn written_moves<T>(&self, write: impl Fn(&dyn Game, Move) -> T) -> Vec<T> {
+        self.start.written(&self.moves, write)
     }
 
     pub fn plain_moves(&self) -> Vec<String> {
@@ -76,7 +70,7 @@ impl Record {
         self.tag(EXPECTED_TAG).filter(|_| self.result == "*").unwrap_or(self.result)
     }
 
-    /// Equal for duplicates: records with the same start, moves and result.
+    /// A hash that is equal for records with the same start, moves and result.
     pub fn fingerprint(&self) -> u64 {
         let start = Seed(self.start.key()).purpose(self.label());
         self.moves.iter().fold(start, |hash, mv| hash.index(mv.0.into())).0
@@ -138,13 +132,8 @@ pub fn move_number(position: &dyn Game) -> usize {
 
 impl From<History> for Record {
     fn from(History { start, moves, position }: History) -> Self {
-        Self {
-            start,
-            moves,
-            comments: Vec::new(),
-            result: result_text(position.outcome()),
-            tags: Vec::new(),
-        }
+        let result = result_text(position.outcome());
+        Self { start, moves, comments: Vec::new(), result, tags: Vec::new() }
     }
 }
 
@@ -178,7 +167,7 @@ pub enum Format {
     Epd,
 }
 
-/// Tags whose content a record holds in another way.
+/// These tags are not kept as tags, since a record holds their content in its own fields.
 const ABSORBED_TAGS: [&str; 8] =
     ["FEN", SETUP_TAG, "SetUp", "Result", "Format", "Game", "Variant", "PlyCount"];
 

@@ -8,7 +8,7 @@ pub type Place = (usize, usize);
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Meaning {
-    /// The first player's, from 0 to 1.
+    /// The first player's points, from 0 to 1.
     #[default]
     Points,
     /// 0, 1 or 2 for the side to move.
@@ -22,7 +22,7 @@ pub enum Meaning {
 /// What is known of a list's columns.
 #[derive(Default)]
 pub struct Columns {
-    /// From its header, as folded keys.
+    /// The columns' names from the header, as folded keys.
     pub names: Vec<String>,
     pub meanings: BTreeMap<Place, Meaning>,
 }

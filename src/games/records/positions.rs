@@ -25,7 +25,7 @@ pub fn is_entry(line: &str) -> bool {
     entry::has_position(line) || line.split([',', ';', '\t']).any(is_plain)
 }
 
-/// What the lines so far leave open for a line of moves.
+/// What stands above the current line, which decides whether its moves continue that entry.
 enum Above {
     Title,
     Position(String),
@@ -83,7 +83,7 @@ pub fn drafts(mut lines: Lines, game: Box<dyn Game>, notation: &'static Notation
     })
 }
 
-/// A mistyped first entry must not pass for a title.
+/// Whether a line is meant as an entry, so that a mistyped first one does not pass for a title.
 fn is_meant_as_entry(line: &str, spelling: Spelling) -> bool {
     let first = line.split_whitespace().next().unwrap_or_default();
     let is_board = first.matches(['/', '\\']).count() >= 3 && !first.contains([':', '.']);

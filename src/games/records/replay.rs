@@ -18,7 +18,7 @@ pub struct Notation {
     pub first_side: &'static str,
     /// The game's other names in a `Variant` or `Game` tag, in lower case and without spaces.
     pub variants: &'static [&'static str],
-    /// Whether the first word of a position is meant for this game, be it sound or not.
+    /// Whether the first word of a position is meant for this game, even if it is mistyped.
     pub is_board: fn(&str) -> bool,
     pub spelling: Spelling,
     pub reader: fn() -> MoveReader,
@@ -111,8 +111,9 @@ impl Replay {
         result.filter(|_| !text.trim().is_empty())
     }
 
-    /// Settles the result. A count of boxes overrules the record. Any other stated result stands,
-    /// since arbiters judge by more than the board, but one that contradicts a mate is reported.
+    /// Settles the result. In a game won by a count, the count overrules the record. Any other
+    /// stated result stands, since arbiters judge by more than the board, but one that contradicts
+    /// a mate is reported.
     pub fn finish(mut self, stated: Option<&'static str>, mut tags: Tags) -> Reading {
         let replayed = result_text(self.game.position.outcome());
         let mut result = stated.unwrap_or(replayed);
@@ -124,14 +125,12 @@ impl Replay {
                 result = replayed;
             }
         }
+        if let Some((name, _)) = tags.iter().find(|(_, value)| value.contains('\u{fffd}')) {
+            let remedy = "name the file's encoding with --encoding";
+            self.warnings.push(format!("some letters of the {name} tag are unreadable; {remedy}"));
+        }
         tags.retain(|(name, value)| !value.is_empty() && !is_absorbed(name));
-        let record = Record {
-            start: self.game.start,
-            moves: self.game.moves,
-            comments: Vec::new(),
-            result,
-            tags,
-        };
+        let record = Record { result, tags, ..self.game.into() };
         Reading { record, warnings: self.warnings }
     }
 }
@@ -164,7 +163,7 @@ fn settle(mut replay: Replay, mut draft: Draft) -> Reading {
     replay.finish(stated.or(results.first().copied()), draft.tags)
 }
 
-/// A number out of step shows a lost move, or is itself a word that was meant otherwise.
+/// Warns if a move number is out of step, which means a lost move or a misread word.
 fn misnumbering(draft: &Draft, first_mover: usize) -> Option<String> {
     let is_set_up = ["FEN", super::SETUP_TAG].iter().any(|name| tag(&draft.tags, name).is_some());
     let (first, first_ply) = *draft.numbers.first().filter(|_| is_set_up).unwrap_or(&(1, 0));
@@ -173,7 +172,7 @@ fn misnumbering(draft: &Draft, first_mover: usize) -> Option<String> {
         let &(number, ply) = draft.numbers.iter().find(|&&(number, ply)| number != due(ply))?;
         Some(format!("the number {number} stands where {} is due; is a move missing?", due(ply)))
     };
-    // Some count from Black's first move, and some count each side's.
+    // Some records start counting at Black's first move, and some number each side's moves apart.
     let plies = if draft.numbers.len() >= draft.moves.len() { 1 } else { 2 };
     misfit((0, 2)).and(misfit((0, plies))).and(misfit((first_mover, 2)))
 }

@@ -38,7 +38,7 @@ pub fn fold_width(text: &str) -> String {
     text.chars().map(fold).collect()
 }
 
-/// Whether a word is two points, or a dot and a direction.
+/// Whether a word is a move in plain notation, such as `h2e2`, `e7e8q` or `a2h`.
 pub fn is_plain_move(word: &str) -> bool {
     match word.to_ascii_lowercase().replace("10", "9").as_bytes() {
         [b'a'..=b'i', b'0'..=b'9', b'a'..=b'i', b'0'..=b'9', promotion @ ..] => promotion.len() < 2,
@@ -100,7 +100,7 @@ impl Spelling {
         pairs.any(|(number, word)| matches!(number, Word::Number(_)) && self.knows(&word))
     }
 
-    /// Tells a move list with a slip in it from a title.
+    /// Whether at least half of the words are moves, as in a mistyped list but not in a title.
     pub fn is_mostly_moves(self, text: &str) -> bool {
         let words = self.words(text).filter(|word| matches!(word, Word::Move(_)));
         let (moves, others): (Vec<_>, Vec<_>) = words.partition(|word| self.knows(word));

@@ -98,7 +98,8 @@ impl RankOrFile {
         if matches!(side, Side::First) { both >> 10 } else { both >> 10 ^ both }
     }
 
-    /// `side`'s rooks and king, and ten bits higher its cannons.
+    /// The places of `side`'s pieces that attack along the line: its rooks and king in the low ten
+    /// bits, and its cannons in the next ten.
     pub const fn gunners(self, side: Side) -> u32 {
         (self.0 >> (20 + 20 * side.index())) as u32 & 0xf_ffff
     }
@@ -125,7 +126,8 @@ impl RankOrFile {
         Self(self.0 & !(mask as u64 * 0x4_0100_4010_0401))
     }
 
-    /// The line as the king sees it once a friend has gone from one mask's place to the other's.
+    /// The line after a friend of the king has moved from one mask's place to the other's, as far
+    /// as checks are concerned.
     const fn after(self, from: u32, to: u32) -> Self {
         Self(self.without(from | to).0 | to as u64)
     }
@@ -361,7 +363,7 @@ impl Board {
             || squares(HORSE_JUMPS[king.index()][0] & after(Kind::Horse)).any(is_free)
     }
 
-    /// Only a move from or to one of these squares can uncover or screen a check to `side`'s king.
+    /// The squares that a move must touch to uncover or block a check to `side`'s king.
     #[inline(always)]
     pub fn delicate_squares(&self, side: Side) -> Set {
         let (king, enemy) = (self.king(side), side.other());

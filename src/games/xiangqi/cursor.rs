@@ -12,7 +12,8 @@ use super::tables::squares;
 use crate::base::cpu::{Cpu, with_bit_instructions};
 use crate::games::{Cursor, MAX_EVALUATION, MAX_PLY, Move, Ranked, RankedList, Score, Side, WIN};
 
-/// Above every evaluation, but no mate: the other side has begun a cycle that it may not keep up.
+/// The score when the other side has begun a cycle that the rules forbid it to keep up. It is above
+/// every evaluation, but is no mate.
 const FORBIDDEN_CYCLE: Score = MAX_EVALUATION + 1000;
 
 /// Evaluates the body in the build that suits the processor.
@@ -41,7 +42,7 @@ pub struct XiangqiCursor<'a> {
     memo: Memo,
     network: Option<Box<Accumulator<'a>>>,
     steps: Vec<Step>,
-    /// How many steps have each low part of a key, which rules out most repetitions at a glance.
+    /// How many positions so far share each key's low bits. A count of 1 rules out a repetition.
     seen: [u16; BUCKETS],
 }
 

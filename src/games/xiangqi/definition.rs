@@ -3,9 +3,8 @@
 use serde_json::{Value, json};
 
 use super::{Square, Xiangqi, origin, pictures, records, target};
-use crate::base::error::Result;
 use crate::base::seed::mix;
-use crate::games::definition::{Definition, FromGame, Page, ShippedNetwork, Work};
+use crate::games::definition::{BestPlayer, Definition, Page, Work};
 use crate::games::protocol::Protocol;
 use crate::games::records::Format;
 use crate::games::{Game, Side};
@@ -26,10 +25,10 @@ pub static DEFINITION: Definition = Definition {
             [origin(mv), target(mv)].map(|end| point(end, position.to_move(), symmetry));
         from * 90 + to
     },
-    shipped_network: Some(ShippedNetwork {
+    best: Some(|_, _| BestPlayer {
         weights: include_str!("../../../data/network-xiangqi/weights.json"),
         network: include_bytes!("../../../data/network-xiangqi/network.bin"),
-        cutoff: None,
+        uct: None,
     }),
     shipped_book: Some(include_bytes!("../../../data/xiangqi.book")),
     notation: records::NOTATION,
@@ -69,10 +68,6 @@ pub static DEFINITION: Definition = Definition {
     signature_games: &[("xiangqi", "alphabeta:depth=2", 60), ("xiangqi", "alphabeta:depth=6", 4)],
     ..Definition::PLAIN
 };
-
-pub fn start<T: FromGame>(_name: &str) -> Result<T> {
-    Ok(T::searchable(Xiangqi::default()))
-}
 
 /// Symmetry 0 is the position as its mover sees it, which makes red and black alike, and 1 is the
 /// mirror image of that.

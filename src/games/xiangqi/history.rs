@@ -19,7 +19,7 @@ pub struct Step {
     pub mv: Move,
     /// Plies counted towards [`QUIET_PLY_LIMIT`].
     pub clock: u16,
-    /// How many earlier steps are known, with no capture or pass since.
+    /// How many earlier positions could recur: those since the last capture or pass.
     pub reversible: u16,
     /// Checks given by each side since the last capture.
     checks: [u8; 2],

@@ -21,7 +21,7 @@ mod tests;
 
 use std::sync::LazyLock;
 
-pub use definition::{DEFINITION, start};
+pub use definition::DEFINITION;
 pub use fen::START_FEN;
 pub use piece::{Kind, Piece, Square, move_between, origin, target};
 #[cfg(test)]
@@ -30,7 +30,7 @@ pub use piece::{mirror_move, swap_move_colours};
 use crate::base::cpu::Cpu;
 use crate::base::error::{Error, Result};
 use crate::base::seed::Rng;
-use crate::games::{Game, Move, MoveList, Outcome, Searchable, Side};
+use crate::games::{Game, Move, MoveList, Outcome, Searchable, Side, illegal_move};
 use crate::weights::Parameter;
 use crate::weights::network::{Inputs, Shape, SharedNetwork};
 use board::Board;
@@ -186,10 +186,7 @@ impl Game for Xiangqi {
             Some(_) => "",
             None => ": write moves like h2e2, with files a to i and ranks 0 to 9",
         };
-        Err(Error::input(format!(
-            "`{text}` is not a legal move in {}{cause}",
-            self.position_text()
-        )))
+        Err(Error::input(format!("{}{cause}", illegal_move(text, self))))
     }
 
     fn random_opening(&self, rng: &mut Rng) -> Vec<Move> {

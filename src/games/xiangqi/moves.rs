@@ -28,7 +28,7 @@ pub struct Focus {
 impl Focus {
     pub const ALL: Self = Self { movers: Set::MAX, ranks: LINE, files: LINE, targets: Set::MAX };
 
-    /// Covers every answer to a check.
+    /// A focus that includes every answer to a check.
     #[inline(always)]
     pub fn evasions(board: &Board) -> Self {
         let (king, enemy) = (board.king(board.turn), board.turn.other());
@@ -42,7 +42,7 @@ impl Focus {
         Self { movers: line, ranks, files, targets: line }
     }
 
-    /// Covers every quiet move that gives check.
+    /// A focus that includes every quiet move that gives check.
     #[inline(always)]
     pub fn checks(board: &Board) -> Self {
         let king = board.king(board.turn.other());

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use super::board::{Board, slots};
 use super::{Kind, Piece, Square};
 use crate::games::{Score, Side};
-use crate::weights::network::{Inputs, Row, Shape, SharedNetwork};
+use crate::weights::network::{Inputs, PerUnit, Shape, SharedNetwork};
 
 const SIDES: [Side; 2] = [Side::First, Side::Second];
 const PIECES: usize = 32;
@@ -81,7 +81,7 @@ pub struct Accumulator<'a> {
     shared: &'a SharedNetwork,
     lookup: &'static Lookup,
     squares: [Square; PIECES],
-    sums: [Row; 2],
+    sums: [PerUnit; 2],
 }
 
 impl<'a> Accumulator<'a> {

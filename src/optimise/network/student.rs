@@ -8,7 +8,7 @@ use super::replay::{Example, Replay};
 use crate::base::cpu::{prefetch, with_bit_instructions};
 use crate::base::files::Packed;
 use crate::base::seed::Rng;
-use crate::weights::network::{LARGEST_GAIN, LARGEST_OUTPUT, Network, ONE, Row, Shape, WIDTH};
+use crate::weights::network::{LARGEST_GAIN, LARGEST_OUTPUT, Network, ONE, PerUnit, Shape, WIDTH};
 
 pub const BATCH: usize = 1024;
 /// How much of the gradients' mean squares a step keeps.
@@ -44,7 +44,7 @@ impl Student {
     }
 
     pub fn copying(network: &Network, shape: &Shape) -> Self {
-        let scaled = |rows: &[Row], by: f64| {
+        let scaled = |rows: &[PerUnit], by: f64| {
             Vec::from_iter(rows.iter().flat_map(|row| row.0).map(|w| (f64::from(w) * by) as f32))
         };
         let inputs = scaled(&network.rows, 1.0 / f64::from(ONE));
@@ -70,7 +70,7 @@ impl Student {
         let step = largest / f32::from(LARGEST_OUTPUT);
         let whole = |rows: &[Floats], by: f32| {
             let round = |weight: f32| (weight * by + 0.5_f32.copysign(weight)) as i16;
-            rows.iter().map(|row| Row(row.map(round))).collect()
+            rows.iter().map(|row| PerUnit(row.map(round))).collect()
         };
         Network {
             game: game.into(),

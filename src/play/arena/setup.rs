@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 
 use super::Adjudication;
 use crate::base::error::Result;
@@ -171,18 +171,5 @@ impl Setup {
     /// Each weight's index among the tuned ones. A mirror image has that of its original.
     pub fn tuned_indices(&self) -> Vec<Option<usize>> {
         tuned_indices(&self.parameters)
-    }
-}
-
-/// A game travels by its name.
-impl Serialize for GameType {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(&self.name())
-    }
-}
-
-impl<'de> Deserialize<'de> for GameType {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Self::named(&String::deserialize(deserializer)?).map_err(serde::de::Error::custom)
     }
 }

@@ -62,10 +62,10 @@ impl Results {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct BookMove {
     pub mv: Move,
-    /// In a symmetric position, this move's and its mirror images' together.
+    /// Its results. In a symmetric position, they include those of its mirror images.
     pub results: Results,
-    /// In proportion to how often a player picks it: the points that it scored, shared with its
-    /// mirror images.
+    /// A player picks the move in proportion to this: the points that it scored, shared out among
+    /// its mirror images.
     pub weight: u64,
 }
 

@@ -25,7 +25,7 @@ pub fn player(
     Ok(Box::new(WithBook { player, book, seed: Seed(0) }))
 }
 
-/// Every thread's players share one copy of each book.
+/// Reads a book, or returns the copy that is already loaded, which all threads' players share.
 pub fn open(path: Option<&Path>, game: &dyn Game) -> Result<Option<Arc<Book>>> {
     static LOADED: Mutex<BTreeMap<PathBuf, Arc<Book>>> = Mutex::new(BTreeMap::new());
     let Some(path) = path else { return Ok(None) };

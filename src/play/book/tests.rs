@@ -5,6 +5,7 @@ use std::sync::atomic::AtomicBool;
 use super::*;
 use crate::base::files::fuzz::mutations;
 use crate::base::seed::Seed;
+use crate::games::History;
 use crate::games::dots::{Grid, SmallDots};
 use crate::games::record_files;
 use crate::games::records::Record;
@@ -12,13 +13,7 @@ use crate::games::xiangqi::{Xiangqi, mirror_move, swap_move_colours};
 use crate::play::player::{GameType, Limit, MoveRequest, PlayerSpec};
 
 fn played(start: &dyn Game, line: &str, result: &'static str) -> Record {
-    let mut record = Record {
-        start: dyn_clone::clone_box(start),
-        moves: vec![],
-        comments: vec![],
-        result,
-        tags: vec![],
-    };
+    let mut record = Record { result, ..History::new(dyn_clone::clone_box(start)).into() };
     for text in line.split_whitespace() {
         record.moves.push(record.end().parse_move(text).unwrap());
     }
@@ -166,7 +161,8 @@ fn a_book_of_format_1_still_opens() {
 #[test]
 fn the_builtin_book_answers_the_central_cannon() {
     let book = Book::read(Path::new("builtin")).unwrap();
-    assert!(!book.probe(&*played(&Xiangqi::default(), "h2e2", "*").end()).is_empty());
+    let replies = answer(&book, &*played(&Xiangqi::default(), "h2e2", "*").end());
+    assert_eq!(replies[..2], [("b9c7".into(), 175), ("b7e7".into(), 124)]);
 }
 
 #[test]

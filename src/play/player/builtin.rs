@@ -16,7 +16,7 @@ enum Method {
     Greedy,
     Solver,
     AlphaBeta(Box<AlphaBeta>),
-    /// With what the solver has proved in this game.
+    /// UCT, with what the solver has proved so far in this game.
     Uct(Uct, SolvedPositions),
 }
 
@@ -24,11 +24,11 @@ pub struct Builtin<G: Searchable> {
     start: G,
     spec: PlayerSpec,
     method: Method,
-    /// Played whenever a game brings no weights of its own.
+    /// The weights to play with when a new game is given none.
     own_weights: Vec<f64>,
     /// What `evaluator` was built from.
     weights: Vec<f64>,
-    /// How many of them are the game's own.
+    /// How many of the weights are the game's own, as opposed to those that go with a network.
     linear: usize,
     evaluator: G::Evaluator,
     seed: Seed,
@@ -58,7 +58,8 @@ impl<G: Searchable> Builtin<G> {
         }
         let began = Instant::now();
         let time = request.budget.time;
-        // Once solved, the rest of the game takes next to no time, so it may overdraw the target.
+        // Once a position is solved, the rest of the game takes almost no time, so the solver may
+        // go past the time that this move should take.
         let share = time.map(|time| time.most * 3 / 4);
         let nodes = if share.is_some() { u64::MAX } else { solver::DEFAULT_NODES };
         let report = solver::solve(game, nodes, share, request.stop);

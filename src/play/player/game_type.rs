@@ -1,4 +1,4 @@
-//! The bridge from each generic game to `dyn` players.
+//! Hides each game's type, so that the layers above can use any game and its players through `dyn`.
 
 use std::sync::{Arc, OnceLock};
 
@@ -18,17 +18,18 @@ use crate::weights::{Parameter, WeightFile, starts};
 /// A game together with its built-in players, if it has any. Cheap to clone.
 #[derive(Clone)]
 pub struct GameType {
-    start: Arc<dyn Game>,
+    pub(super) start: Arc<dyn Game>,
     /// The game's own weights, which are the first `linear`, and then those that go with a network.
-    parameters: Arc<[Parameter]>,
-    linear: usize,
-    searches: Option<Arc<dyn Searches>>,
-    shape: Arc<OnceLock<Option<Shape>>>,
-    /// What evaluations here add to the linear one. A player has that of its spec.
-    network: Option<Arc<Network>>,
+    pub(super) parameters: Arc<[Parameter]>,
+    pub(super) linear: usize,
+    pub(super) searches: Option<Arc<dyn Searches>>,
+    pub(super) shape: Arc<OnceLock<Option<Shape>>>,
+    /// The network that this type's own evaluations use. A player uses that of its spec instead.
+    pub(super) network: Option<Arc<Network>>,
 }
 
-/// A quiet position as a network's trainer sees it, for the mover of the one that led to it.
+/// A quiet position as a network's trainer sees it. Scores are for the side to move in the position
+/// that led to it.
 pub struct Observation {
     pub inputs: Inputs,
     pub linear: f64,
@@ -115,12 +116,12 @@ impl GameType {
         if self.network.is_some() { &self.parameters } else { &self.parameters[..self.linear] }
     }
 
-    /// The same once there is a network.
+    /// The game's own weights, followed by those that go with a network.
     pub fn network_parameters(&self) -> &[Parameter] {
         &self.parameters
     }
 
-    /// Absent if the game takes no network.
+    /// The shape of the game's network, or `None` if it takes none.
     pub fn shape(&self) -> Option<&Shape> {
         self.shape.get_or_init(|| self.searches.as_ref()?.shape()).as_ref()
     }
@@ -137,7 +138,8 @@ impl GameType {
     /// The game with a file's network, and the file's values for its weights.
     pub fn with_weights(&self, file: &WeightFile) -> Result<(Self, Vec<f64>)> {
         file.check_game(&self.name())?;
-        let this = self.with_network(file.network.clone())?;
+        let names = file.weights.iter().map(|(name, _)| name);
+        let this = self.knowing(names).with_network(file.network.clone())?;
         let values = file.values_for(&this.name(), this.parameters());
         if values.is_err()
             && file.weights.iter().any(|(name, _)| name == model::SHARE)
@@ -148,6 +150,18 @@ impl GameType {
             );
         }
         Ok((this, values?))
+    }
+
+    /// The game with a player's network, and the values of that player's weights.
+    pub fn as_seen_by(&self, spec: &PlayerSpec) -> Result<(Self, Vec<f64>)> {
+        let this = self.with_room_for(spec.weights.as_ref().map_or(0, Vec::len));
+        let this = this.with_network(spec.network.clone())?;
+        let weights = spec.weights.clone().unwrap_or_else(|| starts(this.parameters()));
+        let (given, needed) = (weights.len(), this.parameters().len());
+        if given != needed {
+            refuse!("{} has {needed} weights, but the player has {given}", self.name());
+        }
+        Ok((this, weights))
     }
 
     fn model<'a>(&'a self, weights: &'a [f64]) -> Model<'a> {
@@ -179,8 +193,9 @@ impl GameType {
         self.searches.as_ref().map_or((0, 0), |searches| searches.evaluate(position, model))
     }
 
-    /// `read` of each position's quiet end, if it has one. It is also given the score there, and -1
-    /// if the other side moves there.
+    /// Plays out each position's captures, and calls `read` on the quiet position, if one is
+    /// reached. `read` also gets the score for the first position's mover, and a sign that is -1 if
+    /// the other side now moves.
     fn at_rest<T>(
         &self,
         positions: &[Box<dyn Game>],
@@ -212,7 +227,7 @@ impl GameType {
         })
     }
 
-    /// The same for the network.
+    /// Each position as the network sees it once it is quiet, for its side to move.
     pub fn observe(
         &self,
         positions: &[Box<dyn Game>],
@@ -244,12 +259,7 @@ impl GameType {
                 outside::player(engine, &*self.start, &[parameters, &spec.fixed].concat())
             }
             (_, Some(searches)) => {
-                let this = self.with_network(spec.network.clone())?;
-                let weights = spec.weights.clone().unwrap_or_else(|| starts(this.parameters()));
-                let (given, needed) = (weights.len(), this.parameters().len());
-                if given != needed {
-                    refuse!("{} has {needed} weights, but the player has {given}", self.name());
-                }
+                let (this, weights) = self.as_seen_by(spec)?;
                 Ok(searches.player(spec, this.model(&weights)))
             }
             (PlayerKind::Random, None) => Ok(Box::new(RandomMover(Seed(0)))),

@@ -1,4 +1,4 @@
-//! All that a built-in player's judgement rests on: linear weights, a network, and the genes that
+//! What a built-in player evaluates with: linear weights, a network, and a few more weights that
 //! fit the network and the search to each other.
 
 use std::sync::Arc;

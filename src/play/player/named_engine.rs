@@ -21,7 +21,8 @@ pub struct Named<'a> {
 }
 
 impl<'a> Named<'a> {
-    /// The path goes on past a comma if there is such a file or folder.
+    /// Splits such a player into its parts. A comma belongs to the path if a file or folder of that
+    /// longer name exists.
     pub fn split(text: &'a str, folder: &Path) -> Option<Self> {
         let starts = |prefix: &&str| {
             text.get(..prefix.len()).is_some_and(|it| it.eq_ignore_ascii_case(prefix))

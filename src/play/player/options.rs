@@ -12,8 +12,8 @@ use crate::search::MAX_DEPTH;
 
 const MOST: usize = 256;
 
-/// The options of a list, each with whether it names a file. A file's name goes on past a comma
-/// if `folder` has such a file, or if no `=` follows.
+/// Splits a list into its options, each with whether it names a file. A comma belongs to a file's
+/// name if `folder` has such a file, or if no `=` follows.
 pub fn split<'a>(text: &'a str, folder: &Path) -> impl Iterator<Item = (&'a str, bool)> {
     let mut rest = Some(text);
     std::iter::from_fn(move || {

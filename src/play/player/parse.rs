@@ -59,18 +59,9 @@ impl PlayerSpec {
             "uct" => uct(options, Limit::Nodes(1000), UctOptions::default())?,
             _ if name.ends_with(".toml") => refuse!("put @ before an engine's file name"),
             _ => {
-                let names = [
-                    "random",
-                    "greedy",
-                    "solver",
-                    "alphabeta",
-                    "uct",
-                    "best",
-                    "engine:PATH",
-                    "@FILE.toml",
-                    "run:DIR",
-                ];
-                refuse!("there is no such player; {}", suggestion(&name, names));
+                let names =
+                    "random greedy solver alphabeta uct best engine:PATH @FILE.toml run:DIR";
+                refuse!("there is no such player; {}", suggestion(&name, names.split(' ')));
             }
         };
         if !game_type.is_searchable() && spec.kind != PlayerKind::Random {
@@ -121,7 +112,8 @@ pub(crate) fn anchored(spec: &str, folder: &Path) -> String {
     with_paths(spec, folder, |_, name| Some(folder.join(name.trim())).filter(|path| path.exists()))
 }
 
-/// A player's text with the paths that `find` gives for its files. It hears each one's key or prefix too.
+/// A player's text with each file name replaced by the path that `find` gives. `find` gets the
+/// option's key or the player's prefix, and then the name.
 pub(crate) fn with_paths(
     spec: &str,
     folder: &Path,
@@ -149,7 +141,8 @@ pub(crate) fn with_paths(
     )
 }
 
-/// A list of options, with another name for each file that `rename` gives one for. It hears the key too.
+/// A list of options with each file name replaced by what `rename` gives. `rename` gets the
+/// option's key, and then the name.
 pub(crate) fn with_files(
     list: &str,
     folder: &Path,
@@ -214,41 +207,32 @@ fn uct(options: &mut Options, default_limit: Limit, usual: UctOptions) -> Result
     Ok(PlayerSpec::new(PlayerKind::Uct(search), limit))
 }
 
-/// The strongest set-up found for each game. With weights of the user's, it is that of the first release.
+/// The strongest set-up found for the game. The user's options, `weights` too, replace its own.
 fn best(options: &mut Options, game_type: &GameType) -> Result<PlayerSpec> {
-    let (second, definition, is_own) =
-        (Limit::Millis(1000), game_type.definition(), !options.has("weights"));
-    let shipped = definition.shipped_network.as_ref().filter(|_| is_own);
-    let trained = shipped
-        .map(|it| WeightFile::parse(it.weights, |_| Network::from_bytes(it.network)))
-        .transpose()?;
-    let trained = trained.filter(|file| file.check_game(&game_type.name()).is_ok());
-    let (mut spec, weights) =
-        match definition.shipped_uct.as_ref().filter(|_| !options.has("depth")) {
-            Some(linear) => {
-                let usual = UctOptions {
-                    cutoff: trained
-                        .as_ref()
-                        .and(shipped)
-                        .and_then(|it| it.cutoff)
-                        .or(Some(linear.cutoff)),
-                    exploration: Some(linear.exploration),
-                    expand_after: Some(linear.expand_after),
-                    ..Default::default()
-                };
-                (uct(options, second, usual)?, Some(linear.weights))
-            }
-            None => (alphabeta(options, second)?, definition.shipped_weights),
-        };
-    // Linear weights tuned on one size of board serve every size.
-    let linear = weights
-        .map(WeightFile::from_text)
-        .transpose()?
-        .map(|file| WeightFile { game: None, ..file });
-    trained.or(linear).map_or(Ok(()), |file| spec.take_weights(&file, game_type))?;
+    let second = Limit::Millis(1000);
+    let best =
+        game_type.definition().best.map(|best| best(&game_type.name(), options.has("depth")));
+    let mut spec = match best.as_ref().and_then(|best| best.uct.as_ref()) {
+        Some(settings) => {
+            let usual = UctOptions {
+                cutoff: Some(settings.cutoff),
+                exploration: Some(settings.exploration),
+                expand_after: Some(settings.expand_after),
+                ..Default::default()
+            };
+            uct(options, second, usual)?
+        }
+        None => alphabeta(options, second)?,
+    };
+    if let Some(best) = best {
+        let file = WeightFile::parse(best.weights, &|_| Network::from_bytes(best.network))?;
+        // Linear weights that were tuned on one size of board serve every size.
+        spec.take_weights(&WeightFile { game: None, ..file }, game_type)?;
+    }
     spec.endgame = game_type.has_solver().then(|| solvable_moves(spec.limit));
-    if is_own && matches!(spec.kind, PlayerKind::Uct(_)) && !spec.limit.is_repeatable() {
-        // Proving a win is so much quicker than finding the best margin that it takes over both ways.
+    if matches!(spec.kind, PlayerKind::Uct(_)) && !spec.limit.is_repeatable() {
+        // Proving a win is far quicker than finding the best margin. So proofs begin six moves
+        // earlier than exact solving would, and exact solving can wait for six moves more.
         (spec.prove, spec.endgame) =
             (spec.endgame.map(|moves| moves + 6), spec.endgame.map(|moves| moves - 6));
     }

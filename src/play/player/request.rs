@@ -99,7 +99,7 @@ impl Limit {
         Ok(limit)
     }
 
-    /// The same thinking on a machine that takes `factor` times as long.
+    /// The limit that allows the same search on a machine which takes `factor` times as long.
     pub fn scaled(self, factor: f64) -> Self {
         let scaled = |ms: u64| ((ms as f64 * factor).round() as u64).max(ms.min(1));
         match self {
@@ -143,7 +143,7 @@ impl Limit {
         Some(Clocks { remaining_ms, increment_ms: [more; 2], moves_to_go: moves })
     }
 
-    /// The number that a ladder raises.
+    /// The limit's size: its depth, its nodes or its milliseconds.
     pub fn amount(self) -> u64 {
         match self {
             Self::Depth(depth) => depth.into(),
@@ -197,7 +197,7 @@ impl<'a> MoveRequest<'a> {
         Self { start: &*game.start, moves: &game.moves, ..Self::at(&*game.position, limit, stop) }
     }
 
-    /// A request for a move in a position whose earlier moves the player need not hear.
+    /// A request for a move in a position, without the moves that led to it.
     pub fn at(position: &'a dyn Game, limit: Limit, stop: &'a AtomicBool) -> Self {
         Self { start: position, moves: &[], position, limit, clocks: None, stop, wants_line: false }
     }
@@ -275,13 +275,13 @@ pub trait Player: Send {
 
     fn choose(&mut self, asked: &MoveRequest) -> Result<Choice, Fault>;
 
-    /// Chooses a move and says more about it. A built-in player follows `request` in place of the
-    /// turn's limit; any other just chooses.
+    /// Chooses a move, and reports on the search. A built-in player follows `request` in place of
+    /// the limit in `asked`; any other player ignores it.
     fn analyse(&mut self, asked: &MoveRequest, _request: &mut Request) -> Result<Report, Fault> {
         let Choice { mv, score, nodes, depth, .. } = self.choose(asked)?;
         Ok(Report { score, nodes, depth, ..Report::of(mv) })
     }
 
-    /// Hears that the game is over, for protocols that announce it.
+    /// Tells the player that the game is over, for protocols that announce it.
     fn end_game(&mut self, _winner: Option<crate::games::Side>) {}
 }

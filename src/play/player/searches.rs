@@ -7,7 +7,8 @@ use crate::games::{Cursor, Game, Score, Searchable};
 use crate::search::{final_lead, quiet_score, settle};
 use crate::weights::network::{Inputs, Shape};
 
-/// Hears of a position's quiet end and its score there, for the side that moves in it.
+/// Receives a position's index, the quiet position that it leads to, and the score for the side to
+/// move there.
 pub(super) type Visit<'a> = &'a mut dyn FnMut(usize, &dyn Game, Score);
 
 pub(super) trait Searches: Send + Sync {

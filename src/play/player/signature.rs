@@ -3,9 +3,41 @@
 use std::sync::OnceLock;
 use std::sync::atomic::AtomicBool;
 
-use super::{GameType, MoveRequest};
+use super::{GameType, Limit, MoveRequest, Player};
+use crate::base::error::Result;
 use crate::base::seed::Seed;
+use crate::games::Game;
 use crate::games::registry::GAMES;
+
+/// A player alone at the board, for counting the nodes that it searches.
+pub struct SelfPlayer {
+    start: Box<dyn Game>,
+    pub position: Box<dyn Game>,
+    player: Box<dyn Player>,
+    limit: Limit,
+}
+
+impl SelfPlayer {
+    pub fn new(game: &str, player: &str) -> Result<Self> {
+        let game_type = GameType::named(game)?;
+        let (spec, start) = (game_type.spec(player)?, game_type.start());
+        let player = game_type.player(&spec, &[])?;
+        Ok(Self { position: start.clone(), start, player, limit: spec.limit })
+    }
+
+    pub fn new_game(&mut self, seed: Seed) -> Result<()> {
+        self.position = self.start.clone();
+        Ok(self.player.new_game(None, seed)?)
+    }
+
+    /// Makes the next move, and returns the nodes that it took.
+    pub fn play(&mut self) -> Result<u64> {
+        let stop = AtomicBool::new(false);
+        let choice = self.player.choose(&MoveRequest::at(&*self.position, self.limit, &stop))?;
+        self.position.play(choice.mv);
+        Ok(choice.nodes)
+    }
+}
 
 /// The nodes searched in a fixed set of short games. A change for speed alone must keep it, and
 /// builds that differ in it must not share a run.
@@ -27,32 +59,13 @@ pub fn pace() -> u64 {
 
 fn nodes_in_all_games() -> u64 {
     let games = GAMES.iter().flat_map(|game| game.signature_games);
-    games.map(|&(game, player, moves)| nodes_in_self_play(game, player, moves)).sum()
-}
-
-fn nodes_in_self_play(game: &str, player: &str, moves: usize) -> u64 {
-    const SOUND: &str = "the samples name built-in games and players";
-    let game_type = GameType::named(game).expect(SOUND);
-    let spec = game_type.spec(player).expect(SOUND);
-    let mut player = game_type.player(&spec, &[]).expect(SOUND);
-    player.new_game(None, Seed(1)).expect(SOUND);
-    let (mut game, mut nodes, stop) = (game_type.start(), 0, AtomicBool::new(false));
-    for _ in 0..moves {
-        if game.outcome().is_some() {
-            break;
+    let nodes = games.map(|&(game, player, moves)| {
+        let (mut alone, mut nodes) = (SelfPlayer::new(game, player)?, 0);
+        alone.new_game(Seed(1))?;
+        for _ in 0..moves {
+            nodes += if alone.position.outcome().is_none() { alone.play()? } else { 0 };
         }
-        let choice = player.choose(&MoveRequest::at(&*game, spec.limit, &stop)).expect(SOUND);
-        nodes += choice.nodes;
-        game.play(choice.mv);
-    }
-    nodes
-}
-
-#[cfg(test)]
-mod tests {
-    /// Update this only with a change that is meant to alter play.
-    #[test]
-    fn the_signature_is_unchanged() {
-        assert_eq!(super::signature(), 61_661);
-    }
+        Ok(nodes)
+    });
+    nodes.sum::<Result<u64>>().expect("the signature's games and players are built in")
 }

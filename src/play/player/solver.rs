@@ -68,7 +68,8 @@ pub fn search_and_prove<G: Searchable>(
 ) -> Report {
     let began = Instant::now();
     let choices = request.candidates(&mut game.cursor(evaluator)).0.len();
-    // Once proved, the rest of the game takes little time, so it may overdraw the target.
+    // Once a win is proved, the rest of the game takes little time, so the proof may take up to
+    // twice the time that this move should.
     let share = |time: Allowance| time.most.min(2 * time.target);
     let Some(time) = request.budget.time.filter(|&time| choices <= provable_choices(share(time)))
     else {
@@ -95,20 +96,30 @@ pub fn search_and_prove<G: Searchable>(
 
 /// Gives `work` a flag that is set after `time`, or soon after `stop` is.
 fn with_alarm<T>(time: Duration, stop: &AtomicBool, work: impl FnOnce(&AtomicBool) -> T) -> T {
-    const LOOK_EVERY: Duration = Duration::from_millis(10);
     let (alarm, began) = (&AtomicBool::new(false), Instant::now());
     std::thread::scope(|scope| {
-        let (_while_working, done) = mpsc::channel::<()>();
-        scope.spawn(move || {
-            while let Some(left) = time.checked_sub(began.elapsed())
-                && !stop.load(Ordering::Relaxed)
-                && done.recv_timeout(left.min(LOOK_EVERY)) == Err(RecvTimeoutError::Timeout)
-            {
-            }
-            alarm.store(true, Ordering::Relaxed);
-        });
+        let _while_working = start_alarm(scope, began + time, stop, alarm);
         work(alarm)
     })
+}
+
+/// Starts the thread that sets `alarm`. It ends early when the returned sender is dropped.
+fn start_alarm<'scope>(
+    scope: &'scope std::thread::Scope<'scope, '_>,
+    due: Instant,
+    stop: &'scope AtomicBool,
+    alarm: &'scope AtomicBool,
+) -> mpsc::Sender<()> {
+    const LOOK_EVERY: Duration = Duration::from_millis(10);
+    let (working, done) = mpsc::channel();
+    scope.spawn(move || {
+        while let Some(left) = due.checked_duration_since(Instant::now())
+            && !stop.load(Ordering::Relaxed)
+            && done.recv_timeout(left.min(LOOK_EVERY)) == Err(RecvTimeoutError::Timeout)
+        {}
+        alarm.store(true, Ordering::Relaxed);
+    });
+    working
 }
 
 #[cfg(test)]

@@ -23,7 +23,7 @@ pub struct PlayerSpec {
     pub book: Option<PathBuf>,
     /// With no more moves left than this, the game's solver is asked first.
     pub endgame: Option<u32>,
-    /// With no more than this, UCT on a clock has the solver prove its moves.
+    /// With no more moves left than this, UCT under a time limit has the solver prove its moves.
     pub prove: Option<u32>,
     /// The weights that an outside engine is given, all frozen.
     pub fixed: Vec<Parameter>,
@@ -62,8 +62,8 @@ impl PlayerSpec {
         }
     }
 
-    /// What a rung's limit means to this player. UCT has no depth, so it gets 100 playouts for the
-    /// first, and twice as many for each next one.
+    /// The limit that this player uses for a rung of the ladder. UCT has no depth, so it gets 100
+    /// playouts for depth 1, and twice as many for each further depth.
     pub fn own_limit(&self, limit: Limit) -> Limit {
         match (&self.kind, limit) {
             (PlayerKind::Uct(_), Limit::Depth(depth)) => Limit::Nodes(50 << depth.min(30)),

@@ -105,6 +105,23 @@ fn limits_are_read_and_specs_survive_the_trip_to_a_worker() {
 }
 
 #[test]
+fn weights_change_nothing_else_about_the_best_player() {
+    let own = parse("dots", "best:ms=20").unwrap();
+    let other = parse("dots", "best:ms=20,weights=data/best-dots.json").unwrap();
+    assert!(own.network.is_some() && other.network.is_none() && own.weights != other.weights);
+    assert_eq!((other.kind, other.endgame, other.prove), (own.kind, Some(32), Some(44)));
+}
+
+#[test]
+fn a_game_reaches_a_worker_with_the_weights_that_it_has() {
+    let plain = GameType::named("dots").unwrap();
+    for (game_type, count) in [(plain.with_retired_weights(), 163), (plain, 67)] {
+        let received: GameType = serde_json::from_value(serde_json::json!(game_type)).unwrap();
+        assert_eq!(received.parameters().len(), count);
+    }
+}
+
+#[test]
 fn mistakes_are_explained() {
     for (game, text, fragment) in [
         ("dots", "alphabet", "did you mean `alphabeta`"),
@@ -145,10 +162,10 @@ fn a_path_may_hold_commas() {
 fn mutated_specs_never_panic() {
     let game_type = GameType::named("dots:2x2").unwrap();
     for text in ["uct:playouts=10,variable=true,exploration=0.5", "best:clock=1+0.1,endgame=9"] {
-        for text in text_mutations(text, 1000) {
-            if let Ok(spec) = game_type.spec(&text) {
-                game_type.player(&spec, &[]).unwrap();
-            }
+        let specs: Vec<_> = text_mutations(text, 1000).flat_map(|t| game_type.spec(&t)).collect();
+        assert!((20..500).contains(&specs.len()), "{} of {text}", specs.len());
+        for spec in &specs {
+            game_type.player(spec, &[]).unwrap();
         }
     }
 }

@@ -41,7 +41,7 @@ impl Window {
 /// The best of a position's moves.
 struct Best {
     score: Score,
-    /// Only a move that raised alpha.
+    /// The move, if it raised alpha.
     mv: Move,
     by_rule: bool,
 }

@@ -21,7 +21,7 @@ pub struct Finding {
     pub mv: Move,
     pub depth: u8,
     pub bound: Bound,
-    /// No guess went into the score, so it holds at every greater depth.
+    /// Whether the score comes from finished games alone, so that it holds at every greater depth.
     pub settled: bool,
 }
 
@@ -66,7 +66,7 @@ const EMPTY: Bucket = Bucket(
     }; 4],
 );
 
-/// Every game has this many stamps to itself, however many were used before it.
+/// Each game can use this many stamps, however many earlier games have used.
 const STAMPS_A_GAME: u16 = u16::MAX / 2;
 
 pub struct TranspositionTable {

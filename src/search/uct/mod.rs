@@ -27,7 +27,8 @@ pub enum Playout {
 }
 
 impl Playout {
-    /// The exploration and the visits before expansion: the noisier the scores, the more of each.
+    /// The default exploration, and the default visits before a leaf is expanded. Noisier playouts
+    /// need more of each.
     fn usual_caution(self) -> (f32, u32) {
         match self {
             Self::Random => (0.7, 8),

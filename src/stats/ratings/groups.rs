@@ -3,7 +3,7 @@
 
 use super::{Bound, Encounter};
 
-/// Who leads to whom.
+/// For each player, the players who are one step away.
 struct Graph(Vec<Vec<usize>>);
 
 impl Graph {
@@ -32,7 +32,8 @@ pub struct Group {
 }
 
 impl Group {
-    /// What its sweeps allow to be said of its rating beside that of a player outside it.
+    /// Whether the group's rating is a lower bound, an upper bound or neither, compared with a
+    /// player outside it.
     pub fn bound_beside(&self, player: usize) -> Bound {
         match (self.is_over[player], self.is_under[player]) {
             (true, _) => Bound::Lower,
@@ -41,7 +42,7 @@ impl Group {
         }
     }
 
-    /// It grows with each sweep that leads further away from the player.
+    /// A number that grows with each sweep between the group and the player.
     pub fn distance_from(&self, player: usize) -> usize {
         let between = if self.is_over[player] { &self.is_over } else { &self.is_under };
         between.iter().filter(|&&is_between| is_between).count()

@@ -40,7 +40,7 @@ impl Encounter {
         2 * self.pairs.pairs() + self.singles.iter().sum::<u64>()
     }
 
-    /// The first player's.
+    /// The points of the first of the two players.
     pub fn points(&self) -> f64 {
         self.groups().map(|[_, points, count]| points * count).sum()
     }
@@ -62,7 +62,8 @@ pub struct Rating {
     pub bound: Option<Bound>,
 }
 
-/// What a rating is worth that only clean sweeps link with the anchors, or with the largest group.
+/// How to read the rating of a player whom only clean sweeps link with the anchors, or with the
+/// largest group.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Bound {

@@ -8,8 +8,8 @@ use serde_json::Value;
 
 use super::is_default;
 use crate::base::error::{Result, refuse};
-use crate::base::files::excerpt;
-use crate::weights::{Cell, Mirror, Parameter, Table, flattened, originals};
+use crate::base::files::{excerpt, from_tree};
+use crate::weights::{Cell, Mirror, Parameter, WeightTable, flattened, originals};
 
 /// New weights, or changes to a declared one.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -82,7 +82,8 @@ impl ParameterEntry {
         let Some(shape) = &self.shape else {
             return Ok(vec![self.new_weight(&self.name, self.wishes(&[])?[0])?]);
         };
-        let table = Arc::new(Table::new(&self.name, shape, self.mirror, self.option.clone())?);
+        let table =
+            Arc::new(WeightTable::new(&self.name, shape, self.mirror, self.option.clone())?);
         let (names, wishes) = (table.names()?, self.wishes(shape)?);
         let weight = |(index, name): (usize, &String)| {
             let original = table.original(index);
@@ -161,7 +162,7 @@ fn values<'de, D: Deserializer<'de>, T: DeserializeOwned>(
 ) -> Result<Option<Value>, D::Error> {
     let given = Value::deserialize(from)?;
     for value in flattened(&given).map_err(D::Error::custom)?.1 {
-        T::deserialize(value).map_err(D::Error::custom)?;
+        from_tree::<T>(value.clone(), "").map_err(D::Error::custom)?;
     }
     Ok(Some(given))
 }

@@ -9,6 +9,7 @@ mod learner;
 mod network;
 mod parameters;
 mod resolve;
+mod retired;
 mod sizes;
 mod source;
 mod sparring;
@@ -104,6 +105,9 @@ pub struct Config {
     /// What was changed as it was read, to be said when it is used.
     #[serde(skip)]
     pub(crate) notices: Vec<String>,
+    /// Whether this belongs to a study that was begun before its game retired some weights.
+    #[serde(skip)]
+    pub(crate) has_retired_weights: bool,
 }
 
 /// What a program that uses the library gives beside a config.

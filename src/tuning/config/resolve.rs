@@ -30,7 +30,7 @@ impl Config {
             .drain(..)
             .for_each(|notice| warn(format!("{}: {notice}", self.source.path.display())));
         self.game = self.game.trim().to_lowercase();
-        let game_type = self.game_type()?;
+        let game_type = self.game_type()?.map(|it| self.with_named_weights(&it));
         if let Some(game_type) = &game_type {
             self.game = game_type.name();
         }

@@ -6,7 +6,7 @@ use std::path::Path;
 use csv::StringRecord;
 
 use crate::base::error::{Error, Result};
-use crate::base::files::{self, TextReader, fold_key, text_from_csv};
+use crate::base::files::{self, fold_key, text_from_csv, text_reader};
 use crate::base::seed::mix;
 
 const FIRST_COLUMN: &str = "generation";
@@ -29,7 +29,7 @@ impl Sheet {
         if !path.exists() {
             return Ok(None);
         }
-        let mut text = TextReader::new(files::open(path)?, None).map_err(|e| e.in_file(path))?;
+        let mut text = text_reader(files::open(path)?, None).map_err(|e| e.in_file(path))?;
         let (mut line, mut has_title) = (String::new(), false);
         while text.read_line(&mut line).map_err(files::read_error)? > 0 {
             for delimiter in [b',', b';', b'\t'] {

@@ -145,6 +145,7 @@ impl Terms {
         let mut config = configure(&cell)?;
         if self.is_judged_on_ladder {
             (config.is_stored, config.verdict.step_games) = (true, Some(0));
+            config.has_retired_weights = true;
         }
         Ok(Design {
             name: name.join(", "),

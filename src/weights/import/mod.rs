@@ -46,7 +46,7 @@ fn parameters_from_text(text: &str, notes: &mut Vec<String>) -> Result<Vec<Param
     Ok(parameters)
 }
 
-/// What a file says of whole and real values.
+/// How a file shows whether a weight is an integer or a real number.
 #[derive(Clone, Copy)]
 enum Kind {
     Stated {
@@ -126,7 +126,7 @@ fn note_unused<'a>(what: &str, unused: impl Iterator<Item = &'a String>, notes: 
     }
 }
 
-/// A checked parameter, on a grid that suits it.
+/// A parameter whose range has been checked, with a step that suits it.
 pub fn parameter(name: &str, numbers: [f64; 3], is_whole: bool) -> Result<Parameter> {
     let (shown, [start, min, max]) = (excerpt(name), numbers);
     if name.trim().is_empty() || name.contains(char::is_control) {
@@ -153,7 +153,8 @@ pub fn parameter(name: &str, numbers: [f64; 3], is_whole: bool) -> Result<Parame
     Ok(parameter)
 }
 
-/// A power of ten that cuts the range into at least 1,000 steps and, within reason, meets `start`.
+/// A power of ten that cuts the range into at least 1,000 steps. Up to three more decimals are used
+/// if they put the start and both ends on a step.
 fn fine_step([start, min, max]: [f64; 3]) -> f64 {
     const MOST_DECIMALS: i32 = 12;
     let range = if max > min { max - min } else { 1.0 };

@@ -2,13 +2,12 @@
 
 use super::{Kind, Listed, note_unused};
 use crate::base::error::Result;
-use crate::base::files::excerpt;
-use crate::base::files::table::{Row, Table};
+use crate::base::files::{CsvFile, CsvRow, excerpt};
 use crate::weights::Parameter;
 use crate::weights::read::{is_sum, names_a_total};
 
 const NAME: &[&str] = &["name", "parameter", "param", "option"];
-/// A tune that is copied midway goes on from its current values.
+/// The current value is preferred, so that a tune which is copied midway goes on from where it is.
 const START: &[&str] = &["curr", "current", "value", "start", "default", "initial"];
 const MIN: &[&str] = &["min", "minimum", "min_value"];
 const MAX: &[&str] = &["max", "maximum", "max_value"];
@@ -25,11 +24,11 @@ struct Columns {
 }
 
 pub fn parse(text: &str, notes: &mut Vec<String>) -> Result<Vec<Parameter>> {
-    let mut table = Table::parse(text)?;
+    let mut table = CsvFile::parse(text)?;
     let titled = table.take_header(&[NAME, START, MIN, MAX])?.map(|row| by_title(&row, notes));
     // A decimal comma gives a row a seventh cell too, but leaves no rate in the sixth.
     let is_rate = |rate: f64| 0.0 < rate && rate < 1.0;
-    let has_seventh = |row: &Row| {
+    let has_seventh = |row: &CsvRow| {
         row.cells.len() == 7 && !has_type(row) && table.number(row, 5).is_ok_and(is_rate)
     };
     if titled.is_none() && table.rows.iter().any(has_seventh) {
@@ -55,16 +54,17 @@ pub fn parse(text: &str, notes: &mut Vec<String>) -> Result<Vec<Parameter>> {
     Ok(parameters)
 }
 
-/// A row with a type or two numbers is data, however badly it was typed.
-fn is_title(row: &Row) -> bool {
+/// Whether a row is a title. One with a type or two numbers is data, however badly typed.
+fn is_title(row: &CsvRow) -> bool {
     let is_numeric = |cell: &&String| {
         cell.trim_start_matches(['-', '+', '−', '.']).starts_with(char::is_numeric)
     };
     is_whole(row.cell(1)).is_none() && row.cells[1..].iter().filter(is_numeric).count() < 2
 }
 
-/// Only a row with a type, whose numbers are no sums, is a weight that happens to be so named.
-fn is_total(table: &Table, row: &Row, above: &[Parameter]) -> bool {
+/// Whether a row named like a total is one. It is a weight only if it has a type and its number is
+/// not the sum of the rows above.
+fn is_total(table: &CsvFile, row: &CsvRow, above: &[Parameter]) -> bool {
     let mut numbers = (0..row.cells.len()).filter_map(|at| table.number(row, at).ok());
     !row.cells.iter().any(|cell| is_whole(cell).is_some())
         || numbers.next().is_some_and(|first| is_sum(first, above.iter().map(|p| p.start)))
@@ -78,7 +78,7 @@ fn is_whole(kind: &str) -> Option<bool> {
     }
 }
 
-fn by_title(header: &Row, notes: &mut Vec<String>) -> Columns {
+fn by_title(header: &CsvRow, notes: &mut Vec<String>) -> Columns {
     let required = |names| header.column(names).unwrap_or_default();
     let (name, numbers) = (required(NAME), [START, MIN, MAX].map(required));
     let kind = header.column(&["type", "kind"]);
@@ -96,11 +96,11 @@ fn by_title(header: &Row, notes: &mut Vec<String>) -> Columns {
     Columns { name, kind, numbers, settings, is_digest: header.column(&["curr"]).is_some() }
 }
 
-fn has_type(row: &Row) -> bool {
+fn has_type(row: &CsvRow) -> bool {
     row.cell(1).starts_with(char::is_alphabetic)
 }
 
-fn by_position(row: &Row, has_seventh: bool) -> Result<Columns> {
+fn by_position(row: &CsvRow, has_seventh: bool) -> Result<Columns> {
     let kind = has_type(row).then_some(1);
     let start = 1 + usize::from(kind.is_some());
     if ![start + 3, start + 5].contains(&row.cells.len()) && !has_seventh {
@@ -117,10 +117,10 @@ fn by_position(row: &Row, has_seventh: bool) -> Result<Columns> {
     Ok(Columns { name: 0, kind, numbers, settings, is_digest: false })
 }
 
-fn listed<'a>(table: &Table, row: &'a Row, columns: Columns) -> Result<Listed<'a>> {
+fn listed<'a>(table: &CsvFile, row: &'a CsvRow, columns: Columns) -> Result<Listed<'a>> {
     let filled = |column: Option<usize>| column.filter(|&at| !row.cell(at).is_empty());
     let has_decimals = |&at: &usize| {
-        // A single one is how other programs save any number.
+        // A lone `.0` does not count, since other programs save any integer so.
         row.cell(at).rsplit_once(['.', ',']).is_some_and(|(_, rest)| rest != "0")
     };
     let kind = match filled(columns.kind).map(|at| row.cell(at)) {

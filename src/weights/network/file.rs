@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{LARGEST_OUTPUT, Network, Row, WIDTH};
+use super::{LARGEST_OUTPUT, Network, PerUnit, WIDTH};
 use crate::base::digest::sha256;
 use crate::base::error::{Error, Result, refuse};
 use crate::base::files::{self, Packed};
@@ -44,7 +44,7 @@ impl Network {
         let [format, gain, width, inputs, outputs, name] =
             bytemuck::pod_read_unaligned::<[u32; HEADER_WORDS]>(header).map(|word| word as usize);
         files::check_format(format as u64)?;
-        match rest.len().cmp(&(name + (inputs + outputs) * size_of::<Row>() + CHECKSUM_BYTES)) {
+        match rest.len().cmp(&(name + (inputs + outputs) * size_of::<PerUnit>() + CHECKSUM_BYTES)) {
             _ if width != WIDTH => refuse!("this network has {width} units; evoply plays {WIDTH}"),
             std::cmp::Ordering::Less => return Err(damaged("is cut short")),
             std::cmp::Ordering::Greater => return Err(damaged("goes on past its end")),
@@ -54,8 +54,8 @@ impl Network {
         if sha256(content).as_bytes() != checksum {
             return Err(damaged("does not match its checksum"));
         }
-        let rows = rest[name..].chunks_exact(size_of::<Row>());
-        let mut rows = Vec::from_iter(rows.map(|row| Row(bytemuck::pod_read_unaligned(row))));
+        let rows = rest[name..].chunks_exact(size_of::<PerUnit>());
+        let mut rows = Vec::from_iter(rows.map(|row| PerUnit(bytemuck::pod_read_unaligned(row))));
         let outputs = rows.split_off(inputs);
         let fits = |weight: &i16| (-LARGEST_OUTPUT..=LARGEST_OUTPUT).contains(weight);
         if gain > LARGEST_GAIN as usize || !outputs.iter().flat_map(|row| &row.0).all(fits) {

@@ -20,21 +20,21 @@ pub const ONE: i16 = 255;
 /// Output weights stay within this, so that two views' products fit 16 bits and their sum 32.
 pub const LARGEST_OUTPUT: i16 = 127;
 
-/// A number for each unit.
+/// One number for each hidden unit, such as an input's weights or the units' sums.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(align(64))]
-pub struct Row(pub [i16; WIDTH]);
+pub struct PerUnit(pub [i16; WIDTH]);
 
-/// What a game shows its network.
+/// The sizes and symmetries of the inputs that a game gives its network.
 #[derive(Clone, Debug)]
 pub struct Shape {
     pub inputs: usize,
     pub slots: usize,
-    /// Each kind of position has output weights of its own.
+    /// The number of kinds of position. Each kind has output weights of its own.
     pub heads: usize,
     /// What each input becomes in each view; the first is the mover's, and changes nothing.
     pub views: Vec<Vec<u16>>,
-    /// The same under each symmetry that keeps a position's value.
+    /// What each input becomes under each symmetry of the board.
     pub symmetries: Vec<Vec<u16>>,
     /// The score that stands for an expected result of `tanh(1)`.
     pub scale: f64,
@@ -53,10 +53,10 @@ pub struct Inputs {
 pub struct Network {
     /// The game's full name.
     pub game: String,
-    /// By input.
-    pub rows: Vec<Row>,
-    /// By head, and then by view.
-    pub outputs: Vec<Row>,
+    /// The hidden units' weights for each input.
+    pub rows: Vec<PerUnit>,
+    /// The output weights for each head, and within a head for each view.
+    pub outputs: Vec<PerUnit>,
     /// The score for a total output of `2^32`.
     pub gain: u32,
 }
@@ -81,7 +81,7 @@ impl Network {
 
     /// The units' sums for these inputs.
     #[inline(always)]
-    pub fn sum(&self, inputs: impl Iterator<Item = u16>) -> Row {
+    pub fn sum(&self, inputs: impl Iterator<Item = u16>) -> PerUnit {
         let mut sums = [0_i16; WIDTH];
         for input in inputs {
             let row = &self.rows[usize::from(input)].0;
@@ -89,24 +89,28 @@ impl Network {
                 sums[unit] = sums[unit].wrapping_add(row[unit]);
             }
         }
-        Row(sums)
+        PerUnit(sums)
     }
 
-    /// Changes sums as the first input of each pair gives way to the second.
+    /// Updates the units' sums for some changes, each a pair of an old input and its replacement.
     #[inline(always)]
-    pub fn replace(&self, Row(mut sums): Row, changes: impl Iterator<Item = [u16; 2]>) -> Row {
+    pub fn replace(
+        &self,
+        PerUnit(mut sums): PerUnit,
+        changes: impl Iterator<Item = [u16; 2]>,
+    ) -> PerUnit {
         for [old, new] in changes {
             let (old, new) = (&self.rows[usize::from(old)].0, &self.rows[usize::from(new)].0);
             for unit in 0..WIDTH {
                 sums[unit] = sums[unit].wrapping_add(new[unit]).wrapping_sub(old[unit]);
             }
         }
-        Row(sums)
+        PerUnit(sums)
     }
 
     /// One view's part of the total: each unit's clipped sum, squared, times its output weight.
     #[inline(always)]
-    pub fn output(&self, sums: &Row, row: usize) -> i32 {
+    pub fn output(&self, sums: &PerUnit, row: usize) -> i32 {
         let (weights, mut total) = (&self.outputs[row].0, 0_i32);
         for (sum, weight) in sums.0.iter().zip(weights) {
             let active = (*sum).clamp(0, ONE);
@@ -116,7 +120,7 @@ impl Network {
         total
     }
 
-    /// The mover's score, from nothing.
+    /// The mover's score, computed without the help of an earlier position's sums.
     pub fn evaluate(&self, shape: &Shape, inputs: &Inputs) -> i32 {
         let total = crate::base::cpu::with_bit_instructions(
             #[inline(always)]
@@ -148,11 +152,11 @@ impl Network {
         inputs.sign * scaled(total, self.gain.into())
     }
 
-    /// A network of no use but to test and time the arithmetic.
+    /// A network with random weights, for testing the arithmetic.
     pub fn random(game: &str, shape: &Shape, reach: i16, rng: &mut crate::base::seed::Rng) -> Self {
         use rand::RngExt;
         let mut rows = |count, reach: i16| {
-            let row = |_| Row(std::array::from_fn(|_| rng.random_range(-reach..=reach)));
+            let row = |_| PerUnit(std::array::from_fn(|_| rng.random_range(-reach..=reach)));
             (0..count).map(row).collect()
         };
         let outputs = rows(shape.heads * shape.views.len(), LARGEST_OUTPUT);

@@ -8,10 +8,10 @@ import { renderEvaluation } from "./evaluation.js";
 import { connectFiles, renderFiles } from "./files.js";
 import { renderPanel } from "./panel.js";
 import { forget, restore, store } from "./storage.js";
-import { Table } from "./table.js";
+import { GameTable } from "./table.js";
 import { say } from "./words.js";
 
-const table = new Table(render);
+const table = new GameTable(render);
 const board = new Board(table);
 
 function render() {

@@ -20,7 +20,7 @@ const BUILT_IN_WEIGHTS = [{ word: "handSet", request: "hand-set" }, { word: "shi
 /** What a game starts with. */
 const FRESH = { source: null, authors: [], savedPlies: 0, undone: false, paused: false };
 
-export class Table {
+export class GameTable {
   /** The games and runs that the server offers. */
   setup = null;
   /** The moves up to `ply` are on the board; the later ones can be redone. */
@@ -139,16 +139,10 @@ export class Table {
   /** Nothing changes, `changes` included, unless the server accepts the line. */
   async show(line = this.line, ply = this.ply, changes = {}) {
     const weights = this.weightsFor(line.game)[(changes.chosen ?? this.chosen)[2]].request;
-    const view = await ask("view", { line, ply, weights });
+    const recorded = { ...this, ...changes }.source?.result;
+    const view = await ask("view", { line, ply, weights, recorded });
     Object.assign(this, changes, { line, ply, view, notice: null });
-    if (!this.#mayEndHere) Object.assign(view, { outcome: null, result: "*" });
     this.restartEngine();
-  }
-
-  /** Arbiters judge repetitions by other rules than evoply's, so a record's later moves and its result stand. */
-  get #mayEndHere() {
-    const { legal, result } = this.view;
-    return legal.length === 0 || (this.ply === this.line.moves.length && (this.recordedResult ?? result) === result);
   }
 
   /** Whether a new move may take the place of the later moves, or of a recorded result. */

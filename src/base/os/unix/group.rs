@@ -5,6 +5,7 @@
 //! grandchildren, does not depend on the spawning thread, and works on any Unix. The separate
 //! group also keeps the terminal's Ctrl-C from the program. Nothing of the user's enters the script.
 
+use std::ffi::OsStr;
 use std::io;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
@@ -21,9 +22,7 @@ use crate::base::os::{Signal, wait_until};
 /// Descendants inherit this variable, by which those that leave the group are found in /proc.
 const MARK: &str = "EVOPLY_GUARD";
 
-const SCRIPT: &str = r#"trap '' HUP INT TERM
-read -r _
-kill -s "$2" 0
+const SCRIPT: &str = r#"kill -s "$2" 0
 [ "$3" = 0 ] || sleep "$3"
 for file in $(grep -lsF "$1" /proc/[0-9]*/environ); do
     file=${file#/proc/}
@@ -48,7 +47,7 @@ static OPEN_FILES: LazyLock<u64> = LazyLock::new(|| {
 pub fn programs_a_thread(threads: usize) -> usize {
     /// A program's three streams, and the pipe to its group's leader.
     const A_PROGRAM: u64 = 4;
-    /// The far ends of those pipes while a program starts, and a file of weights.
+    /// What a starting program needs besides: the far ends of those pipes, and a file of weights.
     const A_START: u64 = 6;
     /// Logs, locks and the standard streams.
     const OWN: u64 = 32;
@@ -56,12 +55,25 @@ pub fn programs_a_thread(threads: usize) -> usize {
     (share.saturating_sub(A_START) / A_PROGRAM) as usize
 }
 
-/// Text that no other call gives, in this process or another, and with which no other begins.
+/// A text that no other call gives, in this process or another. None is the start of another.
 pub(super) fn unique_mark() -> String {
     static GIVEN: AtomicU64 = AtomicU64::new(0);
     // The time tells apart evoplys with one process id in different containers.
     let time = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos();
     format!("{}.{}.{time}.", std::process::id(), GIVEN.fetch_add(1, Ordering::Relaxed))
+}
+
+/// Starts a shell in a process group of its own. It runs `script` once its input closes, which
+/// happens at the latest when evoply ends.
+pub(super) fn start_watcher(script: &str, arguments: &[impl AsRef<OsStr>]) -> io::Result<Child> {
+    Command::new("/bin/sh")
+        .args(["-c", &format!("trap '' HUP INT TERM\nread -r _\n{script}")])
+        .args(arguments)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .process_group(0)
+        .spawn()
 }
 
 /// One program's process group. Dropping it kills the group.
@@ -83,14 +95,8 @@ impl ProcessGroup {
         };
         LazyLock::force(&OPEN_FILES);
         let mark = unique_mark();
-        let shell = Command::new("/bin/sh")
-            .args(["-c", SCRIPT, "evoply-guard", &format!("{MARK}={mark}")])
-            .args([signal_name, &grace.as_secs().to_string()])
-            .stdin(Stdio::piped())
-            .stdout(Stdio::null())
-            .stderr(Stdio::null())
-            .process_group(0)
-            .spawn()?;
+        let (variable, seconds) = (format!("{MARK}={mark}"), grace.as_secs().to_string());
+        let shell = start_watcher(SCRIPT, &["evoply-guard", &variable, signal_name, &seconds])?;
         let group = Self { shell, signal };
         Ok((command.process_group(group.shell.id() as i32).env(MARK, mark).spawn()?, group))
     }
@@ -117,7 +123,7 @@ impl ProcessGroup {
         !matches!(waitid(WaitId::Pid(Pid::from_child(&self.shell)), options), Ok(None))
     }
 
-    /// The group is ours until its leader is reaped.
+    /// Signals the group. Its number cannot pass to another process until its leader is reaped.
     fn send(&self, signal: process::Signal) {
         let _ = kill_process_group(Pid::from_child(&self.shell), signal);
     }

@@ -8,7 +8,7 @@ use std::sync::mpsc::{self, Receiver, SyncSender, TryRecvError, TrySendError};
 use std::time::Duration;
 
 const BLOCK_BYTES: usize = 1 << 13;
-/// A flood waits in its pipe, not in memory.
+/// Beyond this many blocks, a program's output waits in its pipe and takes no memory.
 const BLOCKS_HELD: usize = 8;
 
 /// A child's streams, each closed by taking it. A write fails rather than blocks.

@@ -24,7 +24,8 @@ pub fn split(
 ) -> Drafts {
     let mut games = Splitter::new(spelling);
     Box::new(std::iter::from_fn(move || {
-        // Until the next game opens, a stray result may yet concern the last.
+        // A finished game is held back until the next one opens, since a stray result after it
+        // earns it a warning.
         while games.ready.len() <= usize::from(games.is_between_games()) {
             match lines.next() {
                 Some(Ok(line)) => take_line(&mut games, line.trim()),
@@ -182,7 +183,7 @@ impl Splitter {
         is_game
     }
 
-    /// Takes a line that has a list's form.
+    /// Takes a line in the form of a list's entry: a position, moves or a result.
     pub fn take_entry(&mut self, Entry { position, moves, label, doubts, flaw, .. }: Entry) {
         if let Some(position) = position {
             self.add_tag("FEN", position);

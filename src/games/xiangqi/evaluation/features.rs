@@ -56,7 +56,7 @@ pub fn attack(ours: Tally, theirs: Tally, mut emit: impl FnMut(Term, i32)) {
     emit(Term::CannonOnElephants, cannons * missing_elephants);
 }
 
-/// The terms that cost most to find and never add up to much.
+/// The mobility terms, which the search may skip: they are slow to count and add up to little.
 #[inline(always)]
 pub fn mobility(board: &Board, side: Side, mut emit: impl FnMut(Term, i32)) {
     let [along, across, targets] = survey(board, side, Kind::Rook);
@@ -89,7 +89,8 @@ fn survey(board: &Board, side: Side, kind: Kind) -> [i32; 3] {
     [along.count_ones() as i32, across.count_ones() as i32, targets.count_ones() as i32]
 }
 
-/// How far apart two sides' counts of each [`mobility`] term seldom are, all at once.
+/// For each [`mobility`] term, a difference between the two sides' counts that is seldom reached
+/// for all terms at once.
 pub const MOBILITY_SPREADS: [(Term, i64); 7] = [
     (Term::RookFile, 6),
     (Term::RookRank, 6),

@@ -25,7 +25,7 @@ const fn halves(value: Tapered) -> (i64, i64) {
     (value as i32 as i64, (value + (1 << 31)) >> 32)
 }
 
-/// What the pieces add up to one by one, which a move updates by addition.
+/// The parts of the evaluation that are sums over pieces, which a move updates by addition.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[repr(align(16))]
 pub struct Sums {
@@ -89,9 +89,9 @@ const WHOLE: i32 = FULL_PHASE * FULL_SCALE;
 /// Weights in the form that evaluates fastest.
 pub struct Evaluator {
     terms: [Tapered; TERM_COUNT],
-    /// What mobility seldom exceeds.
+    /// A score that the mobility terms together seldom exceed.
     margin: Score,
-    /// By piece code and square; zero for no piece.
+    /// What each piece adds on each square, by piece code and square. It is zero for no piece.
     placed: Box<[[Sums; 128]; 16]>,
     pub(super) network: Option<SharedNetwork>,
 }
@@ -206,7 +206,7 @@ impl Total<'_> {
     }
 }
 
-/// All that follows from the two tallies.
+/// The parts of the evaluation that depend only on the two sides' tallies.
 #[derive(Clone, Copy)]
 struct Appraisal {
     tallies: u64,
@@ -217,7 +217,7 @@ struct Appraisal {
 const MEMO_BITS: u32 = 8;
 const SCATTER: u64 = 0x9e37_79b9_7f4a_7c15;
 
-/// Recent appraisals. One search meets few different tallies.
+/// A cache of recent appraisals, which pays since one search meets few different tallies.
 pub struct Memo([Appraisal; 1 << MEMO_BITS]);
 
 impl Default for Memo {

@@ -60,9 +60,10 @@ struct Blocks {
     fields: Tags,
     /// The field whose value is being read.
     open: Option<(String, String)>,
-    /// Whether `[DhtmlXQ]` or its like has opened the game, and whether it was closed again.
+    /// `None` until `[DhtmlXQ]` opens the game, and then whether its closing tag has been seen.
     wrapper: Option<bool>,
-    /// A page's script adds to the block before it, or else to the one after.
+    /// Whether a page's script is being read. Its fields belong to the block before it, or else to
+    /// the one after.
     in_script: bool,
     has_own_fields: bool,
     ready: VecDeque<Tags>,

@@ -20,7 +20,7 @@ use crate::games::records::replay::{Failure, Notation, Replay, game_place};
 use crate::games::records::words::Spelling;
 use crate::games::records::{SETUP_TAG, tag};
 use crate::games::xiangqi::{START_FEN, Xiangqi};
-use crate::games::{Game, Move, Side};
+use crate::games::{Game, Move, Side, illegal_move};
 
 pub const NOTATION: Notation = Notation {
     first_side: "Red",
@@ -115,7 +115,7 @@ impl Written {
                 position.move_text(one),
                 position.move_text(other)
             ),
-            (_, None, _) => refuse!("`{text}` is not a legal move in {}", position.position_text()),
+            (_, None, _) => Err(illegal_move(text, position)),
         }
     }
 }
@@ -156,7 +156,7 @@ impl Reader {
         as_stated
     }
 
-    /// Tries ranks from 0 and from 1, since nothing but the moves says which are meant.
+    /// Replays with ranks counted from 0 and from 1, since only the moves show which is meant.
     fn replay_from(
         &mut self,
         moves: &[(Written, &WrittenMove)],

@@ -8,16 +8,16 @@ use crate::base::error::{Error, Result, refuse};
 /// A table may have this many rows, and ten times as many cells.
 const MAX_ROWS: usize = 1_000_000;
 
-/// A row that holds something.
+/// A row that is not blank.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Row {
+pub struct CsvRow {
     /// Where it starts in the file, counted from 1.
     pub line: usize,
-    /// Trimmed, without empty cells at the end, and with [`csv_text`] undone.
+    /// Its cells, trimmed and with [`csv_text`] undone. Empty cells at the end are left out.
     pub cells: Vec<String>,
 }
 
-impl Row {
+impl CsvRow {
     /// A cell's text; empty beyond the end of the row.
     pub fn cell(&self, column: usize) -> &str {
         self.cells.get(column).map_or("", String::as_str)
@@ -37,14 +37,14 @@ impl Row {
 
 /// The rows of a file, less blank ones and `#` comments.
 #[derive(Clone, Debug)]
-pub struct Table {
-    pub rows: Vec<Row>,
+pub struct CsvFile {
+    pub rows: Vec<CsvRow>,
     delimiter: u8,
     /// The decimal mark, if the numbers that can be read in only one way agree on it.
     decimal_mark: Option<char>,
 }
 
-impl Table {
+impl CsvFile {
     /// Finds the delimiter: a comma, a semicolon, a tab, or what a `sep=` line says.
     pub fn parse(text: &str) -> Result<Self> {
         // Comments go first, since a quote in one would open a cell.
@@ -65,13 +65,13 @@ impl Table {
 
     /// Removes and returns the first row that has, for each entry of `required`, a column with one
     /// of its names. Titles above it go too. Rows that run past its last column are refused.
-    pub fn take_header(&mut self, required: &[&[&str]]) -> Result<Option<Row>> {
-        let is_header = |row: &Row| required.iter().all(|names| row.column(names).is_some());
+    pub fn take_header(&mut self, required: &[&[&str]]) -> Result<Option<CsvRow>> {
+        let is_header = |row: &CsvRow| required.iter().all(|names| row.column(names).is_some());
         let Some(index) = self.rows.iter().position(is_header) else { return Ok(None) };
         let header = self.rows[index].clone();
         let columns: Vec<usize> =
             required.iter().filter_map(|names| header.column(names)).collect();
-        let is_data = |row: &&Row| {
+        let is_data = |row: &&CsvRow| {
             columns.len() > 1 && columns[1..].iter().all(|&at| self.number(row, at).is_ok())
         };
         if let Some(row) = self.rows[..index].iter().find(is_data) {
@@ -102,7 +102,7 @@ impl Table {
     }
 
     /// A cell as a finite number, with a decimal point or comma. The error names the line.
-    pub fn number(&self, row: &Row, column: usize) -> Result<f64> {
+    pub fn number(&self, row: &CsvRow, column: usize) -> Result<f64> {
         let cell = row.cell(column);
         if cell.is_empty() {
             return Err(row.error(format!("column {} is empty; it needs a number", column + 1)));
@@ -145,7 +145,7 @@ fn reader(text: &str, delimiter: u8) -> csv::Reader<&[u8]> {
     builder.terminator(csv::Terminator::Any(b'\n')).from_reader(text.as_bytes())
 }
 
-fn split(text: &str, delimiter: u8) -> Result<Vec<Row>> {
+fn split(text: &str, delimiter: u8) -> Result<Vec<CsvRow>> {
     let (mut reader, mut record) = (reader(text, delimiter), csv::StringRecord::new());
     let (mut rows, mut cell_count) = (Vec::new(), 0);
     while reader.read_record(&mut record).map_err(Error::input)? {
@@ -164,13 +164,13 @@ fn split(text: &str, delimiter: u8) -> Result<Vec<Row>> {
             record.iter().map(|c| text_from_csv(c.trim()).into()).collect();
         while cells.pop_if(|cell| cell.is_empty()).is_some() {}
         if !cells.is_empty() && !record[0].trim_start().starts_with('#') {
-            rows.push(Row { line, cells });
+            rows.push(CsvRow { line, cells });
         }
     }
     Ok(rows)
 }
 
-/// Undoes typography: full-width forms, true minus signs, and spaces that group thousands.
+/// Replaces full-width forms, true minus signs and marks that group thousands by plain ASCII.
 fn plain_digits(cell: &str) -> String {
     let plain = |character| match character {
         '−' | '–' => '-',
@@ -213,10 +213,10 @@ fn evident_mark(cell: &str) -> Option<char> {
     }
 }
 
-/// After these, a spreadsheet that expects another delimiter starts a cell, in quotes or not.
+/// A spreadsheet that expects another delimiter starts a new cell after these, even within quotes.
 const CELL_BREAKS: [char; 4] = [';', '\t', '\n', '\r'];
 
-/// Whether a spreadsheet would take the text for a formula, or [`Table`] would drop or trim it.
+/// Whether a spreadsheet would take the text for a formula, or [`CsvFile`] would drop or trim it.
 fn needs_apostrophe(text: &str, is_first: bool) -> bool {
     let bare = text.trim_start_matches('\'');
     (is_first && bare.starts_with(char::is_whitespace))
@@ -262,7 +262,7 @@ mod tests {
     use crate::base::files::fuzz::text_mutations;
 
     fn values(text: &str) -> Result<Vec<f64>> {
-        let mut table = Table::parse(text)?;
+        let mut table = CsvFile::parse(text)?;
         table.take_header(&[&["name"], &["value"]])?;
         table.rows.iter().map(|row| table.number(row, 1)).collect()
     }

@@ -1,5 +1,5 @@
-//! The weight group `network`: four units over the features, which games alone tune. Weight files
-//! of format 1 hold them.
+//! The first network of Dots and Boxes: four saturating units over the features, which were the
+//! weight group `network`. The group is retired, and is kept only for stored files that name it.
 
 use super::features::FEATURES;
 use crate::base::seed::mix;
@@ -19,15 +19,15 @@ const SATURATION: i32 = 64;
 
 /// One hidden layer in whole numbers. The feature `tempo` is always 1 and serves as the bias.
 #[derive(Clone, Debug)]
-pub struct FeatureUnits {
+pub struct FirstNetwork {
     outputs: [i32; UNITS],
     hidden: [[i32; INPUTS]; UNITS],
 }
 
-impl FeatureUnits {
+impl FirstNetwork {
     /// The outputs start at 0, so the network changes nothing until it is tuned. The hidden
     /// weights start varied, or the units would all learn the same.
-    pub fn parameters() -> impl Iterator<Item = Parameter> {
+    pub fn parameters() -> Vec<Parameter> {
         let outputs = (1..=UNITS)
             .map(|unit| Parameter::new(format!("network_{unit}_output"), 0.0, -400.0, 400.0));
         let hidden = (1..=UNITS).flat_map(|unit| {
@@ -37,16 +37,16 @@ impl FeatureUnits {
                 Parameter::new(format!("network_{unit}_{input}"), start, -24.0, 24.0)
             })
         });
-        outputs.chain(hidden).map(|parameter| parameter.in_group("network").frozen())
+        outputs.chain(hidden).map(|parameter| parameter.in_group("network").frozen()).collect()
     }
 
-    /// Reads weights in the order of [`Self::parameters`]; `None` if the output is always 0.
-    pub fn new(mut next: impl FnMut() -> i32) -> Option<Self> {
-        let outputs = std::array::from_fn(|_| next());
-        (outputs != [0; UNITS]).then(|| Self {
-            outputs,
-            hidden: std::array::from_fn(|_| std::array::from_fn(|_| next())),
-        })
+    /// Takes weights in the order of [`Self::parameters`]. Without them, or with outputs that are
+    /// all 0, there is no network.
+    pub fn new(mut weights: impl Iterator<Item = i32>) -> Option<Self> {
+        let mut next = |_| weights.next().unwrap_or(0);
+        let outputs = std::array::from_fn(&mut next);
+        (outputs != [0; UNITS])
+            .then(|| Self { outputs, hidden: [(); UNITS].map(|()| std::array::from_fn(&mut next)) })
     }
 
     pub fn evaluate(&self, values: &[i32; FEATURES.len()], lead: i32, phase: usize) -> Score {
