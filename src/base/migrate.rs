@@ -58,7 +58,8 @@ pub fn event(terms: &mut Map<String, Value>) {
     let mut programs: Map<_, _> =
         named.filter_map(|(name, digest)| Some((name.as_str()?.into(), digest.clone()))).collect();
     // In Dots and Boxes, `best` with other weights had another search, which its digest does not show.
-    let is_dots = terms.get("game").and_then(Value::as_str).is_some_and(|it| it.starts_with("dots"));
+    let is_dots =
+        terms.get("game").and_then(Value::as_str).is_some_and(|it| it.starts_with("dots"));
     let texts = terms.get("players").and_then(Value::as_array).into_iter().flatten();
     for (name, text) in names.iter().zip(texts).filter(|_| is_dots) {
         let text = text.as_str().unwrap_or_default().to_lowercase();

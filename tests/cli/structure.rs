@@ -146,7 +146,8 @@ fn only_the_games_folders_and_the_registry_name_a_game() {
     const SHORT_NAME: &str = "const short_name";
     const GAMES: [&str; 3] = ["xiangqi", "dots", "chess"];
     let mut found = Vec::new();
-    for (module, code) in Crate::read().0 {
+    // What earlier releases stored may concern one game.
+    for (module, code) in Crate::read().0.into_iter().filter(|it| it.0 != "base::migrate") {
         let is_own = |game| module.starts_with(&format!("games::{game}"));
         if ["games", "games::registry"].contains(&&*module) || GAMES.iter().any(is_own) {
             continue;
