@@ -1,5 +1,6 @@
 //! Statistics of colour-swapped pairs of games.
 
+mod curve;
 mod estimate;
 mod mean;
 mod ratings;
@@ -9,6 +10,7 @@ mod summary;
 
 use serde::{Deserialize, Serialize};
 
+pub use curve::{Reading, smooth_curve};
 pub(crate) use estimate::Z_95;
 pub use estimate::{Estimate, open_ended, score_to_elo};
 pub use mean::{Mean, Sample};
