@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::chart::{Abscissa, Chart, Look, Panel, Point, Series};
+use super::chart::{Abscissa, Chart, Look, Panel, Point, Series, Style};
 use super::comparison::{Arm, Comparison};
 use super::language::Language;
 use crate::stats::Mean;
@@ -14,7 +14,7 @@ const MOST_MAPS: usize = 36;
 pub fn charts(
     comparison: &Comparison,
     study: Option<&StudyData>,
-    &Look { lang, x, .. }: &Look,
+    &Look { lang, x, y, .. }: &Look,
 ) -> Vec<(&'static str, Chart)> {
     let panel = |x: Abscissa, y_label, path: &dyn Fn(&Trial) -> Vec<[f64; 2]>| {
         let line = |arm: &Arm| {
@@ -24,17 +24,28 @@ pub fn charts(
         Panel::wide(x.label(lang), y_label, comparison.arms.iter().map(line).collect())
     };
     let place = |x: Abscissa, step: &Step| x.of(step.games, step.generation, step.cpu_seconds);
-    let elo = |x| {
+    let curves = |x| {
         let path = |trial: &Trial| {
-            let readings = trial.readings(comparison.games.unwrap_or_default());
+            let readings = trial.readings();
             let measured = readings.iter().filter_map(|at| Some([place(x, at), at.elo?]));
-            [[0.0; 2]].into_iter().chain(measured).collect()
+            readings.first().map(|_| [0.0; 2]).into_iter().chain(measured).collect()
         };
-        panel(x, "Elo".to_owned(), &path).over_zero()
+        panel(x, String::new(), &path).of_elo()
     };
-    let column = |y_label, y: fn(&Step) -> Option<f64>| {
+    // A surface's result is the last point of its curve, and needs no mark of its own.
+    let with_verdicts = |x| {
+        let mut panel = curves(x);
+        let judged = comparison.ranked().into_iter().filter(|it| it.0.trials[0].elo_left.is_none());
+        panel.series.extend(judged.filter_map(|(arm, mean)| {
+            let ends = arm.trials.iter().filter_map(|trial| Some(place(x, trial.steps.last()?)));
+            let mark = point((Mean::of(ends)?.value, mean));
+            Some(Series::new(Style::Verdict, &arm.label, vec![mark]).explained(lang.verdict()))
+        }));
+        panel
+    };
+    let column = |y_label, value: fn(&Step) -> Option<f64>| {
         panel(x, y_label, &|trial| {
-            trial.steps.iter().filter_map(|step| Some([place(x, step), y(step)?])).collect()
+            trial.steps.iter().filter_map(|step| Some([place(x, step), value(step)?])).collect()
         })
     };
 
@@ -42,22 +53,23 @@ pub fn charts(
     let at_the_end = Panel {
         title: lang.at_the_end(),
         categories: vec![String::new()],
-        ..Panel::wide("", "Elo", comparison.ranked().into_iter().map(result).collect())
+        ..Panel::wide("", "", comparison.ranked().into_iter().map(result).collect()).of_elo()
     };
     let (title, note) = (lang.comparison_on(&comparison.game), lang.mean_elo_note());
-    let during = Panel { title: lang.during_tuning(), ..elo(study.map_or(Abscissa::Games, |_| x)) };
+    let during =
+        Panel { title: lang.during_tuning(), ..curves(study.map_or(Abscissa::Games, |_| x)) };
     let mut charts = vec![("comparison", Chart::new(&title, &note, vec![during, at_the_end]))];
     let Some(study) = study else { return charts };
     let best = column(lang.best_fitness(), |step| step.best_fitness);
     let mean = column(lang.mean_fitness(), |step| step.mean_fitness);
     let diversity = column(lang.share_of_range(), |step| Some(100.0 * step.diversity));
     charts.extend([
-        ("learning_curve", Chart::new(lang.learning_curve(), &note, vec![elo(x)])),
-        ("cpu_time", Chart::new(title, note, vec![elo(Abscissa::Cpu)])),
+        ("learning_curve", Chart::new(lang.learning_curve(), &note, vec![with_verdicts(x)])),
+        ("cpu_time", Chart::new(title, note, vec![with_verdicts(Abscissa::Cpu)])),
         ("fitness", Chart::new(lang.fitness_title(), lang.means_note(), vec![best, mean])),
         ("diversity", Chart::new(lang.diversity(), lang.means_note(), vec![diversity])),
     ]);
-    charts.extend(heat_map(study, lang).map(|chart| ("heat_map", chart)));
+    charts.extend(heat_map(study, y.label(lang), lang).map(|chart| ("heat_map", chart)));
     charts
 }
 
@@ -66,10 +78,10 @@ fn point((x, mean): (f64, Mean)) -> Point {
 }
 
 /// The grid's first two keys are the axes. Each variant and each value of any other key gets a panel.
-fn heat_map(study: &StudyData, lang: Language) -> Option<Chart> {
+fn heat_map(study: &StudyData, unit: String, lang: Language) -> Option<Chart> {
     let [across, up, others @ ..] = &study.manifest.terms.grid[..] else { return None };
     let blank = Panel::new(across.key(), up.key(), Vec::new());
-    let blank = Panel { categories: across.labels(), rows: up.labels(), ..blank };
+    let blank = Panel { categories: across.labels(), rows: up.labels(), shows_elo: true, ..blank };
     let mut panels = BTreeMap::<String, Panel>::new();
     for (arm, trials) in study.arms() {
         let place = |labels: &[String], key: usize| {
@@ -88,5 +100,5 @@ fn heat_map(study: &StudyData, lang: Language) -> Option<Chart> {
         panel.cells.push((cell.into(), mean.value));
     }
     let panels = Vec::from_iter(panels.into_values().take(MOST_MAPS));
-    (!panels.is_empty()).then(|| Chart::new(lang.heat_map(), lang.heat_map_note(), panels))
+    (!panels.is_empty()).then(|| Chart::new(lang.heat_map(), lang.heat_map_note(unit), panels))
 }

@@ -46,7 +46,7 @@ fn path_chart(standings: Standings, lang: Language) -> Chart {
         Point::new(games(pairs), estimate.elo)
             .within(open_ended(estimate.elo_low), open_ended(estimate.elo_high))
     });
-    panels.push(panel("Elo", vec![Series::line("", estimates.collect())]));
+    panels.push(panel("", vec![Series::line("", estimates.collect())]).of_elo());
     Chart::new(standings.terms.names.join(" – "), lang.match_note(), panels)
 }
 

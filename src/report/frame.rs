@@ -22,14 +22,18 @@ pub struct Page {
     /// Of the work that it shows. The page reloads itself while that is going on.
     pub activity: Activity,
     pub headline: String,
+    /// The few plain lines that a newcomer reads first.
+    pub overview: Vec<String>,
     pub remarks: Vec<String>,
     /// Names and values.
     pub facts: Vec<(String, String)>,
     pub tables: Vec<TextTable>,
     /// Each with the name of its file.
     pub charts: Vec<(&'static str, Chart)>,
-    /// Finished HTML, in which users' text has been escaped.
-    pub sections: Vec<String>,
+    /// Finished HTML that follows the first chart.
+    pub findings: String,
+    /// Finished HTML that follows the last chart.
+    pub details: String,
     pub command: String,
 }
 

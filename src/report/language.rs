@@ -38,6 +38,10 @@ impl Language {
         self.counted(number, ["game", "局"])
     }
 
+    pub fn list(self, items: &[String]) -> String {
+        items.join(self.pick([", ", "、"]))
+    }
+
     /// Logs store a search limit only in a notation of four terms, as in `depth 2 (400 nodes)`.
     pub fn limit(self, stored: &str) -> String {
         let terms =
@@ -59,8 +63,13 @@ pub fn elo(value: f64) -> String {
     signed(value, usize::from(value.abs() < 10.0)).replace("inf", "∞")
 }
 
-#[test]
-fn an_open_interval_reads_as_infinite() {
-    assert_eq!(Language::En.elo_range((-0.44, 1e6)), "−0.4 to +∞");
-    assert_eq!(Language::Zh.elo_range((-1e6, 12.4)), "−∞ 至 +12");
+#[cfg(test)]
+mod tests {
+    use super::Language;
+
+    #[test]
+    fn an_open_interval_reads_as_infinite() {
+        assert_eq!(Language::En.elo_range((-0.44, 1e6)), "−0.4 to +∞");
+        assert_eq!(Language::Zh.elo_range((-1e6, 12.4)), "−∞ 至 +12");
+    }
 }

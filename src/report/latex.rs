@@ -1,5 +1,7 @@
 //! Any text as LaTeX that needs no package.
 
+use super::language::Language;
+
 /// Gives its first argument if the engine or a package can set it, and otherwise its second.
 const EITHER: &str = r"\providecommand{\evoplytext}[2]{\ifdefined\Umathcode#1\else\ifdefined\CJKfamily#1\else#2\fi\fi}";
 
@@ -24,7 +26,8 @@ pub fn with_definitions(tables: String) -> String {
     if tables.contains(r"\evoplytext") { format!("{EITHER}\n{tables}") } else { tables }
 }
 
-pub fn text(text: &str) -> String {
+/// A table in Chinese goes into a paper that can set Chinese, so its characters stay as they are.
+pub fn text(text: &str, lang: Language) -> String {
     let escaped = |sign: char| match sign {
         '&' | '%' | '$' | '#' | '_' | '{' | '}' => format!("\\{sign}"),
         '\\' => "\\textbackslash{}".into(),
@@ -38,6 +41,7 @@ pub fn text(text: &str) -> String {
         // At the start of a row, these would belong to the line break before it.
         '[' | '*' => format!("{{{sign}}}"),
         _ if sign.is_control() => " ".into(),
+        '\u{3000}'..='\u{9fff}' | '\u{ff00}'..='\u{ffef}' if lang == Language::Zh => sign.into(),
         _ if is_known(sign) => sign.to_string(),
         _ => match MATHS[0].chars().zip(MATHS[1].split_whitespace()).find(|it| it.0 == sign) {
             Some((_, command)) => format!("${command}$"),
@@ -52,11 +56,11 @@ mod tests {
     #[test]
     fn names_stay_text_in_latex() {
         assert_eq!(
-            super::text("[a_b]\n50% & \\input{x} $--~"),
+            super::text("[a_b]\n50% & \\input{x} $--~", super::Language::En),
             r"{[}a\_b] 50\% \& \textbackslash{}input\{x\} \$-{}-{}\textasciitilde{}"
         );
         assert_eq!(
-            super::text("éλ≤Ω√车"),
+            super::text("éλ≤Ω√车", super::Language::En),
             r"é$\lambda$$\leq$$\Omega$$\surd$\evoplytext{车}{[8F66]}"
         );
     }

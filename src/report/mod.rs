@@ -10,7 +10,9 @@ pub mod experiment;
 mod frame;
 pub mod language;
 mod latex;
+mod learning;
 mod messages;
+mod overview;
 mod page;
 mod pictures;
 pub mod ranking;
@@ -43,8 +45,13 @@ const MOST_RUNS: usize = 10;
 
 /// Writes the pictures and the report of a folder into it.
 pub fn write_all(folder: &Path) -> Result<()> {
+    write_all_in(folder, None)
+}
+
+/// The same, with a new language for the report.
+pub fn write_all_in(folder: &Path, new: Option<Language>) -> Result<()> {
     let subject = Subject::read(&[folder.into()], folder, &Look::default())?;
-    redraw(folder, &subject.charts(&Look::default()), &|lang| subject.page(lang))
+    redraw(folder, &subject.charts(&Look::default()), &|old| subject.page(new.unwrap_or(old)))
 }
 
 /// The same for an event that is at hand, if it has a folder.

@@ -6,7 +6,7 @@ use clap::ValueEnum;
 use super::frame::{Page, TextTable};
 use super::language::{Language, elo};
 use super::section::Section;
-use super::{Run, pictures};
+use super::{Run, learning, overview, pictures};
 use crate::base::date::now;
 use crate::base::error::{Error, Result};
 use crate::base::folder::{Activity, Rebuild, Status};
@@ -15,12 +15,16 @@ use crate::tuning::run::{RunData, with_timings};
 use crate::tuning::{Finding, Judgement, Verdict};
 
 pub(super) fn of_runs(runs: &[Run], lang: Language) -> Result<Page> {
-    let page = match runs {
+    let mut page = match runs {
         [run] => one_run(&run.data, lang),
         _ => several_runs(runs, lang),
     };
-    let section = |run| Section::new(run, lang)?.render().map_err(Error::failed);
-    Ok(Page { lang, sections: runs.iter().map(section).collect::<Result<_>>()?, ..page })
+    for run in runs {
+        let section = Section::new(run, lang)?;
+        page.findings += &section.as_findings().render().map_err(Error::failed)?;
+        page.details += &section.as_details().render().map_err(Error::failed)?;
+    }
+    Ok(Page { lang, ..page })
 }
 
 /// The game, the optimiser and the seed.
@@ -58,6 +62,7 @@ fn one_run(data: &RunData, lang: Language) -> Page {
         Finding::NoGainShown => ("", lang.no_gain_headline(evidence(top, lang))),
         Finding::Loss => ("loss", lang.loss_headline(evidence(top, lang))),
     };
+    page.overview = overview::lines(data, top, lang);
     page.remarks.extend(top.llr.map(|llr| match &top.sprt {
         Some(accepted) => lang.verdict_accepted(accepted, llr),
         None => lang.verdict_undecided(llr),
@@ -70,7 +75,6 @@ fn one_run(data: &RunData, lang: Language) -> Page {
     }));
     page.remarks.extend(method(verdict, lang));
     page.remarks.extend(cautions(verdict, data.game == "referee", lang));
-    page.remarks.extend(main_cause(data, top, lang));
     page
 }
 
@@ -106,18 +110,6 @@ fn cautions(verdict: &Verdict, has_referee: bool, lang: Language) -> impl Iterat
     cautions.into_iter().flatten()
 }
 
-/// Names any single weight with which more than half of a gain is lost.
-fn main_cause(data: &RunData, top: &Judgement, lang: Language) -> Option<String> {
-    let gain = (top.verdict == Finding::Gain).then_some(top.estimate.elo)?;
-    let singles = data.explanation.as_ref()?.rows.iter().filter(|row| row.weights.len() == 1);
-    let causes = singles.filter(|row| row.estimate.elo_low > 0.0 && row.estimate.elo > gain / 2.0);
-    match &Vec::from_iter(causes.map(|row| row.weights[0].as_str()))[..] {
-        [] => None,
-        [name] => Some(lang.one_cause(name, gain)),
-        names => Some(lang.several_causes(names.join(", "), gain)),
-    }
-}
-
 fn unfinished(data: &RunData, mut page: Page, lang: Language) -> Page {
     let Status { activity, done, planned } = data.status;
     let budget = planned.unwrap_or_default();
@@ -126,9 +118,8 @@ fn unfinished(data: &RunData, mut page: Page, lang: Language) -> Page {
         Activity::Going => lang.run_going(now(), count(done), lang.games(budget)),
         _ => lang.run_stopped(count(done), lang.games(budget)),
     };
-    page.remarks.extend(data.generations.iter().rev().find_map(|row| {
-        let interval = lang.elo_range((row.elo_low?, row.elo_high?));
-        Some(lang.curve_stood(lang.games(row.games), elo(row.elo?), interval))
+    page.remarks.extend(learning::estimated(data).last().map(|at| {
+        lang.curve_stood(lang.games(at.games), elo(at.elo), lang.elo_range((at.low, at.high)))
     }));
     page.remarks.extend(data.earlier_verdict.as_ref().map(
         |Verdict { top, tuning_games, .. }| {

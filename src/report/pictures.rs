@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::Run;
 use super::chart::{Chart, Look, Panel, Point, Series};
 use super::language::Language;
+use super::{Run, learning};
 use crate::tuning::run::RunData;
 use crate::tuning::run::rows::GenerationRow;
 use crate::weights::Parameter;
@@ -27,7 +27,7 @@ pub(super) fn charts(runs: &[Run], look: &Look) -> Vec<(&'static str, Chart)> {
         blank.steps = ladder_steps(run, look.lang);
     }
     vec![
-        ("learning_curve", learning_curve(runs, &blank, look.lang)),
+        ("learning_curve", learning::chart(runs, &blank, look.lang)),
         ("fitness", fitness(runs, &blank, look.lang)),
         ("diversity", diversity(runs, &blank, look.lang)),
         ("weights", weights(runs, &blank, look)),
@@ -54,29 +54,6 @@ fn column(run: &Run, points: usize, value: fn(&GenerationRow) -> Option<f64>) ->
     let rungs = rows.chunk_by(|a, b| a.limit == b.limit);
     let groups = rungs.flat_map(|rung| rung.rchunks(rows.len().div_ceil(points)).rev());
     groups.filter_map(mean).collect()
-}
-
-fn learning_curve(runs: &[Run], blank: &Panel, lang: Language) -> Chart {
-    // An interval this long says nothing, so it runs off the plot instead of setting its scale.
-    const LONGEST_REACH: f64 = 800.0;
-    let point = |run: &Run, row: &GenerationRow| {
-        let elo = row.elo?;
-        let [low, high] = [row.elo_low?, row.elo_high?].map(|end| match end - elo {
-            reach if reach.abs() > LONGEST_REACH => reach * f64::INFINITY,
-            _ => end,
-        });
-        Some(Point::new(run.x(row), elo).within(low, high))
-    };
-    let curve = |run: &Run| {
-        let mut points =
-            Vec::from_iter(run.data.generations.iter().filter_map(|it| point(run, it)));
-        if !points.is_empty() {
-            points.insert(0, Point::new(0.0, 0.0).within(0.0, 0.0));
-        }
-        Series::line(&run.label, points)
-    };
-    let panel = blank.with("Elo", runs.iter().map(curve).collect()).over_zero();
-    Chart::new(lang.learning_curve(), lang.curve_note(), vec![panel])
 }
 
 fn fitness(runs: &[Run], blank: &Panel, lang: Language) -> Chart {
@@ -118,7 +95,7 @@ pub(super) fn path(run: &Run, index: usize, start: f64, most: usize) -> Vec<Poin
 }
 
 /// How far a value is from the start, as a percentage of the range.
-fn shift(parameter: &Parameter, value: f64) -> f64 {
+pub(super) fn shift(parameter: &Parameter, value: f64) -> f64 {
     100.0 * (value - parameter.start) / parameter.range().max(f64::MIN_POSITIVE)
 }
 
@@ -132,7 +109,13 @@ fn weights(runs: &[Run], blank: &Panel, look: &Look) -> Chart {
     for run in runs {
         for (index, weight) in tuned(&run.data).into_iter().enumerate() {
             let place = *places.entry(&weight.name).or_insert_with(|| {
-                panels.push((Panel { title: weight.name.clone(), ..Panel::default() }, 0.0));
+                panels.push((
+                    Panel {
+                        title: weight.name.clone(),
+                        ..Panel::new(&blank.x_label, "", Vec::new())
+                    },
+                    0.0,
+                ));
                 panels.len() - 1
             });
             let ((panel, moved), values) =

@@ -21,7 +21,7 @@ const TRACK_WIDTH: f64 = 130.0;
 const PATH_SIZE: (f64, f64) = (80.0, 18.0);
 
 #[derive(Template)]
-#[template(path = "section.html")]
+#[template(path = "section.html", blocks = ["findings", "details"])]
 pub(super) struct Section<'a> {
     lang: Language,
     label: &'a str,

@@ -33,6 +33,8 @@ pub struct Summary<'a> {
     games: Option<u64>,
     #[serde(skip)]
     budgets: String,
+    #[serde(skip)]
+    lang: Language,
     seeds: usize,
     target_elo: Option<f64>,
     variants: Vec<Variant>,
@@ -72,7 +74,7 @@ struct Means {
 /// Writes `comparison.json` and every table.
 pub fn write_tables(study: &StudyData, folder: &Path) -> Result<()> {
     Comparison::of(study).write(folder)?;
-    let (grid, summary) = (&study.manifest.terms.grid, Summary::of(study));
+    let (grid, summary) = (&study.manifest.terms.grid, Summary::of(study, Language::En));
     let write = |name: &str, text: String| write_atomically(&folder.join(name), text.as_bytes());
     let trials = study.arms().flat_map(|(arm, trials)| trials.iter().map(move |it| (arm, it)));
     let trials = Vec::from_iter(trials);
@@ -85,19 +87,25 @@ pub fn write_tables(study: &StudyData, folder: &Path) -> Result<()> {
         trials.iter().flat_map(|&(arm, it)| it.steps.iter().map(move |at| (arm, (it.seed, at))));
     write("generations.csv", arms_csv(STEP_COLUMNS, grid, steps.clone())?)?;
     write("curves.csv", arms_csv(STEP_COLUMNS, grid, steps.filter(|row| row.1.1.elo.is_some()))?)?;
-    let (elo, timed) = summary.tables.split_at(1);
-    let means = elo[0].rows.iter().zip(&summary.variants).map(|(row, it)| (row.arm, &it.means));
+    let means =
+        summary.tables[0].rows.iter().zip(&summary.variants).map(|(row, it)| (row.arm, &it.means));
     write("summary.csv", arms_csv(SUMMARY_COLUMNS, grid, means)?)?;
+    let chinese = Measure::all(study, Language::Zh);
     for (extension, format) in Format::FILES {
-        write(&format!("table.{extension}"), format.write(elo, grid)?)?;
-        write(&format!("cpu_table.{extension}"), format.write(timed, grid)?)?;
+        let mut versions = vec![(extension.to_owned(), &summary.tables)];
+        // A CSV file is for programs, and has no words to translate.
+        versions.extend((format != Format::Csv).then(|| (format!("zh.{extension}"), &chinese)));
+        for (ending, measures) in versions {
+            write(&format!("table.{ending}"), format.write(&measures[..1], grid)?)?;
+            write(&format!("cpu_table.{ending}"), format.write(&measures[1..], grid)?)?;
+        }
     }
     Ok(())
 }
 
 impl<'a> Summary<'a> {
-    pub fn of(study: &'a StudyData) -> Self {
-        let (results, tables) = (Comparison::of(study), Measure::all(study, Language::En));
+    pub fn of(study: &'a StudyData, lang: Language) -> Self {
+        let (results, tables) = (Comparison::of(study), Measure::all(study, lang));
         let best = tables[0].rows.iter().map(|row| row.statistics.mean).fold(0.0, f64::max);
         let usual = Some((TARGET_SHARE * best).round()).filter(|&elo| elo > 0.0);
         let target_elo = study.manifest.terms.target.map(f64::from).or(usual);
@@ -114,7 +122,8 @@ impl<'a> Summary<'a> {
             target_elo,
             variants: variants.collect(),
             tables,
-            warnings: results.warnings(Language::En),
+            warnings: results.warnings(lang),
+            lang,
         }
     }
 }
@@ -125,7 +134,7 @@ impl Means {
         let left = Mean::of(left.map(|left| libm::log(left.max(LEAST_ELO_LEFT))));
         let by_games = |y: fn(&Step) -> f64| {
             let path =
-                |it: &Trial| it.readings(0).iter().map(|at| [at.games as f64, y(at)]).collect();
+                |it: &Trial| it.readings().iter().map(|at| [at.games as f64, y(at)]).collect();
             mean_path(&Vec::from_iter(trials.iter().map(path)), usize::MAX).into_iter()
         };
         let mut curve =
@@ -157,19 +166,18 @@ impl fmt::Display for Summary<'_> {
             Some((low, high)) => format!("{value:.1} [{low:.1}, {high:.1}]"),
             None => format!("{value:.1}"),
         };
-        let (Self { game, budgets, seeds, .. }, target) = (self, self.target_elo.unwrap_or(0.0));
+        let (Self { game, budgets, seeds, lang, .. }, target) =
+            (self, self.target_elo.unwrap_or(0.0));
         let mut table = TextTable {
-            caption: format!(
-                "{game}, {budgets} games a run; means over {seeds} seed(s), with 95% intervals"
-            ),
-            columns: vec!["Set-up".into()],
+            caption: lang.summary_caption(game, budgets, seeds),
+            columns: vec![lang.set_up()],
             rows: self.variants.iter().map(|variant| vec![variant.name.clone()]).collect(),
         };
         // A column in which no variant has a value is left out.
-        let mut add = |heading: &str, cell: &dyn Fn(&Means) -> Option<String>| {
+        let mut add = |heading: String, cell: &dyn Fn(&Means) -> Option<String>| {
             let cells = self.variants.iter().map(|variant| cell(&variant.means));
             if cells.clone().any(|cell| cell.is_some()) {
-                table.columns.push(heading.into());
+                table.columns.push(heading);
                 table
                     .rows
                     .iter_mut()
@@ -177,14 +185,14 @@ impl fmt::Display for Summary<'_> {
                     .for_each(|(row, it)| row.push(it.unwrap_or_default()));
             }
         };
-        add("Elo gained", &|it| Some(ranged(it.elo, it.elo_low.zip(it.elo_high))));
-        add("Elo left", &|it| Some(ranged(it.elo_left?, it.elo_left_low.zip(it.elo_left_high))));
-        add(&format!("games to +{target}"), &|it| Some(it.games_to_target?.to_string()));
-        add(&format!("CPU s to +{target}"), &|it| {
-            Some(format!("{:.2}", it.cpu_seconds_to_target?))
+        add(lang.elo_gained(), &|it| Some(ranged(it.elo, it.elo_low.zip(it.elo_high))));
+        add(lang.elo_left(), &|it| {
+            Some(ranged(it.elo_left?, it.elo_left_low.zip(it.elo_left_high)))
         });
-        add("CPU s", &|it| Some(format!("{:.2}", it.cpu_seconds)));
-        add("in optimiser", &|it| Some(format!("{:.1}%", 100.0 * it.optimiser_share)));
+        add(lang.games_to(target), &|it| Some(it.games_to_target?.to_string()));
+        add(lang.seconds_to(target), &|it| Some(format!("{:.2}", it.cpu_seconds_to_target?)));
+        add(lang.cpu_s(), &|it| Some(format!("{:.2}", it.cpu_seconds)));
+        add(lang.in_optimiser(), &|it| Some(format!("{:.1}%", 100.0 * it.optimiser_share)));
         f.write_str(&table.text())
     }
 }

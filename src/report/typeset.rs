@@ -2,6 +2,7 @@
 
 use super::differences::{Finding, Measure, MeasuredSetUp, Statistics};
 use super::frame::TextTable;
+use super::language::Language;
 use super::latex;
 use crate::base::error::Result;
 use crate::base::files::{csv_rows, csv_text};
@@ -29,12 +30,12 @@ impl Format {
         [("txt", Self::Text), ("csv", Self::Csv), ("md", Self::Markdown), ("tex", Self::Latex)];
 
     pub fn write(self, measures: &[Measure], grid: &[Axis]) -> Result<String> {
-        let each = |write: fn(&TextTable) -> String| {
-            Vec::from_iter(measures.iter().map(|measure| write(&table(measure)))).join("\n")
+        let each = |write: fn(&TextTable, Language) -> String| {
+            Vec::from_iter(measures.iter().map(|it| write(&table(it), it.lang))).join("\n")
         };
         Ok(match self {
-            Self::Text => each(TextTable::text),
-            Self::Markdown => each(markdown),
+            Self::Text => each(|table, _| table.text()),
+            Self::Markdown => each(|table, _| markdown(table)),
             Self::Latex => latex::with_definitions(each(latex_table)),
             Self::Csv => {
                 let rows = measures.iter().flat_map(|Measure { measure, rows, .. }| {
@@ -115,20 +116,20 @@ fn markdown(table: &TextTable) -> String {
     format!("{caption}\n\n{}|{rule}|\n{rows}", line(&table.columns))
 }
 
-fn latex_table(table: &TextTable) -> String {
+fn latex_table(table: &TextTable, lang: Language) -> String {
     // Mathematics gives the measured numbers true minus signs.
     let cell = |(column, text): (usize, &String)| match column {
         2..8 if !text.is_empty() => format!("${text}$"),
-        _ => latex::text(text),
+        _ => latex::text(text, lang),
     };
     let line = |cells: Vec<String>| cells.join(" & ") + " \\\\\n";
     let rows = table.rows.iter().map(|row| line(row.iter().enumerate().map(cell).collect()));
     format!(
         "\\begin{{table}}\n\\centering\\footnotesize\\setlength{{\\tabcolsep}}{{4pt}}\n\\caption{{{}}}\n\
          \\begin{{tabular}}{{{}}}\n\\hline\n{}\\hline\n{}\\hline\n\\end{{tabular}}\n\\end{{table}}\n",
-        latex::text(&table.caption),
+        latex::text(&table.caption, lang),
         alignments(table, "l", "r").concat(),
-        line(table.columns.iter().map(|column| latex::text(column)).collect()),
+        line(table.columns.iter().map(|column| latex::text(column, lang)).collect()),
         String::from_iter(rows)
     )
 }

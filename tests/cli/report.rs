@@ -242,3 +242,58 @@ fn plot_replaces_only_its_own_pictures() {
     scratch.stdout(&words(&format!("{plot} ./run")));
     assert!(scratch.read("run/diversity.svg").contains("Diversity"));
 }
+
+#[test]
+fn a_run_says_first_who_played_whom_and_its_curve_keeps_the_verdict_apart() {
+    let scratch = tuned(
+        "game = 'dots:3x3'\ngames = 400\nweights.start = 'zero'\nsparring.depth = 1\n\
+         curve = { points = 3, games = 20 }\nverdict.games = 100",
+    );
+    let verdict: serde_json::Value =
+        serde_json::from_str(&scratch.read("run/verdict.json")).unwrap();
+    let pairs: Vec<f64> = serde_json::from_value(verdict["pentanomial"].clone()).unwrap();
+    let percent =
+        (0..).zip(&pairs).map(|(half_points, pairs)| 25.0 * f64::from(half_points) * pairs);
+    let rate = format!("win rate was {:.1}%", percent.sum::<f64>() / pairs.iter().sum::<f64>());
+    let is_in_order = |parts: &[&str]| {
+        let html = scratch.read("run/report.html");
+        parts.iter().map(|part| html.find(part).expect(part)).is_sorted()
+    };
+    let players = "dots:3x3, and both sides were played by alphabeta";
+    assert!(is_in_order(&[players, &rate, "moved furthest", "<svg"]));
+    scratch.stdout(&words("explain run --games 600"));
+    assert!(is_in_order(&["made the gain", "Learning curve", "Elo lost", "\nWeights\n"]));
+    let svg = scratch.read("run/learning_curve.svg");
+    assert!(svg.contains("match of 20 games") && svg.contains("verdict: depth 1, "));
+}
+
+#[test]
+fn a_study_has_chinese_tables_and_its_curve_does_not_end_in_the_verdict() {
+    let scratch = Scratch::new();
+    scratch.write("c.toml", format!("game = 'dots:3x3'\n{SMALL}"));
+    let printed = scratch
+        .stdout(&words("compare c.toml --optimisers ga,spsa --seeds 2 --out study --lang zh"));
+    assert!(
+        printed.contains("提升的 Elo") && printed.contains(&scratch.read("study/table.zh.txt"))
+    );
+    assert!(scratch.read("study/table.zh.tex").contains("设置 & 种子数 & 均值"));
+    assert!(scratch.read("study/table.md").contains("| Set-up |"));
+    assert!(scratch.read("study/report.html").contains("<html lang=\"zh\">"));
+
+    let plot = "plot study --only comparison --split --format svg --y win-rate --y-range 0,100 --out paper";
+    let panels = || {
+        assert_eq!(scratch.json(&words(plot))["files"].as_array().unwrap().len(), 2);
+        [1, 2].map(|number| scratch.read(&format!("paper/comparison-{number}.svg")))
+    };
+    let [during, at_the_end] = panels();
+    assert!(
+        ["win rate, %", "0", "100"].iter().all(|text| during.contains(&format!(">\n{text}\n<")))
+    );
+    let name = "study/trials/01-ga/seed-1/verdict.json";
+    let mut verdict: serde_json::Value = serde_json::from_str(&scratch.read(name)).unwrap();
+    verdict["elo"] = (-321.0).into();
+    scratch.write(name, verdict.to_string());
+    let changed = panels();
+    assert!(changed[0] == during && changed[1] != at_the_end);
+    scratch.refuses(&words("plot study --x-range 5,1"), &["lower end first"]);
+}

@@ -12,6 +12,7 @@ use crate::base::folder::unused_folder;
 use crate::base::words::shell_word;
 use crate::optimise::Method;
 use crate::play::arena::Arena;
+use crate::report::language::Language;
 use crate::report::summary::{Summary, write_tables};
 use crate::report::typeset::Format;
 use crate::tuning::study::{MOST_SEEDS, Request, Study, StudyData, Terms};
@@ -60,6 +61,9 @@ pub struct StudyFlags {
     /// Print only the statistics, in this form; the folder gets every form
     #[arg(long, ignore_case = true)]
     format: Option<Format>,
+    /// The language of the printed tables and of the report; the folder gets the tables in both
+    #[arg(long, value_enum, ignore_case = true, alias = "language")]
+    lang: Option<Language>,
     /// Draw each trial's own pictures and report too
     #[arg(long)]
     pictures: bool,
@@ -100,7 +104,7 @@ impl StudyFlags {
         let tabulate = || {
             let data = StudyData::read(folder)?;
             write_tables(&data, folder)?;
-            crate::report::write_all(folder).map(|()| data)
+            crate::report::write_all_in(folder, self.lang).map(|()| data)
         };
         if let Err(error) = study.play(&mut arena, &|| tabulate().map(drop)) {
             // With the lock released, the report says "stopped". The disk may be full, though.
@@ -130,7 +134,7 @@ impl StudyFlags {
             let folders = Vec::from_iter(folders);
             arena.pool().install(|| folders.par_iter().try_for_each(draw))?;
         }
-        let summary = Summary::of(&data);
+        let summary = Summary::of(&data, self.lang.unwrap_or_default());
         summary.warnings.iter().for_each(output::warn);
         let format = self.format.unwrap_or(Format::Text);
         let mut text = format.write(&summary.tables, &data.manifest.terms.grid)?;

@@ -43,9 +43,11 @@ pub fn run(args: Args, output: Output) -> Result<()> {
             files.extend(chart.files(name, &args.look)?);
         }
     }
-    // Nothing is written unless everything can be. A folder's own pictures need no signature.
+    // Nothing is written unless everything can be. A folder's standard pictures need no signature.
     let is_signed = |old: &[u8]| String::from_utf8_lossy(old).contains(SIGNATURE);
-    for (name, _) in files.iter().filter(|_| !is_own(&args.folders, &out)) {
+    let is_standard = |name: &str| names.iter().any(|own| name.split('.').next() == Some(own));
+    let is_home = is_own(&args.folders, &out);
+    for (name, _) in files.iter().filter(|(name, _)| !(is_home && is_standard(name))) {
         refuse_foreign(&out.join(name), "one of evoply's pictures", is_signed)?;
     }
     files.iter().try_for_each(|(name, bytes)| write_atomically(&out.join(name), bytes))?;

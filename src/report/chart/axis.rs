@@ -7,11 +7,14 @@ use plotters::prelude::Ranged;
 
 use crate::base::words::decimal;
 
+/// The lower and the upper end of an axis, where they do not follow from its values.
+pub type Bounds = [Option<f64>; 2];
+
 pub struct Axis {
     pub range: Range<f64>,
     /// plotters chooses round values for at most this many ticks.
     pub most_ticks: usize,
-    ticks: Vec<f64>,
+    pub ticks: Vec<f64>,
     pub labels: Vec<String>,
 }
 
@@ -26,15 +29,15 @@ impl Axis {
         })
     }
 
-    /// Has up to `wanted` ticks, or more if it takes more to get two, but only as many as `fit`.
+    /// Has up to `wanted` ticks, or more if it takes more to get three, but only as many as `fit`.
     pub fn numbered(range: Range<f64>, wanted: usize, fit: impl Fn(&Self) -> bool) -> Self {
-        // With this many allowed, every range holds two round values.
-        const ENOUGH: usize = 5;
+        // With this many allowed, every range holds three round values.
+        const ENOUGH: usize = 8;
         let with = |most_ticks| {
             let ticks = RangedCoordf64::from(range.clone()).key_points(most_ticks);
             Self { range: range.clone(), most_ticks, labels: labels(&ticks), ticks }
         };
-        let most = (wanted..ENOUGH).find(|&most| with(most).ticks.len() > 1);
+        let most = (wanted..ENOUGH).find(|&most| with(most).ticks.len() > 2);
         (2..=most.unwrap_or(wanted.max(ENOUGH)))
             .rev()
             .map(with)
@@ -45,13 +48,22 @@ impl Axis {
     /// The distance between ticks on an axis of this length.
     pub fn pitch(&self, length: i32) -> i32 {
         let [first, second, ..] = self.ticks[..] else { return length };
-        (f64::from(length) * (second - first) / (self.range.end - self.range.start)) as i32
+        (f64::from(length) * (second - first) / self.span()) as i32
     }
 
     pub fn label(&self, value: f64) -> String {
         let distance = |place: usize| (self.ticks[place] - value).abs();
         let nearest = (0..self.ticks.len()).min_by(|&a, &b| distance(a).total_cmp(&distance(b)));
         nearest.map(|place| self.labels[place].clone()).unwrap_or_default()
+    }
+
+    /// Allows for the rounding in a point that was computed to lie on the edge.
+    pub fn shows(&self, value: f64) -> bool {
+        (value - self.held(value)).abs() <= 1e-9 * self.span()
+    }
+
+    pub fn span(&self) -> f64 {
+        self.range.end - self.range.start
     }
 
     /// Holds a value beyond the axis, such as the end of an open interval, at the edge.
@@ -86,10 +98,26 @@ pub fn extent(values: impl Iterator<Item = f64> + Clone, margin: f64) -> Range<f
     let values = values.filter(|value| value.abs() < 1e15);
     let (low, high) =
         values.clone().reduce(f64::min).zip(values.reduce(f64::max)).unwrap_or((0.0, 1.0));
-    let is_flat = high - low <= 1e-6 * high.abs().max(0.1);
-    let spare = if is_flat { (0.1 * high.abs()).max(1.0) } else { (high - low) * margin };
+    let spare =
+        if is_flat(low, high) { (0.1 * high.abs()).max(1.0) } else { (high - low) * margin };
     // An axis without a margin counts games or seconds, which are never negative.
     (if margin == 0.0 && low >= 0.0 { (low - spare).max(0.0) } else { low - spare })..high + spare
+}
+
+/// Whether a range is too short, or too far from 0, to be divided into ticks.
+fn is_flat(low: f64, high: f64) -> bool {
+    high - low <= 1e-6 * high.abs().max(0.1)
+}
+
+/// A range with the user's ends in the place of its own.
+pub fn bounded(own: Range<f64>, [low, high]: Bounds) -> Range<f64> {
+    let (start, end) = (low.unwrap_or(own.start), high.unwrap_or(own.end));
+    let room = |at: f64| (own.end - own.start).max(0.1 * at.abs());
+    match low {
+        _ if !is_flat(start, end) => start..end,
+        Some(_) => start..start + room(start),
+        None => end - room(end)..end,
+    }
 }
 
 #[cfg(test)]

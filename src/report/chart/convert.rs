@@ -1,4 +1,4 @@
-//! A parsed SVG as PNG and as PDF.
+//! An SVG as the file of a picture, in any format.
 
 use krilla::geom::Size;
 use krilla::page::PageSettings;
@@ -6,11 +6,31 @@ use krilla_svg::{SurfaceExt, SvgSettings};
 use resvg::tiny_skia::{Color, Pixmap, Transform};
 use resvg::usvg::Tree;
 
-use super::look::{INCH, POINT};
+use super::fonts::Fonts;
+use super::look::{Format, INCH, Look, POINT};
 use super::{SIGNATURE, cannot_draw};
 use crate::base::error::{Result, refuse};
 
 const MOST_PIXELS: f32 = 2e8;
+
+/// The file's extension and its content.
+pub fn file(
+    svg: &str,
+    format: Format,
+    look: &Look,
+    fonts: &Fonts,
+) -> Result<(&'static str, Vec<u8>)> {
+    let signed = |svg: &str| svg.replacen('>', &format!("><!-- {SIGNATURE} -->"), 1).into();
+    Ok(match format {
+        Format::Png => ("png", png(&fonts.typeset(svg)?, look.dpi())?),
+        Format::Pdf => ("pdf", pdf(&fonts.typeset(svg)?)?),
+        // A reader may lack the user's font, so its text is written as outlines.
+        Format::Svg if look.font.is_some() => {
+            ("svg", signed(&fonts.typeset(svg)?.to_string(&Default::default())))
+        }
+        Format::Svg => ("svg", signed(svg)),
+    })
+}
 
 pub fn png(tree: &Tree, dpi: f64) -> Result<Vec<u8>> {
     let scale = (dpi / INCH) as f32;

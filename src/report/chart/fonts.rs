@@ -52,14 +52,18 @@ impl Fonts {
     /// A character that the font lacks counts as one em, which is the width of a Chinese one.
     /// So the layout does not depend on what is installed.
     pub fn width_in_ems(&self, text: &str, is_bold: bool) -> f64 {
+        let measure = |data: &[u8], index| {
+            let face = Face::parse(data, index).ok()?;
+            Some(text.chars().map(|sign| glyph_width(&face, sign).unwrap_or(1.0)).sum())
+        };
         let face = self.faces[usize::from(is_bold)];
-        text.chars().map(|sign| advance(&self.database, face, sign).unwrap_or(1.0)).sum()
+        self.database.with_face_data(face, measure).flatten().unwrap_or_default()
     }
 
     /// Parses an SVG, and gives each of its characters a glyph.
     pub fn typeset(&self, svg: &str) -> Result<Tree> {
         let (mut database, faces) = (self.database.clone(), self.faces);
-        let is_lacking = |sign| faces.iter().any(|&face| advance(&database, face, sign).is_none());
+        let is_lacking = |sign| faces.iter().any(|&face| !has(&database, face, sign));
         let needs_system = svg.chars().filter(|sign| !sign.is_ascii()).any(is_lacking);
         let is_built_in = !needs_system && database.len() == faces.len();
         if needs_system {
@@ -114,12 +118,14 @@ fn find(database: &Database, family: &str, weight: Weight) -> Option<ID> {
 }
 
 /// A character's width in ems, if the face has it.
-fn advance(database: &Database, face: ID, sign: char) -> Option<f64> {
-    database.with_face_data(face, |data, index| {
-        let face = Face::parse(data, index).ok()?;
-        let units = face.glyph_hor_advance(face.glyph_index(sign)?)?;
-        Some(f64::from(units) / f64::from(face.units_per_em()))
-    })?
+fn glyph_width(face: &Face, sign: char) -> Option<f64> {
+    let units = face.glyph_hor_advance(face.glyph_index(sign)?)?;
+    Some(f64::from(units) / f64::from(face.units_per_em()))
+}
+
+fn has(database: &Database, face: ID, sign: char) -> bool {
+    let width = |data: &[u8], index| glyph_width(&Face::parse(data, index).ok()?, sign);
+    database.with_face_data(face, width).flatten().is_some()
 }
 
 fn fallback(database: &Database, tried: &[ID], sign: char) -> Option<ID> {
@@ -127,8 +133,7 @@ fn fallback(database: &Database, tried: &[ID], sign: char) -> Option<ID> {
     let weight = database.face(tried[0])?.weight.max(Weight::NORMAL);
     let preferred = PREFERRED.iter().filter_map(|family| find(database, family, weight));
     let mut faces = preferred.chain(database.faces().map(|face| face.id));
-    let found =
-        faces.find(|face| !tried.contains(face) && advance(database, *face, sign).is_some());
+    let found = faces.find(|face| !tried.contains(face) && has(database, *face, sign));
     if found.is_none() {
         WARNING.call_once(|| {
             crate::base::progress::warn(format!(

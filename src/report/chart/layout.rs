@@ -3,35 +3,28 @@
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
-use super::fonts::Fonts;
 use super::look::USUAL_POINTS;
 use super::text::{LINE, Pen};
 use super::theme::Theme;
-use super::{Area, Chart, Look, PIXEL, Panel, panel};
+use super::{Area, Chart, PIXEL, Panel, legend, panel};
 use crate::base::error::{Result, refuse};
-use crate::base::progress::warn;
 
 pub const USUAL_WIDTH: f64 = 920.0;
 pub const PHONE_WIDTH: f64 = 380.0;
 const ROW_GAP: i32 = 8 * PIXEL;
-/// Text shrinks to give each plot this much room, but not below the size that journals accept.
-const ROOMY_PLOT: i32 = 70 * PIXEL;
-const JOURNAL_POINTS: f64 = 6.0;
+/// Text shrinks until each plot's shorter side is this long, as far as the look lets it.
+const ROOMY_PLOT: i32 = 90 * PIXEL;
 
-/// The text has the largest size at which the plots have room. `width` holds without a `--size`.
-pub fn svg(chart: &Chart, look: &Look, fonts: &Fonts, width: f64) -> Result<String> {
-    let theme = Theme::of(chart, look, fonts);
-    let least = look.font_size.unwrap_or(JOURNAL_POINTS);
+/// The drawing, and its text's size in points: the largest at which the plots have room.
+/// `width` holds unless the look has a size.
+pub fn svg(chart: &Chart, theme: &Theme, width: f64) -> Result<(String, f64)> {
+    let look = theme.look;
     let wanted = look.font_size.unwrap_or(USUAL_POINTS);
     for points in (0..).map(|step| wanted - 0.75 * f64::from(step)).take_while(|&it| it >= 3.0) {
-        let (svg, smallest_plot) = with_text_size(chart, &theme, width, points)?;
-        let may_shrink = points > least && look.size.is_some();
-        let needed = if may_shrink { ROOMY_PLOT } else { panel::SMALLEST_PLOT };
+        let (svg, smallest_plot) = with_text_size(chart, theme, width, points)?;
+        let needed = if points > look.least_points() { ROOMY_PLOT } else { panel::SMALLEST_PLOT };
         if smallest_plot >= needed || !look.is_resized() {
-            if points < least {
-                warn(format!("a picture's text was cut to {points} points; give a larger --size"));
-            }
-            return Ok(svg);
+            return Ok((svg, points));
         }
     }
     refuse!("the panels have too little room; give a larger --size, or shorter --labels")
@@ -76,14 +69,18 @@ fn draw(sheet: Area, chart: &Chart, theme: &Theme, height: Option<f64>) -> Resul
     area = Pen { size, ..theme.heading() }.paragraph(&area, &chart.title)?;
     // A small picture needs its room for the data.
     let note_height = theme.small().wrapped(&chart.note, room).len() as i32 * LINE;
-    if height.is_none_or(|height| f64::from(8 * note_height) < height) {
+    if height.is_none_or(|height| f64::from(12 * note_height) < height) {
         area = theme.small().paragraph(&area, &chart.note)?;
     }
-    area = legend(&area, theme)?;
+    area = legend::draw(&area, &chart.panels, theme)?;
 
     let gap = if area.get_base_pixel().1 > margin { margin / 2 } else { 0 };
     area = area.split_vertically(gap).1;
-    let height = height.map(|it| (it - f64::from(area.get_base_pixel().1 + margin)).max(1.0));
+    // An x label that several panels share is written once, below them all.
+    let is_shared = |label: &&String| chart.panels.iter().all(|panel| panel.x_label == **label);
+    let shared = chart.panels.get(1).map(|panel| &panel.x_label).filter(is_shared);
+    let foot = margin + if shared.is_some_and(|label| !label.is_empty()) { LINE } else { 0 };
+    let height = height.map(|it| (it - f64::from(area.get_base_pixel().1 + foot)).max(1.0));
     let (rows, mut smallest_plot) = (rows(&chart.panels, room.into(), height), i32::MAX);
     let gaps = f64::from(ROW_GAP) * (rows.len() as f64 - 1.0);
     let usual: f64 = rows.iter().map(|row| row.2).sum();
@@ -91,31 +88,16 @@ fn draw(sheet: Area, chart: &Chart, theme: &Theme, height: Option<f64>) -> Resul
     for (panels, columns, height) in rows {
         let (row, below) = area.split_vertically((height * stretch) as i32);
         for (cell, panel) in row.split_evenly((1, columns)).iter().zip(panels) {
-            smallest_plot = smallest_plot.min(panel::draw(cell, panel, theme)?);
+            let x_label = if shared.is_some() { "" } else { &panel.x_label };
+            smallest_plot = smallest_plot.min(panel::draw(cell, panel, x_label, theme)?);
         }
         area = below.split_vertically(ROW_GAP).1;
     }
-    Ok((area.get_base_pixel().1 - ROW_GAP + margin, smallest_plot))
-}
-
-/// plotters' own legend would cover a part of one panel, whereas this one serves them all.
-fn legend<'a>(area: &Area<'a>, theme: &Theme) -> Result<Area<'a>> {
-    const SAMPLE: i32 = 24 * PIXEL;
-    const INDENT: i32 = SAMPLE + 4 * PIXEL;
-    let room = area.dim_in_pixel().0 as i32;
-    let (mut x, mut bottom) = (room, 0);
-    for label in &theme.labels {
-        let pen = Pen { is_bold: false, ..theme.heading() }.fitted(label, room - INDENT);
-        if x + INDENT + pen.width(label) > room {
-            (x, bottom) = (0, bottom + LINE);
-        }
-        let y = bottom - LINE / 2;
-        theme.curve(area, label, vec![(x, y), (x + SAMPLE, y)])?;
-        theme.mark(area, label, (x + SAMPLE / 2, y), 28)?;
-        area.draw_text(label, &pen.anchored(HPos::Left), (x + INDENT, y + PIXEL))?;
-        x += INDENT + pen.width(label) + 12 * PIXEL;
+    if let Some(label) = shared {
+        let style = theme.small().fitted(label, room).anchored(HPos::Center);
+        area.draw_text(label, &style, (room / 2, LINE / 2 - ROW_GAP + PIXEL))?;
     }
-    Ok(area.split_vertically(bottom).1)
+    Ok((area.get_base_pixel().1 - ROW_GAP + foot, smallest_plot))
 }
 
 /// Each row's panels, the columns that it is divided into, and its usual height.

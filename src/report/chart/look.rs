@@ -1,13 +1,17 @@
 //! What a user can choose of a picture.
 
-use super::Chart;
+use super::axis::Bounds;
+use super::{Chart, Panel};
 use crate::report::language::Language;
+use crate::stats::expected_score;
 
 /// Lengths are in CSS pixels, of which an inch has so many.
 pub const INCH: f64 = 96.0;
 pub const POINT: f64 = INCH / 72.0;
 /// The size of the ticks' labels in points, unless a picture is zoomed.
 pub const USUAL_POINTS: f64 = 8.25;
+/// The smallest text that journals commonly accept.
+const JOURNAL_POINTS: f64 = 6.0;
 
 /// What runs along a picture's x axis.
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
@@ -28,6 +32,22 @@ impl Abscissa {
 
     pub fn label(self, lang: Language) -> String {
         [lang.tuning_games(), lang.generation(), lang.cpu_seconds()][self as usize].clone()
+    }
+}
+
+/// How a lead in strength is shown.
+#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
+pub enum Strength {
+    #[default]
+    Elo,
+    /// The percentage of games won, with a draw as half a win
+    #[value(alias = "win_rate", alias = "winrate", alias = "score")]
+    WinRate,
+}
+
+impl Strength {
+    pub fn label(self, lang: Language) -> String {
+        if self == Self::Elo { "Elo".into() } else { lang.win_rate() }
     }
 }
 
@@ -54,6 +74,18 @@ pub struct Look {
     /// What runs along the x axis
     #[arg(long, value_enum, default_value_t, ignore_case = true, alias = "by")]
     pub x: Abscissa,
+    /// How strength is shown
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    pub y: Strength,
+    /// The ends of the x axis; one may be left out, as in `0,`
+    #[arg(long, value_name = "LOW,HIGH", value_parser = bounds, allow_hyphen_values = true, alias = "xlim")]
+    x_range: Option<Bounds>,
+    /// The same for the y axis of strength, or else of the first panel and those like it
+    #[arg(long, value_name = "LOW,HIGH", value_parser = bounds, allow_hyphen_values = true, alias = "ylim")]
+    y_range: Option<Bounds>,
+    /// Write each panel to a file of its own: NAME-1, NAME-2 and so on
+    #[arg(long)]
+    pub(super) split: bool,
     /// [default: png,svg]
     #[arg(long, value_name = "A,B", value_delimiter = ',', ignore_case = true)]
     format: Vec<Format>,
@@ -103,6 +135,11 @@ impl Look {
         self.dpi.map_or(2.0 * INCH, f64::from)
     }
 
+    /// Text shrinks as far as this to give the plots more room, and further only if it must.
+    pub(super) fn least_points(&self) -> f64 {
+        self.font_size.unwrap_or(JOURNAL_POINTS)
+    }
+
     pub(super) fn is_resized(&self) -> bool {
         self.size.is_some() || self.font_size.is_some()
     }
@@ -111,17 +148,24 @@ impl Look {
     pub fn room_for_panels(&self) -> usize {
         let room =
             |[width, height]: [f64; 2]| (width / 95.0).floor() * ((height - 60.0) / 65.0).floor();
-        self.size.map_or(usize::MAX, |size| room(size).max(1.0) as usize)
+        self.size.filter(|_| !self.split).map_or(usize::MAX, |size| room(size).max(1.0) as usize)
     }
 
-    /// The chart with the user's words in the place of evoply's.
-    pub(super) fn reworded(&self, chart: &Chart) -> Chart {
+    /// The chart with the user's words, units and ranges.
+    pub(super) fn applied_to(&self, chart: &Chart) -> Chart {
         let mut chart = chart.clone();
         if self.is_print() {
             (chart.title, chart.note) = Default::default();
         }
         chart.title = self.title.clone().unwrap_or(chart.title);
+        let main = chart.panels.iter().find(|panel| panel.shows_elo).or(chart.panels.first());
+        let main_label = main.map(|panel| panel.y_label.clone());
         for (index, panel) in chart.panels.iter_mut().enumerate() {
+            let y_range = self.y_range.filter(|_| main_label.as_ref() == Some(&panel.y_label));
+            panel.bounds = [self.x_range, y_range].map(Option::unwrap_or_default);
+            if panel.shows_elo && self.y == Strength::WinRate {
+                show_win_rate(panel, self.lang);
+            }
             if let Some(label) = self.x_label.as_ref().filter(|_| !panel.x_label.is_empty()) {
                 panel.x_label = label.clone();
             }
@@ -130,6 +174,33 @@ impl Look {
             }
         }
         chart
+    }
+}
+
+fn show_win_rate(panel: &mut Panel, lang: Language) {
+    let rate = |elo| 100.0 * expected_score(elo);
+    for point in panel.series.iter_mut().flat_map(|series| &mut series.points) {
+        point.y = rate(point.y);
+        point.interval = point.interval.map(|(low, high)| (rate(low), rate(high)));
+    }
+    panel.cells.iter_mut().for_each(|cell| cell.1 = rate(cell.1));
+    panel.baseline = panel.baseline.map(rate);
+    if panel.rows.is_empty() {
+        panel.y_label = lang.win_rate();
+    }
+}
+
+fn bounds(text: &str) -> Result<Bounds, &'static str> {
+    let text = text.replace('−', "-").replace('%', "");
+    let end = |text: &str| match text.trim() {
+        "" => Some(None),
+        text => text.parse().ok().filter(|end: &f64| end.abs() < 1e15).map(Some),
+    };
+    let ends = [",", "，", ":", ".."].iter().find_map(|sign| text.split_once(sign));
+    match ends.and_then(|(low, high)| end(low).zip(end(high))) {
+        Some((Some(low), Some(high))) if low >= high => Err("give the lower end first"),
+        Some(ends) => Ok(ends.into()),
+        None => Err("give two numbers without commas inside them, as in 0,200, or one, as in `0,`"),
     }
 }
 
@@ -160,6 +231,16 @@ fn size(text: &str) -> Result<[f64; 2], &'static str> {
 
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn a_range_has_one_end_or_two() {
+        for text in ["-5,60.5", "−5 : 60.5%", "-5..60.5", "-5，60.5"] {
+            assert_eq!(super::bounds(text), Ok([Some(-5.0), Some(60.5)]), "{text}");
+        }
+        assert_eq!(super::bounds(",3"), Ok([None, Some(3.0)]));
+        let bad = ["4", "3,3", "5,1", "nan,1", "0,inf", "0,10,000"];
+        assert!(bad.iter().all(|text| super::bounds(text).is_err()));
+    }
+
     #[test]
     fn sizes_are_read_in_any_unit() {
         for text in ["4x3", "4in x 3in", "288×216PT", "384x288"] {

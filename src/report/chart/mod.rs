@@ -5,11 +5,13 @@ mod axis;
 mod convert;
 mod fonts;
 mod layout;
+mod legend;
 mod look;
 mod panel;
 mod plot;
 mod text;
 mod theme;
+mod view;
 
 use std::path::Path;
 
@@ -17,11 +19,13 @@ pub use look::{Abscissa, Look};
 use plotters::coord::Shift;
 use plotters::prelude::{DrawingArea, DrawingAreaErrorKind, SVGBackend};
 
+use self::axis::Bounds;
 use self::fonts::Fonts;
-use self::look::Format;
+use self::theme::Theme;
 use super::language::Language;
 use crate::base::error::{Error, Result};
 use crate::base::files::write_atomically;
+use crate::base::progress::warn;
 
 /// plotters rounds every length to a whole unit, so curves are smooth only if a unit is small.
 /// All lengths, including the widths of lines and the radii of marks, are in these units.
@@ -55,10 +59,19 @@ impl Point {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Style {
+pub enum Style {
+    /// A line through measurements, with their intervals as a band.
     Line,
+    /// The same for a fitted curve, whose points are no measurements and so get no marks.
+    Estimate,
+    /// A thin line, as one of a crowd.
     Faint,
+    /// Dots, with their intervals as error bars.
     Points,
+    /// Small, pale dots: the measurements behind an estimate.
+    Samples,
+    /// A hollow mark with an error bar. It stands a little to the right of its place, clear of the curve.
+    Verdict,
 }
 
 /// Points that belong together. Series with one label share a colour and a legend entry.
@@ -67,22 +80,34 @@ pub struct Series {
     label: String,
     points: Vec<Point>,
     style: Style,
+    /// What the style means, if the legend is to say so.
+    meaning: String,
 }
 
 impl Series {
-    /// A line, with its intervals as a band.
+    pub fn new(style: Style, label: impl Into<String>, points: Vec<Point>) -> Self {
+        Self { label: label.into(), points, style, meaning: String::new() }
+    }
+
     pub fn line(label: impl Into<String>, points: Vec<Point>) -> Self {
-        Self { label: label.into(), points, style: Style::Line }
+        Self::new(Style::Line, label, points)
     }
 
-    /// A thin line, as one of a crowd.
     pub fn faint(label: impl Into<String>, points: Vec<Point>) -> Self {
-        Self { label: label.into(), points, style: Style::Faint }
+        Self::new(Style::Faint, label, points)
     }
 
-    /// Dots, with their intervals as error bars.
     pub fn points(label: impl Into<String>, points: Vec<Point>) -> Self {
-        Self { label: label.into(), points, style: Style::Points }
+        Self::new(Style::Points, label, points)
+    }
+
+    pub fn explained(self, meaning: String) -> Self {
+        Self { meaning, ..self }
+    }
+
+    fn has_band(&self) -> bool {
+        let has_intervals = self.points.iter().filter(|point| point.interval.is_some()).count() > 1;
+        has_intervals && matches!(self.style, Style::Line | Style::Estimate)
     }
 }
 
@@ -105,6 +130,10 @@ pub struct Panel {
     pub cells: Vec<([usize; 2], f64)>,
     /// Takes a row to itself.
     pub wide: bool,
+    /// Whether its values are a lead in Elo, which can also be shown as a win rate.
+    pub shows_elo: bool,
+    /// The ends of the x axis and of the y axis, where the user chose them.
+    pub bounds: [Bounds; 2],
 }
 
 impl Panel {
@@ -127,6 +156,11 @@ impl Panel {
 
     pub fn over_zero(self) -> Self {
         Self { baseline: Some(0.0), ..self }
+    }
+
+    /// Its y values are a lead in Elo.
+    pub fn of_elo(self) -> Self {
+        Self { y_label: "Elo".into(), shows_elo: true, ..self.over_zero() }
     }
 
     /// Where a point's interval begins and ends.
@@ -153,29 +187,37 @@ impl Chart {
     /// Two SVG elements, of which a page's style shows the second on a phone and else the first.
     pub fn for_page(&self, lang: Language) -> Result<String> {
         let (fonts, look) = (Fonts::new(None)?, Look::speaking(lang));
-        let svg = |width| layout::svg(&look.reworded(self), &look, &fonts, width);
+        let theme = Theme::of(self, &look, &fonts);
+        let svg = |width| layout::svg(self, &theme, width).map(|(svg, _)| svg);
         Ok(svg(layout::USUAL_WIDTH)? + &svg(layout::PHONE_WIDTH)?)
     }
 
-    /// The name and the content of a file for each format of `look`.
+    /// The name and the content of each file that `look` asks for.
     pub fn files(&self, name: &str, look: &Look) -> Result<Vec<(String, Vec<u8>)>> {
-        let fonts = Fonts::new(look.font.as_deref())?;
-        let svg = layout::svg(&look.reworded(self), look, &fonts, layout::USUAL_WIDTH)
-            .map_err(|error| error.at(name))?;
-        let signed = |svg: &str| svg.replacen('>', &format!("><!-- {SIGNATURE} -->"), 1).into();
-        let file = |format: &Format| {
-            let (extension, bytes) = match format {
-                Format::Png => ("png", convert::png(&fonts.typeset(&svg)?, look.dpi())?),
-                Format::Pdf => ("pdf", convert::pdf(&fonts.typeset(&svg)?)?),
-                // A reader may lack the user's font, so its text is written as outlines.
-                Format::Svg if look.font.is_some() => {
-                    ("svg", signed(&fonts.typeset(&svg)?.to_string(&Default::default())))
-                }
-                Format::Svg => ("svg", signed(&svg)),
-            };
-            Ok((format!("{name}.{extension}"), bytes))
+        let (chart, fonts) = (look.applied_to(self), Fonts::new(look.font.as_deref())?);
+        // Split panels share a theme, so that a colour means the same in all of them.
+        let (theme, mut files) = (Theme::of(&chart, look, &fonts), Vec::new());
+        let is_split = look.split && chart.panels.len() > 1;
+        let parts = match is_split {
+            true => chart.panels.chunks(1).collect(),
+            false => vec![&chart.panels[..]],
         };
-        look.formats().iter().map(file).collect()
+        for (number, panels) in (1..).zip(parts) {
+            let name = if is_split { format!("{name}-{number}") } else { name.into() };
+            let part = Self::new(&chart.title, &chart.note, panels.into());
+            let (svg, points) =
+                layout::svg(&part, &theme, layout::USUAL_WIDTH).map_err(|error| error.at(&name))?;
+            if points < look.least_points() {
+                warn(format!(
+                    "{name}: its text was cut to {points} points; give a larger --size, shorter --labels, or --split"
+                ));
+            }
+            for &format in look.formats() {
+                let (extension, bytes) = convert::file(&svg, format, look, &fonts)?;
+                files.push((format!("{name}.{extension}"), bytes));
+            }
+        }
+        Ok(files)
     }
 
     /// Writes into a folder of evoply's own, where nothing of a user's can be in the way.

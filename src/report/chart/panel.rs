@@ -3,11 +3,12 @@
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
-use super::axis::{Axis, extent};
-use super::plot::Plot;
+use super::axis::Axis;
+use super::plot::{Plot, verdict_offset};
 use super::text::{LEGIBLE, LINE, Pen};
 use super::theme::Theme;
-use super::{Area, PIXEL, Panel};
+use super::view::View;
+use super::{Area, PIXEL, Panel, Style};
 use crate::base::error::Result;
 
 const TICK: i32 = 3 * PIXEL;
@@ -16,11 +17,11 @@ const GAP: i32 = 6 * PIXEL;
 pub const SMALLEST_PLOT: i32 = 25 * PIXEL;
 
 /// Returns the shorter side of the plot, which is left undrawn if that is too short.
-pub fn draw(area: &Area, panel: &Panel, theme: &Theme) -> Result<i32> {
+pub fn draw(area: &Area, panel: &Panel, x_label: &str, theme: &Theme) -> Result<i32> {
     let (small, width) = (theme.small(), area.dim_in_pixel().0 as i32);
     let mut area = caption(area, &panel.title, theme.heading())?;
-    let points = panel.series.iter().flat_map(|series| &series.points).filter(|it| it.is_finite());
-    if points.clone().next().is_none() && panel.cells.is_empty() {
+    let view = View::of(panel);
+    if view.is_empty() {
         return small.paragraph(&area, &theme.look.lang.nothing_measured()).map(|_| i32::MAX);
     }
     let stands_upright = small.width(&panel.y_label) < area.dim_in_pixel().1 as i32 - 3 * LINE;
@@ -29,32 +30,30 @@ pub fn draw(area: &Area, panel: &Panel, theme: &Theme) -> Result<i32> {
     area = caption(&area, flat_label, small)?;
     let room_for = |label: &str| if label.is_empty() { 0 } else { LINE };
     let top = if panel.steps.iter().all(|step| step.1.is_empty()) { GAP } else { LINE };
-    let height = area.dim_in_pixel().1 as i32 - top - room_for(&panel.x_label);
+    let height = area.dim_in_pixel().1 as i32 - top - room_for(x_label);
 
-    let spots = points.clone().map(|point| (point.x, point.y));
-    let spots = spots.chain(points.filter_map(|point| panel.ends(point)).flatten());
     let y = Axis::named(&panel.rows).unwrap_or_else(|| {
-        let range = extent(spots.clone().map(|spot| spot.1).chain(panel.baseline), 0.08);
         let wanted = (height / (36 * PIXEL)).max(3) as usize;
-        Axis::numbered(range, wanted, |axis| axis.pitch(height - LINE) >= small.size)
+        Axis::numbered(view.y_range(), wanted, |axis| axis.pitch(height - LINE) >= small.size)
     });
-    let y_pen = small.shrunk(small.widest(&y.labels), width / 2);
+    let (y_pen, y_lines) = wrapped_names(&y.labels, small, width * 2 / 5, y.pitch(height - LINE));
     // A least width lines up the axes of neighbouring panels.
     let left =
-        y_pen.widest(&y.labels).max(24 * PIXEL) + 2 * TICK + room_for(&panel.y_label) + PIXEL;
+        y_pen.widest(&y_lines.concat()).max(24 * PIXEL) + 2 * TICK + room_for(y_label) + PIXEL;
 
     let x = Axis::named(&panel.categories).unwrap_or_else(|| {
-        let values = spots.map(|spot| spot.0).chain(panel.steps.iter().map(|step| step.0));
-        let range = extent(values.clone(), if panel.rows.is_empty() { 0.0 } else { 0.05 });
-        // Games and generations have no halves.
-        let is_count = values.into_iter().all(|value| value.fract() == 0.0);
-        let wholes = if is_count { (range.end - range.start) as usize + 1 } else { usize::MAX };
-        let wanted = ((width / (70 * PIXEL)).max(4) as usize).min(wholes);
-        Axis::numbered(range, wanted, |axis| {
+        let has_verdict = panel.series.iter().any(|series| series.style == Style::Verdict);
+        let gutter = if has_verdict { verdict_offset(theme.labels.len().max(1)) } else { 0 };
+        let rest = (width - left - 3 * GAP - gutter).max(SMALLEST_PLOT);
+        let range = view.x_range(f64::from(gutter) / f64::from(rest));
+        Axis::numbered(range, (width / (70 * PIXEL)).max(4) as usize, |axis| {
             let widest = small.widest(&axis.labels);
-            axis.pitch(width - left - widest / 2) >= widest + GAP
+            let has_halves = view.x_is_whole() && axis.ticks.iter().any(|tick| tick.fract() != 0.0);
+            !has_halves && axis.pitch(width - left - widest / 2) >= widest + GAP
         })
     });
+    // Verdicts stand in a gutter after the last game, where a number would mislead.
+    let last_number = if panel.categories.is_empty() { view.x_range(0.0).end } else { f64::MAX };
     // The last number may stand at the very end, with half of its label beyond.
     let widest = small.widest(&x.labels);
     let right = if panel.categories.is_empty() { widest / 2 } else { 0 }.max(2 * GAP);
@@ -73,7 +72,7 @@ pub fn draw(area: &Area, panel: &Panel, theme: &Theme) -> Result<i32> {
         .margin_top(top)
         .margin_right(right)
         .y_label_area_size(left)
-        .x_label_area_size(below + room_for(&panel.x_label))
+        .x_label_area_size(below + room_for(x_label))
         .build_cartesian_2d(x.range.clone(), y.range.clone())?;
     chart
         .configure_mesh()
@@ -83,16 +82,28 @@ pub fn draw(area: &Area, panel: &Panel, theme: &Theme) -> Result<i32> {
         .axis_style(theme.either(0xc9ced6, 0).stroke_width(8))
         .set_all_tick_mark_size(TICK)
         .x_labels(x.most_ticks)
-        .x_label_formatter(&|value| if is_turned { String::new() } else { x.label(*value) })
+        .x_label_formatter(&|value| {
+            if is_turned || *value > last_number + 1e-9 { String::new() } else { x.label(*value) }
+        })
         .x_label_style(flat.style())
         .y_labels(y.most_ticks)
-        .y_label_formatter(&|value| y.label(*value))
-        .y_label_style(y_pen.shrunk(y_pen.size, y.pitch(height - below)).style())
-        .y_label_offset(PIXEL)
-        .axis_desc_style(small.fitted(&panel.x_label, length + right).style())
-        .x_desc(&panel.x_label)
+        .y_label_formatter(&|_| String::new())
+        .axis_desc_style(small.fitted(x_label, length + right).style())
+        .x_desc(x_label)
         .y_desc(y_label)
         .draw()?;
+    // plotters cannot wrap a label.
+    for (&value, lines) in y.ticks.iter().zip(&y_lines) {
+        for (index, line) in (0..).zip(lines) {
+            let down = (2 * index + 1 - lines.len() as i32) * y_pen.size * 6 / 10 + PIXEL;
+            let text = Text::new(
+                line.trim_end().to_owned(),
+                (-2 * TICK, down),
+                y_pen.anchored(HPos::Right),
+            );
+            chart.plotting_area().draw(&(EmptyElement::at((x.range.start, value)) + text))?;
+        }
+    }
     // plotters would centre a turned label on its tick, so that half of it lay in the plot.
     for (place, name) in x.labels.iter().enumerate().filter(|_| is_turned) {
         let style = turned.anchored(HPos::Right).transform(FontTransform::Rotate270);
@@ -100,6 +111,29 @@ pub fn draw(area: &Area, panel: &Panel, theme: &Theme) -> Result<i32> {
         chart.plotting_area().draw(&(tick + Text::new(name.clone(), (0, 2 * TICK), style)))?;
     }
     Plot { area: chart.plotting_area(), x, y, panel, theme }.draw().map(|()| shorter_side)
+}
+
+/// The largest pen with which each name fits into a box, and the lines of each name.
+fn wrapped_names<'a>(
+    names: &[String],
+    mut pen: Pen<'a>,
+    width: i32,
+    height: i32,
+) -> (Pen<'a>, Vec<Vec<String>>) {
+    loop {
+        // A number has no place to break, so it gets as much width as it takes.
+        let is_number = |name: &String| {
+            !name.contains(|sign: char| sign.is_alphabetic() && !"kM".contains(sign))
+        };
+        let lines =
+            |name: &String| pen.wrapped(name, if is_number(name) { i32::MAX } else { width });
+        let lines = Vec::from_iter(names.iter().map(lines));
+        let most = lines.iter().map(Vec::len).max().unwrap_or(1) as i32;
+        if (most - 1) * pen.size * 6 / 5 + pen.size <= height || pen.size <= PIXEL {
+            return (pen, lines);
+        }
+        pen.size -= PIXEL / 2;
+    }
 }
 
 /// A long caption shrinks a little, then wraps, and shrinks again rather than pass three lines.

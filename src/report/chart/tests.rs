@@ -6,7 +6,9 @@ use super::*;
 
 fn typeset(chart: &Chart, look: &Look) -> Tree {
     let fonts = Fonts::new(None).unwrap();
-    fonts.typeset(&layout::svg(chart, look, &fonts, layout::USUAL_WIDTH).unwrap()).unwrap()
+    let (svg, _) =
+        layout::svg(chart, &Theme::of(chart, look, &fonts), layout::USUAL_WIDTH).unwrap();
+    fonts.typeset(&svg).unwrap()
 }
 
 /// Each text, with the box around its ink.
@@ -74,4 +76,32 @@ fn a_pdf_with_two_fonts_repeats() {
     let pdf = || convert::pdf(&typeset(&chart, &Look::default())).unwrap();
     let first = pdf();
     assert!((0..8).all(|_| pdf() == first));
+}
+
+#[test]
+fn the_wide_band_of_a_few_seeds_does_not_flatten_a_curve() {
+    let point = |y: f64| Point::new(1000.0 * y, y).within(y - 130.0, y + 130.0);
+    let line = Series::line("", [1.0, 9.0, 20.0, 28.0].map(point).into());
+    let mut look = Look::default();
+    look.size = Some([302.0, 227.0]);
+    let tree = typeset(&Chart::new("", "", vec![Panel::new("", "", vec![line]).of_elo()]), &look);
+    let labels = Vec::from_iter(texts(tree.root()).into_iter().map(|text| text.0));
+    let ticks = labels.iter().filter_map(|label| label.replace('−', "-").parse::<f64>().ok());
+    assert!(ticks.clone().count() >= 3 && ticks.into_iter().all(|y| y.abs() <= 40.0), "{labels:?}");
+}
+
+#[test]
+fn a_line_that_leaves_the_chosen_range_is_cut_at_the_edge() {
+    let points = [(0.0, 0.0), (1.0, 20.0), (2.0, 0.0)].map(|(x, y)| Point::new(x, y));
+    let mut panel = Panel::new("", "", vec![Series::line("", points.into())]);
+    panel.bounds[1] = [Some(0.0), Some(10.0)];
+    let files = Chart::new("", "", vec![panel]).for_page(Language::En).unwrap();
+    let wide = files.split("</svg>").next().unwrap();
+    let pieces = wide.lines().filter(|line| line.contains("polyline") && line.contains("#0072B2"));
+    let xs = Vec::from_iter(pieces.flat_map(|line| {
+        let corners = line.split("points=\"").nth(1).unwrap().split_whitespace();
+        corners.filter_map(|corner| corner.split_once(',')?.0.parse::<f64>().ok())
+    }));
+    let shares = xs.iter().map(|x| (100.0 * (x - xs[0]) / (xs[xs.len() - 1] - xs[0])).round());
+    assert_eq!(Vec::from_iter(shares), [0.0, 25.0, 75.0, 100.0]);
 }

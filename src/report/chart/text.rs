@@ -62,12 +62,17 @@ impl Pen<'_> {
         Ok(rest)
     }
 
-    /// Breaks after spaces and punctuation, and inside a word only if it is longer than a line.
+    /// Breaks between words. A word that is longer than a line breaks at the signs that a
+    /// player's name has, or else anywhere.
     pub fn wrapped(self, text: &str, room: i32) -> Vec<String> {
         let words = text.split_inclusive([' ', '_', '，', '。', '；']);
-        let pieces = words.flat_map(|word| {
+        let parts = words.flat_map(|word| {
             let is_too_long = self.width(word) > room;
-            word.split_inclusive(move |_| is_too_long)
+            word.split_inclusive(move |sign| is_too_long && ",:=/".contains(sign))
+        });
+        let pieces = parts.flat_map(|part| {
+            let is_too_long = self.width(part) > room;
+            part.split_inclusive(move |_| is_too_long)
         });
         let (mut lines, mut used) = (Vec::<String>::new(), 0);
         for piece in pieces {

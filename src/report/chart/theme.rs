@@ -8,7 +8,7 @@ use plotters::prelude::*;
 use super::axis::extent;
 use super::fonts::Fonts;
 use super::text::Pen;
-use super::{Area, Chart, Look, PIXEL, Series};
+use super::{Area, Chart, Look, PIXEL, Series, Style};
 use crate::base::error::Result;
 
 /// Mostly Okabe and Ito's colours, which colour-blind readers can tell apart.
@@ -93,20 +93,34 @@ impl<'a> Theme<'a> {
         Ok(area.draw(&DashedPathElement::new(path, dash, gap, style))?)
     }
 
-    pub fn mark<C: CoordTranslate>(
+    /// The mark of a style, in the shape that belongs to a label.
+    pub fn mark<C: CoordTranslate<From: Copy>>(
         &self,
         area: &Area<C>,
-        label: &str,
         centre: C::From,
-        radius: i32,
+        style: Style,
+        label: &str,
+        colour: RGBColor,
     ) -> Result<()> {
-        let shape = if self.look.is_print() { self.place(label) % (1 + MARKS.len()) } else { 0 };
-        let style = self.colour(label).filled();
-        let Some(corners) = shape.checked_sub(1).map(|shape| MARKS[shape]) else {
-            return Ok(area.draw(&Circle::new(centre, radius, style))?);
+        let discs = match style {
+            Style::Estimate | Style::Faint => vec![],
+            Style::Line => vec![(25, colour.filled())],
+            Style::Points => vec![(35, colour.filled())],
+            Style::Samples => vec![(22, colour.mix(0.5).filled())],
+            Style::Verdict => vec![(36, colour.filled()), (21, WHITE.filled())],
         };
-        let corners =
-            Vec::from_iter(corners.iter().map(|(x, y)| (x * radius / 10, y * radius / 10)));
-        Ok(area.draw(&(EmptyElement::at(centre) + Polygon::new(corners, style)))?)
+        let shape = if self.look.is_print() { self.place(label) % (1 + MARKS.len()) } else { 0 };
+        for (radius, paint) in discs {
+            match shape.checked_sub(1).map(|shape| MARKS[shape]) {
+                None => area.draw(&Circle::new(centre, radius, paint))?,
+                Some(corners) => {
+                    let scaled = corners.iter().map(|(x, y)| (x * radius / 10, y * radius / 10));
+                    area.draw(
+                        &(EmptyElement::at(centre) + Polygon::new(Vec::from_iter(scaled), paint)),
+                    )?;
+                }
+            }
+        }
+        Ok(())
     }
 }

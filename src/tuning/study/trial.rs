@@ -39,25 +39,13 @@ pub struct Step {
 }
 
 impl Trial {
-    /// Its measurements of Elo, of which the verdict is the last. `budget` is for want of steps.
-    pub fn readings(&self, budget: u64) -> Vec<Step> {
-        let bare = |games, elo| Step { games, elo, ..Step::default() };
-        let end = Step {
-            elo: Some(self.elo),
-            ..self.steps.last().copied().unwrap_or(bare(budget, None))
-        };
-        let stored = self
-            .curve
-            .iter()
-            .filter(|_| self.steps.is_empty())
-            .map(|&(games, elo)| bare(games, Some(elo)));
-        let earlier = self
-            .steps
-            .iter()
-            .copied()
-            .chain(stored)
-            .filter(|at| at.elo.is_some() && at.games < end.games);
-        earlier.chain([end]).collect()
+    /// The points of its learning curve. The verdict is another match, and none of them.
+    pub fn readings(&self) -> Vec<Step> {
+        let bare = |&(games, elo)| Step { games, elo: Some(elo), ..Step::default() };
+        match self.steps.is_empty() {
+            true => self.curve.iter().map(bare).collect(),
+            false => self.steps.iter().copied().filter(|at| at.elo.is_some()).collect(),
+        }
     }
 
     /// Whether two trials went alike in all but their times.
@@ -71,9 +59,8 @@ impl Trial {
 
     /// On its learning curve; the last value holds from then on.
     pub fn elo_after(&self, cpu_seconds: f64) -> Option<f64> {
-        let path = Vec::from_iter(
-            self.readings(0).iter().filter_map(|at| Some([at.cpu_seconds, at.elo?])),
-        );
+        let path =
+            Vec::from_iter(self.readings().iter().filter_map(|at| Some([at.cpu_seconds, at.elo?])));
         value_at(&path, cpu_seconds.min(self.cpu_seconds))
     }
 }
