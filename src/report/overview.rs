@@ -7,7 +7,7 @@ use super::language::{Language, elo};
 use super::pictures::{shift, tuned};
 use crate::base::words::{decimal, shell_word};
 use crate::stats::{Estimate, expected_score};
-use crate::tuning::config::{CONFIG, Config};
+use crate::tuning::config::Config;
 use crate::tuning::run::RunData;
 use crate::tuning::{Explanation, Finding, Judgement};
 
@@ -28,7 +28,7 @@ pub fn lines(data: &RunData, top: &Judgement, lang: Language) -> Vec<String> {
 }
 
 fn players(data: &RunData, lang: Language) -> String {
-    let config = Config::read(&data.folder.join(CONFIG)).ok();
+    let config = Config::of_run(&data.folder).ok();
     let program = config.as_ref().and_then(|config| {
         let command = config.engine.as_ref().map(|engine| &engine.command);
         let words = command.or(config.referee.as_ref().map(|referee| &referee.command))?;
