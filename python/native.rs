@@ -1,9 +1,14 @@
 //! The thin layer under the Python package. Configs, requests and results cross it as JSON.
 
+mod callbacks;
+
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use evoply::{Error, Played, Tuning, bindings};
+use callbacks::Callbacks;
+use evoply::bindings::Request;
+use evoply::{Error, Played, Tuned, Tuning, bindings};
 use pyo3::exceptions::{PyKeyboardInterrupt, PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
 
@@ -22,16 +27,48 @@ fn toml_of(json: &str) -> PyResult<String> {
         .map_err(|cause| PyValueError::new_err(format!("config: {cause}")))
 }
 
-/// `referee` takes a request's line, and returns an answer's or `None` to stop the run.
-fn tuning(threads: Option<usize>, referee: Option<Py<PyAny>>) -> Tuning {
-    let tuning = threads.into_iter().fold(Tuning::new(), Tuning::threads);
-    let Some(referee) = referee else { return tuning };
-    tuning.referee(move |pairing| {
-        let answer = Python::attach(|py| {
-            referee.call1(py, (pairing.to_json(),))?.extract::<Option<String>>(py)
-        });
-        Played::from_json(&answer.ok().flatten().ok_or(Error::Interrupted)?)
-    })
+/// What the Python class `Means` holds: all that work needs beside its config.
+#[derive(FromPyObject)]
+struct Means {
+    threads: Option<usize>,
+    rebuilt: bool,
+    referee: Option<Py<PyAny>>,
+    /// The user's own optimisers, by name.
+    factories: BTreeMap<String, Py<PyAny>>,
+}
+
+type Factories = BTreeMap<String, std::sync::Arc<dyn bindings::Factory>>;
+
+impl Means {
+    /// Works without Python's lock. If the user's code stopped the work, its exception is raised.
+    fn work<T: Send>(
+        self,
+        py: Python,
+        work: impl FnOnce(Tuning, Factories) -> evoply::Result<T> + Send,
+    ) -> PyResult<T> {
+        let callbacks = Callbacks::default();
+        let mut tuning = self.threads.into_iter().fold(Tuning::new(), Tuning::threads);
+        if let Some(referee) = self.referee.map(|referee| callbacks.wrap(referee)) {
+            tuning = tuning.referee(move |pairing| referee.play(pairing));
+        }
+        let mut factories = Factories::new();
+        for (name, factory) in self.factories {
+            factories.insert(name, callbacks.factory(py, factory)?);
+        }
+        let outcome = py.detach(|| work(tuning.rebuilt(self.rebuilt), factories));
+        callbacks.exception().map_or_else(|| outcome.map_err(raised), Err)
+    }
+
+    /// The same for a single run, which has at most one optimiser.
+    fn run(
+        self,
+        py: Python,
+        work: impl FnOnce(Tuning) -> evoply::Result<Tuned> + Send,
+    ) -> PyResult<()> {
+        self.work(py, |tuning, factories| {
+            work(factories.into_values().fold(tuning, bindings::with_optimiser)).map(drop)
+        })
+    }
 }
 
 #[pymodule]
@@ -45,28 +82,44 @@ mod _native {
         file: Option<PathBuf>,
         keys: &str,
         out: PathBuf,
-        threads: Option<usize>,
-        referee: Option<Py<PyAny>>,
+        means: Means,
     ) -> PyResult<()> {
-        let (keys, tuning) = (toml_of(keys)?, tuning(threads, referee));
-        let work = || match file {
+        let keys = toml_of(keys)?;
+        means.run(py, |tuning| match file {
             Some(file) => tuning.set(&keys).tune_file(file, out),
             None => tuning.tune(&keys, out),
-        };
-        py.detach(work).map(drop).map_err(raised)
+        })
     }
 
     #[pyfunction]
-    fn resume(
+    fn resume(py: Python, folder: PathBuf, games: Option<u64>, means: Means) -> PyResult<()> {
+        means.run(py, |tuning| tuning.resume(folder, games))
+    }
+
+    /// `design` has a config of `variant` tables alone, the number of seeds and the baseline.
+    /// `call` is the Python that repeats the study.
+    #[pyfunction]
+    fn compare(
         py: Python,
-        folder: PathBuf,
-        games: Option<u64>,
-        rebuilt: bool,
-        threads: Option<usize>,
-        referee: Option<Py<PyAny>>,
-    ) -> PyResult<()> {
-        let tuning = tuning(threads, referee).rebuilt(rebuilt);
-        py.detach(|| tuning.resume(folder, games)).map(drop).map_err(raised)
+        file: Option<PathBuf>,
+        keys: &str,
+        out: PathBuf,
+        design: (String, Option<u64>, Option<String>),
+        call: String,
+        means: Means,
+    ) -> PyResult<String> {
+        let (keys, (variants, seeds, baseline)) = (toml_of(keys)?, design);
+        let variants = bindings::variants(&toml_of(&variants)?).map_err(raised)?;
+        let request =
+            Request { variants, seeds, baseline, python_call: Some(call), ..Request::default() };
+        means.work(py, |tuning, factories| {
+            bindings::compare(
+                tuning,
+                (file.as_deref(), keys),
+                Request { factories, ..request },
+                &out,
+            )
+        })
     }
 
     #[pyfunction]

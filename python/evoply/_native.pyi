@@ -1,15 +1,18 @@
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TypeAlias
 
-_Referee: TypeAlias = Callable[[str], str | None] | None
+from ._runs import Means
 
-def tune(
-    file: Path | None, keys: str, out: Path, threads: int | None, referee: _Referee
-) -> None: ...
-def resume(
-    folder: Path, games: int | None, rebuilt: bool, threads: int | None, referee: _Referee
-) -> None: ...
+def tune(file: Path | None, keys: str, out: Path, means: Means) -> None: ...
+def resume(folder: Path, games: int | None, means: Means) -> None: ...
+def compare(
+    file: Path | None,
+    keys: str,
+    out: Path,
+    design: tuple[str, int | None, str | None],
+    call: str,
+    means: Means,
+) -> str: ...
 def set_stop(is_wanted: bool) -> None: ...
 def read_run(folder: Path) -> str: ...
 def run_command(arguments: list[str]) -> int: ...

@@ -10,15 +10,18 @@ from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from . import _native
+from ._custom import Factory, Maker
 from ._pairs import Pairing, Result, Weights, answer_line, tidy, to_json
+from ._source import name_of
+from ._turns import interrupt_turn
 
 Folder = str | os.PathLike[str]
 Rows = list[dict[str, Any]]
 Referee = Callable[..., Result]
-LineReferee = Callable[[str], str | None]
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -51,25 +54,28 @@ def tune(
     config: Mapping[str, Any] | Folder,
     out: Folder | None = None,
     *,
+    optimiser: str | Factory | None = None,
     referee: Referee | None = None,
     threads: int | None = None,
     **keys: Any,
 ) -> Run:
     """Runs a config, given as a dict or a path, into a new folder. `keys` replace the config's.
 
+    `optimiser` is a built-in one's name, or makes a `CustomOptimiser` from `(parameters, games, seed)`.
+
     `referee(a, b, seed)` plays a pair of games and returns a's two scores. It also gets `depth`,
     `nodes`, `ms`, `clock` or `trace` if it names them, or else a `Pairing` if it needs one argument.
     """
-    file = None
-    if isinstance(config, Mapping):
-        keys = {**({"game": "referee"} if referee else {}), **config, **keys}
-    else:
-        file = Path(config)
-    name = file.stem if file else "run"
-    unused = (Path("runs", f"{name}-{n}" if n > 1 else name) for n in itertools.count(1))
-    folder = Path(out) if out is not None else next(path for path in unused if not path.exists())
-    text = to_json({key: value for key, value in keys.items() if value is not None})
-    _play(lambda threads, lines: _native.tune(file, text, folder, threads, lines), referee, threads)
+    if optimiser is not None:
+        keys["optimiser"] = optimiser
+    file, keys = config_keys(config, keys, referee)
+    means = Means.of(referee, threads, rebuilt=False)
+    name = name_of(keys.get("optimiser"))
+    if maker := take_optimiser(keys, name):
+        means.factories[name] = maker
+    folder = Path(out) if out is not None else unused_folder(file.stem if file else "run")
+    text = to_json(keys)
+    interruptibly(lambda: _native.tune(file, text, folder, means))
     return load(folder)
 
 
@@ -77,17 +83,53 @@ def resume(
     folder: Folder,
     games: int | None = None,
     *,
+    optimiser: Factory | None = None,
     referee: Referee | None = None,
     threads: int | None = None,
     rebuilt: bool = False,
 ) -> Run:
-    """Continues a stopped run, or extends it to `games` in all."""
-    _play(
-        lambda threads, lines: _native.resume(Path(folder), games, rebuilt, threads, lines),
-        referee,
-        threads,
-    )
+    """Continues a stopped run, or extends it to `games` in all.
+
+    A run of your own `optimiser` needs it again. Its checkpoint is then unpickled, which can run any
+    code, so do that only with a folder that you trust.
+    """
+    if Path(folder, "study.json").is_file():
+        raise ValueError(f"{folder} holds a study; to go on, call evoply.compare again as before")
+    means = Means.of(referee, threads, rebuilt)
+    if optimiser is not None:
+        name = name_of(optimiser)
+        means.factories[name] = Maker(optimiser, name)
+    interruptibly(lambda: _native.resume(Path(folder), games, means))
     return load(folder)
+
+
+def config_keys(
+    config: Mapping[str, Any] | Folder, keys: dict[str, Any], referee: Referee | None
+) -> tuple[Path | None, dict[str, Any]]:
+    """A config's file and the keys that replace its own, or else no file and all of its keys."""
+    file = None
+    if isinstance(config, Mapping):
+        keys = {**({"game": "referee"} if referee else {}), **config, **keys}
+    else:
+        file = Path(config)
+    # A config may spell this key either way.
+    if "optimizer" in keys:
+        keys["optimiser"] = keys.pop("optimizer")
+    return file, {key: value for key, value in keys.items() if value is not None}
+
+
+def take_optimiser(keys: dict[str, Any], name: str) -> Maker | None:
+    """If `keys` hold a user's own optimiser, leaves in its place what a config can store."""
+    if isinstance(keys.get("optimiser", ""), str):
+        return None
+    maker = Maker(keys["optimiser"], keys.setdefault("optimiser_name", name))
+    keys["optimiser"] = "python"
+    return maker
+
+
+def unused_folder(name: str) -> Path:
+    folders = (Path("runs", f"{name}-{n}" if n > 1 else name) for n in itertools.count(1))
+    return next(folder for folder in folders if not folder.exists())
 
 
 def _caller(referee: Referee) -> Callable[[Pairing], Result]:
@@ -110,35 +152,39 @@ def _caller(referee: Referee) -> Callable[[Pairing], Result]:
     return call
 
 
-def _play(
-    work: Callable[[int | None, LineReferee | None], None],
-    referee: Referee | None,
-    threads: int | None,
-) -> None:
-    """Works on another thread, so that this one hears Ctrl-C and can ask for an orderly stop."""
-    raised: list[BaseException] = []
-    call = referee and _caller(referee)
+@dataclass(frozen=True)
+class Means:
+    """All that work needs beside its config. The native module reads these fields."""
 
-    def answer(line: str) -> str | None:
-        try:
-            return answer_line(call(Pairing(**json.loads(line)))) if call else None
-        except BaseException as error:  # noqa: BLE001 - raised again below
-            raised.append(error)
-            return None
+    threads: int | None
+    rebuilt: bool
+    referee: Callable[[str], str] | None
+    factories: dict[str, Maker] = field(default_factory=dict)
 
-    with ThreadPoolExecutor(1) as pool:
+    @staticmethod
+    def of(referee: Referee | None, threads: int | None, rebuilt: bool) -> "Means":
+        if referee is None:
+            return Means(threads or None, rebuilt, None)
+        call = _caller(referee)
         # A function need not be safe to call from several threads.
-        job = pool.submit(work, threads or (1 if referee else None), answer if referee else None)
+        return Means(
+            threads or 1, rebuilt, lambda line: answer_line(call(Pairing(**json.loads(line))))
+        )
+
+
+def interruptibly(work: Callable[[], T]) -> T:
+    """Works on another thread, so that this one hears Ctrl-C and can ask for an orderly stop."""
+    with ThreadPoolExecutor(1) as pool:
+        job = pool.submit(work)
         try:
             while not wait([job], timeout=0.1).done:
                 pass
         except BaseException:
             _native.set_stop(True)
             try:
-                wait([job])
+                while not wait([job], timeout=1).done:
+                    interrupt_turn()
             finally:
                 _native.set_stop(False)
             raise
-    if raised:
-        raise raised[0]
-    job.result()
+    return job.result()

@@ -9,20 +9,24 @@ use crate::base::files::parse_toml;
 use crate::base::progress::warn;
 use crate::games::Searchable;
 use crate::games::definition::FromGame;
+use crate::optimise::Method;
 use crate::play::arena::Arena;
 use crate::play::player::GameType;
 use crate::play::player::outside::RefereeFunction;
+use crate::report::language::Language;
+use crate::report::summary::write_tables;
 use crate::tuning::Verdict;
 use crate::tuning::config::{Config, Supplied};
 use crate::tuning::run::Run;
+use crate::tuning::study::{Study, StudyData};
 
 /// Does what `evoply tune` and `evoply resume` do, with progress and warnings on stderr.
 #[derive(Clone, Default)]
 pub struct Tuning {
-    supplied: Supplied,
+    pub(super) supplied: Supplied,
     overrides: Vec<String>,
-    threads: Option<usize>,
-    rebuilt: bool,
+    pub(super) threads: Option<usize>,
+    pub(super) rebuilt: bool,
 }
 
 /// The outcome of a run.
@@ -86,7 +90,10 @@ impl Tuning {
     }
 
     fn begin(&self, config: Config, folder: &Path) -> Result<Tuned> {
-        let config = Config { supplied: self.supplied.clone(), ..config };
+        let mut config = Config { supplied: self.supplied.clone(), ..config };
+        if self.supplied.optimiser.is_some() {
+            config.switch_optimiser(Method::Python);
+        }
         let config = self
             .overrides
             .iter()
@@ -105,8 +112,30 @@ impl Tuning {
     }
 
     fn finish(&self, mut run: Run) -> Result<Tuned> {
+        run.require_optimiser()?;
         let (verdict, file) =
             run.finish(&mut Arena::local(self.threads)?, crate::report::write_all)?;
         Ok(Tuned { verdict, weights: file.weights })
     }
+}
+
+/// Plays a study to its end. Its tables and report are written as it goes, and after an error too.
+pub(super) fn play_study(
+    mut study: Study,
+    arena: &mut Arena,
+    folder: &Path,
+    lang: Option<Language>,
+) -> Result<StudyData> {
+    let tabulate = || {
+        let data = StudyData::read(folder)?;
+        write_tables(&data, folder)?;
+        crate::report::write_all_in(folder, lang).map(|()| data)
+    };
+    if let Err(error) = study.play(arena, &|| tabulate().map(drop)) {
+        // With the lock released, the report says "stopped". The disk may be full, though.
+        drop(study);
+        let _ = tabulate();
+        return Err(error);
+    }
+    tabulate()
 }

@@ -1,6 +1,7 @@
 //! Optimisers. They ask for pairings and are told results, and know no game.
 
 mod cmaes;
+mod custom;
 mod ga;
 mod learner;
 mod network;
@@ -14,11 +15,13 @@ mod spsa;
 mod tests;
 mod texel;
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
 pub use cmaes::CmaesSettings;
+pub use custom::{Arguments, CustomOptimiser, CustomSettings, Duel, Factory};
 pub use ga::GaSettings;
 pub use learner::LAMBDA;
 pub use network::{Example, NetworkSettings, Trainer};
@@ -28,6 +31,7 @@ pub use spsa::SpsaSettings;
 pub use texel::TexelSettings;
 
 use self::cmaes::Cmaes;
+use self::custom::Custom;
 use self::ga::{Classic, Opponents, Population, Scale, Size};
 use self::space::Space;
 use self::spsa::Spsa;
@@ -47,6 +51,7 @@ enum AnyStrategy {
     Spsa(Box<Spsa>),
     Cmaes(Box<Cmaes>),
     Texel(Box<Texel>),
+    Custom(Box<Custom>),
 }
 
 impl AnyStrategy {
@@ -57,6 +62,7 @@ impl AnyStrategy {
             Self::Spsa(strategy) => &**strategy,
             Self::Cmaes(strategy) => &**strategy,
             Self::Texel(strategy) => &**strategy,
+            Self::Custom(strategy) => &**strategy,
         }
     }
 
@@ -67,6 +73,7 @@ impl AnyStrategy {
             Self::Spsa(strategy) => &mut **strategy,
             Self::Cmaes(strategy) => &mut **strategy,
             Self::Texel(strategy) => &mut **strategy,
+            Self::Custom(strategy) => &mut **strategy,
         }
     }
 }
@@ -128,6 +135,9 @@ impl Optimiser {
             (None, Method::Cmaes) => {
                 AnyStrategy::Cmaes(Cmaes::new(&settings.cmaes, own, rng).into())
             }
+            (None, Method::Python) => AnyStrategy::Custom(
+                Custom::new(settings.custom()?, parameters, stage.pairs_budget)?.into(),
+            ),
             (None, _) => AnyStrategy::Texel(texel().into()),
         };
         let prelude = (settings.texel_share() > 0.0).then(|| {
@@ -135,6 +145,38 @@ impl Optimiser {
             Prelude { texel: texel(), until: stage.pairs_played + pairs.max(1) }
         });
         Ok(Self { space, prelude, strategy, logged_at: stage.pairs_played, held: BTreeMap::new() })
+    }
+
+    /// The form to serialise. A user's optimiser is asked for its state only now, as that can be slow.
+    pub fn for_storing(&self) -> Result<Cow<'_, Self>> {
+        let mut stored = Cow::Borrowed(self);
+        if matches!(self.strategy, AnyStrategy::Custom(_))
+            && let AnyStrategy::Custom(custom) = &mut stored.to_mut().strategy
+        {
+            custom.save()?;
+        }
+        Ok(stored)
+    }
+
+    /// Lets a stored optimiser play on. For a user's own this unpickles it, which runs code from the
+    /// checkpoint, so whatever only reads a run must leave it out.
+    pub fn restore(
+        &mut self,
+        settings: &Settings,
+        parameters: &[Parameter],
+        stage: Stage,
+    ) -> Result<()> {
+        match &mut self.strategy {
+            AnyStrategy::Custom(custom) => {
+                custom.open(settings.custom()?, parameters, stage.pairs_budget)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Fails if the last [`Self::ask`] or [`Self::tell`] did, which only a user's optimiser can.
+    pub fn check(&self) -> Result<()> {
+        self.strategy.get().failure().cloned().map_or(Ok(()), Err)
     }
 
     /// Holds these weights at these values from now on. One that was held before, and no longer is,
@@ -248,6 +290,8 @@ impl Optimiser {
             (Some(preset), _) => Classic::round_size(&preset, pairs_budget),
             (None, Method::Spsa) => settings.spsa.round_size(pairs_budget),
             (None, Method::Cmaes) => settings.cmaes.round_size(pairs_budget),
+            // A guess, since a user's optimiser chooses for itself.
+            (None, Method::Python) => pairs_budget.div_ceil(GENERATIONS) as usize,
             (None, _) => settings.texel.round_size(pairs_budget),
         }
     }

@@ -1,5 +1,7 @@
 //! The ask/tell conversation between an optimiser and whoever plays its games.
 
+use crate::base::error::{Error, Result};
+
 /// The largest population, which bounds a round's memory.
 pub const MOST_PER_ROUND: usize = 8192;
 
@@ -87,7 +89,7 @@ impl Sample {
 /// Test positions with known good moves, for Additional-Greedy seeding.
 pub trait Probes {
     /// For each set of tuned weights, which probes it answers well.
-    fn answered(&self, candidates: &[Vec<f64>]) -> crate::base::error::Result<Vec<Vec<bool>>>;
+    fn answered(&self, candidates: &[Vec<f64>]) -> Result<Vec<Vec<bool>>>;
 }
 
 /// A row of `individuals.csv`.
@@ -125,6 +127,11 @@ pub(super) trait Strategy {
 
     /// Learns from the round last asked for, and returns its candidates for the log.
     fn tell(&mut self, stage: Stage, round: &Round, scores: &[PairScore]) -> Vec<Individual>;
+
+    /// Why the last `ask` or `tell` came to nothing, if it did. Only a user's optimiser can fail.
+    fn failure(&self) -> Option<&Error> {
+        None
+    }
 
     /// Whether each round is a generation. Otherwise rounds are gathered for the log.
     fn has_generations(&self) -> bool {

@@ -3,10 +3,11 @@
 use serde::{Deserialize, Serialize};
 
 use super::cmaes::CmaesSettings;
+use super::custom::CustomSettings;
 use super::ga::{GaSettings, Preset, Seeding, Selection};
 use super::spsa::SpsaSettings;
 use super::texel::TexelSettings;
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 
 /// The optimisers' tables, as comments for a new config.
 pub const CONFIG_TEMPLATE: &str = r#"# The GA needs no settings. These are the keys of `ga`; the manual has those of `ga-textbook`.
@@ -50,10 +51,20 @@ pub enum Method {
     Cmaes,
     /// Logistic regression on self-play positions.
     Texel,
+    /// A user's own, which a Python program supplies.
+    #[value(skip)]
+    Python,
+}
+
+impl Method {
+    /// As a config spells it.
+    pub fn name(self) -> String {
+        serde_json::json!(self).as_str().unwrap_or_default().into()
+    }
 }
 
 /// The choice of optimiser and every optimiser's table.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default)]
 pub struct Settings {
     pub method: Method,
     /// Whether the games can give traces.
@@ -66,6 +77,8 @@ pub struct Settings {
     pub spsa: SpsaSettings,
     pub cmaes: CmaesSettings,
     pub texel: TexelSettings,
+    /// Present if a user's optimiser has been supplied.
+    pub custom: Option<CustomSettings>,
 }
 
 impl Settings {
@@ -114,13 +127,19 @@ impl Settings {
             Method::Ga => self.ga.preset(false, self.has_features),
             Method::GaTextbook => self.ga.preset(true, self.has_features),
             Method::Td => alone.preset(false, self.has_features),
-            Method::Spsa | Method::Cmaes | Method::Texel => return None,
+            Method::Spsa | Method::Cmaes | Method::Texel | Method::Python => return None,
         };
         Some(Preset {
             usual_scale: self.usual_scale,
             doubts_features: self.doubts_features,
             ..preset
         })
+    }
+
+    pub(super) fn custom(&self) -> Result<&CustomSettings> {
+        let why =
+            "the optimiser `python` must be supplied, as in `evoply.tune(config, optimiser=MyGA)`";
+        self.custom.as_ref().ok_or(Error::input(why))
     }
 
     /// The share of the budget in which Texel tuning finds the GA a starting point.

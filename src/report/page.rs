@@ -1,7 +1,6 @@
 //! The page of a run, or of several: the verdict in a sentence, and the key figures.
 
 use askama::Template;
-use clap::ValueEnum;
 
 use super::frame::{Page, TextTable};
 use super::language::{Language, elo};
@@ -29,8 +28,7 @@ pub(super) fn of_runs(runs: &[Run], lang: Language) -> Result<Page> {
 
 /// The game, the optimiser and the seed.
 fn terms(data: &RunData) -> [String; 3] {
-    let optimiser = data.optimiser.to_possible_value().map(|value| value.get_name().into());
-    [data.game.clone(), optimiser.unwrap_or_default(), data.seed.to_string()]
+    [data.game.clone(), data.optimiser.clone(), data.seed.to_string()]
 }
 
 fn finding(judgement: &Judgement, lang: Language) -> String {

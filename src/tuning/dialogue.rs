@@ -137,7 +137,7 @@ impl Dialogue {
 
 fn resolved(text: &str, warn: crate::base::error::Warn) -> Result<(String, Plan)> {
     let caller = RefereeFunction(Arc::new(|_| refuse!("the caller plays these games")));
-    let supplied = Supplied { game: None, referee: Some(caller) };
+    let supplied = Supplied { referee: Some(caller), ..Supplied::default() };
     let mut config = Config { supplied, ..Config::parse(text, Path::new("config"))? };
     config.refuse_hours("the caller plays these games")?;
     let plan = config.resolve(warn)?;

@@ -135,6 +135,7 @@ impl<'a> Tuner<'a> {
         let generation = loop {
             let stage = ledger.stage(plan);
             let round = self.timed(|| optimiser.ask(stage));
+            optimiser.check()?;
             let setup = match trainer.as_ref().zip(plan.shape()) {
                 Some((trainer, shape)) => plan.setup.with_networks(&trainer.contenders(shape))?,
                 None => plan.setup.clone(),
@@ -155,7 +156,9 @@ impl<'a> Tuner<'a> {
                     self.observer.warn("the network lost to its last snapshot, so training goes on from there at half the rate".into());
                 }
             }
-            if let Some(generation) = self.timed(|| optimiser.tell(stage, &round, &scores)) {
+            let ended = self.timed(|| optimiser.tell(stage, &round, &scores));
+            optimiser.check()?;
+            if let Some(generation) = ended {
                 break generation;
             }
         };

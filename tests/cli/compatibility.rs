@@ -212,9 +212,9 @@ fn a_dots_study_from_when_every_trial_had_the_first_network_gets_more_seeds() {
         "game = 'dots:2x2'\ngames = 4\nsparring.depth = 1\ncurve.points = 0\nverdict.games = 2";
     scratch.write("c.toml", format!("{config}\n{named}"));
     scratch.stdout(&["compare", "c.toml", "--optimisers", "spsa", "--seeds", "1", "--out", "s"]);
-    // Such a study's config did not name those weights, and it had no target speeds.
+    // Such a study's config did not name those weights, and it was of format 1.
     let manifest = scratch.read("s/study.json").replace(named, "");
-    scratch.write("s/study.json", manifest.replace("speeds\": true", "speeds\": false"));
+    scratch.write("s/study.json", manifest.replace("\"format\": 2", "\"format\": 1"));
     scratch.stdout(&["resume", "s", "--seeds", "2"]);
     assert!(scratch.read("s/trials/01-spsa/seed-2/weights.json").contains("network_4_phase"));
 }

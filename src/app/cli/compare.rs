@@ -6,16 +6,17 @@ use rayon::prelude::*;
 
 use super::compute::Compute;
 use super::output::{self, Output};
+use crate::app::library::play_study;
 use crate::base::error::{Error, Result};
 use crate::base::files;
-use crate::base::folder::unused_folder;
+use crate::base::folder::{WorkFolder, unused_folder};
 use crate::base::words::shell_word;
 use crate::optimise::Method;
 use crate::play::arena::Arena;
 use crate::report::language::Language;
-use crate::report::summary::{Summary, write_tables};
+use crate::report::summary::Summary;
 use crate::report::typeset::Format;
-use crate::tuning::study::{MOST_SEEDS, Request, Study, StudyData, Terms};
+use crate::tuning::study::{MOST_SEEDS, Request, Study, Terms};
 
 /// Compare optimisers, a config's [[variant]] tables or a grid of its keys, over several seeds
 #[derive(clap::Args)]
@@ -77,6 +78,7 @@ impl StudyFlags {
             seeds: self.seeds,
             baseline: self.baseline.clone(),
             target: self.target,
+            ..Request::default()
         }
     }
 
@@ -94,23 +96,9 @@ impl StudyFlags {
     }
 
     /// Plays a study to its end and prints its tables, or says how to go on.
-    fn finish(
-        &self,
-        mut study: Study,
-        mut arena: Arena,
-        folder: &Path,
-        output: Output,
-    ) -> Result<()> {
-        let tabulate = || {
-            let data = StudyData::read(folder)?;
-            write_tables(&data, folder)?;
-            crate::report::write_all_in(folder, self.lang).map(|()| data)
-        };
-        if let Err(error) = study.play(&mut arena, &|| tabulate().map(drop)) {
-            // With the lock released, the report says "stopped". The disk may be full, though.
-            let manifest = study.manifest.clone();
-            drop(study);
-            let _ = tabulate();
+    fn finish(&self, study: Study, mut arena: Arena, folder: &Path, output: Output) -> Result<()> {
+        let manifest = study.manifest.clone();
+        let data = play_study(study, &mut arena, folder, self.lang).inspect_err(|_| {
             output::note(format!(
                 "the tables hold the finished trials; go on with `evoply resume {}`",
                 shell_word(folder)
@@ -121,10 +109,9 @@ impl StudyFlags {
                     "add `--games {games}` to that to call off the larger budget"
                 ));
             }
-            return Err(error);
-        }
-        let data = tabulate()?;
+        })?;
         if self.pictures {
+            let _owner = WorkFolder::open(folder)?;
             let folders =
                 data.manifest.trials().map(|(arm, seed)| data.manifest.arms[arm].folder(seed));
             let draw = |trial: &PathBuf| {

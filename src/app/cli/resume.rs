@@ -119,6 +119,7 @@ fn tuning_run(args: &Args, output: Output) -> Result<()> {
     args.allow("a tuning run", &["--games", "--hours"])?;
     let run =
         Run::resume(&args.folder, (args.games, args.hours), args.rebuilt, Default::default())?;
+    run.require_optimiser()?;
     let arena = args.compute.arena(&run.config.cluster)?;
     super::tune::finish(run, arena, &args.folder, output)
 }

@@ -2,7 +2,7 @@
 
 use super::Config;
 use crate::base::error::{Error, Result, Warn};
-use crate::optimise::{Method, Settings};
+use crate::optimise::{CustomSettings, Method, Settings};
 use crate::play::arena::Adjudication;
 use crate::play::player::{GameType, PlayerSpec};
 
@@ -27,11 +27,13 @@ impl Config {
             ("spsa", self.spsa.take_if(|_| method != Method::Spsa).is_some()),
             ("cmaes", self.cmaes.take_if(|_| method != Method::Cmaes).is_some()),
             ("texel", self.texel.take_if(|_| !fits).is_some()),
+            ("optimiser_name", self.optimiser_name.take_if(|_| method != Method::Python).is_some()),
         ];
         tables.into_iter().filter_map(|(name, taken)| taken.then_some(name)).collect()
     }
 
     pub(crate) fn settings(&self, has_features: bool) -> Settings {
+        let factory = self.supplied.optimiser.clone();
         Settings {
             method: self.optimiser,
             has_features,
@@ -41,6 +43,7 @@ impl Config {
             spsa: self.spsa.clone().unwrap_or_default(),
             cmaes: self.cmaes.clone().unwrap_or_default(),
             texel: self.texel.clone().unwrap_or_default(),
+            custom: factory.map(|factory| CustomSettings { factory, seed: self.seed }),
         }
     }
 

@@ -19,6 +19,7 @@ mod template;
 mod verdict;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -33,11 +34,11 @@ use source::Source;
 use sparring::Sparring;
 use verdict::VerdictTable;
 
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Result, refuse};
 use crate::base::{files, migrate};
 use crate::games::surface::SurfaceSettings;
 use crate::optimise::{
-    CmaesSettings, GaSettings, Method, NetworkSettings, SpsaSettings, TexelSettings,
+    CmaesSettings, Factory, GaSettings, Method, NetworkSettings, SpsaSettings, TexelSettings,
 };
 use crate::play::arena::{Adjudication, ClusterConfig, FaultLimits};
 use crate::play::player::GameType;
@@ -60,6 +61,9 @@ pub struct Config {
     pub(crate) seed: u64,
     #[serde(default, alias = "optimizer")]
     pub(crate) optimiser: Method,
+    /// What reports call a user's own optimiser.
+    #[serde(alias = "optimizer_name")]
+    pub(crate) optimiser_name: Option<String>,
     pub(crate) player: Option<String>,
     pub(crate) openings: Option<PathBuf>,
     pub(crate) opening_plies: Option<u16>,
@@ -116,6 +120,7 @@ pub struct Supplied {
     /// From outside the registry.
     pub game: Option<GameType>,
     pub referee: Option<RefereeFunction>,
+    pub optimiser: Option<Arc<dyn Factory>>,
 }
 
 /// The `[curve]` table.
@@ -196,6 +201,29 @@ impl Config {
         merged.set_budget(merged.games.filter(|_| budget[0]), merged.hours.filter(|_| budget[1]));
         let Self { source, supplied, notices, .. } = self.clone();
         Ok(Self { source, supplied, notices, ..merged })
+    }
+
+    /// What reports call the optimiser.
+    pub(crate) fn optimiser_label(&self) -> String {
+        self.optimiser_name.clone().unwrap_or_else(|| self.optimiser.name())
+    }
+
+    /// A hash of the code of a user's own optimiser, if one has been supplied.
+    pub(crate) fn optimiser_code(&self) -> Option<String> {
+        self.supplied.optimiser.as_ref().map(|factory| factory.code_hash())
+    }
+
+    /// Refuses to play unless a user's optimiser has been supplied just where the config has one.
+    /// `call` is the Python that would supply it.
+    pub(crate) fn require_optimiser(&self, call: &str) -> Result<()> {
+        let name = files::excerpt(&self.optimiser_label());
+        match (self.optimiser == Method::Python, self.supplied.optimiser.is_some()) {
+            (true, false) => refuse!(
+                "the optimiser `{name}` is written in Python and must be given from there: {call}"
+            ),
+            (false, true) => refuse!("this run's optimiser is `{name}`, so it takes no other"),
+            _ => Ok(()),
+        }
     }
 
     /// The weights of a stored config, which lists them all.

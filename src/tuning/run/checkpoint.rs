@@ -91,8 +91,9 @@ impl Checkpoint {
     }
 
     pub fn set_state(&mut self, state: &State) -> Result<()> {
+        let optimiser = state.optimiser.for_storing()?;
         self.ledger = state.ledger.clone();
-        self.optimiser = Some(to_raw_value(&state.optimiser).map_err(Error::failed)?);
+        self.optimiser = Some(to_raw_value(&optimiser).map_err(Error::failed)?);
         self.trainer =
             state.trainer.as_ref().map(to_raw_value).transpose().map_err(Error::failed)?;
         Ok(())

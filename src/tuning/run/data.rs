@@ -23,7 +23,8 @@ pub struct RunData {
     pub folder: PathBuf,
     /// The game's full name.
     pub game: String,
-    pub optimiser: Method,
+    /// Its name, or the one that a user gave their own.
+    pub optimiser: String,
     pub seed: u64,
     /// It counts the games of tuning. Under `hours`, those that are planned are a forecast.
     pub status: Status,
@@ -38,7 +39,7 @@ pub struct RunData {
     /// Of the present verdict.
     pub explanation: Option<Explanation>,
     pub rebuilds: Vec<Rebuild>,
-    /// The shell commands that repeat the run; none if its budget was changed before it was spent.
+    /// The commands that repeat the run; none if its budget was changed before it was spent.
     pub repeat: Vec<String>,
 }
 
@@ -64,8 +65,9 @@ impl RunData {
         let timings = rows(&folder.join(TIMINGS), TIMING_COLUMNS, &[], last)?;
         Ok(Self {
             folder: folder.into(),
+            optimiser: config.optimiser_label(),
+            repeat: repeat_commands(folder, &config, &budgets),
             game: config.game,
-            optimiser: config.optimiser,
             seed: config.seed,
             status: Status {
                 activity: Activity::of(Some(folder), verdict.is_some()),
@@ -85,7 +87,6 @@ impl RunData {
             verdict,
             earlier_verdict,
             explanation,
-            repeat: repeat_commands(folder, &budgets),
             rebuilds,
         })
     }
@@ -184,18 +185,25 @@ pub(super) fn rows<T: DeserializeOwned>(
     Ok(rows)
 }
 
-fn repeat_commands(folder: &Path, budgets: &[Budget]) -> Vec<String> {
+/// They are for a shell, or for Python if the optimiser is the user's own.
+fn repeat_commands(folder: &Path, config: &Config, budgets: &[Budget]) -> Vec<String> {
     let was_cut =
         |two: &[Budget]| two[0].hours.is_none() && two[1].set_after / 2 != two[0].games / 2;
     if budgets.windows(2).any(was_cut) {
         return Vec::new();
     }
-    let config = shell_word(&Work::Run.terms_in(folder));
+    let (path, name) = (Work::Run.terms_in(folder), config.optimiser_label());
     let command = |(index, &Budget { games, hours, .. }): (usize, &Budget)| {
-        let flag = hours.map_or(format!("--games {games}"), |hours| format!("--hours {hours}"));
-        match index {
-            0 => format!("evoply tune {config} {flag} --out repeat"),
-            _ => format!("evoply resume repeat {flag}"),
+        let (key, amount) = hours.map_or(("games", games as f64), |hours| ("hours", hours));
+        match (index, config.optimiser == Method::Python) {
+            (0, false) => {
+                format!("evoply tune {} --{key} {amount} --out repeat", shell_word(&path))
+            }
+            (_, false) => format!("evoply resume repeat --{key} {amount}"),
+            (0, true) => {
+                format!("evoply.tune({path:?}, \"repeat\", {key}={amount}, optimiser={name})")
+            }
+            (_, true) => format!("evoply.resume(\"repeat\", {key}={amount}, optimiser={name})"),
         }
     };
     budgets.iter().enumerate().map(command).collect()

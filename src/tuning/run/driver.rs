@@ -15,7 +15,7 @@ use crate::base::progress::warn;
 use crate::play::arena::{Arbiter, Arena, Journal};
 use crate::tuning::config::{Config, Supplied};
 use crate::tuning::state::Ledger;
-use crate::tuning::{Explanation, Phase, Plan, Tuner, Verdict};
+use crate::tuning::{Explanation, Phase, Plan, State, Tuner, Verdict};
 use crate::weights::WeightFile;
 
 /// A run that owns its folder.
@@ -37,7 +37,11 @@ impl Run {
         ready: impl FnOnce(&Config) -> Result<T>,
     ) -> Result<(Self, T)> {
         refuse_used(path)?;
+        config.require_optimiser("evoply.tune(config, optimiser=...)")?;
         let plan = config.resolve(warn)?;
+        if let Some(custom) = &plan.optimiser.custom {
+            custom.prepare(&plan.setup.tuned(), plan.pairs)?;
+        }
         let checkpoint = Checkpoint::new(RunTerms::of(&config, &plan)?, Budget::of(&config, 0));
         let prepared = ready(&config)?;
         let (folder, ()) = WorkFolder::claim(path, || {
@@ -63,10 +67,16 @@ impl Run {
         let mut edits = edits.transpose()?.unwrap_or_default();
         config.set_budget(games, hours);
         let mut plan = config.resolve(&mut warn)?;
-        let terms = RunTerms::of(&config, &plan)?;
+        let mut terms = RunTerms::of(&config, &plan)?;
         let mut checkpoint =
             saved.unwrap_or(Checkpoint::new(terms.clone(), Budget::of(&config, 0)));
         edits.programs.extend(checkpoint.terms.check_contents(&terms, &config, rebuilt)?);
+        // Mending an optimiser after its exception is the usual way to go on, so it needs no `rebuilt`.
+        let old_code = &checkpoint.terms.optimiser_code;
+        terms.optimiser_code = terms.optimiser_code.or(old_code.clone());
+        if terms.optimiser_code != *old_code && checkpoint.games() > 0 {
+            edits.programs.push("the optimiser's code".into());
+        }
         checkpoint.terms = terms;
 
         let (played, budget) = (checkpoint.games(), Budget::of(&config, checkpoint.games()));
@@ -107,17 +117,27 @@ impl Run {
         rebuilt: bool,
     ) -> Result<Self> {
         match Work::find_in(folder) {
-            Some(_) => Self::resume(folder, (games, None), rebuilt, Supplied::default()),
+            Some(_) => Self::resume(folder, (games, None), rebuilt, config.supplied),
             None => Self::create(config, folder, &mut drop, |_| Ok(())).map(|(run, ())| run),
         }
     }
 
     /// The budget of the run in a folder, if there is one, and whether it has been judged.
     pub fn standing(folder: &Path) -> Result<Option<(u64, bool)>> {
-        let saved =
-            folder.join(CHECKPOINT).exists().then(|| Checkpoint::read(folder)).transpose()?;
-        Ok(saved
+        Ok(checkpoint_in(folder)?
             .and_then(|saved| Some((saved.budgets.last()?.games / 2 * 2, saved.verdict.is_some()))))
+    }
+
+    /// The games of tuning that a folder's checkpoint holds, or 0 if it has none.
+    pub fn games_played_in(folder: &Path) -> Result<u64> {
+        Ok(checkpoint_in(folder)?.map_or(0, |saved| saved.games()))
+    }
+
+    /// Refuses a run that has a user's own optimiser, unless that has been supplied.
+    pub fn require_optimiser(&self) -> Result<()> {
+        let folder = &self.folder.path;
+        let call = format!("evoply.resume({folder:?}, optimiser=...)");
+        self.config.require_optimiser(&call).map_err(|error| error.in_file(folder))
     }
 
     pub fn games_played(&self) -> u64 {
@@ -139,8 +159,11 @@ impl Run {
         watcher: &mut dyn Watcher,
     ) -> Result<(Verdict, WeightFile)> {
         let (plan, folder) = (&self.plan, self.folder.path.as_path());
-        let saved =
+        let mut saved =
             self.checkpoint.state().map_err(|error| error.in_file(&folder.join(CHECKPOINT)))?;
+        if let Some(State { optimiser, ledger, .. }) = &mut saved {
+            optimiser.restore(&plan.optimiser, &plan.setup.tuned(), ledger.stage(plan))?;
+        }
         let mut recorder = Recorder::open(plan, folder, &mut self.checkpoint, watcher)?;
         if self.is_journal_outdated {
             Journal::discard(folder)?;
@@ -214,6 +237,10 @@ impl Run {
         }
         Ok((explanation, verdict))
     }
+}
+
+fn checkpoint_in(folder: &Path) -> Result<Option<Checkpoint>> {
+    folder.join(CHECKPOINT).exists().then(|| Checkpoint::read(folder)).transpose()
 }
 
 /// The pairs of the curve, the verdict or `explain` that were played before a stop. They hold times,

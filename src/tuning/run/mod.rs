@@ -14,6 +14,6 @@ mod watch;
 
 pub use data::{Outcome, RunData};
 pub use driver::Run;
-pub use terms::RunTerms;
+pub use terms::{RunTerms, changed_keys};
 pub use verdict_times::with_timings;
 pub use watch::Watcher;

@@ -44,6 +44,9 @@ pub struct RunTerms {
     /// Of the files and programs that its keys name.
     #[serde(flatten)]
     contents: Fingerprint,
+    /// A hash of the code of a user's own optimiser.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub optimiser_code: Option<String>,
 }
 
 /// The changes that a run goes on with.
@@ -92,7 +95,12 @@ impl RunTerms {
         let rungs: Vec<_> = spanned.map(|rung| rung.limit).collect();
         let terms = (&plan.game, plan.seed, plan.optimiser.method, weights, rungs, openings);
         let contents = Fingerprint { files, programs };
-        Ok(Self { digest: digest(terms), config: Some(config.to_toml()?), contents })
+        Ok(Self {
+            digest: digest(terms),
+            config: Some(config.to_toml()?),
+            contents,
+            optimiser_code: config.optimiser_code(),
+        })
     }
 
     /// Compares a config as written, since resolving it lets some keys overrule others.
@@ -142,6 +150,13 @@ impl RunTerms {
 
 fn digest(terms: impl Serialize) -> String {
     sha256(serde_json::to_string(&terms).unwrap_or_default())
+}
+
+/// The dotted keys in which two configs differ.
+pub fn changed_keys(before: &Config, now: &Config) -> Result<Vec<String>> {
+    let (before, now) = (keys(before)?, keys(now)?);
+    let all = BTreeSet::from_iter(before.keys().chain(now.keys()));
+    Ok(all.into_iter().filter(|&key| before.get(key) != now.get(key)).cloned().collect())
 }
 
 /// Every value under its dotted key. A table in a list goes by its name.

@@ -7,10 +7,11 @@ use serde_json::{Map, Value};
 
 use super::grid;
 use super::manifest::Terms;
-use super::request::method_name;
+use super::request::Request;
 use crate::base::error::{Error, Result, refuse};
 use crate::base::files::excerpt;
-use crate::tuning::config::Config;
+use crate::optimise::Method;
+use crate::tuning::config::{Config, Supplied};
 
 const MOST_SET_UPS: usize = 1000;
 
@@ -21,7 +22,7 @@ pub struct Design {
     pub name: String,
     pub variant: String,
     pub values: Vec<Option<String>>,
-    config: Config,
+    pub(super) config: Config,
 }
 
 /// Keys that replace the config's, and where the user gave them.
@@ -42,7 +43,8 @@ impl Terms {
         Ok(Config { variant, games: self.games.or(config.games), ..config })
     }
 
-    pub(super) fn designs(&self) -> Result<Vec<Design>> {
+    /// `request` supplies what no folder can store: a game, a referee function and optimisers.
+    pub(super) fn designs(&self, request: &Request) -> Result<Vec<Design>> {
         let base = self.base()?;
         let variants = self.variants(&base)?;
         let sizes = self.grid.iter().map(|axis| axis.values.len());
@@ -64,7 +66,9 @@ impl Terms {
         let (mut designs, mut names) = (Vec::new(), BTreeSet::new());
         for (name, change) in &variants {
             for cell in &cells {
-                let design = self.design(&base, name, change, cell.clone())?;
+                let mut design = self.design(&base, name, change, cell.clone())?;
+                let optimiser = request.factories.get(name).cloned();
+                design.config.supplied = Supplied { optimiser, ..request.supplied.clone() };
                 // Values that an optimiser does not read make one set-up, not several.
                 if names.insert(design.name.clone()) {
                     designs.push(design);
@@ -84,13 +88,14 @@ impl Terms {
 
     /// The optimisers, or else the config's `[[variant]]` tables, or else the config itself.
     fn variants(&self, base: &Config) -> Result<Vec<(String, Change)>> {
-        let by_method = |&method| {
-            let name = method_name(method);
-            (name.clone(), Table::from_iter([("optimiser".into(), name.into())]))
+        let by_method = |method: &Method| {
+            Table::from_iter(["name", "optimiser"].map(|key| (key.into(), method.name().into())))
         };
-        let mut variants: Vec<_> = self.optimisers.iter().map(by_method).collect();
-        for (index, table) in base.variant.iter().enumerate().filter(|_| self.optimisers.is_empty())
-        {
+        let mut variants = Vec::new();
+        for table in self.variants.iter().cloned().chain(self.optimisers.iter().map(by_method)) {
+            variants.push(named(table, &variants)?);
+        }
+        for (index, table) in base.variant.iter().enumerate().filter(|_| !self.lists_optimisers()) {
             let place = |error| base.source.place(&format!("variant.{index}"), error);
             variants.push(named(table.clone(), &variants).map_err(place)?);
         }
@@ -99,7 +104,7 @@ impl Terms {
         }
         let change = |(index, (name, table)): (usize, (String, Table))| {
             let mut place = Error::input(format!("variant `{name}`"));
-            if self.optimisers.is_empty() {
+            if !self.lists_optimisers() {
                 place = base.source.place(&format!("variant.{index}"), place);
             }
             let own = Value::from(table.clone());
@@ -195,6 +200,15 @@ impl Design {
             config.surface.get_or_insert_default().seed.get_or_insert(seed);
         }
         config
+    }
+
+    /// Refuses a set-up that has a user's own optimiser, unless that has been supplied.
+    pub fn require_optimiser(&self, folder: &Path) -> Result<()> {
+        let call = format!(
+            "evoply.compare(config, optimisers={{{:?}: ...}}, out={folder:?})",
+            self.variant
+        );
+        self.config.require_optimiser(&call)
     }
 
     /// Names the set-up before a message.

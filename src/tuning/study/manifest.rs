@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use crate::base::error::{Error, Result};
 use crate::base::folder::Work;
@@ -14,7 +14,7 @@ use crate::tuning::run::RunTerms;
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Manifest {
     pub format: u32,
-    /// The shell commands that repeat it.
+    /// The shell commands or Python calls that repeat it.
     pub command: String,
     pub terms: Terms,
     /// Each variant with each combination of the grid's values; the last key changes fastest.
@@ -36,6 +36,12 @@ pub struct Terms {
     /// Larger budgets, to which each trial has been extended in turn.
     pub extensions: Vec<u64>,
     pub optimisers: Vec<Method>,
+    /// Set-ups that were given from Python, in the form of `[[variant]]` tables.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub variants: Vec<Map<String, Value>>,
+    /// Each different call with which Python has asked for this study.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub python_calls: Vec<String>,
     pub grid: Vec<Axis>,
     pub seeds: Vec<u64>,
     /// The set-up that the others are compared with, if not the first.

@@ -7,6 +7,7 @@ mod grid;
 mod manifest;
 mod play;
 mod request;
+mod script;
 mod setup;
 mod trial;
 

@@ -9,8 +9,8 @@ use super::setup::Study;
 use crate::base::error::{Error, Result};
 use crate::base::progress::Progress;
 use crate::play::arena::Arena;
-use crate::tuning::Phase;
 use crate::tuning::run::{Run, Watcher};
+use crate::tuning::{GenerationReport, Phase, State};
 
 /// Tables are written again only once in this many times what that takes.
 const TABLE_INTERVAL: u32 = 50;
@@ -24,6 +24,9 @@ struct Shared<'a> {
     said: BTreeSet<String>,
     /// By set-up. One that has failed is given no more seeds, and the others go on.
     failures: Vec<(usize, Error)>,
+    /// Set when the user's own code has stopped one trial. The others then stop too, so that the
+    /// user sees its exception at once.
+    is_stopped: bool,
     /// `None` while they are being written.
     tables_due: Option<Instant>,
 }
@@ -48,6 +51,7 @@ impl Study {
             progress: Progress::new(status(trials - finished), 0, games),
             said: BTreeSet::new(),
             failures: Vec::new(),
+            is_stopped: false,
             tables_due: Some(began + began.elapsed() * TABLE_INTERVAL),
         });
         let next = || {
@@ -67,7 +71,10 @@ impl Study {
                 let mut watcher = TrialWatcher { name, shared: &shared, games: 0 };
                 let played = self.play_trial(arm, seed, arena, &mut watcher);
                 match played.map_err(|error| error.at(&watcher.name)) {
-                    Err(Error::Interrupted) => return Err(Error::Interrupted),
+                    Err(Error::Interrupted) => {
+                        locked(&shared).is_stopped = true;
+                        return Err(Error::Interrupted);
+                    }
                     Err(error) => {
                         let mut shared = locked(&shared);
                         if trials > 1 {
@@ -145,6 +152,10 @@ impl TrialWatcher<'_, '_> {
 impl Watcher for TrialWatcher<'_, '_> {
     fn pair(&mut self, phase: Phase) {
         self.count(if phase == Phase::Tuning { 2 } else { 0 }, false);
+    }
+
+    fn generation(&mut self, _: &State, _: &GenerationReport) -> Result<()> {
+        if locked(self.shared).is_stopped { Err(Error::Interrupted) } else { Ok(()) }
     }
 
     fn warn(&mut self, message: String) {

@@ -42,7 +42,8 @@ impl Study {
         refuse_used(folder)?;
         let base = terms.base()?;
         terms.add(request, base.seed)?;
-        let designs = terms.designs()?;
+        let designs = terms.designs(request)?;
+        designs.iter().try_for_each(|design| design.require_optimiser(folder))?;
         let mut manifest =
             Manifest { format: files::FORMAT, command, terms, arms: Vec::new(), extending: None };
         manifest.check(&designs, false)?;
@@ -74,7 +75,8 @@ impl Study {
             terms.config_path = moved.display().to_string();
         }
         terms.add(request, before.seeds[0])?;
-        let (designs, cluster) = (terms.designs()?, terms.base()?.cluster);
+        let (designs, cluster) = (terms.designs(request)?, terms.base()?.cluster);
+        manifest.check_code(&designs, rebuilt, folder)?;
         // A finished study gives its tables without its engine and its config's files.
         let is_same =
             manifest.arms.iter().map(|arm| &arm.name).eq(designs.iter().map(|it| &it.name));
@@ -91,6 +93,7 @@ impl Study {
                     || Outcome::read(&workplace, goal)?.is_none());
             pending.extend(is_due.then_some((index, seed)));
         }
+        pending.iter().try_for_each(|&(arm, _)| designs[arm].require_optimiser(folder))?;
         if is_same && !pending.is_empty() {
             manifest.check(&designs, rebuilt)?;
         }
@@ -170,6 +173,9 @@ impl Manifest {
             let why = "a study gives every trial the same number of games";
             config.refuse_hours(why).map_err(|error| design.place(error))?;
             let plan = config.resolve(&mut warn_once).map_err(|error| design.place(error))?;
+            if let Some(custom) = &plan.optimiser.custom {
+                custom.prepare(&plan.setup.tuned(), plan.pairs)?;
+            }
             let mut fingerprint = RunTerms::of(&config, &plan)?;
             if let Some(twin) = configs.insert(fingerprint.config.take().map(sha256), name) {
                 warn_once(format!("`{name}` comes to the same config as `{twin}`"));
@@ -183,6 +189,7 @@ impl Manifest {
             }
             let begun = earlier.iter().find(|arm| arm.name == *name);
             if let Some(arm) = begun {
+                fingerprint.optimiser_code.clone_from(&arm.fingerprint.optimiser_code);
                 let checked = arm.fingerprint.check_contents(&fingerprint, &config, rebuilt);
                 for program in checked.map_err(|error| design.place(error))? {
                     warn_once(format!("{program} has changed, so earlier trials had another"));
