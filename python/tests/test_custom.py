@@ -215,6 +215,15 @@ def test_an_exception_or_ctrl_c_leaves_a_run_that_ends_the_same(tmp_path):
     assert (run.generations, run.verdict) == (whole.generations, whole.verdict)
 
 
+def test_a_mended_optimiser_goes_on_and_the_report_says_so(tmp_path):
+    hooks["tell"] = fail_after(2)
+    with pytest.raises(ZeroDivisionError):
+        evoply.tune(SURFACE, tmp_path, optimiser=Climber)
+    hooks.clear()
+    assert evoply.resume(tmp_path, optimiser=functools.partial(Climber, size=8)).verdict
+    assert "s code" in (tmp_path / "report.html").read_text()
+
+
 def test_only_resuming_with_that_optimiser_unpickles(tmp_path, monkeypatch):
     run, mark = tmp_path / "run", tmp_path / "unpickled"
     monkeypatch.setenv("UNPICKLED", str(mark))
@@ -237,7 +246,7 @@ def test_only_resuming_with_that_optimiser_unpickles(tmp_path, monkeypatch):
             evoply.resume(run, 80, optimiser=optimiser)
     assert evoply.load(run).verdict["tuning_games"] == 40 and not mark.exists()
     assert evoply.resume(run, 80, optimiser=Climber).verdict["tuning_games"] == 80
-    assert mark.exists() and "has changed" not in (run / "report.html").read_text()
+    assert mark.exists() and "s code" not in (run / "report.html").read_text()
 
 
 STUDY = """

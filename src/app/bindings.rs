@@ -16,6 +16,7 @@ pub use crate::optimise::{Arguments, CustomOptimiser, Duel, Factory};
 use crate::play::arena::Arena;
 use crate::report::summary::Summary;
 use crate::report::typeset::Format;
+use crate::tuning::config::Config;
 use crate::tuning::run::RunData;
 use crate::tuning::run::rows::WEIGHT_COLUMN;
 pub use crate::tuning::study::Request;
@@ -74,7 +75,11 @@ pub fn compare(
     let Tuning { supplied, threads, rebuilt, .. } = tuning;
     let path = std::path::absolute(file.unwrap_or(Path::new("config"))).map_err(Error::input)?;
     let (config, set) = match file {
-        Some(file) => (read_text(file)?, vec![keys]),
+        Some(file) => {
+            // The study would find a bad key too, but would blame the flag `--set`.
+            Config::read(file)?.overridden(parse_toml(&keys)?)?;
+            (read_text(file)?, vec![keys])
+        }
         None => (keys, Vec::new()),
     };
     let terms = Terms { config_path: path.display().to_string(), config, set, ..Terms::default() };

@@ -74,7 +74,7 @@ impl Run {
         // Mending an optimiser after its exception is the usual way to go on, so it needs no `rebuilt`.
         let old_code = &checkpoint.terms.optimiser_code;
         terms.optimiser_code = terms.optimiser_code.or(old_code.clone());
-        if terms.optimiser_code != *old_code && checkpoint.games() > 0 {
+        if old_code.is_some() && terms.optimiser_code != *old_code && checkpoint.games() > 0 {
             edits.programs.push("the optimiser's code".into());
         }
         checkpoint.terms = terms;
