@@ -53,6 +53,9 @@ pub struct Definition {
     pub protocols: &'static [Protocol],
     /// A position that shows which piece letters an engine reads, if engines differ in that.
     pub letters_probe: Option<&'static str>,
+    /// The material that a move wins at once, counted in pawns.
+    pub capture_gain: fn(&dyn Game, Move) -> i32,
+    pub is_in_check: fn(&dyn Game) -> bool,
     pub sau_text: fn(&dyn Game, Move) -> String,
     pub parse_sau: fn(&dyn Game, &str) -> Option<Move>,
     /// A position's key under each symmetry. Books store these keys, so they must never change.
@@ -93,6 +96,8 @@ impl Definition {
         shallow_games_mislead: false,
         protocols: &[Protocol::Uci],
         letters_probe: None,
+        capture_gain: |_, _| 0,
+        is_in_check: |_| false,
         sau_text: |position, mv| position.move_text(mv),
         parse_sau: |position, text| position.parse_move(text).ok(),
         symmetric_keys: |position| [position.key()].into_iter().collect(),

@@ -1,5 +1,6 @@
 //! Named weights: their ranges, and the files that hold their values.
 
+pub mod apply;
 mod export;
 mod file;
 mod filters;

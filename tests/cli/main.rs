@@ -1,5 +1,6 @@
 //! Tests of the `evoply` binary, in one crate so that they link once.
 
+mod apply;
 mod book;
 mod compatibility;
 mod engine;
@@ -9,6 +10,8 @@ mod explain;
 mod export;
 mod games_files;
 mod init;
+#[cfg(unix)]
+mod kit;
 mod limits;
 mod matches;
 mod moved;

@@ -83,7 +83,7 @@ pub fn run(args: Args, output: Output) -> Result<()> {
 }
 
 /// The config of the run that the weights come from, if they do.
-fn config_of_run(source: &Path) -> Result<Option<Config>> {
+pub(super) fn config_of_run(source: &Path) -> Result<Option<Config>> {
     let run = source.parent().filter(|_| source.ends_with("weights.json")).unwrap_or(source);
     run.join("checkpoint.json").exists().then(|| Config::read(&run.join("config.toml"))).transpose()
 }

@@ -2,6 +2,7 @@
 
 mod aim;
 mod analyse;
+mod apply;
 mod bench;
 mod book;
 mod check;
@@ -15,6 +16,7 @@ mod experiment;
 mod explain;
 mod export;
 mod init;
+mod kit;
 mod output;
 mod perft;
 mod play;
@@ -68,6 +70,8 @@ commands! {
     Tune: tune,
     Resume: resume,
     Export: export,
+    Kit: kit,
+    Apply: apply,
     Explain: explain,
     Plot: plot,
     Report: report,

@@ -15,6 +15,10 @@ pub static DEFINITION: Definition = USUAL;
 
 pub const USUAL: Definition = Definition {
     names: &["chess"],
+    capture_gain: |position, mv| position.downcast().map_or(0, |it: &Chess| it.capture_gain(mv)),
+    is_in_check: |position| {
+        position.downcast().is_some_and(|it: &Chess| !it.board.checkers().is_empty())
+    },
     notation: Notation {
         first_side: "White",
         variants: &[],

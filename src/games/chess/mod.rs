@@ -31,6 +31,16 @@ impl Chess {
         Self { board: Board::chess960_startpos(number), history: Vec::new(), is_960: true }
     }
 
+    /// What a move captures or promotes to, in pawns.
+    fn capture_gain(&self, mv: Move) -> i32 {
+        let (board, mv) = (&self.board, unpack(mv));
+        let worth = |piece: Piece| [1, 3, 3, 5, 9, 0][piece as usize];
+        // A pawn that changes its file takes a pawn in passing, if it takes nothing else.
+        let in_passing = board.pieces(Piece::Pawn).has(mv.from) && mv.from.file() != mv.to.file();
+        let taken = board.piece_on(mv.to).filter(|_| !is_castling(board, mv));
+        taken.map_or(in_passing.into(), worth) + mv.promotion.map_or(0, |piece| worth(piece) - 1)
+    }
+
     fn is_third_occurrence(&self) -> bool {
         let key = self.key();
         self.history.iter().filter(|&&earlier| earlier == key).count() >= 2

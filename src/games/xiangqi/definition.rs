@@ -17,6 +17,11 @@ pub static DEFINITION: Definition = Definition {
     protocols: &[Protocol::Ucci, Protocol::Uci],
     // Red is in check, and only a horse or an elephant can block it.
     letters_probe: Some("3k5/9/9/9/9/9/9/2N1B4/8r/r3K4 w - - 0 1"),
+    capture_gain: |position, mv| {
+        let worth = |it: &Xiangqi| super::exchange::worth(it.board.cell(target(mv)), target(mv));
+        position.downcast().map_or(0, worth).div_euclid(2).into()
+    },
+    is_in_check: |position| position.downcast().is_some_and(Xiangqi::in_check),
     symmetric_keys: |position| {
         (0..2).filter_map(|symmetry| Some(symmetric_key(position.downcast()?, symmetry))).collect()
     },

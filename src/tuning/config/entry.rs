@@ -106,6 +106,48 @@ impl ParameterEntry {
         self.wishes(&[]).map(|wishes| self.apply(wishes[0], parameter))
     }
 
+    /// Changes one weight or one table that an engine has marked. A table may be given
+    /// another shape of the same size, and a mirror.
+    pub fn amend_marked(&self, entries: &mut [Parameter]) -> Result<()> {
+        let Some(Cell { table, .. }) = entries[0].cell.clone() else {
+            return self.amend(&mut entries[0]);
+        };
+        if entries.len() < table.size() {
+            // A stored run keeps these keys once for each table.
+            let shared = |p: &Parameter| (p.step, p.c_end, p.r_end, p.group.clone());
+            let before = shared(&entries[0]);
+            self.amend(&mut entries[0])?;
+            if shared(&entries[0]) != before {
+                refuse!(
+                    "`step`, `c_end`, `r_end` and `group` hold for a whole table; give them under its name"
+                );
+            }
+            return Ok(());
+        }
+        let shape = self.shape.as_ref().unwrap_or(&table.shape);
+        let new = Arc::new(Table::new(&table.name, shape, self.mirror.or(table.mirror), None)?);
+        if new.size() != table.size() || self.option.is_some() {
+            refuse!(
+                "the engine's table has the shape {:?}; keep its size, and give no `option`",
+                table.shape
+            );
+        }
+        for (index, wish) in self.wishes(shape)?.into_iter().enumerate() {
+            entries[index].cell = Some(Cell { table: new.clone(), index });
+            self.apply(wish, &mut entries[index]);
+            let (image, original) = (&entries[index], &entries[new.original(index)]);
+            if image.start != original.start {
+                refuse!(
+                    "`{}` mirrors `{}`, but their starts differ; make them equal, or remove `mirror`",
+                    image.name,
+                    original.name
+                );
+            }
+            (entries[index].min, entries[index].max) = (original.min, original.max);
+        }
+        Ok(())
+    }
+
     fn wishes(&self, shape: &[usize]) -> Result<Vec<Wish>> {
         if shape.is_empty() && (self.mirror.is_some() || self.option.is_some()) {
             refuse!("`mirror` and `option` are for tables; add a `shape`, or remove them");

@@ -12,7 +12,7 @@ use crate::games::Game;
 use crate::games::protocol::Protocol;
 use crate::games::registry;
 use crate::play::player::outside::{
-    Declared, EngineConfig, OptionKind, OptionValue, declared_options,
+    Declared, EngineConfig, Introduction, OptionKind, OptionValue, introduction,
 };
 use crate::weights::{MAX_LISTED, Parameter, import};
 
@@ -40,8 +40,12 @@ pub fn from_engine(
     game: &dyn Game,
     imported: Option<Vec<Parameter>>,
 ) -> Result<Template> {
-    let (mut engine, declared) = ask(command, protocol, game)?;
+    let (mut engine, (mut declared, marks)) = ask(command, protocol, game)?;
     let mut template = Template::default();
+    if let Some(marks) = marks {
+        declared.extend(marks.options().filter(|_| imported.is_some()));
+        template.marked = marks.weights;
+    }
     let (names, mut taken) = (Names::new(declared.iter().map(|o| &o.name)), BTreeSet::new());
     let mut admit = |name: &str, weight: Result<Parameter>| {
         let admitted = weight.and_then(|weight| {
@@ -98,10 +102,10 @@ pub fn from_engine(
             warn(format!("left out, since they hold no number: {}", others.join(", ")));
         }
     }
-    if template.listed.iter().all(|weight| weight.frozen) {
+    if template.marked.is_empty() && template.listed.iter().all(|weight| weight.frozen) {
         refuse!(
-            "none of the engine's options is left to tune; list yours for --import, in rows like \
-             `name, float, start, min, max`"
+            "none of the engine's options is left to tune; mark its constants with `evoply kit`, or \
+             list yours for --import, in rows like `name, float, start, min, max`"
         );
     }
     let fixed = declared.iter().filter_map(fixed_value);
@@ -114,19 +118,19 @@ fn ask(
     command: &[String],
     protocol: Option<Protocol>,
     game: &dyn Game,
-) -> Result<(EngineConfig, Vec<Declared>)> {
+) -> Result<(EngineConfig, Introduction)> {
     let protocols = protocol
         .as_ref()
         .map_or(registry::definition(&game.name()).protocols, std::slice::from_ref);
     let mut engine = EngineConfig { command: command.to_vec(), ..EngineConfig::default() };
     engine.clone().resolve(Path::new("."))?;
-    let mut listing = Ok(Vec::new());
+    let mut listing = Ok((Vec::new(), None));
     for (index, &protocol) in protocols.iter().enumerate() {
         engine.protocol = protocol;
         engine.check_suits(game, true)?;
         // Engines ignore a greeting that they do not know, so only the last one gets much time.
         let timeout = (index + 1 < protocols.len()).then_some(3.0);
-        listing = declared_options(&EngineConfig { timeout, ..engine.clone() });
+        listing = introduction(&EngineConfig { timeout, ..engine.clone() });
         if !matches!(listing, Err(Error::Input(_))) {
             break;
         }
@@ -150,13 +154,21 @@ fn is_setting(name: &str) -> bool {
         || SETTING_NAMES.split(' ').any(|own| own == joined)
 }
 
-fn fixed_value(option: &Declared) -> Option<(String, OptionValue)> {
-    let value = match (fold_key(&option.name).replace('_', "").as_str(), &option.kind) {
+/// The setting for a small hash table, if this option is its size.
+pub(super) fn small_hash(option: &Declared) -> Option<(String, OptionValue)> {
+    match (fold_key(&option.name).replace('_', "").as_str(), &option.kind) {
         ("hash" | "hashsize", &OptionKind::Spin { min, max, .. }) => {
-            option.accept(&SMALL_HASH.max(min).min(max).to_string()).ok()?
+            setting(option, &option.accept(&SMALL_HASH.max(min).min(max).to_string()).ok()?)
         }
-        _ => option.fair_value()?.into(),
-    };
+        _ => None,
+    }
+}
+
+fn fixed_value(option: &Declared) -> Option<(String, OptionValue)> {
+    small_hash(option).or_else(|| setting(option, option.fair_value()?))
+}
+
+fn setting(option: &Declared, value: &str) -> Option<(String, OptionValue)> {
     let switch = value.parse().map(OptionValue::Switch).ok();
     Some((option.name.clone(), switch.or(value.parse().map(OptionValue::Integer).ok())?))
 }

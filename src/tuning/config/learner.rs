@@ -42,12 +42,15 @@ impl Config {
             }
             Some(_) => (Features::BuiltIn, "on".into()),
         };
-        if settings.wants_samples() && !matches!(features, Features::BuiltIn | Features::Command) {
-            let why = "Texel tuning needs the features of any position, from a built-in game or an engine's `features` command; use `ga`";
+        if settings.wants_samples()
+            && !matches!(features, Features::BuiltIn | Features::Kit | Features::Command)
+        {
+            let why = "Texel tuning needs the features of any position, from a built-in game, the kit or an engine's `features` command; use `ga`";
             return self.source.refuse("optimiser", why);
         }
         settings.doubts_features = matches!(features, Features::Command | Features::Traced);
         match features {
+            Features::Kit => self.features = Some(FeatureSource::Kit),
             Features::Command => self.features = Some(FeatureSource::Command),
             Features::Probed { .. } => {
                 self.features = Some(FeatureSource::Probe);

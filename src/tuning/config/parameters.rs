@@ -1,6 +1,7 @@
 //! From a game's declared weights and the config's wishes to the weights of a run.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -9,7 +10,10 @@ use super::Source;
 use super::entry::ParameterEntry;
 use crate::base::error::{Error, Result, Warn, refuse, suggestion};
 use crate::base::files::{Names, excerpt, fold_key};
-use crate::weights::{MAX_LISTED, MAX_MAGNITUDE, Parameter, Steps, WeightFile, import, originals};
+use crate::play::player::outside::Described;
+use crate::weights::{
+    Cell, MAX_LISTED, MAX_MAGNITUDE, Parameter, Steps, WeightFile, import, originals,
+};
 
 const LONGEST_NAME: usize = 200;
 
@@ -30,13 +34,14 @@ pub struct WeightChoice {
     pub import: Option<PathBuf>,
 }
 
-/// The run's weights. `declared` is empty where the config itself must list them.
+/// The run's weights. `declared` are those of a built-in game, and `described` those of an engine
+/// with the kit. Without either, the config itself must list them.
 ///
 /// Later choices win: `tune`, then `start`, then `[[parameter]]` tables, then `freeze`. For the
 /// user's own weights the tables come first, since they are what the other keys refer to.
 pub fn resolve(
     game: &str,
-    declared: Vec<Parameter>,
+    (declared, described): (Vec<Parameter>, Option<&Described>),
     choice: &WeightChoice,
     entries: &[ParameterEntry],
     source: &Source,
@@ -44,16 +49,18 @@ pub fn resolve(
 ) -> Result<Vec<Parameter>> {
     let at = |key: &'static str| move |error| source.place(&format!("weights.{key}"), error);
     let own = declared.is_empty();
-    let mut parameters = declared;
+    let marked = described.map_or(&[][..], Described::weights);
+    let (mut parameters, mut imported) = ([&declared, marked].concat(), Vec::new());
+    let in_import =
+        |(_, error): (_, Error)| error.in_file(&choice.import.clone().unwrap_or_default());
     if let Some(file) = &choice.import {
-        let imported = import::parameters_from_file(&source.folder().join(file), warn)
-            .map_err(at("import"))?;
-        let entries = ParameterEntry::list(&imported);
-        amend(&mut parameters, &entries, own, warn).map_err(|(_, error)| error.in_file(file))?;
+        let listed = import::parameters_from_file(&source.folder().join(file), warn);
+        imported = ParameterEntry::list(&listed.map_err(at("import"))?);
+        amend(&mut parameters, &imported, marked, own, warn).map_err(in_import)?;
     }
+    let at_entry = |(index, error)| source.place(&format!("parameter.{index}.name"), error);
     let mut amend_all = |parameters: &mut Vec<Parameter>| {
-        amend(parameters, entries, own, warn)
-            .map_err(|(index, error)| source.place(&format!("parameter.{index}.name"), error))
+        amend(parameters, entries, marked, own, warn).map_err(at_entry)
     };
     if own {
         amend_all(&mut parameters)?;
@@ -67,6 +74,11 @@ pub fn resolve(
     }
     if !own {
         amend_all(&mut parameters)?;
+    }
+    if let Some(described) = described {
+        described.fit_ranges(&mut parameters);
+        amend_marked(&mut parameters[..marked.len()], &imported).map_err(in_import)?;
+        amend_marked(&mut parameters[..marked.len()], entries).map_err(at_entry)?;
     }
     let frozen = select(&parameters, &choice.freeze).map_err(at("freeze"))?;
     parameters.iter_mut().zip(frozen).for_each(|(p, frozen)| p.frozen |= frozen);
@@ -85,15 +97,53 @@ pub fn tie_mirror_images(parameters: &mut [Parameter]) {
     parameters.iter_mut().for_each(|p| p.frozen |= p.is_mirror_image());
 }
 
-/// Applies `entries` in turn. An error comes with the index of its entry.
+/// What a name means among an engine's marked weights: one weight, one table, or both halves of a
+/// declaration of pairs.
+fn named_spans(marked: &[Parameter], name: &str) -> Vec<Range<usize>> {
+    let spans = |is_meant: &dyn Fn(&str) -> bool| {
+        let span = |(at, p): (usize, &Parameter)| match &p.cell {
+            Some(Cell { table, index: 0 }) if is_meant(&table.name) || is_meant(&p.group) => {
+                Some(at..at + table.size())
+            }
+            cell => {
+                (is_meant(&p.name) || (cell.is_none() && is_meant(&p.group))).then_some(at..at + 1)
+            }
+        };
+        Vec::from_iter(marked.iter().enumerate().filter_map(span))
+    };
+    let (exact, key) = (spans(&|own| own == name), fold_key(name));
+    if exact.is_empty() { spans(&|own| fold_key(own) == key) } else { exact }
+}
+
+/// Applies those `entries` that name marked weights. An error comes with the index of its entry.
+fn amend_marked(
+    marked: &mut [Parameter],
+    entries: &[ParameterEntry],
+) -> Result<(), (usize, Error)> {
+    let mut amend_one = |entry: &ParameterEntry| {
+        named_spans(marked, &entry.name).into_iter().try_for_each(|span| {
+            let amended = entry.amend_marked(&mut marked[span.clone()]);
+            amended.map_err(|error| error.at(format!("weight `{}`", excerpt(&entry.name))))?;
+            marked[span].iter().try_for_each(validate)
+        })
+    };
+    (0..).zip(entries).try_for_each(|(index, entry)| amend_one(entry).map_err(|e| (index, e)))
+}
+
+/// Applies in turn those `entries` that name no `marked` weight. An error comes with the index of
+/// its entry.
 fn amend(
     parameters: &mut Vec<Parameter>,
     entries: &[ParameterEntry],
+    marked: &[Parameter],
     may_add: bool,
     warn: Warn,
 ) -> Result<(), (usize, Error)> {
     let (known, mut seen) = (Names::new(parameters.iter().map(|p| &p.name)), BTreeSet::new());
     let mut amend_one = |entry: &ParameterEntry| {
+        if !named_spans(marked, &entry.name).is_empty() {
+            return Ok(());
+        }
         let (found, shown) = (known.find(&entry.name), excerpt(&entry.name));
         if !seen.insert(found.map_or(&entry.name, |index| &parameters[index].name).clone()) {
             refuse!("weight `{shown}` is listed twice; remove one");
@@ -118,7 +168,16 @@ fn amend(
             let remedy = suggestion(&entry.name, parameters.iter().map(|p| p.name.as_str()));
             refuse!("this game has no weight `{shown}`; {remedy}");
         }
-        let added = entry.to_new().map_err(at_entry)?;
+        let added = entry.to_new().map_err(|error| match marked {
+            [] => at_entry(error),
+            _ => {
+                let remedy =
+                    suggestion(&entry.name, marked.iter().flat_map(|p| [&*p.name, &p.group]));
+                Error::input(format!(
+                    "the engine has marked no `{shown}`: {remedy} If it is an option, {error}"
+                ))
+            }
+        })?;
         if parameters.len() + added.len() > MAX_LISTED {
             refuse!("there are more than {MAX_LISTED} weights; tune fewer at a time");
         }

@@ -5,15 +5,18 @@ use std::time::Instant;
 use super::Config;
 use super::defaults::Defaults;
 use super::entry::ParameterEntry;
+use super::from_engine::small_hash;
 use super::parameters;
 use super::sizes::Needs;
 use super::stored::parse_player;
 use crate::base::error::{Error, Result, Warn};
+use crate::base::files::Names;
 use crate::base::seed::Seed;
 use crate::games::registry;
 use crate::games::surface::Surface;
 use crate::optimise::{Method, Optimiser, Settings};
 use crate::play::arena::{Adjudication, Arbiter, Openings, Pool, Setup};
+use crate::play::player::outside::{Kit, introduction};
 use crate::play::player::{GameType, Limit, PlayerKind, PlayerSpec, anchored};
 use crate::tuning::cost::forecast_pairs;
 use crate::tuning::{MatchPlan, Plan, Rung};
@@ -59,6 +62,11 @@ impl Config {
 
         let network = self.start_network(game_type.as_ref())?;
         let game_type = game_type.map(|it| it.with_network(network.clone())).transpose()?;
+        let mut kit = self.open_kit(game_type.as_ref())?;
+        // A stored run lists its weights, with the ranges that were measured when it began.
+        let described = kit.as_mut().filter(|_| !self.is_stored).map(|kit| kit.describe(warn));
+        let described =
+            described.transpose().map_err(|error| self.source.place("engine", error))?;
         let mut players =
             game_type.as_ref().map_or(Ok(Vec::new()), |game_type| self.players(game_type))?;
         let declared = match &game_type {
@@ -77,12 +85,15 @@ impl Config {
         };
         let parameters = parameters::resolve(
             &self.game,
-            declared,
+            (declared, described.as_ref()),
             &std::mem::take(&mut self.weights),
             &self.parameter,
             &self.source,
             warn,
         )?;
+        if let Some(mut kit) = kit {
+            kit.refuse_stale(&parameters).map_err(|error| self.source.place("engine", error))?;
+        }
         // The list below says which are tuned, even if a later version's default choice is wider.
         self.weights.tune = built_in.then(Vec::new);
         self.parameter = ParameterEntry::list(&parameters);
@@ -163,6 +174,22 @@ impl Config {
             self.logged_members(&plan.optimiser, plan.first_acting_rungs.len(), plan.pairs, warn);
         self.cautions(&plan).for_each(warn);
         Ok(plan)
+    }
+
+    /// The tuned engine's kit, if it has one. Such an engine needs no `init`, so it gets the small
+    /// hash table here that `init` would have written.
+    fn open_kit(&mut self, game_type: Option<&GameType>) -> Result<Option<Kit>> {
+        let Some((engine, game_type)) = self.engine.as_mut().zip(game_type) else {
+            return Ok(None);
+        };
+        let at_engine = |error| self.source.place("engine", error);
+        engine.check_suits(&*game_type.start(), true).map_err(at_engine)?;
+        let (options, Some(_)) = introduction(engine).map_err(at_engine)? else { return Ok(None) };
+        let given = Names::new(engine.options.keys());
+        let hash =
+            options.iter().filter_map(small_hash).filter(|(name, _)| given.find(name).is_none());
+        engine.options.extend(hash.filter(|_| !self.is_stored));
+        Kit::open(engine, &*game_type.start()).map_err(at_engine)
     }
 
     fn optimiser_settings(&mut self, has_features: bool, warn: Warn) -> Result<Settings> {

@@ -9,6 +9,7 @@ use super::parameters;
 use super::source::Source;
 use super::target::SHORT_CLOCK;
 use crate::base::error::{Error, Result};
+use crate::base::files::excerpt;
 use crate::games::registry;
 use crate::optimise::CONFIG_TEMPLATE;
 use crate::play::player::outside::EngineConfig;
@@ -65,6 +66,8 @@ pub struct Template {
     /// The game's own weights; none if an outside program has them.
     pub declared: Vec<Parameter>,
     pub engine: Option<EngineConfig>,
+    /// The weights that an engine has marked with the kit, which need no listing.
+    pub marked: Vec<Parameter>,
     /// Weights to write out as `[[parameter]]` tables.
     pub listed: Vec<Parameter>,
     /// Real options for which the engine gives no range, and their values.
@@ -76,18 +79,23 @@ impl Template {
     pub fn check_listed(&self, origin: &Path) -> Result<()> {
         let entries = ParameterEntry::list(&self.listed);
         let source = Source { path: origin.into(), ..Source::default() };
-        let (declared, choice) = (self.declared.clone(), Default::default());
+        let (declared, choice) = ((self.declared.clone(), None), Default::default());
         parameters::resolve(&self.game, declared, &choice, &entries, &source, &mut drop).map(drop)
     }
 
     pub fn render(&self) -> Result<String> {
         let mut sections = vec![self.basics()];
-        let needs_weights = self.declared.is_empty() && self.game != "surface";
+        let needs_weights =
+            self.declared.is_empty() && self.marked.is_empty() && self.game != "surface";
         match (&self.engine, self.game.as_str()) {
             (Some(engine), _) => {
                 let table = toml::to_string(&BTreeMap::from([("engine", engine)]));
-                let header = format!("[engine]\n{WEIGHTS_OPTION_EXAMPLE}");
+                let header = format!(
+                    "[engine]\n{}",
+                    if needs_weights { WEIGHTS_OPTION_EXAMPLE } else { "" }
+                );
                 sections.push(table.map_err(Error::failed)?.replacen("[engine]\n", &header, 1));
+                sections.extend(self.marked_choices());
             }
             (None, "referee") => sections.push(REFEREE_EXAMPLE.into()),
             (None, _) if needs_weights => {
@@ -145,6 +153,23 @@ impl Template {
              \n# [curve]\n# points = 10\n# games = 200           # for each point\n\
              \n# [verdict]\n# games = 1000          # at the target\n\
              # sprt = [0, 5]         # stop once this test decides\n"
+    }
+
+    fn marked_choices(&self) -> Option<String> {
+        let example = toml::Value::from(self.marked.first()?.group.as_str());
+        let declarations = self.marked.chunk_by(|one, next| one.group == next.group);
+        let line =
+            |own: &[Parameter]| format!("#   {:<28}{:>5}\n", excerpt(&own[0].group), own.len());
+        Some(format!(
+            "# The engine describes these declarations itself, with so many weights each, and all are tuned:\n{}\
+             # [weights]\n\
+             # start = \"hand-set\"    # as in the source; or \"zero\", a weight file, or an earlier run's folder\n\
+             # tune = [\"all\"]        # declarations, single weights or globs\n\
+             # freeze = []\n\
+             \n# Ranges are measured on the engine. This gives a declaration or a weight another.\n\
+             # [[parameter]]\n# name = {example}\n# min = -500\n# max = 500\n",
+            declarations.map(line).collect::<String>()
+        ))
     }
 
     fn weight_choices(&self) -> Option<String> {

@@ -33,6 +33,8 @@ const TIME_FOR_COMPARING: Duration = Duration::from_secs(15);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum FeatureSource {
+    /// They are the slopes of the static score that the kit gives.
+    Kit,
     /// The engine prints them.
     Command,
     /// They are the slopes of its shallow scores.
@@ -48,6 +50,14 @@ pub fn examine(
     warn: Warn,
 ) -> Result<(Features, String)> {
     let (engine, weights) = (Engine::new(setup), starts(&setup.parameters));
+    if wanted.map_or_else(|| engine.has_kit(), |source| Ok(source == FeatureSource::Kit))? {
+        let count = features_a_position(&engine, start)?;
+        // If only search constants are marked, the engine's own options may still have features.
+        if count > 0 || wanted.is_some() {
+            let text = format!("on, through the kit; a position has about {count} features");
+            return Ok((Features::Kit, text));
+        }
+    }
     let has_command = match wanted {
         None => engine.ask(&weights, |engine| engine.knows_features(start))?,
         Some(source) => source == FeatureSource::Command,
@@ -80,6 +90,17 @@ pub fn examine(
         |nodes: &[u64]| nodes.iter().map(|&nodes| nodes as f64 + NODES_A_SEARCH).sum::<f64>();
     let probes_a_game = USUAL_PLIES * cost(&nodes) / cost(&probe_nodes).max(1.0);
     find_slopes(&engine, &setup.tuned(), &positions, probes_a_game, wanted.is_some())
+}
+
+/// By the kit, in a game of the engine against itself. Rounded up.
+fn features_a_position(engine: &Engine, start: &dyn Game) -> Result<usize> {
+    let game = engine.ask(&starts(&engine.setup.parameters), |engine| {
+        engine.self_play(start, Seed(0).purpose("features"), Limit::Depth(1), 2 * PLIES)
+    })?;
+    let positions = Vec::from_iter(game.into_iter().map(|(position, _)| position));
+    let described = engine.kit_features(&positions, &starts(&engine.setup.tuned()))?;
+    let counts = Vec::from_iter(described.iter().flatten().map(|it| it.features.len()));
+    Ok(counts.iter().sum::<usize>().div_ceil(counts.len().max(1)))
 }
 
 fn find_slopes(

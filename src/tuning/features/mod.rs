@@ -2,6 +2,7 @@
 
 mod examine;
 mod probe;
+mod quiet;
 mod reader;
 
 pub use examine::{FeatureSource, examine};

@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering;
 use rayon::prelude::*;
 
 use super::probe::Engine;
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::games::{Game, Outcome, Side};
 use crate::optimise::{Sample, Trace};
 use crate::play::arena::{PairResult, Setup, Transcript};
@@ -21,6 +21,8 @@ pub enum Features {
     BuiltIn,
     /// From an engine's `features` command.
     Command,
+    /// As slopes of the static score, from an engine that was built with the kit.
+    Kit,
     /// As slopes in these of the tuned weights, at so many positions of each game.
     Probed {
         weights: Vec<usize>,
@@ -59,6 +61,11 @@ impl<'a> FeatureReader<'a> {
                 Ok(game_type.describe(positions, &self.setup.all_weights(tuned)))
             }
             (Features::Command, _) => self.engine.features(positions, tuned),
+            (Features::Kit, _) => match self.engine.kit_features(positions, tuned) {
+                // A crash costs these answers and nothing else: the games are what judges an engine.
+                Err(Error::Failed(_)) => Ok(vec![None; positions.len()]),
+                described => described,
+            },
             (Features::Probed { weights, .. }, _) => self.engine.probe(positions, tuned, weights),
             _ => Ok(vec![None; positions.len()]),
         }

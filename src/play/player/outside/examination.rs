@@ -1,7 +1,8 @@
 //! Having an engine search chosen positions, to find out how it behaves before a run relies on it.
 
+use super::kit::Kit;
 use super::options::{Settings, option_types};
-use super::uci::{UciPlayer, declared_options};
+use super::uci::{UciPlayer, all_options, introduction};
 use super::{Declared, EngineConfig, Failure};
 use crate::base::error::{Error, Result};
 use crate::base::interrupt;
@@ -25,6 +26,7 @@ pub struct Examination<'a> {
     pub(super) is_repeatable: bool,
     /// Whether the config says if each game gets a new process.
     is_restart_given: bool,
+    has_kit: bool,
     /// Whether its protocol can tell it times only in whole seconds.
     pub counts_seconds: bool,
     pub warnings: Vec<String>,
@@ -50,7 +52,8 @@ impl<'a> Examination<'a> {
     ) -> Result<Self> {
         engine.check_suits(start, !parameters.is_empty())?;
         let name = format!("`{}`", engine.program().name());
-        let declared = declared_options(engine)?;
+        let introduction = introduction(engine)?;
+        let (has_kit, declared) = (introduction.1.is_some(), all_options(introduction));
         let settings = Settings::new(engine, &declared, &start.name(), parameters);
         let counts_seconds = settings.map_err(|error| error.at(&name))?.time_unit_ms > 1;
         let mut player = UciPlayer::new(engine, start, parameters);
@@ -63,6 +66,7 @@ impl<'a> Examination<'a> {
             tuned: parameters.iter().filter(|parameter| !parameter.frozen).cloned().collect(),
             is_repeatable: true,
             is_restart_given: engine.restart.is_some(),
+            has_kit,
             counts_seconds,
             warnings: Vec::new(),
             start,
@@ -73,6 +77,13 @@ impl<'a> Examination<'a> {
     /// The engine's config, with all that has been found out about it.
     pub fn engine(&self) -> &EngineConfig {
         &self.player.engine
+    }
+
+    /// For each tuned weight, whether the evaluation ever reads it, as far as the kit can tell.
+    pub(super) fn occurring(&mut self) -> Result<Vec<Option<bool>>> {
+        let kit = if self.has_kit { Kit::open(self.engine(), self.start)? } else { None };
+        let found = kit.map(|mut kit| kit.occurring(self.parameters)).transpose();
+        Ok(self.unless_faulty(found)?.flatten().unwrap_or(vec![None; self.tuned.len()]))
     }
 
     pub(super) fn restarts(&self) -> bool {

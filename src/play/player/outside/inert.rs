@@ -2,7 +2,8 @@
 //!
 //! All weights that are still in doubt go to an end of their range at once. If the engine then
 //! searches exactly as before, none of them has acted. Otherwise the group is halved until those
-//! that did are known.
+//! that did are known. An engine with the kit tells much faster which entries its evaluation reads,
+//! so only its other weights are left in doubt.
 
 use std::time::Instant;
 
@@ -48,13 +49,20 @@ impl Examination<'_> {
     /// For each tuned weight, the index of the first limit under which it acts. Every weight is
     /// taken to act at once if the engine cannot be tried.
     pub fn first_acting_rungs(&mut self, limits: &[Limit]) -> Result<Vec<Option<usize>>> {
-        let found = if self.is_repeatable { self.climb(limits).map(Some) } else { Ok(None) };
-        Ok(self.unless_faulty(found)?.flatten().unwrap_or(vec![Some(0); self.tuned.len()]))
+        let occurs = self.occurring()?;
+        let idle = self.blocks((0..occurs.len()).filter(|&index| occurs[index].is_none()));
+        let found = if self.is_repeatable { self.climb(idle, limits).map(Some) } else { Ok(None) };
+        let rungs = self.unless_faulty(found)?.flatten().unwrap_or(vec![Some(0); occurs.len()]);
+        let first = |(occurs, rung): (Option<bool>, _)| occurs.map_or(rung, |it| it.then_some(0));
+        Ok(occurs.into_iter().zip(rungs).map(first).collect())
     }
 
-    fn climb(&mut self, limits: &[Limit]) -> Result<Vec<Option<usize>>, Failure> {
-        let (mut idle, mut rungs) = (self.blocks(), vec![None; self.tuned.len()]);
-        let mut game = Vec::new();
+    fn climb(
+        &mut self,
+        mut idle: Vec<Block>,
+        limits: &[Limit],
+    ) -> Result<Vec<Option<usize>>, Failure> {
+        let (mut rungs, mut game) = (vec![None; self.tuned.len()], Vec::new());
         for (rung, &limit) in limits.iter().enumerate() {
             if idle.is_empty() || limits[..rung].contains(&limit) {
                 continue;
@@ -80,9 +88,9 @@ impl Examination<'_> {
         Ok(rungs)
     }
 
-    fn blocks(&self) -> Vec<Block> {
+    fn blocks(&self, weights: impl Iterator<Item = usize>) -> Vec<Block> {
         let (entries, plain): (Block, Block) =
-            (0..self.tuned.len()).partition(|&index| self.tuned[index].cell.is_some());
+            weights.partition(|&index| self.tuned[index].cell.is_some());
         let size = entries.len().div_ceil(MOST_BLOCKS).max(1);
         plain.chunks(1).chain(entries.chunks(size)).map(Vec::from).collect()
     }

@@ -305,7 +305,7 @@ impl Settings {
 }
 
 /// A new name each time, so that an engine cannot take it for the file that it already has.
-fn temporary_file(text: &str) -> Result<TempPath> {
+pub(super) fn temporary_file(text: &str) -> Result<TempPath> {
     let written = crate::base::os::temporary_file()
         .and_then(|mut file| file.write_all(text.as_bytes()).map(|()| file.into_temp_path()));
     written.map_err(|cause| write_error(&std::env::temp_dir(), &cause).at("the weights, in TMPDIR"))

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::io::{self, ErrorKind, Read, Write};
+use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -73,10 +74,15 @@ pub struct Process {
 
 impl Process {
     pub fn start(program: Program) -> Result<Self, Failure> {
+        Self::start_with(program, &[])
+    }
+
+    /// Adds variables to the program's environment.
+    pub fn start_with(program: Program, variables: &[(&str, PathBuf)]) -> Result<Self, Failure> {
         let unusable = |detail: String| Failure::fault(FaultKind::Unusable, detail);
         let executable = program.locate().map_err(|error| unusable(error.to_string()))?;
         let mut command = Command::new(&executable);
-        command.args(&program.command[1..]);
+        command.args(&program.command[1..]).envs(variables.iter().cloned());
         command.current_dir(program.directory.unwrap_or(".".as_ref()));
         Self::spawn(command, program.name()).map_err(|cause| {
             let hint = os::start_remedy(&cause).map_or(String::new(), |hint| format!("; {hint}"));
@@ -280,6 +286,7 @@ impl Drop for Process {
 fn is_remark(line: &str) -> bool {
     match line.split_ascii_whitespace().next() {
         Some("info") => line.contains("string") || line.contains("message"),
+        Some("evoply") => line.starts_with("evoply error"),
         None | Some("id" | "option" | "uciok" | "ucciok" | "readyok" | "bestmove") => false,
         Some(_) => true,
     }

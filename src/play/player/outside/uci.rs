@@ -1,9 +1,12 @@
 //! Engines that speak UCI, or UCCI, its cousin for Xiangqi.
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::info::Info;
+use super::marks::{BANNER, Marks};
 use super::options::{Declared, Settings};
 use super::process::{Process, Wait};
 use super::{EngineConfig, Failure, Protocol, excerpt};
@@ -23,18 +26,35 @@ const MOST_OPTIONS: usize = 100_000;
 const ANSWERS: [&str; 8] =
     ["info", "bestmove", "nobestmove", "readyok", "option", "id", "uciok", "ucciok"];
 
-/// Starts the engine just to read its list of options.
+/// The options that an engine lists, and its marks if it was built with the kit.
+pub type Introduction = (Vec<Declared>, Option<Marks>);
+
+/// Starts the engine just to read its options, among which the weights that it has marked count.
 pub fn declared_options(engine: &EngineConfig) -> Result<Vec<Declared>> {
-    let mut process = Process::start(engine.program())?;
-    // A program that fails here is most likely not such an engine at all.
-    greet(&mut process, engine).map_err(|failure| super::not_an_engine(failure, engine))
+    introduction(engine).map(all_options)
 }
 
-fn greet(process: &mut Process, engine: &EngineConfig) -> Result<Vec<Declared>, Failure> {
-    let (protocol, mut declared) = (engine.protocol, Vec::new());
+/// The same, with the engine's own options and its marks apart.
+pub fn introduction(engine: &EngineConfig) -> Result<Introduction> {
+    let mut process = Process::start(engine.program())?;
+    // A program that fails here is most likely not such an engine at all.
+    let greeting = greet(&mut process, engine).map_err(|it| super::not_an_engine(it, engine))?;
+    Ok(introduce(&mut process, engine, greeting)?)
+}
+
+pub fn all_options((listed, marks): Introduction) -> Vec<Declared> {
+    marks.iter().flat_map(Marks::options).chain(listed).collect()
+}
+
+/// The options that an engine lists, and the version of the kit that it announces.
+type Greeting = (Vec<Declared>, Option<String>);
+
+fn greet(process: &mut Process, engine: &EngineConfig) -> Result<Greeting, Failure> {
+    let (protocol, mut declared, mut kit) = (engine.protocol, Vec::new(), None);
     let (done, awaited) = (format!("{protocol}ok"), format!("`{protocol}ok`"));
     let wait = Wait::new(engine.timeout_or(START_TIMEOUT), &awaited);
     process.ask(&format!("{protocol}\n"), wait, |line| {
+        kit = kit.take().or(line.strip_prefix(BANNER).map(str::to_owned));
         let (answer, line) = from_command(line, &ANSWERS)?;
         if declared.len() < MOST_OPTIONS {
             declared.extend(Declared::parse(line));
@@ -43,7 +63,19 @@ fn greet(process: &mut Process, engine: &EngineConfig) -> Result<Vec<Declared>, 
     })?;
     let mut names = BTreeSet::new();
     declared.retain(|option| names.insert(option.name.clone()));
-    Ok(declared)
+    Ok((declared, kit))
+}
+
+fn introduce(
+    process: &mut Process,
+    engine: &EngineConfig,
+    (mut listed, kit): Greeting,
+) -> Result<Introduction, Failure> {
+    let Some(version) = kit else { return Ok((listed, None)) };
+    let marks = Marks::ask(process, &version, engine.timeout_or(START_TIMEOUT))?;
+    // The kit sees each line first, so a marked weight hides an option of the same name.
+    listed.retain(|option| marks.weights.iter().all(|weight| weight.name != option.name));
+    Ok((listed, Some(marks)))
 }
 
 fn is_ready(line: &str) -> Option<()> {
@@ -53,7 +85,7 @@ fn is_ready(line: &str) -> Option<()> {
 /// A started engine.
 struct Session {
     process: Process,
-    settings: Settings,
+    settings: Arc<Settings>,
     /// The weights that it was last sent.
     weights: Vec<f64>,
 }
@@ -63,9 +95,13 @@ pub struct UciPlayer {
     pub engine: EngineConfig,
     /// Whether to give up on a search as soon as its `info` lines are far beyond the limit.
     pub watches_limit: bool,
+    /// Variables that its processes get.
+    pub environment: Vec<(&'static str, PathBuf)>,
     start: Box<dyn Game>,
     parameters: Vec<Parameter>,
     weights: Vec<f64>,
+    /// Kept from the first process, since matching a thousand weights anew would slow each restart.
+    settings: Option<Arc<Settings>>,
     session: Option<Session>,
     position: Option<PositionLine>,
     info: Info,
@@ -76,9 +112,11 @@ impl UciPlayer {
         Self {
             engine: engine.clone(),
             watches_limit: false,
+            environment: Vec::new(),
             start: dyn_clone::clone_box(start),
             parameters: parameters.to_vec(),
             weights: starts(parameters),
+            settings: None,
             session: None,
             position: None,
             info: Info::default(),
@@ -133,10 +171,20 @@ impl UciPlayer {
         awaited: &str,
         hear: impl FnMut(&str) -> Option<T>,
     ) -> Result<T, Failure> {
-        let mut session = self.session.take().map_or_else(|| self.launch(), Ok)?;
         let request = format!("{}\n{commands}", self.position_line(&probe(position)));
-        let wait = Wait::new(self.engine.timeout_or(START_TIMEOUT), awaited);
-        let answer = session.process.ask(&request, wait, hear)?;
+        self.ask(&request, self.engine.timeout_or(START_TIMEOUT), awaited, hear)
+    }
+
+    /// Sends `commands`, and waits for `hear` to know the answer.
+    pub fn ask<T>(
+        &mut self,
+        commands: &str,
+        allowed: Duration,
+        awaited: &str,
+        hear: impl FnMut(&str) -> Option<T>,
+    ) -> Result<T, Failure> {
+        let mut session = self.session.take().map_or_else(|| self.launch(), Ok)?;
+        let answer = session.process.ask(commands, Wait::new(allowed, awaited), hear)?;
         if session.process.was_cut() {
             let what = format!("sent {awaited} beyond the limit of 64 KB; leave out what is 0");
             return Err(session.process.fault(FaultKind::Unusable, what));
@@ -160,10 +208,18 @@ impl UciPlayer {
     }
 
     fn launch(&mut self) -> Result<Session, Failure> {
-        let mut process = Process::start(self.engine.program())?;
-        let declared = greet(&mut process, &self.engine)?;
-        let settings = Settings::new(&self.engine, &declared, &self.start.name(), &self.parameters)
-            .map_err(|error| self.unusable(error))?;
+        let mut process = Process::start_with(self.engine.program(), &self.environment)?;
+        let greeting = greet(&mut process, &self.engine)?;
+        let settings = match &self.settings {
+            Some(settings) => settings.clone(),
+            None => {
+                let declared = all_options(introduce(&mut process, &self.engine, greeting)?);
+                let settings =
+                    Settings::new(&self.engine, &declared, &self.start.name(), &self.parameters);
+                let settings = settings.map_err(|error| self.unusable(error))?;
+                self.settings.insert(settings.into()).clone()
+            }
+        };
         process.send(&settings.fixed, self.wait_until_ready())?;
         self.reset(Session { process, settings, weights: Vec::new() })
     }
