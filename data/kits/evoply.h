@@ -17,7 +17,7 @@
  *
  * 3. Show the kit each whole line of input before the engine looks at it:
  *
- *        if (evoply_command(line)) continue;
+ *        if (evoply_command(line)) continue;      or evoply_command_sized(data, size)
  *
  * 4. Have whatever is computed from weights computed again when they change:
  *
@@ -54,6 +54,7 @@
 #define EVOPLY_EVALUATE(fen) static inline double evoply_unused(const char *fen)
 #endif
 #define evoply_command(line) 0
+#define evoply_command_sized(data, size) 0
 
 #else /* The tuning build. */
 
@@ -92,7 +93,7 @@ struct evoply_packing {
 
 /* A marked declaration: `count` entries of `size` bytes each. */
 struct evoply_mark {
-    const char *name, *file;
+    const char *name, *source, *file;
     int line;
     /* 'i', 'u' or 'f' for signed, unsigned or real numbers, and 'p' for pairs. */
     char kind;
@@ -219,7 +220,7 @@ static inline char *evoply_next_line_(char **text) {
 
 /* ---- Collecting the marks and hooks, before main ---- */
 
-static inline struct evoply_mark evoply_new_mark_(const char *name, const char *file, int line) {
+static inline struct evoply_mark evoply_new_mark_(const char *name, const char *source, const char *file, int line) {
     struct evoply_mark mark;
     memset(&mark, 0, sizeof mark);
     /* The name loses its class or namespace, and the file its folder. */
@@ -227,6 +228,7 @@ static inline struct evoply_mark evoply_new_mark_(const char *name, const char *
         if (*name == ':') mark.name = name + 1;
     for (mark.file = file; *file; file++)
         if (*file == '/' || *file == '\\') mark.file = file + 1;
+    mark.source = source;
     mark.line = line;
     mark.count = 1;
     return mark;
@@ -308,7 +310,7 @@ static inline void evoply_describe_(void) {
         for (int half = 0; half <= (mark->kind == 'p'); half++)
             for (size_t index = 0; index < mark->count; index++)
                 evoply_print_(evoply_get_(mark, index, half), mark->size == sizeof(float) ? 7 : 15);
-        putchar('\n');
+        printf("\nevoply source %s;c;%s\n", mark->name, mark->source);
     }
 }
 
@@ -355,6 +357,13 @@ static inline int evoply_command(const char *line) {
     puts("evoply done");
     fflush(stdout);
     return 1;
+}
+
+/* The same for a line that does not end in a zero byte. None that is meant for the kit is longer. */
+static inline int evoply_command_sized(const void *data, size_t size) {
+    char line[4096];
+    snprintf(line, sizeof line, "%.*s", (int)(size < sizeof line ? size : sizeof line), (const char *)data);
+    return evoply_command(line);
 }
 
 /* ---- Taking `const` and its like off a declaration ----
@@ -458,11 +467,11 @@ template <bool is_pair, int depth = 0, class T> int evoply_add_(evoply_mark mark
     }
 }
 
-#define EVOPLY_MARK_(is_pair, name, ...) \
+#define EVOPLY_MARK_(is_pair, name, source, ...) \
     EVOPLY_GLOBAL_(__VA_ARGS__); \
-    EVOPLY_BEFORE_MAIN_(evoply_add_<is_pair>(evoply_new_mark_(#name, __FILE__, __LINE__), name))
-#define EVOPLY_NUMBERS(name, ...) EVOPLY_MARK_(false, name, __VA_ARGS__)
-#define EVOPLY_PAIRS(name, ...) EVOPLY_MARK_(true, name, __VA_ARGS__)
+    EVOPLY_BEFORE_MAIN_(evoply_add_<is_pair>(evoply_new_mark_(#name, source, __FILE__, __LINE__), name))
+#define EVOPLY_NUMBERS(name, ...) EVOPLY_MARK_(false, name, #__VA_ARGS__, __VA_ARGS__)
+#define EVOPLY_PAIRS(name, ...) EVOPLY_MARK_(true, name, #__VA_ARGS__, __VA_ARGS__)
 
 #define EVOPLY_DERIVED(name, ...) \
     EVOPLY_GLOBAL_(__VA_ARGS__); \
@@ -492,10 +501,10 @@ template <bool is_pair, int depth = 0, class T> int evoply_add_(evoply_mark mark
     typedef __typeof__(*__builtin_choose_expr(EVOPLY_IS_ARRAY_(outer), *(outer *)0, (outer *)0)) inner; \
     if (EVOPLY_IS_ARRAY_(outer)) evoply_new.shape[evoply_depth++] = sizeof(outer) / sizeof(inner)
 
-#define EVOPLY_MARK_(set_kind, name, ...) \
+#define EVOPLY_MARK_(set_kind, name, source, ...) \
     EVOPLY_GLOBAL_(__VA_ARGS__); \
     EVOPLY_BEFORE_MAIN_(101, \
-        struct evoply_mark evoply_new = evoply_new_mark_(#name, __FILE__, __LINE__); \
+        struct evoply_mark evoply_new = evoply_new_mark_(#name, __extension__ source, __FILE__, __LINE__); \
         int evoply_depth = 0; \
         typedef __typeof__(name) evoply_0; \
         EVOPLY_DESCEND_(evoply_0, evoply_1); EVOPLY_DESCEND_(evoply_1, evoply_2); \
@@ -510,9 +519,11 @@ template <bool is_pair, int depth = 0, class T> int evoply_add_(evoply_mark mark
         evoply_new.count = sizeof(evoply_0) / evoply_new.size; \
         evoply_add_mark_(evoply_new))
 #define EVOPLY_NUMBERS(name, ...) \
-    EVOPLY_MARK_(evoply_new.kind = (evoply_entry)0.5 > 0 ? 'f' : (evoply_entry)-1 > 0 ? 'u' : 'i', name, __VA_ARGS__)
+    EVOPLY_MARK_(evoply_new.kind = (evoply_entry)0.5 > 0 ? 'f' : (evoply_entry)-1 > 0 ? 'u' : 'i', \
+                 name, #__VA_ARGS__, __VA_ARGS__)
 #define EVOPLY_PAIRS(name, ...) \
-    EVOPLY_MARK_(evoply_new.kind = 'p'; evoply_new.packing = evoply_packing_of_EVOPLY_PAIR_TYPE(), name, __VA_ARGS__)
+    EVOPLY_MARK_(evoply_new.kind = 'p'; evoply_new.packing = evoply_packing_of_EVOPLY_PAIR_TYPE(), \
+                 name, #__VA_ARGS__, __VA_ARGS__)
 
 #define EVOPLY_DERIVED_C(name, declaration, ...) \
     EVOPLY_GLOBAL_(declaration); \

@@ -165,7 +165,7 @@ mod tuning {
             $crate::evoply::variable! {
                 $(#[$note])* $public $name: $type = $value;
                 STORAGE => $crate::evoply::add_mark::<$crate::evoply::$kind, $type>(
-                    stringify!($name), file!(), line!(), &raw mut STORAGE,
+                    stringify!($name), stringify!($value), file!(), line!(), &raw mut STORAGE,
                 )
             }
         )*};
@@ -191,6 +191,8 @@ mod tuning {
 
     struct Mark {
         name: &'static str,
+        /// The text of its value.
+        source: &'static str,
         is_table: bool,
         halves: &'static [&'static str],
         count: usize,
@@ -255,6 +257,7 @@ mod tuning {
 
     pub fn add_mark<Kind, T: Entries<Kind> + 'static>(
         name: &'static str,
+        source: &'static str,
         file: &str,
         line: u32,
         entries: *mut T,
@@ -266,6 +269,7 @@ mod tuning {
         let address = entries as usize;
         let mark = Mark {
             name,
+            source,
             is_table: !shape.is_empty(),
             halves: if kind == 'p' { &["_mg", "_eg"] } else { &[""] },
             count,
@@ -326,7 +330,8 @@ mod tuning {
                 write!(line, " {}", (mark.get)(index, half));
             }
         }
-        line + "\n"
+        let (name, value) = (mark.name, mark.source.replace('\n', " "));
+        format!("{line}\nevoply source {name};rs;const {name}: _ = {value}\n")
     }
 
     /// Obeys a file. `position FEN` adds to a list of positions, `setoption` sets a weight, and

@@ -134,6 +134,11 @@ fn marks_fit_every_form_of_declaration_and_a_build_after_apply_has_the_same_valu
             ),
             "{printed}"
         );
+        assert!(
+            printed.contains(
+                "evoply source Mobility;c;const int Mobility[2][PIECES] = { { S( -1, 2),"
+            )
+        );
         assert!(printed.ends_with(&format!("evoply done\n{expected}")), "{printed}");
 
         scratch.write("w.csv", SETTINGS.map(|(name, value)| format!("{name},{value}\n")).concat());

@@ -79,6 +79,8 @@ pub fn resolve(
         described.fit_ranges(&mut parameters);
         amend_marked(&mut parameters[..marked.len()], &imported).map_err(in_import)?;
         amend_marked(&mut parameters[..marked.len()], entries).map_err(at_entry)?;
+        // What has no number in the source could never be written back to it.
+        parameters.iter_mut().zip(marked).for_each(|(p, marked)| p.frozen |= marked.frozen);
     }
     let frozen = select(&parameters, &choice.freeze).map_err(at("freeze"))?;
     parameters.iter_mut().zip(frozen).for_each(|(p, frozen)| p.frozen |= frozen);

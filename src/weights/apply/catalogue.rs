@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::Source;
 use super::declarations::{self, Declaration, Scope};
 use super::initialiser::{Node, Parser};
-use super::tokens::{Kind, Token, Tokens};
+use super::tokens::{Kind, Language, Token, Tokens};
 
 /// How well a declaration fits a weight's name: whether it is marked, whether it is spelt just so,
 /// and whether it is outside any function.
@@ -67,6 +67,16 @@ impl<'t> Catalogue<'t> {
         let (file, Declaration { head, .. }) = self.declarations[index];
         let Source { text, language, .. } = &self.sources[file];
         Parser { source: text, language: *language, head, defines: &self.defines }
+    }
+
+    /// How many of a table's sizes are those of plain arrays, as all are in Rust.
+    pub fn plain_sizes(&self, index: usize) -> usize {
+        let (file, declaration) = &self.declarations[index];
+        if self.sources[*file].language == Language::Rust {
+            usize::MAX
+        } else {
+            declaration.sizes.len()
+        }
     }
 
     fn alike(&self, name: &str) -> impl Iterator<Item = (usize, &Declaration<'t>)> {

@@ -12,9 +12,14 @@ const NEIGHBOURS: usize = 16;
 pub type Number = (Range<usize>, Option<String>);
 
 #[derive(Clone, Copy, PartialEq)]
-enum Edge {
+enum Alignment {
+    None,
+    /// The numbers of a column start together.
     Left,
-    Right,
+    /// They end together, with spaces before the shorter ones. A long one may take up all of these.
+    Padded,
+    /// They end together, since they are all as wide.
+    Even,
 }
 
 /// What replaces each number. Where the numbers stand in columns, the spaces before them give and
@@ -33,32 +38,28 @@ pub fn replacements(text: &str, lines: &Lines, numbers: &[Number]) -> Vec<(Range
     let block =
         Vec::from_iter(above.chain((first..=last).filter_map(filled)).chain(below).map(|it| it.1));
 
-    let columns = |edge: Edge| {
-        let of_row =
-            |(&line, row): (&usize, &Vec<&Number>)| {
-                let start = lines.get(text, line).map_or(0, |line| line.0);
-                Vec::from_iter(row.iter().map(
-                    |(span, _)| if edge == Edge::Left { span.start } else { span.end } - start,
-                ))
-            };
+    let columns = |edge: fn(&Range<usize>) -> usize| {
+        let of_row = |(&line, row): (&usize, &Vec<&Number>)| {
+            let start = lines.get(text, line).map_or(0, |line| line.0);
+            Vec::from_iter(row.iter().map(|(span, _)| text[start..edge(span)].chars().count()))
+        };
         Vec::from_iter(rows.iter().map(of_row))
     };
-    let agreeing =
-        |edge| columns(edge).windows(2).filter(|two| two[0].len() > 1 && two[0] == two[1]).count();
+    let (starts, ends) = (columns(|span| span.start), columns(|span| span.end));
+    let agreeing = |rows: &[Vec<usize>]| {
+        rows.windows(2).filter(|two| two[0].len() > 1 && two[0] == two[1]).count()
+    };
     let padded = BTreeSet::from_iter(block.iter().flat_map(|line| padded_ends(line)));
-    let edge = if agreeing(Edge::Left) > agreeing(Edge::Right) {
-        Some(Edge::Left)
+    let alignment = if agreeing(&starts) > agreeing(&ends) {
+        Alignment::Left
+    } else if ends.iter().flatten().any(|end| padded.contains(end)) {
+        Alignment::Padded
+    } else if agreeing(&ends) > 0 {
+        Alignment::Even
     } else {
-        let is_in_column = columns(Edge::Right).concat().iter().any(|end| padded.contains(end));
-        (is_in_column || agreeing(Edge::Right) > 0).then_some(Edge::Right)
+        Alignment::None
     };
-    let follows_comma = |line: &&str| {
-        line.split(',')
-            .skip(1)
-            .any(|rest| rest.starts_with(|it: char| it == '-' || it.is_ascii_digit()))
-    };
-    let touches_commas = block.iter().any(follows_comma);
-    rows.values().flat_map(|row| replace_row(text, row, edge, touches_commas)).collect()
+    rows.values().flat_map(|row| replace_row(text, row, alignment)).collect()
 }
 
 /// The columns where those numbers of a line end that have more space before them than they need.
@@ -69,16 +70,11 @@ fn padded_ends(line: &str) -> impl Iterator<Item = usize> {
             digits.trim_start_matches(|sign: char| sign.is_ascii_alphanumeric() || sign == '.');
         let is_padded = line[..space].ends_with([' ', '(']) && !line[..space].trim_end().is_empty();
         (digits.starts_with(|sign: char| sign.is_ascii_digit()) && is_padded)
-            .then(|| line.len() - after.len())
+            .then(|| line[..line.len() - after.len()].chars().count())
     })
 }
 
-fn replace_row(
-    text: &str,
-    row: &[&Number],
-    edge: Option<Edge>,
-    touches_commas: bool,
-) -> Vec<(Range<usize>, String)> {
+fn replace_row(text: &str, row: &[&Number], alignment: Alignment) -> Vec<(Range<usize>, String)> {
     // How far the rest of the line has moved to the right. Later padding takes that back.
     let (mut shift, mut replaced) = (0, Vec::new());
     for (span, new) in row {
@@ -87,11 +83,11 @@ fn replace_row(
         let before = text[..span.start].trim_end_matches(' ');
         let gap = (span.start - before.len()) as isize;
         let may_touch = before.ends_with(['(', '[', '\n', '\r', '\t'])
-            || (touches_commas && before.ends_with([',', '{']));
-        let wanted = match edge {
-            None => gap,
-            Some(Edge::Left) => gap - shift,
-            Some(Edge::Right) => gap - shift - growth,
+            || (alignment == Alignment::Padded && before.ends_with(','));
+        let wanted = match alignment {
+            Alignment::None => gap,
+            Alignment::Left => gap - shift,
+            Alignment::Padded | Alignment::Even => gap - shift - growth,
         };
         let new_gap = wanted.max(if may_touch { 0 } else { gap.min(1) });
         shift += new_gap - gap + growth;

@@ -20,6 +20,7 @@ use serde::Serialize;
 
 use self::catalogue::Catalogue;
 use self::columns::Number;
+use self::declarations::Declaration;
 use self::initialiser::Node;
 use self::literal::Literal;
 use self::slots::{Doubt, Layout, Slot};
@@ -234,8 +235,7 @@ fn new_numbers<'c>(
         _ => None,
     };
     let shape = shape(target, declaration.sizes.iter().map(size).collect(), &node)?;
-    let plain_sizes =
-        if parser.language == Language::Rust { shape.len() } else { declaration.sizes.len() };
+    let plain_sizes = catalogue.plain_sizes(index);
     let slots =
         Layout { shape: &shape, is_pairs: target.is_pairs, plain_sizes, value_of: &value_of }
             .slots(&node)?;
@@ -260,6 +260,31 @@ fn new_numbers<'c>(
     let mut numbers = Vec::from_iter(slots.into_iter().filter_map(written));
     numbers.sort_by_key(|(literal, _)| literal.span.start);
     Ok(numbers)
+}
+
+/// The entries of a table for which its `declaration` has no number to replace: it leaves them out,
+/// or has one `0` for a whole pair. None are named if the declaration is in doubt.
+pub fn unwritten_entries(
+    declaration: &str,
+    extension: &str,
+    shape: &[usize],
+    is_pairs: bool,
+) -> Vec<usize> {
+    let find = || {
+        let source =
+            Source::new(&Path::new("source").with_extension(extension), declaration.as_bytes());
+        let sources = [source.ok()?];
+        let tokens = [sources[0].tokens().ok()?];
+        let catalogue = Catalogue::new(&sources, &tokens);
+        let (_, Declaration { initialiser, .. }) = catalogue.declarations.first()?;
+        let layout =
+            Layout { shape, is_pairs, plain_sizes: catalogue.plain_sizes(0), value_of: &|_| None };
+        let slots = layout.slots(&catalogue.parser(0).parse(initialiser)).ok()?;
+        Some(
+            (0..shape.iter().product()).filter(|&entry| !slots.contains_key(&(entry, 0))).collect(),
+        )
+    };
+    find().unwrap_or_default()
 }
 
 /// The table's shape, from the weights and from the `declared` sizes if those are all known.

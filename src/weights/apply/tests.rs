@@ -130,7 +130,7 @@ fn columns_stay_straight_and_other_spacing_stays_as_it_is() {
             "int T[] = {\n  «  1|100», « 20|  2»,\n  «300|-30», «400|  4»,\n};",
             "int T[] = {\n  «1,   20|100, 2»,\n  «300|-30», «4000|4»,\n};",
             // The first number does not fit its column, and the next makes up for it.
-            "int T[] = { «1,    2|100,  2», « 3,    4|-30,   4» };",
+            "int T[] = { «1,    2,  3|100,  2,-30»,    4 };",
         ],
     );
     assert_cases(

@@ -59,7 +59,7 @@ impl Lines {
     pub fn of(text: &str) -> Self {
         let ends =
             text.match_indices(['\n', '\r']).filter(|(at, _)| !text[*at..].starts_with("\r\n"));
-        Self([0].into_iter().chain(ends.map(|(at, _)| at + 1)).collect())
+        Self([byte_order_mark(text)].into_iter().chain(ends.map(|(at, _)| at + 1)).collect())
     }
 
     /// The number of the line that holds an offset, counted from 1.
@@ -87,6 +87,8 @@ pub struct Tokens<'a> {
 struct Conditional<'a> {
     start: usize,
     is_dead: bool,
+    /// The index of the first token of its present branch.
+    branch: usize,
     /// The brackets that were open before it. Each of its branches starts from these.
     open: Vec<Token<'a>>,
 }
@@ -104,7 +106,7 @@ const DEEPEST: usize = 256;
 
 /// Refuses a comment, string, bracket or `#if` that is left open.
 pub fn read(text: &str, language: Language) -> Result<Tokens<'_>> {
-    let at = text.len() - text.trim_start_matches('\u{feff}').len();
+    let at = byte_order_mark(text);
     let mut reader = Reader { text, language, at, open: Vec::new(), conditionals: Vec::new() };
     let mut tokens = Tokens::default();
     while let Some(token) = reader.next(false)? {
@@ -112,7 +114,7 @@ pub fn read(text: &str, language: Language) -> Result<Tokens<'_>> {
         if token.text == "#" && language == Language::C {
             let line = Vec::from_iter(std::iter::from_fn(|| reader.next(true).transpose()));
             let line = line.into_iter().collect::<Result<Vec<_>>>()?;
-            reader.follow_conditionals(token.start, &line)?;
+            reader.follow_conditionals(token.start, &line, &mut tokens.code)?;
             if is_live && line.first().is_some_and(|word| word.text == "define") {
                 tokens.defines.push(line[1..].into());
             }
@@ -129,6 +131,21 @@ pub fn read(text: &str, language: Language) -> Result<Tokens<'_>> {
     }
 }
 
+fn byte_order_mark(text: &str) -> usize {
+    text.len() - text.trim_start_matches('\u{feff}').len()
+}
+
+/// Two branches of an `#if` may open or close the same bracket, which then counts for the last one.
+fn hide_unpaired_brackets(branch: &mut [Token]) {
+    let mut unpaired: Vec<&mut Token> = Vec::new();
+    for bracket in branch.iter_mut().filter(|token| token.nesting() != 0) {
+        if unpaired.pop_if(|last| last.nesting() > bracket.nesting()).is_none() {
+            unpaired.push(bracket);
+        }
+    }
+    unpaired.into_iter().for_each(|bracket| (bracket.kind, bracket.text) = (Kind::Other, ""));
+}
+
 fn is_in_word(sign: char) -> bool {
     sign.is_ascii_alphanumeric() || sign == '_' || sign == '$' || !sign.is_ascii()
 }
@@ -143,15 +160,21 @@ impl<'a> Reader<'a> {
         self.conditionals.iter().any(|conditional| conditional.is_dead)
     }
 
-    fn follow_conditionals(&mut self, start: usize, line: &[Token]) -> Result<()> {
+    fn follow_conditionals(
+        &mut self,
+        start: usize,
+        line: &[Token],
+        code: &mut [Token],
+    ) -> Result<()> {
         let words = Vec::from_iter(line.iter().map(|token| token.text));
         match (&words[..], self.conditionals.last_mut()) {
             (["if" | "ifdef" | "ifndef", ..], _) => {
                 let (is_dead, open) = (words == ["if", "0"], self.open.clone());
-                self.conditionals.push(Conditional { start, is_dead, open });
+                self.conditionals.push(Conditional { start, is_dead, branch: code.len(), open });
             }
             (["else" | "elif" | "elifdef" | "elifndef", ..], Some(last)) => {
-                (last.is_dead, self.open) = (false, last.open.clone());
+                hide_unpaired_brackets(&mut code[last.branch..]);
+                (last.is_dead, last.branch, self.open) = (false, code.len(), last.open.clone());
             }
             (["endif", ..], Some(_)) => drop(self.conditionals.pop()),
             (["else" | "elif" | "endif", ..], None) => {

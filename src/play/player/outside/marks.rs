@@ -8,7 +8,7 @@ use super::{Declared, Failure, OptionKind, excerpt};
 use crate::base::error::{Error, Result, refuse};
 use crate::base::files::Names;
 use crate::play::player::FaultKind;
-use crate::weights::apply::HALVES;
+use crate::weights::apply::{HALVES, unwritten_entries};
 use crate::weights::{Cell, MAX_LISTED, MAX_MAGNITUDE, Parameter, Table};
 
 /// A tuning build prints this when it starts, followed by the version of the kit's protocol.
@@ -17,6 +17,7 @@ const VERSION: &str = "1";
 
 /// Enough for the values of the largest table that can be tuned.
 const LONGEST_ANSWER: usize = 1 << 20;
+const LATE_ANSWER: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
@@ -45,7 +46,8 @@ impl Mark {
 pub struct Marks {
     /// By file and line, so that the order in which the engine was linked does not count.
     pub list: Vec<Mark>,
-    /// Each starts at its value in the source, and may take whatever its type can hold.
+    /// Each starts at its value in the source, and may take whatever its type can hold. It is
+    /// frozen if the source has no number for it, which `apply` could replace.
     pub weights: Vec<Parameter>,
     pub names: Names,
 }
@@ -63,14 +65,27 @@ impl Marks {
             return Err(unusable(process, what.into()));
         }
         process.allow_lines_of(LONGEST_ANSWER);
-        let mut answers = Vec::new();
-        let wait = Wait::new(allowed, "`readyok`");
-        process.ask("evoply describe\nisready\n", wait, |line| {
-            let answer = line.strip_prefix("evoply ").filter(|_| answers.len() <= MAX_LISTED);
+        let (mut answers, is_done) = (Vec::new(), std::cell::Cell::new(false));
+        let mut hear = |line: &str| {
+            let answer = line.strip_prefix("evoply ").filter(|_| answers.len() <= 2 * MAX_LISTED);
             answers.extend(answer.map(str::to_owned));
+            is_done.set(is_done.get() || line == "evoply done");
+        };
+        process.ask("evoply describe\nisready\n", Wait::new(allowed, "`readyok`"), |line| {
+            hear(line);
             (line == "readyok").then_some(())
         })?;
-        if answers.is_empty() {
+        if !is_done.get() {
+            // An engine may answer `isready` on one thread, and leave other lines to another.
+            let late = process.ask("", Wait::new(LATE_ANSWER, "its marks"), |line| {
+                hear(line);
+                is_done.get().then_some(())
+            });
+            late.or_else(
+                |failure| if failure.is(FaultKind::Stall) { Ok(()) } else { Err(failure) },
+            )?;
+        }
+        if !is_done.get() {
             let what = "has marks, but does not answer for them; in its command loop, pass each \
                         whole line to `evoply_command` (in Rust, `evoply::command`)";
             return Err(unusable(process, what.into()));
@@ -103,6 +118,19 @@ impl Marks {
                 kind: line.kind,
                 weights: first..weights.len(),
             });
+        }
+        // `NAME;EXTENSION;DECLARATION`, where the extension is that of the language's files.
+        for source in answers.iter().filter_map(|line| line.strip_prefix("source ")) {
+            let [name, extension, text] = Vec::from_iter(source.splitn(3, ';'))[..] else {
+                continue;
+            };
+            let Some(at) = list.iter().position(|mark| mark.name == name) else { continue };
+            let entries = Vec::from_iter(list[at].entries());
+            for entry in
+                unwritten_entries(text, extension, &lines[at].shape, list[at].kind == Kind::Pair)
+            {
+                entries[entry].iter().for_each(|&weight| weights[weight].frozen = true);
+            }
         }
         let names = Names::new(weights.iter().map(|weight| &weight.name));
         if let Some(twice) =
@@ -224,6 +252,20 @@ mod tests {
         ];
         assert_eq!(Vec::from_iter(marks.weights.iter().map(shown)), expected);
         assert_eq!(Vec::from_iter(marks.list[0].entries()), [[0, 2], [1, 3]]);
+    }
+
+    #[test]
+    fn entries_without_a_number_in_the_source_are_frozen() {
+        for (source, frozen) in [
+            ("c;const int Passed[N] = { 0, S(2, 4) }", [true, false]),
+            ("c;constexpr std::array<Score, 2> Passed{{S(1, -3)}}", [false, true]),
+            ("rs;const Passed: _ = [S(0, 0); 2]", [true, true]),
+            ("c;const int Passed[] = { BOTH_ENTRIES }", [false, false]),
+        ] {
+            let marks = parse(&format!("{DESCRIBED}\nsource Passed;{source}")).unwrap();
+            let found = Vec::from_iter(marks.weights.iter().map(|weight| weight.frozen));
+            assert_eq!(found, [&frozen[..], &frozen, &[false]].concat(), "{source}");
+        }
     }
 
     #[test]

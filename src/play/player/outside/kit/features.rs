@@ -13,7 +13,7 @@ const BATCH: usize = 4096;
 
 /// The search for entries that occur goes on until so many rounds in a row have shown none.
 const POSITIONS_A_ROUND: usize = 500;
-const FRUITLESS_ROUNDS: usize = 6;
+const FRUITLESS_ROUNDS: usize = 16;
 
 impl Kit {
     /// Each position's score under `values`, and its slopes in those `parameters` that are tuned.

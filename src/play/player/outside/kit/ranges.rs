@@ -10,6 +10,7 @@ use super::playouts::Playouts;
 use super::{Kit, Trial};
 use crate::base::error::{Error, Result, Warn, refuse};
 use crate::base::seed::Seed;
+use crate::base::words::some_of;
 use crate::games::Side;
 use crate::play::player::outside::Failure;
 use crate::play::player::outside::marks::{Kind, Mark, Marks};
@@ -114,6 +115,16 @@ impl Kit {
                 // What makes the evaluation crash is a divisor or an index, and must keep its sign.
                 reach => reach.ok().flatten(),
             });
+        }
+        let has_gaps =
+            |mark: &&Mark| marks.weights[mark.weights.clone()].iter().any(|it| it.frozen);
+        let with_gaps = Vec::from_iter(marks.list.iter().filter(has_gaps).map(|mark| &mark.name));
+        if !with_gaps.is_empty() {
+            warn(format!(
+                "entries that the source leaves out, or gives as a bare 0 among pairs, stay at zero; \
+                 write them out if they are to be tuned: {}",
+                some_of(with_gaps.into_iter())
+            ));
         }
         Ok(Described { marks, reaches })
     }

@@ -72,8 +72,9 @@ impl Kit {
                 .at("with weights from all over their ranges, which may need narrowing")
         };
         self.refuse_misread_pairs(&changed)?;
-        if self.scores(&fens, &changed).map_err(in_trial)?
-            != self.scores_backwards(&fens, &changed)?
+        let mut unused = self.another();
+        if unused.scores(&fens, &changed).map_err(in_trial)?
+            != unused.scores_backwards(&fens, &changed)?
         {
             refuse!(
                 "the kit's evaluation gives one position different scores; it must set up each \
