@@ -1,5 +1,7 @@
 //! Having an engine search chosen positions, to find out how it behaves before a run relies on it.
 
+use std::collections::BTreeSet;
+
 use super::kit::Kit;
 use super::options::{Settings, option_types};
 use super::uci::{UciPlayer, all_options, introduction};
@@ -53,11 +55,15 @@ impl<'a> Examination<'a> {
         engine.check_suits(start, !parameters.is_empty())?;
         let name = format!("`{}`", engine.program().name());
         let introduction = introduction(engine)?;
-        let (has_kit, declared) = (introduction.1.is_some(), all_options(introduction));
+        let (has_kit, listed) = (introduction.1.is_some(), introduction.0.clone());
+        let declared = all_options(introduction);
         let settings = Settings::new(engine, &declared, &start.name(), parameters);
         let counts_seconds = settings.map_err(|error| error.at(&name))?.time_unit_ms > 1;
         let mut player = UciPlayer::new(engine, start, parameters);
         player.engine.tuned_options = option_types(engine, &declared, parameters)?;
+        // Marked weights are all numbers under their own names, which needs no recording.
+        let listed = BTreeSet::from_iter(listed.into_iter().map(|option| option.name));
+        player.engine.tuned_options.retain(|name, _| listed.contains(name));
         player.watches_limit = true;
         Ok(Self {
             player,

@@ -137,6 +137,6 @@ impl Kit {
             (answer == "done").then_some(())
         });
         // The next process starts with the values in the source.
-        asked.inspect_err(|_| self.values = starts(&self.marks.weights)).map(|()| answers)
+        asked.inspect_err(|_| *self = self.another()).map(|()| answers)
     }
 }

@@ -81,9 +81,9 @@ fn largest(weights: &[Parameter]) -> f64 {
     weights.iter().map(|weight| weight.start.abs()).fold(0.0, f64::max)
 }
 
-fn median(mut numbers: Vec<f64>) -> Option<f64> {
+fn quantile(mut numbers: Vec<f64>, share: f64) -> Option<f64> {
     numbers.sort_by(f64::total_cmp);
-    numbers.get(numbers.len() / 2).copied()
+    numbers.get((numbers.len() as f64 * share) as usize).copied()
 }
 
 /// Positions, and their scores under the values in the source.
@@ -148,14 +148,20 @@ impl Kit {
         let mut change =
             if mark.kind == Kind::Real { size.min(*aim).max(aim / 1e4) / 16.0 } else { 1.0 };
         while change <= (8.0 * aim).max(2.0 * size) {
-            let outwards = |value: f64| value + change.copysign(value);
+            // A number must not pass zero, and the halves of a pair must not cancel each other.
+            let outwards = |value: f64| {
+                value + if mark.kind == Kind::Pair { change } else { change.copysign(value) }
+            };
             let trials = Vec::from_iter((0..parts).map(|part| trial(part, parts, &outwards)));
             let answers = self.try_out(fens, &usual, &trials)?;
             let tried = trials.iter().flat_map(|trial| &trial.positions).zip(answers.concat());
             let effects = tried.map(|(&at, score)| (score - scores[at]).abs());
-            let effect = median(effects.filter(|&effect| effect > 0.0).collect()).unwrap_or(0.0);
+            // The upper quartile, since a tapered weight has its full effect only in its own phase.
+            let effect =
+                quantile(effects.filter(|&effect| effect > 0.0).collect(), 0.75).unwrap_or(0.0);
             if effect >= aim / 2.0 {
-                let reach = (change * aim / effect).max(change);
+                // A weak term may be weak only in these positions, or under these weights.
+                let reach = (change * aim / effect).max(change).min(size.max(2.0 * aim));
                 let end = |end: usize| trial(0, 1, &|value| around(value, reach)[end].trunc());
                 self.try_out(fens, &usual, &[trial(0, 1, &|_| 0.0), end(0), end(1)])?;
                 return Ok(Some(reach));
@@ -195,7 +201,7 @@ fn worth_of_a_pawn(scores: &[f64], leads: &[(Side, i32)]) -> Result<f64> {
         );
     }
     let ratios = ratios.concat();
-    Ok(median(ratios.clone()).filter(|_| share(&ratios, 1.0) > MOSTLY).unwrap_or(USUAL_PAWN))
+    Ok(quantile(ratios.clone(), 0.5).filter(|_| share(&ratios, 1.0) > MOSTLY).unwrap_or(USUAL_PAWN))
 }
 
 #[cfg(test)]
