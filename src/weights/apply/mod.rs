@@ -27,8 +27,8 @@ use self::slots::{Doubt, Layout, Slot};
 use self::targets::{Target, targets};
 use self::tokens::{Language, Lines, Token, Tokens};
 use super::WeightFile;
-use super::template::Encoding;
 use crate::base::error::Result;
+use crate::base::files::{TextEncoding, decode_verbatim};
 
 /// What the names of a pair's two weights end in, after a `_`, in the order of the source.
 pub const HALVES: [&str; 2] = ["mg", "eg"];
@@ -50,14 +50,14 @@ pub struct Source {
     pub path: PathBuf,
     text: String,
     lines: Lines,
-    encoding: Encoding,
+    encoding: TextEncoding,
     language: Language,
 }
 
 impl Source {
     /// A file whose name ends in `.rs` is Rust, and any other C or C++.
     pub fn new(path: &Path, bytes: &[u8]) -> Result<Self> {
-        let (text, encoding) = Encoding::decode(bytes).map_err(|error| error.in_file(path))?;
+        let (text, encoding) = decode_verbatim(bytes).map_err(|error| error.in_file(path))?;
         let is_rust = path.extension().is_some_and(|end| end.eq_ignore_ascii_case("rs"));
         let language = if is_rust { Language::Rust } else { Language::C };
         Ok(Self { path: path.into(), lines: Lines::of(&text), text, encoding, language })
