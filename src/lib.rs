@@ -39,5 +39,5 @@ pub use games::{
     RankedList, Score, Searchable, Side, Solution, WIN,
 };
 pub use stats::Estimate;
-pub use tuning::{EqualTime, Finding, Judgement, StepChoice, Verdict};
+pub use tuning::{CheckMethod, EqualTime, Finding, Judgement, RefereeCheck, StepChoice, Verdict};
 pub use weights::Parameter;

@@ -65,6 +65,13 @@ impl Played {
         Self(json!({ "scores": scores }))
     }
 
+    /// The same with a name for each game, such as its moves or a hash of them. A game that has
+    /// been played before is then not taken for new evidence.
+    pub fn with_names(mut self, games: [impl ToString; 2]) -> Self {
+        self.0["games"] = games.iter().map(ToString::to_string).collect();
+        self
+    }
+
     /// The same with the moves of both games.
     pub fn with_trace(mut self, games: [Vec<TracedMove>; 2]) -> Self {
         let entry = |TracedMove { by_a, score, features }| json!({"mover": if by_a { "a" } else { "b" }, "score": score, "features": Value::from_iter(features)});

@@ -55,7 +55,7 @@ impl Event {
     pub fn create(terms: Terms, folder: Option<&Path>) -> Result<Self> {
         folder.map_or(Ok(()), refuse_used)?;
         let (joining, directory) = (terms.players.clone(), terms.directory.clone());
-        let mut terms = Terms { format: FORMAT, players: Vec::new(), ..terms };
+        let mut terms = Terms { format: FORMAT, players: Vec::new(), is_repeatable: true, ..terms };
         admit(&mut terms, &joining, &directory)?;
         let (mut event, game_type) = Self::prepare(terms, Journal::default())?;
         let Terms { record, record_format, kind, .. } = &mut event.terms;
@@ -136,10 +136,10 @@ impl Event {
             if !terms.dropped.contains(&number) {
                 let name = terms.names[number].clone();
                 terms.fingerprint.programs.insert(name, digest(player)?);
-                game_type.try_engine(player, &[], player.limit, &mut warn)?;
+                terms.note(&[number], game_type.try_engine(player, &[], player.limit, &mut warn)?);
             }
         }
-        terms.is_repeatable = players.iter().all(|player| player.limit.is_repeatable());
+        terms.is_repeatable &= players.iter().all(|player| player.limit.is_repeatable());
         terms.game = game_type.name();
         let setup = Setup::board(game_type.clone(), players, terms.adjudication);
         Ok((Self { terms, journal, setup, openings, folder: None, owner: None }, game_type))

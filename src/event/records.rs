@@ -110,7 +110,14 @@ pub fn read_records(files: &[PathBuf], game: Option<&str>, warn: Warn) -> Result
         refuse!("there is no finished game between two named players to rate");
     }
     let encounters = games.into_iter().map(|(between, games)| paired(between, games)).collect();
-    Ok(Results { names, encounters, faults, warnings, anchors: Vec::new() })
+    Ok(Results {
+        names,
+        encounters,
+        faults,
+        warnings,
+        own_warnings: Vec::new(),
+        anchors: Vec::new(),
+    })
 }
 
 fn termination(record: &Record) -> String {

@@ -19,6 +19,9 @@ pub struct Results {
     pub faults: Vec<FaultWatch>,
     /// Whatever weakens the ratings.
     pub warnings: Vec<String>,
+    /// For each player, those that concern it. Without these, all warnings concern every player.
+    #[serde(skip)]
+    pub own_warnings: Vec<Vec<String>>,
     /// The players whose ratings are fixed, each as `NAME` or `NAME=ELO`.
     pub anchors: Vec<String>,
 }
@@ -39,6 +42,10 @@ impl Results {
         let mut stored = json!(self);
         stored["format"] = FORMAT.into();
         write_json(&Work::Ratings.terms_in(folder), &stored)
+    }
+
+    pub fn warnings_of(&self, player: usize) -> &[String] {
+        self.own_warnings.get(player).unwrap_or(&self.warnings)
     }
 
     pub fn ratings(&self) -> Result<Vec<Rating>> {

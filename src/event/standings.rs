@@ -1,11 +1,12 @@
 //! An event's results so far.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
 use super::results::Results;
-use super::terms::{Kind, MOST_PAIRS, Terms};
+use super::terms::{Kind, MOST_PAIRS, Terms, Warning};
 use crate::base::error::Result;
 use crate::base::folder::{Activity, Rebuild, Status};
 use crate::play::arena::{FaultWatch, Journal, Tally};
@@ -78,18 +79,46 @@ impl<'a> Standings<'a> {
 
     /// All that a reader of the results must know of them.
     pub fn warnings(self) -> Vec<String> {
-        let mut warnings = Vec::new();
+        let mut said = BTreeSet::new();
+        let texts = self.all_warnings().into_iter().map(|warning| warning.text);
+        texts.filter(|text| said.insert(text.clone())).collect()
+    }
+
+    /// For each of some sets of players, the warnings that concern any of them.
+    pub fn warnings_for<const N: usize>(
+        self,
+        sets: impl Iterator<Item = [usize; N]>,
+    ) -> Vec<Vec<String>> {
+        let all = self.all_warnings();
+        let of_set = |set: [usize; N]| {
+            let concerns = |it: &&Warning| {
+                it.players.is_empty() || it.players.iter().any(|player| set.contains(player))
+            };
+            let mut texts = Vec::from_iter(all.iter().filter(concerns).map(|it| it.text.clone()));
+            texts.dedup();
+            texts
+        };
+        sets.map(of_set).collect()
+    }
+
+    fn all_warnings(self) -> Vec<Warning> {
+        let Terms { names, rebuilds, dropped, .. } = self.terms;
+        let mut warnings = self.terms.warnings.clone();
+        let mut add =
+            |players: &[usize], text| warnings.push(Warning { players: players.into(), text });
         for (players, tally) in self.meetings() {
             let [a, b] = self.names_of(players);
             let is_alone = self.terms.kind == Kind::Match;
             let place = if is_alone { String::new() } else { format!("{a} against {b}: ") };
-            warnings.extend(tally.warnings([a, b]).map(|warning| format!("{place}{warning}")));
+            tally.warnings([a, b]).for_each(|warning| add(&players, format!("{place}{warning}")));
         }
-        warnings.extend(self.terms.rebuilds.iter().map(|Rebuild { what, after_games }| {
-            format!("{what} changed after {after_games} games")
-        }));
-        let dropped = self.terms.dropped.iter().filter_map(|&player| self.terms.names.get(player));
-        warnings.extend(dropped.map(|name| format!("`{name}` was dropped, with all of its games")));
+        for Rebuild { what, after_games } in rebuilds {
+            let named = (0..names.len()).filter(|&it| what.contains(&format!("`{}`", names[it])));
+            add(&Vec::from_iter(named), format!("{what} changed after {after_games} games"));
+        }
+        for name in dropped.iter().filter_map(|&player| names.get(player)) {
+            add(&[], format!("`{name}` was dropped, with all of its games"));
+        }
         warnings
     }
 
@@ -123,6 +152,7 @@ impl<'a> Standings<'a> {
             encounters: self.meetings().map(encounter).collect(),
             faults: rated.iter().map(|&player| faults[player].clone()).collect(),
             warnings: self.warnings(),
+            own_warnings: self.warnings_for(rated.iter().map(|&player| [player])),
             anchors: anchors.clone(),
         }
     }

@@ -10,6 +10,7 @@ use crate::base::folder::{Fingerprint, Rebuild, Work};
 use crate::base::migrate;
 use crate::games::records::Format;
 use crate::play::arena::Adjudication;
+use crate::play::player::outside::Doubts;
 use crate::stats::Sprt;
 
 pub const MOST_PAIRS: u64 = 100_000_000;
@@ -69,7 +70,19 @@ pub struct Terms {
     pub names: Vec<String>,
     pub fingerprint: Fingerprint,
     pub rebuilds: Vec<Rebuild>,
+    /// False for good once time has limited a player, or a program has not repeated itself.
     pub is_repeatable: bool,
+    /// What trying the players gave reason to say, in any sitting.
+    #[serde(default)]
+    pub warnings: Vec<Warning>,
+}
+
+/// Something that a reader of the results must know.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Warning {
+    /// The numbers of the players whom it concerns, or none if it concerns all.
+    pub players: Vec<usize>,
+    pub text: String,
 }
 
 impl Terms {
@@ -108,6 +121,17 @@ impl Terms {
         let mut meetings = self.all_meetings();
         meetings.retain(|two| two.iter().all(|player| !self.dropped.contains(player)));
         meetings
+    }
+
+    /// Keeps what was found out about some players, or without any about all of them.
+    pub(super) fn note(&mut self, players: &[usize], doubts: Doubts) {
+        self.is_repeatable &= !doubts.plays_differently;
+        for text in doubts.warnings {
+            let warning = Warning { players: players.into(), text };
+            if !self.warnings.contains(&warning) {
+                self.warnings.push(warning);
+            }
+        }
     }
 
     pub fn is_tournament(&self) -> bool {

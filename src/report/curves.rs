@@ -69,6 +69,7 @@ pub fn charts(
         ("fitness", Chart::new(lang.fitness_title(), lang.means_note(), vec![best, mean])),
         ("diversity", Chart::new(lang.diversity(), lang.means_note(), vec![diversity])),
     ]);
+    charts.retain(|chart| chart.0 != "cpu_time" || study.knows_cpu_time());
     charts.extend(heat_map(study, y.label(lang), lang).map(|chart| ("heat_map", chart)));
     charts
 }

@@ -100,6 +100,9 @@ impl<'a> Measure<'a> {
     pub fn all(study: &'a StudyData, lang: Language) -> Vec<Self> {
         let title = lang.elo_after_games(Comparison::of(study).budgets());
         let elo = Self::of(study, "elo", title, lang, &|it| it.elo);
+        if !study.knows_cpu_time() {
+            return vec![elo];
+        }
         let spent = Self::of(study, "cpu_seconds", lang.cpu_spent(), lang, &|it| it.cpu_seconds);
         let time = spent.rows.iter().map(|row| row.statistics.mean).fold(f64::INFINITY, f64::min);
         let mut trials = study.arms().flat_map(|(_, trials)| trials);

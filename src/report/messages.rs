@@ -90,7 +90,11 @@ messages! {
     inert(names): "These weights changed nothing, and were held at their start: {names}." "以下权重不起作用，保持初始值：{names}。"
     simulated(elo): "The games were simulated; the optimum is {elo:.1} Elo further." "对局为模拟；距最优还差 {elo:.1} Elo。"
     fresh_openings: "Both matches used openings that tuning never saw." "两场比赛所用的开局均未在调优中出现。"
-    fresh_seeds: "Both matches used seeds that tuning never saw." "两场比赛所用的随机种子均未在调优中出现。"
+    games_unchecked: "The referee does not name its games, and they were not checked for repeats." "裁判程序未标识对局，也未检查对局是否重复。"
+    games_named: "The referee named its games, so repeats were left out." "裁判程序标识了对局，重复的对局已剔除。"
+    games_nudged(games): "The referee does not name its games, so {games} with nudged weights tested the result." "裁判程序未标识对局，因此另用微扰后的权重下了 {games}来检验结果。"
+    nudges_differed: "Their results differed beyond chance, as when a referee has few distinct games, so the intervals are wider." "各组结果的差异超出偶然，通常说明不同的对局很少，因此区间已加宽。"
+    overturned(limit): "The difference at {limit} did not stand that test, so it is no finding." "{limit} 下的差距未通过该检验，不能作为结论。"
     searched_more: "The side that won searched clearly more, which is free at a fixed depth. Choose a target in time or nodes." "胜方的搜索量明显更大，而固定深度下多搜索没有代价。请以时间或节点数为目标条件。"
     few_count(counted, games): "Only {counted} of its {games} count; the others repeated a game or an opening." "{games}中仅 {counted} 局有效，其余重复了对局或开局。"
     seen_openings: "The openings were those of tuning, which may flatter the tuned weights." "开局与调优时相同，结果可能偏高。"
@@ -141,7 +145,7 @@ messages! {
     first_faults(count): "The first {count} follow; faults.jsonl has them all." "以下为前 {count} 条，全部见 faults.jsonl。"
     repeat_run: "Repeat this run" "重现本次调优"
     budget_was_changed: "The budget was changed before it was spent, so no command repeats this run exactly." "预算在用完之前被修改过，因此没有命令能精确重现本次调优。"
-    clock_limited: "A clock limited the players, so the same command will play other games." "对局受时间限制，同一命令会下出不同的对局。"
+    clock_limited: "Time or chance had a part in the games, so the same command will play others." "对局受时间或随机因素影响，同一命令会下出不同的对局。"
     full_config: "config.toml, with the seed and every default filled in" "config.toml，已填入随机种子和全部默认值"
 
     // A study.

@@ -105,7 +105,7 @@ impl Run {
     fn read(folder: &Path, label: String, abscissa: Abscissa) -> Result<Self> {
         let (data, mut sum) = (RunData::read(folder)?, 0.0);
         let cpu_seconds = BTreeMap::from_iter(data.timings.iter().map(|row| {
-            sum += row.game_cpu_seconds + row.optimiser_cpu_seconds;
+            sum += row.cpu_seconds();
             (row.generation, sum)
         }));
         Ok(Self { label, data, abscissa, cpu_seconds })
@@ -150,6 +150,16 @@ impl Content {
         }))
     }
 
+    fn knows_cpu_time(&self) -> bool {
+        match self {
+            Self::Runs(runs) => {
+                runs.iter().all(|it| it.cpu_seconds.values().all(|s| s.is_finite()))
+            }
+            Self::Study(_, Some(study)) => study.knows_cpu_time(),
+            _ => true,
+        }
+    }
+
     fn rename(&mut self, new: &[String]) -> Result<()> {
         let labels: Vec<&mut String> = match self {
             Self::Runs(runs) => runs.iter_mut().map(|run| &mut run.label).collect(),
@@ -177,6 +187,9 @@ impl Subject {
         let take_turn = || crate::base::os::lock_folder(out).ok();
         let (turn, mut content) = (take_turn(), Content::read(folders, look.x)?);
         content.rename(&look.labels)?;
+        if matches!(look.x, Abscissa::Cpu) && !content.knows_cpu_time() {
+            refuse!("the CPU time of these games was not measured; use --x games");
+        }
         if out.is_file() {
             refuse!("{}: this is a file; name a folder", out.display());
         }

@@ -11,7 +11,7 @@ use crate::base::error::{Error, Result};
 use crate::base::folder::{Activity, Rebuild, Status};
 use crate::base::words::{count, duration, some_of};
 use crate::tuning::run::{RunData, with_timings};
-use crate::tuning::{Finding, Judgement, Verdict};
+use crate::tuning::{CheckMethod, Finding, Judgement, Verdict};
 
 pub(super) fn of_runs(runs: &[Run], lang: Language) -> Result<Page> {
     let mut page = match runs {
@@ -86,19 +86,28 @@ fn method(verdict: &Verdict, lang: Language) -> impl Iterator<Item = String> {
     let costs = verdict.top.nodes_per_move.zip(verdict.top.ms_per_move);
     let effort = costs.map(|(nodes, ms)| lang.effort(nodes[0], ms[0], nodes[1], ms[1]));
     let inert = (!verdict.inert.is_empty()).then(|| lang.inert(some_of(verdict.inert.iter())));
-    [step, effort, inert].into_iter().flatten()
+    [step, effort, inert].into_iter().flatten().chain(verdict.warnings.clone())
 }
 
 /// How far the finding can be trusted.
 fn cautions(verdict: &Verdict, has_referee: bool, lang: Language) -> impl Iterator<Item = String> {
     let (counted, played) = (verdict.top.games + verdict.deeper.games, verdict.verdict_games);
-    let freshness = verdict.unseen.map(|is_unseen| match (is_unseen, has_referee) {
-        (false, _) => lang.seen_openings(),
-        (true, true) => lang.fresh_seeds(),
-        (true, false) => lang.fresh_openings(),
+    let freshness = verdict.unseen.and_then(|is_unseen| match is_unseen {
+        false => Some(lang.seen_openings()),
+        true => (!has_referee).then(|| lang.fresh_openings()),
     });
+    let check = verdict.check.unwrap_or_default();
+    let overturned = |it: &Judgement| it.overturned.then(|| lang.overturned(lang.limit(&it.limit)));
     let few = verdict.openings.filter(|&openings| 4 * openings < played);
     let cautions = [
+        has_referee.then(|| match check.method {
+            CheckMethod::None => lang.games_unchecked(),
+            CheckMethod::Names => lang.games_named(),
+            CheckMethod::Nudges => lang.games_nudged(lang.games(check.games)),
+        }),
+        check.spread.map(|_| lang.nudges_differed()),
+        overturned(&verdict.top),
+        overturned(&verdict.deeper),
         verdict.elo_left.map(|left| lang.simulated(left)).or(freshness),
         verdict.top.winner_searched_more.then(|| lang.searched_more()),
         (counted * 100 < played * 98).then(|| lang.few_count(count(counted), lang.games(played))),
@@ -131,7 +140,8 @@ fn unfinished(data: &RunData, mut page: Page, lang: Language) -> Page {
 fn totals(data: &RunData, lang: Language) -> [String; 5] {
     let curve_games: u64 = data.generations.iter().map(|row| row.curve_games).sum();
     let verdict_games = data.verdict.as_ref().map_or(0, |verdict| {
-        verdict.verdict_games + verdict.step.as_ref().map_or(0, |step| step.games)
+        let nudged = verdict.check.map_or(0, |check| check.games);
+        verdict.verdict_games + nudged + verdict.step.as_ref().map_or(0, |step| step.games)
     });
     [
         lang.share(count(pictures::tuned(data).len() as u64), count(data.parameters.len() as u64)),

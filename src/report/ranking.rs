@@ -27,6 +27,7 @@ pub struct RatedPlayer<'a> {
     #[serde(flatten)]
     rating: &'a Rating,
     faults: &'a BTreeMap<FaultKind, u64>,
+    warnings: &'a [String],
 }
 
 /// A rating, with a sign before it if it is only a bound.
@@ -51,7 +52,14 @@ impl Ranking {
 
     pub fn best_first(&self) -> Vec<RatedPlayer<'_>> {
         let faults = |player: &usize| &self.results.faults[*player].counts;
-        self.rated.iter().map(|(at, rating)| RatedPlayer { rating, faults: faults(at) }).collect()
+        self.rated
+            .iter()
+            .map(|(at, rating)| RatedPlayer {
+                rating,
+                faults: faults(at),
+                warnings: self.results.warnings_of(*at),
+            })
+            .collect()
     }
 
     /// The ratings, and the points that each player took from each other.

@@ -190,6 +190,9 @@ impl fmt::Display for Summary<'_> {
             Some(ranged(it.elo_left?, it.elo_left_low.zip(it.elo_left_high)))
         });
         add(lang.games_to(target), &|it| Some(it.games_to_target?.to_string()));
+        if self.variants.iter().any(|it| it.means.cpu_seconds.is_nan()) {
+            return f.write_str(&table.text());
+        }
         add(lang.seconds_to(target), &|it| Some(format!("{:.2}", it.cpu_seconds_to_target?)));
         add(lang.cpu_s(), &|it| Some(format!("{:.2}", it.cpu_seconds)));
         add(lang.in_optimiser(), &|it| Some(format!("{:.1}%", 100.0 * it.optimiser_share)));

@@ -42,6 +42,11 @@ impl Pentanomial {
         (self.pairs() > 0).then(|| moments(&self.weights()).0)
     }
 
+    /// The variance of a pair's score.
+    pub fn variance(&self) -> f64 {
+        moments(&self.weights()).1
+    }
+
     fn weights(&self) -> [f64; 5] {
         self.0.map(|count| count as f64)
     }

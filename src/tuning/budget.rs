@@ -11,6 +11,8 @@ const LEARNERS_CLIMB: f64 = 1.0 / 8.0;
 const CURVE_SHARE: f64 = 0.04;
 const STEP_SHARE: f64 = 0.14;
 const VERDICT_SHARE: f64 = 0.16;
+/// This is added to the verdict's share if its finding is to be tested with nudged weights.
+const NUDGES_SHARE: f64 = 0.08;
 const CHECK_SHARE: f64 = 0.025;
 const REPORT_SHARE: f64 = 0.005;
 
@@ -32,7 +34,7 @@ impl Plan {
         let equal_time = seconds - REPORT_SHARE * seconds;
         let deeper = equal_time - part(CHECK_SHARE, self.equal_time_pairs > 0);
         let verdict = deeper - CHECK_SHARE * seconds;
-        let step = verdict - VERDICT_SHARE * seconds;
+        let step = verdict - VERDICT_SHARE * seconds - part(NUDGES_SHARE, self.may_nudge);
         let curve_point =
             part(CURVE_SHARE, self.curve_points > 0) / self.curve_points.max(1) as f64;
         let tuning = step - part(STEP_SHARE, self.step_pairs > 0) - curve_point;

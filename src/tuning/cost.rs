@@ -44,6 +44,7 @@ pub struct Cost {
     pub threads: usize,
     /// The most cores that a round keeps busy.
     pub usable_cores: usize,
+    /// The time of all threads together, for which a sleeping program counts too.
     pub cpu_seconds: f64,
     pub estimated_seconds: f64,
     pub parts: Vec<Part>,
@@ -95,10 +96,13 @@ impl Cost {
             _ => 2.0 * cost,
         };
         let usual = sprt.map_or(f64::MAX, |sprt| sprt.pairs_left(&Default::default()));
-        let verdict_seconds = length(&|at| at.verdict - at.step);
+        let replays = plan.replays() as f64;
+        let verdict_seconds = length(&|at| (at.verdict - at.step) / replays);
         let verdict = part("the verdict".into(), usual.min(pairs as f64), cost, verdict_seconds);
         let showable_gain =
             ERRORS_TO_SHOW * ELO_A_PAIR / (verdict.games.max(2) as f64 / 2.0).sqrt();
+        let nudged_pairs = (replays - 1.0) * (verdict.games / 2) as f64;
+        let nudges = part("testing a finding with nudged weights".into(), nudged_pairs, cost, None);
         let mut timed_cost = 0.0;
         if plan.equal_time_pairs > 0 {
             let quickest = Rung::at(Limit::Millis(1), plan.setup.players());
@@ -120,11 +124,12 @@ impl Cost {
                 length(&|at| at.step - at.tuning - at.curve_point),
             ),
             verdict,
+            nudges,
             closing(
                 "one step deeper",
                 plan.deeper.pairs,
                 deeper,
-                length(&|at| at.deeper - at.verdict),
+                length(&|at| (at.deeper - at.verdict) / replays),
             ),
             closing(
                 "at equal time",
@@ -175,7 +180,7 @@ fn rung_costs(plan: &Plan, arena: &mut Arena) -> Result<Vec<f64>> {
     Ok(costs)
 }
 
-/// The CPU seconds that a pair takes at a rung.
+/// The seconds for which a pair keeps a thread busy at a rung.
 fn pair_cost(plan: &Plan, arena: &mut Arena, rung: Rung) -> Result<f64> {
     if let Some(ms) =
         rung.limit.usual_ms().filter(|&ms| ms >= SLOW_MOVE_MS && plan.tunes_an_engine())
@@ -192,7 +197,7 @@ fn pair_cost(plan: &Plan, arena: &mut Arena, rung: Rung) -> Result<f64> {
     };
     let (began, mut nanos, mut faults) = (Instant::now(), 0, FaultWatch::default());
     arena.play(&plan.setup, MOST_TRIAL_PAIRS, &job, &mut |_, result| {
-        nanos += result.cpu_nanos;
+        nanos += result.busy_nanos;
         faults.count_pair(&result.faults, FaultLimits { allowed: 1, ..plan.fault_limits })?;
         Ok(began.elapsed() < TRIAL)
     })?;

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::config::{Config, Supplied};
 use super::features::FeatureReader;
@@ -15,7 +15,7 @@ use crate::base::error::{Error, Result, refuse};
 use crate::base::files;
 use crate::base::progress::warn;
 use crate::optimise::{Optimiser, Round};
-use crate::play::arena::{Job, PairResult};
+use crate::play::arena::Job;
 use crate::play::player::outside::{RefereeFunction, read_answer, request};
 
 #[derive(Clone)]
@@ -103,9 +103,7 @@ impl Dialogue {
         let mut results = Vec::new();
         for (index, ((job, [a, b]), answer)) in asked.iter().zip(answers).enumerate() {
             let read = read_answer(answer, &plan.setup.parameters, [a, b], job.keep_moves);
-            let (half_points, traces) =
-                read.map_err(|error| error.at(format!("result {index}")))?;
-            results.push(PairResult { half_points, traces, ..PairResult::default() });
+            results.push(read.map_err(|error| error.at(format!("result {index}")))?.into());
         }
         let Some((round, mut optimiser)) = self.pending.take() else { return Ok(()) };
         let scores =
@@ -136,7 +134,8 @@ impl Dialogue {
 }
 
 fn resolved(text: &str, warn: crate::base::error::Warn) -> Result<(String, Plan)> {
-    let caller = RefereeFunction(Arc::new(|_| refuse!("the caller plays these games")));
+    // This stands in for the caller only while the config's referee is tried out.
+    let caller = RefereeFunction(Arc::new(|_| Ok(json!({"scores": [0.5, 0.5]}))));
     let supplied = Supplied { referee: Some(caller), ..Supplied::default() };
     let mut config = Config { supplied, ..Config::parse(text, Path::new("config"))? };
     config.refuse_hours("the caller plays these games")?;

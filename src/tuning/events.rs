@@ -15,6 +15,8 @@ pub enum Phase {
     /// Choosing how far to go from the start.
     Step,
     Verdict,
+    /// Testing a finding with slightly changed weights.
+    Nudges,
     /// A built-in player's gain at equal time.
     Timed,
 }
@@ -44,8 +46,8 @@ pub struct GenerationReport {
     pub curve: Option<CurvePoint>,
     /// Elapsed, the curve's games included.
     pub seconds: f64,
-    /// CPU time in games that the budget paid for.
-    pub game_seconds: f64,
+    /// CPU time in games that the budget paid for, unless the system does not tell a program's.
+    pub game_seconds: Option<f64>,
     /// CPU time in the optimiser, its probes and its samples.
     pub optimiser_seconds: f64,
 }

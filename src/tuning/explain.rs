@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::tuner::Answer;
-use super::{Finding, Judgement, Plan};
+use super::{Finding, Judgement, Plan, Verdict};
 use crate::base::error::Result;
 use crate::base::progress::Progress;
 use crate::base::words::{aligned, counted};
@@ -76,7 +76,7 @@ impl Explanation {
         (arena, journal): (&mut Arena, Journal),
         (values, trainer): Answer,
         pairs: u64,
-        tuning_games: u64,
+        verdict: &Verdict,
     ) -> Result<Self> {
         let tuned = &plan.setup.tuned();
         let shift =
@@ -124,12 +124,13 @@ impl Explanation {
             rows.push(Reversion {
                 weights: names.chain(set.is_empty().then(|| NETWORK.into())).collect(),
                 group: is_group(set).then(|| tuned[set[0]].group.clone()),
-                estimate: tally.pairs.estimate(),
+                estimate: verdict.check.unwrap_or_default().widen(tally.pairs.estimate()),
                 games: 2 * tally.pairs.pairs(),
             });
         }
         rows.sort_by(|a, b| b.estimate.elo.total_cmp(&a.estimate.elo));
         let (format, limit) = (crate::base::files::FORMAT, plan.verdict.rung.to_string());
+        let tuning_games = verdict.tuning_games;
         Ok(Self { format, tuning_games, limit, games: reverter.faults.games, rows })
     }
 

@@ -5,12 +5,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::features::Features;
-use super::{Hours, Ladder, Rung};
+use super::{Hours, Ladder, Rung, nudges};
 use crate::base::seed::Seed;
 use crate::games::registry;
 use crate::optimise::{NetworkSettings, Settings, Trainer};
 use crate::play::arena::{Entrant, FaultLimits, Match, Openings, Pool, Setup};
 use crate::play::player::PlayerKind;
+use crate::play::player::outside::Doubts;
 use crate::stats::Sprt;
 use crate::weights::network::{Network, Shape};
 use crate::weights::starts;
@@ -62,6 +63,10 @@ pub struct Plan {
     pub deeper: MatchPlan,
     /// For a built-in player whose verdict is not limited by time; otherwise 0.
     pub equal_time_pairs: u64,
+    /// Whether a finding will be tested with nudged weights, since a referee does not name its games.
+    pub may_nudge: bool,
+    /// Those that arose before the first game.
+    pub doubts: Doubts,
     pub saved_games: Option<SavedGames>,
     /// The most members of a generation that are logged.
     pub logged_members: usize,
@@ -166,15 +171,24 @@ impl Plan {
         (self.curve_points as f64 * libm::cbrt(reached.min(1.0))) as u64
     }
 
-    /// The most that the verdict takes, at the target and one step deeper.
+    /// The games that the verdict takes if it has a finding, at the target and one step deeper.
     pub fn verdict_games(&self) -> u64 {
-        2 * (self.verdict.pairs + self.deeper.pairs)
+        2 * (self.replays() * self.verdict.pairs + self.deeper.pairs)
+    }
+
+    /// The length of a verdict's match together with any test of its finding, in such matches.
+    pub fn replays(&self) -> u64 {
+        1 + u64::from(self.may_nudge) * nudges::LENGTH
     }
 
     /// Whether the same seed gives the same games.
     pub fn is_repeatable(&self) -> bool {
+        !self.is_limited_by_time() && !self.doubts.plays_differently
+    }
+
+    pub fn is_limited_by_time(&self) -> bool {
         let rungs = self.ladder.rungs.iter().flat_map(|it| [Some(it.limit), it.sparring_limit]);
         let mut limits = rungs.flatten().chain([self.verdict.rung.limit]);
-        self.hours.is_none() && limits.all(|limit| limit.is_repeatable())
+        self.hours.is_some() || limits.any(|limit| !limit.is_repeatable())
     }
 }

@@ -6,6 +6,7 @@ use super::ladder::Climb;
 use super::plan::Plan;
 use crate::optimise::{Optimiser, Stage, Trainer};
 use crate::play::arena::FaultWatch;
+use crate::play::player::outside::Doubts;
 
 /// What the run has played so far.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -14,6 +15,9 @@ pub struct Ledger {
     pub pairs: u64,
     pub curve_games: u64,
     pub faults: FaultWatch,
+    /// Of all sittings so far, for the verdict to state.
+    #[serde(default, skip_serializing_if = "Doubts::is_empty")]
+    pub doubts: Doubts,
     pub climb: Climb,
     pub(super) openings_used: u64,
     /// Present under `hours`.

@@ -15,6 +15,7 @@ use super::{CurvePoint, GenerationReport, MatchPlan, Observer, Phase, Plan};
 use crate::base::error::Result;
 use crate::optimise::{Opponent, Optimiser, Pairing, Probes, Round, Stage, Trainer};
 use crate::play::arena::{Arena, FaultWatch, Journal, PairResult, Pool, Setup, Tally};
+use crate::play::player::outside::Doubts;
 use crate::stats::{Estimate, Pentanomial};
 use crate::weights::starts;
 
@@ -29,7 +30,7 @@ pub struct Tuner<'a> {
     observer: &'a mut dyn Observer,
     /// The costs since the last generation ended.
     began: Instant,
-    game_seconds: f64,
+    game_seconds: Option<f64>,
     optimiser_seconds: f64,
 }
 
@@ -46,7 +47,7 @@ impl<'a> Tuner<'a> {
             journal,
             observer,
             began: Instant::now(),
-            game_seconds: 0.0,
+            game_seconds: Some(0.0),
             optimiser_seconds: 0.0,
         }
     }
@@ -110,6 +111,7 @@ impl<'a> Tuner<'a> {
 
     /// Plays generations until the budget is spent.
     pub fn evolve(&mut self, state: &mut State) -> Result<()> {
+        state.ledger.doubts.merge(self.plan.doubts.clone());
         if self.plan.hours.is_some() {
             let pairs = state.ledger.pairs + self.plan.pairs;
             state.ledger.time.get_or_insert(TimeSpent { seconds: 0.0, pairs });
@@ -187,7 +189,7 @@ impl<'a> Tuner<'a> {
             recommendation,
             curve,
             seconds: std::mem::replace(&mut self.began, Instant::now()).elapsed().as_secs_f64(),
-            game_seconds: std::mem::take(&mut self.game_seconds),
+            game_seconds: self.game_seconds.replace(0.0),
             optimiser_seconds: std::mem::take(&mut self.optimiser_seconds),
         })
     }
@@ -212,7 +214,8 @@ impl<'a> Tuner<'a> {
         self.arena.play(setup, round.pairings.len(), &job, &mut |_, result| {
             self.observer.pair(Phase::Tuning, &result)?;
             ledger.faults.count_pair(&result.faults, plan.fault_limits)?;
-            self.game_seconds += result.cpu_nanos as f64 / 1e9;
+            let known = self.game_seconds.zip(result.cpu_nanos);
+            self.game_seconds = known.map(|(seconds, nanos)| seconds + nanos as f64 / 1e9);
             results.push(result);
             Ok(true)
         })?;
@@ -243,15 +246,17 @@ impl<'a> Tuner<'a> {
         let tally =
             self.measure(answer, &start, terms, (Phase::Curve, until), &mut ledger.faults)?;
         if ledger.curve_games == 0 || is_last {
-            self.warn_of(&tally, "the curve");
+            self.warn_of(&tally, "the curve", &mut ledger.doubts);
         }
         ledger.curve_games += tally.games();
         Ok(Some(CurvePoint { estimate: tally.pairs.estimate(), games: tally.games() }))
     }
 
-    pub(super) fn warn_of(&mut self, tally: &Tally, place: &str) {
+    pub(super) fn warn_of(&mut self, tally: &Tally, place: &str, doubts: &mut Doubts) {
         for warning in tally.warnings(["the tuned side", "the starting side"]) {
-            self.observer.warn(format!("in {place}, {warning}"));
+            let warning = format!("in {place}, {warning}");
+            self.observer.warn(warning.clone());
+            doubts.note(warning);
         }
     }
 
@@ -269,6 +274,7 @@ impl<'a> Tuner<'a> {
         let (pool, seed) = match phase {
             Phase::Verdict | Phase::Timed => (Pool::Verdict, seed.index(rung.limit.amount())),
             Phase::Step => (Pool::Tuning, seed.index(faults.games)),
+            Phase::Nudges => (Pool::Verdict, seed.index(faults.games)),
             // Every point has the same openings, so that the curve shows change and not luck.
             Phase::Curve | Phase::Tuning => (Pool::Tuning, seed),
         };

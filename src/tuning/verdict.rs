@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::step::{StepChoice, partway};
-use super::{MatchPlan, Plan};
+use super::{MatchPlan, Plan, RefereeCheck};
 use crate::base::words::{counted, some_of};
 use crate::play::arena::{SearchCost, Tally};
 use crate::play::player::outside::CLEARLY_MORE;
@@ -57,6 +57,9 @@ pub struct Judgement {
     /// Whether the side that won at a fixed depth clearly searched more, which shows nothing.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub winner_searched_more: bool,
+    /// Whether this match had a finding that games with nudged weights did not bear out.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub overturned: bool,
 }
 
 impl Judgement {
@@ -82,6 +85,7 @@ impl Judgement {
             nodes_per_move: per_move(SearchCost::nodes_a_move),
             ms_per_move: per_move(SearchCost::ms),
             winner_searched_more: false,
+            overturned: false,
             verdict,
             estimate,
             depth: rung.depth,
@@ -106,6 +110,21 @@ impl Judgement {
         if self.winner_searched_more {
             self.verdict = Finding::NoGainShown;
         }
+    }
+
+    pub(super) fn overturn(&mut self) {
+        self.overturned |= self.verdict != Finding::NoGainShown;
+        self.verdict = Finding::NoGainShown;
+    }
+
+    /// The same with the interval that a referee's few games allow, and no finding unless that has it.
+    pub(super) fn allowing_for(mut self, check: &RefereeCheck) -> Self {
+        self.estimate = check.widen(self.estimate);
+        if check.spread.is_some() && (self.estimate.elo_low..=self.estimate.elo_high).contains(&0.0)
+        {
+            self.overturn();
+        }
+        self
     }
 
     /// Both sides' nodes and time a move, in a sentence.
@@ -161,10 +180,17 @@ pub struct Verdict {
     pub verdict_games: u64,
     /// Games lost by a crash, a stall, an illegal move or on time.
     pub faults: u64,
-    /// False if time limited the players or the run, so that the same seed gives other games.
+    /// False if the same seed gives other games: time limited the players or the run, or a program
+    /// plays differently each time.
     pub repeatable: bool,
-    /// Whether tuning saw none of the verdict's openings, or a referee's seeds; unknown in old runs.
+    /// Whether tuning saw none of the verdict's openings, if that is known.
     pub unseen: Option<bool>,
+    /// With a referee, how its games were checked for repeats.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub check: Option<RefereeCheck>,
+    /// Each warning of the run that bears on its result.
+    #[serde(default)]
+    pub warnings: Vec<String>,
     /// How many openings it had, unless they were generated.
     pub openings: Option<u64>,
     /// On a simulated surface, the true distance from the optimum.
@@ -195,6 +221,8 @@ impl Verdict {
             faults: 0,
             repeatable: plan.is_repeatable(),
             unseen: None,
+            check: None,
+            warnings: Vec::new(),
             openings: None,
             elo_left: None,
         }
@@ -234,7 +262,16 @@ impl Verdict {
     pub(crate) fn cautions(&self) -> impl Iterator<Item = String> {
         let counted_games = self.top.games + self.deeper.games;
         let few = self.openings.filter(|&openings| 4 * openings < self.verdict_games);
-        [
+        let check =
+            self.check.iter().filter(|_| !self.keeps_start()).flat_map(RefereeCheck::sentences);
+        let overturned =
+            [&self.top, &self.deeper].into_iter().filter(|it| it.overturned).map(|it| {
+                format!(
+                    "The difference at {} did not stand that test, so it is no finding.",
+                    it.limit
+                )
+            });
+        let others = [
             self.top.winner_searched_more.then(|| {
                 "The side that won searched clearly more, which is free at a fixed depth. Choose a target in time or nodes.".into()
             }),
@@ -253,9 +290,8 @@ impl Verdict {
                     counted(openings, "opening")
                 )
             }),
-        ]
-        .into_iter()
-        .flatten()
+        ];
+        check.chain(overturned).chain(others.into_iter().flatten())
     }
 }
 
@@ -306,7 +342,7 @@ impl fmt::Display for Verdict {
             writeln!(f, "{} games were lost by a fault; see faults.jsonl.", self.faults)?;
         }
         if !self.repeatable {
-            writeln!(f, "This run was limited by time and is not repeatable.")?;
+            writeln!(f, "Time or chance had a part in its games, so this run is not repeatable.")?;
         }
         write!(
             f,

@@ -136,7 +136,7 @@ pub fn finish(mut event: Event, mut arena: Arena, output: Output) -> Result<()> 
 fn show(standings: Standings, output: Option<Output>) -> Result<()> {
     crate::report::write_event(standings)?;
     let (json, mut text) = if let Some(experiment) = ExperimentResults::of(standings) {
-        (json!(experiment.cells), crate::report::experiment::text(&experiment))
+        (experiment.to_json(standings), crate::report::experiment::text(&experiment))
     } else if standings.terms.is_tournament() {
         let ranking = Ranking::new(standings.results())?;
         (json!(ranking.best_first()), ranking.text())

@@ -1,5 +1,6 @@
 //! System calls. `unix` and `windows` define the same names.
 
+mod program_time;
 #[cfg(unix)]
 mod unix;
 #[cfg(windows)]
@@ -9,6 +10,7 @@ use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
+pub use program_time::{CpuMeter, programs_cpu_time};
 #[cfg(unix)]
 pub use unix::*;
 #[cfg(windows)]

@@ -5,6 +5,7 @@ mod config;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
 pub use config::{ExperimentConfig, pairs_for};
 
@@ -59,6 +60,18 @@ impl ExperimentResults {
             size: format!("{game}, {games} games a cell, seed {seed}."),
             cells: played.map(result).collect(),
         })
+    }
+
+    /// Its cells, each with the warnings that concern it. `standings` are those that it was made of.
+    pub fn to_json(&self, standings: Standings) -> Value {
+        let played = standings.meetings().filter(|(_, tally)| tally.games() > 0);
+        let with_warnings = |(cell, warnings)| {
+            let mut cell = json!(cell);
+            cell["warnings"] = json!(warnings);
+            cell
+        };
+        let warnings = standings.warnings_for(played.map(|(players, _)| players));
+        self.cells.iter().zip(warnings).map(with_warnings).collect()
     }
 
     /// Of a folder that holds an experiment's table, but not its pairs.

@@ -10,7 +10,7 @@ use super::openings::Opening;
 use crate::base::seed::Seed;
 use crate::games::{Move, Score, Side};
 use crate::play::player::Limit;
-use crate::play::player::outside::TracedMove;
+use crate::play::player::outside::{Answer, TracedMove};
 
 /// One side of a pair.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -111,18 +111,27 @@ pub struct PairResult {
     pub half_points: [u8; 2],
     /// The mean lead, in games that are won by a count.
     pub margin: Option<f64>,
-    /// A hash of each game's moves, where they are known.
+    /// A hash of each game's moves, or of the name that a referee gave it.
     pub signatures: Option<[u64; 2]>,
     /// Of `a` and `b`.
     pub cost: [SearchCost; 2],
-    /// What the pair cost: CPU time for built-in players, elapsed time for outside programs.
-    pub cpu_nanos: u64,
+    /// How long the pair kept its thread busy, waiting for outside programs included. Pacing goes by this.
+    pub busy_nanos: u64,
+    /// Its CPU time with that of outside programs, unless the system does not tell theirs. They are
+    /// read only now and then, so only sums over many pairs are exact.
+    pub cpu_nanos: Option<u64>,
     pub faults: Vec<FaultReport>,
     /// Both games, if the job asked for them.
     pub transcripts: Vec<Transcript>,
     /// The same from a referee program.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub traces: Vec<Vec<TracedMove>>,
+}
+
+impl From<Answer> for PairResult {
+    fn from(Answer { half_points, signatures, traces }: Answer) -> Self {
+        Self { half_points, signatures, traces, ..Self::default() }
+    }
 }
 
 impl PairResult {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::{Arbiter, Arena, Entrant, Job, Openings, Pool, Setup, Tally};
+use super::{Arena, Entrant, Job, Openings, Pool, Setup, Tally};
 use crate::base::error::Result;
 use crate::base::seed::{Seed, mix};
 use crate::stats::Sprt;
@@ -49,8 +49,8 @@ impl<'a> Match<'a> {
             let first_lap = tally.history().nth(self.lap() - 1);
             tally.pairs = first_lap.unwrap_or(tally.pairs);
         }
-        let is_referee = matches!(self.setup.arbiter, Arbiter::Referee(_));
-        if is_referee && tally.is_monotonous() && !self.seed_matters(arena)? {
+        let is_blind = self.setup.has_referee() && tally.has_unnamed_games;
+        if is_blind && tally.is_monotonous() && !self.seed_matters(arena)? {
             tally.count_once();
         }
         Ok(tally)
@@ -84,8 +84,8 @@ impl<'a> Match<'a> {
         }
     }
 
-    /// A referee shows no moves, so a clean sweep looks like one pair repeated. Between equals,
-    /// though, its results vary unless it ignores the seed.
+    /// If a referee does not name its games, a clean sweep looks like one pair repeated. Between
+    /// equals, though, its results vary unless it ignores the seed.
     fn seed_matters(&self, arena: &mut Arena) -> Result<bool> {
         for entrant in &self.entrants {
             let entrants = [entrant.clone(), entrant.clone()];

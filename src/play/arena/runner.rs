@@ -7,7 +7,7 @@ use super::referee::BoardReferee;
 use super::setup::Arbiter;
 use super::{Job, PairResult, Setup};
 use crate::base::error::Result;
-use crate::base::os::thread_cpu_time;
+use crate::base::os;
 use crate::games::surface::Surface;
 use crate::play::player::outside::Referee;
 use crate::weights::starts;
@@ -50,28 +50,33 @@ impl JobRunner {
         let weights = job.entrants.each_ref().map(|e| Some(setup.all_weights(e.weights.as_ref()?)));
         let or_start =
             |weights: Option<Vec<f64>>| weights.unwrap_or_else(|| starts(&setup.parameters));
-        let scored = |half_points| PairResult { half_points, ..PairResult::default() };
-        // Outside programs burn CPU time that is not this thread's, and a simulated pair costs
-        // less than the system call that reads the thread's clock.
-        let by_thread_clock = setup.game_type().is_some() && !setup.runs_outside_programs();
-        let (began, cpu_before) = (Instant::now(), by_thread_clock.then(thread_cpu_time));
-        let mut result = match &mut self.judge {
+        // A simulated pair costs less than the system call that reads the thread's clock.
+        let is_simulated = matches!(self.judge, Judge::Surface(_));
+        let cpu_time = || os::thread_cpu_time() + os::programs_cpu_time();
+        let (began, cpu_before) = (Instant::now(), (!is_simulated).then(cpu_time));
+        let result = match &mut self.judge {
             Judge::Board(board) => board.play_pair(setup, job, &weights)?,
             Judge::Referee(referee) => {
                 let [a, b] = weights.map(or_start);
                 let (seed, limit) = (job.seeds[0], job.entrants[0].limit);
-                let (half_points, traces) =
-                    referee.play_pair([&a, &b], seed, limit, job.keep_moves)?;
-                PairResult { traces, ..scored(half_points) }
+                referee.play_pair([&a, &b], seed, limit, job.keep_moves)?.into()
             }
             Judge::Surface(surface) => {
                 let amount = job.entrants[0].limit.amount();
                 let [a, b] = weights.map(|weights| surface.as_seen_at(amount, &or_start(weights)));
-                scored(surface.play_pair(&a, &b, &mut job.seeds[0].rng()))
+                let half_points = surface.play_pair(&a, &b, &mut job.seeds[0].rng());
+                PairResult { half_points, ..PairResult::default() }
             }
         };
-        let cost = cpu_before.map_or_else(|| began.elapsed(), |before| thread_cpu_time() - before);
-        result.cpu_nanos = cost.as_nanos() as u64;
-        Ok(result)
+        let elapsed = began.elapsed();
+        let cpu = cpu_before.map_or(elapsed, |before| cpu_time() - before);
+        // Whatever is not evoply's own code may also sleep, or wait for something else.
+        let has_programs = setup.runs_outside_programs();
+        let may_wait = has_programs || matches!(self.judge, Judge::Referee(_));
+        Ok(PairResult {
+            busy_nanos: if may_wait { elapsed } else { cpu }.as_nanos() as u64,
+            cpu_nanos: (!has_programs || os::can_time_programs()).then_some(cpu.as_nanos() as u64),
+            ..result
+        })
     }
 }

@@ -59,6 +59,10 @@ impl Setup {
         Ok(this.into())
     }
 
+    pub fn has_referee(&self) -> bool {
+        matches!(self.arbiter, Arbiter::Referee(_))
+    }
+
     pub fn game_type(&self) -> Option<&GameType> {
         match &self.arbiter {
             Arbiter::Board { game_type, .. } => Some(game_type),
@@ -82,7 +86,7 @@ impl Setup {
     }
 
     pub(super) fn runs_outside_programs(&self) -> bool {
-        matches!(self.arbiter, Arbiter::Referee(_))
+        matches!(&self.arbiter, Arbiter::Referee(referee) if referee.function.is_none())
             || self.players().iter().any(|player| matches!(player.kind, PlayerKind::Outside(_)))
     }
 

@@ -20,6 +20,8 @@ pub struct Tally {
     pub faults: Vec<FaultReport>,
     /// Nothing but repeats came any more, so the match can go no further.
     pub ran_out: bool,
+    /// Some games came without a signature, so their repeats cannot be told.
+    pub has_unnamed_games: bool,
     /// A referee's answers did not depend on its seeds.
     pub ignores_seed: bool,
     /// The pairs since the last that counted.
@@ -61,7 +63,8 @@ impl Tally {
             self.pairs.add(result.total());
         }
         self.faults.extend_from_slice(&result.faults);
-        self.last_nanos = result.cpu_nanos;
+        self.last_nanos = result.busy_nanos;
+        self.has_unnamed_games |= result.signatures.is_none();
         self.distinct_games += match result.signatures {
             Some(_) => signatures().filter(|&game| self.seen_games.insert(game)).count() as u64,
             None => 2,
@@ -75,7 +78,7 @@ impl Tally {
     }
 
     /// Whether more pairs were left out than chance would explain.
-    pub(super) fn repeats(&self) -> bool {
+    pub fn repeats(&self) -> bool {
         2 * self.pairs.pairs() * 100 < self.games() * 98
     }
 

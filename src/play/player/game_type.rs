@@ -274,12 +274,9 @@ impl GameType {
         parameters: &[Parameter],
         limit: Limit,
         warn: Warn,
-    ) -> Result<()> {
-        let PlayerKind::Outside(engine) = &mut spec.kind else { return Ok(()) };
-        outside::preflight(engine, &*self.start, &[parameters, &spec.fixed].concat(), limit)?
-            .into_iter()
-            .for_each(warn);
-        Ok(())
+    ) -> Result<outside::Doubts> {
+        let PlayerKind::Outside(engine) = &mut spec.kind else { return Ok(Default::default()) };
+        outside::preflight(engine, &*self.start, &[parameters, &spec.fixed].concat(), limit, warn)
     }
 
     pub(super) fn no_searches(&self) -> Error {

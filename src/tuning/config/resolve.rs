@@ -103,14 +103,14 @@ impl Config {
             openings = Openings::choose(file, game_type, &players, plies, Seed(self.seed), warn)
                 .map_err(|error| self.source.place("openings", error))?;
         }
-        let (ladder, target) = match &game_type {
+        let (ladder, target, mut doubts) = match &game_type {
             Some(game_type) if !built_in => {
                 self.fit_to_engine(game_type, &mut players, &parameters, warn)?
             }
             _ => {
                 let ladder = self.sparring.resolve(defaults.depth, &players, &self.source)?;
                 let target = given_target.unwrap_or(ladder.last_limit);
-                (ladder, target)
+                (ladder, target, Default::default())
             }
         };
         let [target_rung, deeper_rung] = [target, target.deeper()].map(|it| Rung::at(it, &players));
@@ -124,15 +124,22 @@ impl Config {
             chooses_step: (self.target.is_some() || has_cheap_rungs) && training.is_none(),
             plays_equal_time: built_in && target.is_repeatable(),
         })?;
+        let mut may_nudge = false;
         let arbiter = match (game_type, &self.referee) {
             (Some(game_type), _) => {
                 if let Some((player, limit)) = players.get_mut(1).zip(ladder.top().sparring_limit) {
                     let tried = game_type.try_engine(player, &[], limit, warn);
-                    tried.map_err(|error| self.source.place("sparring.player", error))?;
+                    doubts
+                        .merge(tried.map_err(|error| self.source.place("sparring.player", error))?);
                 }
                 Arbiter::Board { game_type, players, adjudication: self.adjudication }
             }
-            (None, Some(referee)) => Arbiter::Referee(referee.clone()),
+            (None, Some(referee)) => {
+                let habits = referee.try_out(&parameters, ladder.rungs[0].limit)?;
+                may_nudge = !habits.names_games;
+                doubts.merge(habits.doubts);
+                Arbiter::Referee(referee.clone())
+            }
             (None, None) => {
                 let surface = self.surface.get_or_insert_default();
                 surface.settled_at = surface.settled_at.or(surface.drift.map(|_| target.amount()));
@@ -143,6 +150,12 @@ impl Config {
         let (features, learner) =
             self.find_features(&mut optimiser, must_learn, (&setup, ladder.usual_limit()), warn)?;
         let pairs = self.settle_generations(&mut optimiser, &setup, pairs, warn)?;
+        if self.adjudication.trusts_scores() {
+            doubts.note(
+                "adjudicating by the players' own scores rewards weights that inflate them".into(),
+            );
+        }
+        doubts.warnings.iter().cloned().for_each(&mut *warn);
         let mut plan = Plan {
             logged_members: usize::MAX,
             game: self.game.clone(),
@@ -163,6 +176,8 @@ impl Config {
             verdict: MatchPlan { rung: target_rung, pairs: sizes.verdict, sprt },
             deeper: MatchPlan { rung: deeper_rung, pairs: sizes.deeper, sprt: None },
             equal_time_pairs: sizes.equal_time,
+            may_nudge,
+            doubts,
             saved_games: self.logs.games,
             fault_limits: self.faults,
             records: self.records.clone(),
@@ -361,8 +376,7 @@ impl Config {
                 && (held.len() as u64) < plan.verdict.pairs
         });
         [
-            (!plan.is_repeatable()).then(|| "this run is limited by time, so it is not repeatable".into()),
-            self.adjudication.trusts_scores().then(|| "adjudicating by the players' own scores rewards weights that inflate them".into()),
+            plan.is_limited_by_time().then(|| "this run is limited by time, so it is not repeatable".into()),
             few_openings.map(|held| format!("only {} openings can be held back for the verdict's {} pairs; more would make it surer", held.len(), plan.verdict.pairs)),
         ]
         .into_iter()

@@ -7,7 +7,7 @@ use super::defaults::Defaults;
 use crate::base::error::{Error, Result, Warn};
 use crate::base::files::{Names, excerpt};
 use crate::base::words::some_of;
-use crate::play::player::outside::Examination;
+use crate::play::player::outside::{Doubts, Examination};
 use crate::play::player::{GameType, Limit, PlayerKind, PlayerSpec};
 use crate::tuning::Ladder;
 use crate::weights::Parameter;
@@ -67,7 +67,7 @@ impl Config {
         players: &mut [PlayerSpec],
         parameters: &[Parameter],
         warn: Warn,
-    ) -> Result<(Ladder, Limit)> {
+    ) -> Result<(Ladder, Limit, Doubts)> {
         let (source, start) = (self.source.clone(), game_type.start());
         let at_engine = |error| source.place("engine", error);
         let engine = self.engine.clone().unwrap_or_default();
@@ -134,7 +134,7 @@ impl Config {
         engine.warnings.drain(..).for_each(warn);
         self.engine = Some(engine.engine().clone());
         players[0].kind = PlayerKind::Outside(engine.engine().clone());
-        Ok((ladder, target))
+        Ok((ladder, target, std::mem::take(&mut engine.doubts)))
     }
 
     /// For each tuned weight, the first rung on which it acts, as `held_until` has it.

@@ -2,12 +2,12 @@
 //! a weight is taken for that weight's feature.
 
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::Instant;
 
 use rayon::prelude::*;
 
 use super::quiet::settled;
 use crate::base::error::{Error, Result};
+use crate::base::os::programs_cpu_time;
 use crate::games::Game;
 use crate::play::arena::Setup;
 use crate::play::player::PlayerKind;
@@ -22,7 +22,7 @@ const JUMP: f64 = 4.0;
 /// The tuned engine, to be asked about positions.
 pub struct Engine<'a> {
     pub setup: &'a Setup,
-    /// The time that its processes have been kept busy.
+    /// The CPU time that its processes have used.
     pub nanos: AtomicU64,
 }
 
@@ -49,9 +49,9 @@ impl<'a> Engine<'a> {
         else {
             return Err(Error::failed("only an outside engine can be asked"));
         };
-        let began = Instant::now();
+        let before = programs_cpu_time();
         let answers = work(engine, &*game_type.start());
-        self.nanos.fetch_add(began.elapsed().as_nanos() as u64, Ordering::Relaxed);
+        self.nanos.fetch_add((programs_cpu_time() - before).as_nanos() as u64, Ordering::Relaxed);
         answers
     }
 

@@ -223,8 +223,7 @@ impl Run {
         let (values, state) = (stored_weights(plan, folder)?, self.checkpoint.state()?);
         let answer = (&values[..], state.as_ref().and_then(|state| state.trainer.as_ref()));
         let journal = open_journal(plan, folder)?;
-        let explanation =
-            Explanation::measure(plan, (arena, journal), answer, pairs, verdict.tuning_games)?;
+        let explanation = Explanation::measure(plan, (arena, journal), answer, pairs, verdict)?;
         write_json(&folder.join(EXPLANATION), &explanation)?;
         Journal::discard(folder)?;
         if let Some(state) = state {

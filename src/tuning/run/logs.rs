@@ -237,7 +237,7 @@ impl Logs {
         let timing = TimingRow {
             generation,
             seconds: rounded(report.seconds),
-            game_cpu_seconds: rounded(report.game_seconds),
+            game_cpu_seconds: report.game_seconds.map(rounded),
             optimiser_cpu_seconds: rounded(report.optimiser_seconds),
         };
         let blanks = vec![""; self.timings.columns - TIMING_COLUMNS.split(',').count()];

@@ -39,8 +39,16 @@ pub struct GenerationRow {
 pub struct TimingRow {
     pub generation: u64,
     pub seconds: f64,
-    pub game_cpu_seconds: f64,
+    /// Empty where the system does not tell the CPU time of outside programs.
+    pub game_cpu_seconds: Option<f64>,
     pub optimiser_cpu_seconds: f64,
+}
+
+impl TimingRow {
+    /// All of its CPU time. It is NaN if that is not known, so that no sum with it is known either.
+    pub fn cpu_seconds(&self) -> f64 {
+        self.game_cpu_seconds.unwrap_or(f64::NAN) + self.optimiser_cpu_seconds
+    }
 }
 
 /// A line of `faults.jsonl`.

@@ -39,6 +39,10 @@ impl StudyData {
         Ok(Self { folder: folder.into(), manifest, status, trials })
     }
 
+    pub fn knows_cpu_time(&self) -> bool {
+        self.trials.iter().flatten().all(|trial| trial.cpu_seconds.is_finite())
+    }
+
     /// Every set-up, with the trials that it has finished.
     pub fn arms(&self) -> impl Iterator<Item = (&Arm, &[Trial])> {
         self.manifest.arms.iter().zip(self.trials.iter().map(Vec::as_slice))
@@ -51,7 +55,7 @@ fn trial(seed: u64, Outcome { verdict, generations, timings }: Outcome) -> Trial
     let mut steps = Vec::with_capacity(generations.len());
     for row in generations {
         while let Some(timing) = timings.next_if(|timing| timing.generation <= row.generation) {
-            cpu_seconds += timing.game_cpu_seconds + timing.optimiser_cpu_seconds;
+            cpu_seconds += timing.cpu_seconds();
             optimiser_seconds += timing.optimiser_cpu_seconds;
         }
         steps.push(Step {

@@ -134,6 +134,8 @@ fn a_referees_trace_teaches_and_a_bad_one_is_placed() {
     ] {
         assert_holds(&with_referee(feature, bytes).exits(1, &["tune", "c.toml"]).1, &fragments);
     }
-    let (_, warnings) = with_referee("", 0).exits(0, &["tune", "c.toml"]);
+    let featureless = with_referee("", 0);
+    let (_, warnings) = featureless.exits(0, &["tune", "c.toml"]);
     assert_holds(&warnings, &["saw no feature"]);
+    assert_holds(&featureless.read("runs/c/verdict.json"), &["saw no feature"]);
 }

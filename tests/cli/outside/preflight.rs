@@ -1,7 +1,7 @@
 //! What is found out before the first game, and what the engine is then told.
 
 use super::fake::{self, MATCH, TUNE, assert_holds};
-use crate::support::{EVOPLY, Scratch};
+use crate::support::{EVOPLY, Scratch, words};
 
 const CHECK: [&str; 4] = ["check", "tune.toml", "--threads", "1"];
 const ROOK: [i32; 3] = [900, 700, 1400];
@@ -74,4 +74,38 @@ fn init_lists_an_engines_weights_but_not_its_settings() {
     let listed = config["parameter"].as_array().unwrap();
     let lists = |name| listed.iter().any(|weight| weight["name"].as_str() == Some(name));
     assert!(lists("rook_mg") && !lists("hashsize"));
+}
+
+/// A folder with an engine whose rook is worth more at each search, in whatever process.
+fn fickle() -> Scratch {
+    let hook = "go*) echo >>searches; echo setoption name rook_mg value $((700 + 7 * $(wc -l <searches) % 700))
+        echo setoption name tempo value $(($(wc -l <searches) % 20)) ;;";
+    fake::with_config(hook, "horse_mg", [400, 300, 600])
+}
+
+#[test]
+fn an_engine_that_does_not_repeat_itself_is_on_record_in_a_run() {
+    let scratch = fickle();
+    scratch.write(
+        "tune.toml",
+        format!("adjudication.resign_score = 900\n{}", scratch.read("tune.toml")),
+    );
+    let verdict = scratch.json(&TUNE);
+    assert_eq!(verdict["repeatable"], false);
+    for text in [verdict["warnings"].to_string(), scratch.read("run/report.html")] {
+        assert_holds(&text, &["plays differently each time", "own scores"]);
+    }
+}
+
+#[test]
+fn an_engine_that_does_not_repeat_itself_is_on_record_in_an_event() {
+    let scratch = fickle();
+    let flags = "--game xiangqi --pairs 1 --max-plies 12 @fake.toml,depth=1,name=fickle random";
+    let result = scratch.json(&words(&format!("match {flags}")));
+    assert_eq!(result["repeatable"], false);
+    assert_holds(&result["warnings"].to_string(), &["plays differently"]);
+    for player in scratch.json(&words(&format!("tournament {flags} greedy"))).as_array().unwrap() {
+        let is_warned_of = player["warnings"].to_string().contains("plays differently");
+        assert_eq!(is_warned_of, player["player"] == "fickle", "{player}");
+    }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 use super::fake::{TUNE, assert_holds};
-use crate::support::Scratch;
+use crate::support::{Scratch, words};
 
 /// A referee that logs each request and draws every game, after running `hook`.
 fn with_referee(hook: &str, keys: &str) -> Scratch {
@@ -68,6 +68,72 @@ fn a_failing_referee_stops_the_run_which_can_then_be_resumed() {
         scratch.exits(0, &["resume", "run", "--threads", "1"]);
         assert_eq!(scratch.read("run/individuals.csv"), sound.read("run/individuals.csv"));
     }
+}
+
+#[test]
+fn a_referee_that_does_not_repeat_itself_is_on_record_even_if_it_later_does() {
+    let fickle = r#"[ -e mended ] || { echo "{\"scores\": [$((pairs % 2)), 0]}"; continue; }"#;
+    let scratch = with_referee(fickle, "");
+    assert_eq!(scratch.json(&["check", "tune.toml"])["repeatable"], false);
+    scratch.exits(0, &TUNE);
+    scratch.write("mended", "");
+    let verdict = scratch.json(&["resume", "run", "--games", "500"]);
+    assert_eq!(verdict["repeatable"], false);
+    assert_holds(&verdict["warnings"].to_string(), &["two answers to the same request"]);
+    assert_holds(&scratch.read("run/report.html"), &["two answers", "not checked for repeats"]);
+    assert_eq!(scratch.json(&["tune", "tune.toml"])["repeatable"], true);
+}
+
+/// The seconds of a run's generations, and the CPU seconds of their games.
+fn seconds(scratch: &Scratch) -> [f64; 2] {
+    let timings = scratch.read("run/timings.csv");
+    let cell = |row: &str, column| row.split(',').nth(column).unwrap().parse::<f64>().unwrap();
+    [1, 2].map(|column| timings.lines().skip(1).map(|row| cell(row, column)).sum())
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn sleep_is_no_cpu_time_but_the_work_of_a_child_is() {
+    // Each hook acts once, in the first generation. The shell's `times` knows what the second used.
+    let once = |work| format!("[ $pairs = 30 ] && {{ {work}; }}");
+    let sleeper = with_referee(&once("sleep 1"), "");
+    sleeper.exits(0, &TUNE);
+    let [elapsed, cpu] = seconds(&sleeper);
+    assert!(elapsed > 1.0 && cpu < 0.5, "{cpu} of {elapsed}");
+
+    let work = "(while [ $((turns += 1)) -lt 200000 ]; do :; done); times >used";
+    let worker = with_referee(&once(work), "");
+    worker.exits(0, &TUNE);
+    let used = worker.read("used");
+    let used: f64 = used.lines().nth(1).unwrap().split(['m', 's']).nth(1).unwrap().parse().unwrap();
+    assert!(used > 0.02 && seconds(&worker)[1] > used - 0.02, "{used}: {:?}", seconds(&worker));
+}
+
+#[test]
+fn tables_and_pictures_leave_out_a_cpu_time_that_is_not_known() {
+    let scratch = with_referee("", "");
+    let compare = "compare tune.toml --optimisers ga --seeds 1 --games 40 --out study";
+    assert_holds(&scratch.stdout(&words(compare)), &["CPU s"]);
+    let path = "study/trials/01-ga/seed-1/timings.csv";
+    let mut rows = Vec::from_iter(scratch.read(path).lines().map(String::from));
+    rows[1] = "1,0.5,,0.001".into();
+    scratch.write(path, rows.join("\n") + "\n");
+    assert!(!scratch.stdout(&["resume", "study"]).contains("CPU"));
+    assert!(!scratch.read("study/report.html").contains("CPU s"));
+    scratch.refuses(&words("plot study --x cpu"), &["not measured"]);
+}
+
+#[test]
+fn hours_and_the_forecast_allow_for_nudged_weights() {
+    let scratch = with_referee("", "");
+    scratch.write("tune.toml", scratch.read("tune.toml").replace("verdict.games = 4", ""));
+    let cost = scratch.json(&words("check tune.toml --hours 1"));
+    let seconds = |name: &str| {
+        let mut parts = cost["parts"].as_array().unwrap().iter();
+        let part = parts.find(|part| part["name"].as_str().unwrap().contains(name));
+        part.unwrap()["seconds"].as_f64().unwrap().round()
+    };
+    assert_eq!([seconds("the verdict"), seconds("nudged")], [288.0, 576.0]);
 }
 
 #[test]

@@ -101,6 +101,11 @@ impl ProcessGroup {
         Ok((command.process_group(group.shell.id() as i32).env(MARK, mark).spawn()?, group))
     }
 
+    /// The CPU time that the program and its descendants have used.
+    pub fn cpu_time(&self, program: &Child) -> Duration {
+        super::family::cpu_time(program.id())
+    }
+
     /// Asks the group, but not the leader, to end.
     pub fn terminate(&self) {
         self.send(self.signal);

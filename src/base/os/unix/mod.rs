@@ -1,5 +1,6 @@
 //! Linux, macOS and their kin.
 
+mod family;
 mod group;
 mod pipes;
 mod temporary;
@@ -13,6 +14,7 @@ use std::time::Duration;
 use rustix::io::Errno;
 use rustix::time::{ClockId, clock_gettime};
 
+pub use family::can_time_programs;
 pub use group::{ProcessGroup, programs_a_thread};
 pub use pipes::Pipes;
 pub use temporary::temporary_file;

@@ -14,8 +14,10 @@ use windows_sys::Win32::System::Diagnostics::Debug::{
 };
 use windows_sys::Win32::System::JobObjects::{
     AssignProcessToJobObject, CreateJobObjectW, JOB_OBJECT_LIMIT_DIE_ON_UNHANDLED_EXCEPTION,
-    JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE, JOBOBJECT_EXTENDED_LIMIT_INFORMATION,
-    JobObjectExtendedLimitInformation, SetInformationJobObject, TerminateJobObject,
+    JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE, JOBOBJECT_BASIC_ACCOUNTING_INFORMATION,
+    JOBOBJECT_EXTENDED_LIMIT_INFORMATION, JobObjectBasicAccountingInformation,
+    JobObjectExtendedLimitInformation, QueryInformationJobObject, SetInformationJobObject,
+    TerminateJobObject,
 };
 use windows_sys::Win32::System::Threading::{CREATE_NEW_PROCESS_GROUP, CREATE_SUSPENDED};
 
@@ -70,6 +72,16 @@ impl ProcessGroup {
             0 => Err(io::Error::last_os_error()),
             _ => Ok(Self(job)),
         }
+    }
+
+    /// The CPU time that the program and its descendants have used.
+    pub fn cpu_time(&self, _program: &Child) -> Duration {
+        let mut account = JOBOBJECT_BASIC_ACCOUNTING_INFORMATION::default();
+        let (kind, size) = (JobObjectBasicAccountingInformation, size_of_val(&account) as u32);
+        let (job, written) = (self.0.as_raw_handle(), std::ptr::null_mut());
+        // SAFETY: `account` is of that kind and size, and the length that is written is optional.
+        unsafe { QueryInformationJobObject(job, kind, (&raw mut account).cast(), size, written) };
+        Duration::from_nanos(100 * (account.TotalUserTime + account.TotalKernelTime) as u64)
     }
 
     pub fn terminate(&self) {

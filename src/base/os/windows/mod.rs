@@ -38,6 +38,11 @@ pub fn thread_cpu_time() -> Duration {
     Duration::from_nanos(100 * (ticks(kernel) + ticks(user)))
 }
 
+/// A job object keeps the CPU time of all its processes.
+pub fn can_time_programs() -> bool {
+    true
+}
+
 /// The command line, with the wildcards that no Windows shell expands. As on Unix, a pattern that
 /// matches no file stays as it is.
 pub fn with_wildcards_expanded(arguments: Vec<OsString>) -> Vec<OsString> {

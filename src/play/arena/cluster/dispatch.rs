@@ -245,7 +245,7 @@ impl Cluster {
                 Some(jobs) => {
                     slot.batches.remove(&id);
                     slot.losses = 0;
-                    let nanos: u64 = pairs.iter().flatten().map(|pair| pair.cpu_nanos).sum();
+                    let nanos: u64 = pairs.iter().flatten().map(|pair| pair.busy_nanos).sum();
                     self.seconds_a_job =
                         (self.seconds_a_job + nanos as f64 / 1e9 / pairs.len() as f64) / 2.0;
                     jobs.zip(pairs).for_each(|(number, pair)| results.deliver(number, pair));

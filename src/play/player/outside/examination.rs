@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::kit::Kit;
 use super::options::{Settings, option_types};
 use super::uci::{UciPlayer, all_options, introduction};
-use super::{Declared, EngineConfig, Failure};
+use super::{Declared, Doubts, EngineConfig, Failure};
 use crate::base::error::{Error, Result};
 use crate::base::interrupt;
 use crate::base::seed::Seed;
@@ -24,8 +24,7 @@ pub struct Examination<'a> {
     pub(super) declared: Vec<Declared>,
     /// The weights that are not frozen.
     pub(super) tuned: Vec<Parameter>,
-    /// False once the same search has given two answers.
-    pub(super) is_repeatable: bool,
+    pub doubts: Doubts,
     /// Whether the config says if each game gets a new process.
     is_restart_given: bool,
     has_kit: bool,
@@ -70,7 +69,7 @@ impl<'a> Examination<'a> {
             name,
             declared,
             tuned: parameters.iter().filter(|parameter| !parameter.frozen).cloned().collect(),
-            is_repeatable: true,
+            doubts: Doubts::default(),
             is_restart_given: engine.restart.is_some(),
             has_kit,
             counts_seconds,
@@ -101,7 +100,7 @@ impl<'a> Examination<'a> {
         if !self.is_restart_given {
             self.player.engine.restart = Some(true);
         } else if !self.restarts() {
-            self.warnings.push(format!(
+            self.doubts.note(format!(
                 "{} keeps old weights or remembers earlier games; remove `restart = false`",
                 self.name
             ));

@@ -1,6 +1,7 @@
 //! Other people's programs, run and supervised as child processes.
 
 mod config;
+mod doubts;
 mod examination;
 mod inert;
 mod info;
@@ -19,12 +20,13 @@ mod trace;
 mod uci;
 
 pub use config::{EngineConfig, OptionValue};
+pub use doubts::Doubts;
 pub use examination::Examination;
 pub use inspector::{Description, Inspector};
 pub use kit::{Described, Kit};
 pub use options::{Declared, OptionKind, option_types};
 pub use preflight::preflight;
-pub use referee::{Referee, RefereeConfig, RefereeFunction, read_answer, request};
+pub use referee::{Answer, Referee, RefereeConfig, RefereeFunction, read_answer, request};
 pub use speed::CLEARLY_MORE;
 pub use trace::TracedMove;
 pub use uci::{Introduction, declared_options, introduction};

@@ -1,8 +1,8 @@
 //! Trying an engine before a run, so that no games are spent on a set-up that cannot work.
 
 use super::examination::{Conditions, Examination, LONG_GAME, halfway};
-use super::{EngineConfig, Failure, Protocol, sau};
-use crate::base::error::{Error, Result, refuse};
+use super::{Doubts, EngineConfig, Failure, Protocol, sau};
+use crate::base::error::{Error, Result, Warn, refuse};
 use crate::games::{Game, History};
 use crate::play::player::{FaultKind, Limit};
 use crate::weights::{Parameter, starts};
@@ -12,22 +12,23 @@ const SHORT_GAME: usize = 12;
 const STAND_IN: Limit = Limit::Depth(4);
 
 /// Tries an engine that is only to play, and records in `engine` what it needs, such as restarts.
-/// Returns warnings.
 pub fn preflight(
     engine: &mut EngineConfig,
     start: &dyn Game,
     parameters: &[Parameter],
     limit: Limit,
-) -> Result<Vec<String>> {
+    warn: Warn,
+) -> Result<Doubts> {
     if engine.protocol == Protocol::Sau {
         engine.check_suits(start, !parameters.is_empty())?;
-        return sau::check_greeting(engine).map(|()| Vec::new());
+        return sau::check_greeting(engine).map(|()| Doubts::default());
     }
     let mut examination = Examination::begin(engine, start, parameters)?;
     examination.check_limit(limit)?;
     examination.check_memory(limit)?;
     *engine = examination.engine().clone();
-    Ok(std::mem::take(&mut examination.warnings))
+    examination.warnings.drain(..).for_each(warn);
+    Ok(std::mem::take(&mut examination.doubts))
 }
 
 impl Examination<'_> {
@@ -60,12 +61,12 @@ impl Examination<'_> {
             ),
             (Limit::Nodes(nodes), [choice]) if overshoots(choice.nodes, nodes) => {
                 let searched = choice.nodes;
-                self.warnings.push(format!("{name} searched {searched} nodes when told {nodes}"));
+                self.doubts.note(format!("{name} searched {searched} nodes when told {nodes}"));
             }
             _ => {}
         }
         if self.counts_seconds && !limit.is_repeatable() && self.engine().milliseconds.is_none() {
-            self.warnings.push(format!(
+            self.doubts.note(format!(
                 "{name} is told its time in whole seconds, as UCCI has it without `usemillisec`; \
                  write `milliseconds = true` if it counts those"
             ));
@@ -102,8 +103,8 @@ impl Examination<'_> {
         };
         let forgets = repeats(false)?;
         if !forgets && !repeats(true)? {
-            self.is_repeatable = false;
-            self.warnings.push(format!(
+            self.doubts.plays_differently = true;
+            self.doubts.note(format!(
                 "{} plays differently each time at {limit}, so runs will not repeat and its weights \
                  were not tried; switch off its book, threads and randomness",
                 self.name

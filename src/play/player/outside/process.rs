@@ -11,7 +11,7 @@ use super::naps::Naps;
 use super::program::Program;
 use super::{Failure, excerpt};
 use crate::base::interrupt;
-use crate::base::os::{self, Pipes, ProcessGroup, Signal};
+use crate::base::os::{self, CpuMeter, Pipes, ProcessGroup, Signal};
 use crate::play::player::FaultKind;
 
 /// The rest of a longer line is dropped.
@@ -67,6 +67,7 @@ pub struct Process {
     pipes: Pipes,
     lines: LineBuffer,
     search_naps: Naps,
+    meter: CpuMeter,
     /// The last lines of output that may tell why the program ended.
     remarks: VecDeque<String>,
     stderr_tail: Vec<u8>,
@@ -96,8 +97,8 @@ impl Process {
             ProcessGroup::spawn(&mut command, Signal::Terminate, Duration::ZERO)?;
         let pipes = Pipes::of(&mut child)?;
         let (lines, remarks, stderr_tail) = (LineBuffer::new(), VecDeque::new(), Vec::new());
-        let search_naps = Naps::default();
-        Ok(Self { name, child, group, pipes, lines, search_naps, remarks, stderr_tail })
+        let (search_naps, meter) = (Naps::default(), CpuMeter::default());
+        Ok(Self { name, child, group, pipes, lines, search_naps, meter, remarks, stderr_tail })
     }
 
     /// Whether the last line was too long to be given whole.
@@ -132,6 +133,7 @@ impl Process {
                     if wait.is_untimed_search {
                         self.search_naps.learn(looks, wait.since.elapsed());
                     }
+                    self.meter.is_due().then(|| self.read_meter());
                     return Ok(answer);
                 }
             }
@@ -234,6 +236,10 @@ impl Process {
         self.fault(FaultKind::Crash, what)
     }
 
+    fn read_meter(&mut self) {
+        self.meter.record(self.group.cpu_time(&self.child));
+    }
+
     fn has_exited(&mut self) -> bool {
         !matches!(self.child.try_wait(), Ok(None))
     }
@@ -271,6 +277,7 @@ impl Process {
 
 impl Drop for Process {
     fn drop(&mut self) {
+        self.read_meter();
         // Not `quit`: some engines crash on it, and would dump core at every restart.
         let was_heard = self.pipes.stdout.is_some() || self.pipes.stderr.is_some();
         self.group.terminate();

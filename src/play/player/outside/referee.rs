@@ -2,24 +2,28 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use super::excerpt;
+use super::examination::halfway;
 use super::process::{Process, Wait};
 use super::program::{self, Program};
 use super::trace::{self, TracedMove};
+use super::{Doubts, excerpt};
 use crate::base::error::{Error, Result, refuse};
 use crate::base::files::Names;
-use crate::base::seed::Seed;
+use crate::base::seed::{Seed, mix};
 use crate::play::player::{FaultKind, Limit};
-use crate::weights::Parameter;
+use crate::weights::{Parameter, all_values, starts};
 
 const PAIR_TIMEOUT: Duration = Duration::from_secs(60);
 /// With a trace.
 const LONGEST_ANSWER_MB: usize = 8;
+/// A referee is tried out on so many pairs, or on those that it plays in this time.
+const TRIAL_PAIRS: u64 = 8;
+const TRIAL_TIME: Duration = Duration::from_secs(2);
 
 /// The `[referee]` table.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -86,9 +90,41 @@ impl RefereeConfig {
         self.program().files(std::iter::empty())
     }
 
+    /// Asks for a few pairs twice, to see whether the referee repeats itself and names its games.
+    pub fn try_out(&self, parameters: &[Parameter], limit: Limit) -> Result<Habits> {
+        // Equal weights might draw every game, and so hide any chance.
+        let changed = Vec::from_iter(parameters.iter().filter(|it| !it.frozen).map(halfway));
+        let (a, b) = (all_values(parameters, &changed), starts(parameters));
+        let (mut referee, began) = (Referee::start(self, parameters)?, Instant::now());
+        let mut habits = Habits::default();
+        for seed in (0..TRIAL_PAIRS).map(|pair| Seed(pair).purpose("preflight")) {
+            let answer = referee.play_pair([&a, &b], seed, limit, false)?;
+            habits.names_games = answer.signatures.is_some();
+            if limit.is_repeatable() && referee.play_pair([&a, &b], seed, limit, false)? != answer {
+                habits.doubts.plays_differently = true;
+                habits.doubts.note(
+                    "the referee gave two answers to the same request, so results will not repeat; \
+                     take all chance from `seed`"
+                        .into(),
+                );
+            }
+            if began.elapsed() > TRIAL_TIME {
+                break;
+            }
+        }
+        Ok(habits)
+    }
+
     fn program(&self) -> Program<'_> {
         Program { command: &self.command, directory: self.directory.as_deref() }
     }
+}
+
+/// What trying out a referee showed.
+#[derive(Default)]
+pub struct Habits {
+    pub names_games: bool,
+    pub doubts: Doubts,
 }
 
 pub struct Referee {
@@ -101,8 +137,16 @@ pub struct Referee {
     lines_answered: u64,
 }
 
-/// `a`'s half points in each game of a colour-swapped pair, and the games' moves if they were asked for.
-pub type Answer = ([u8; 2], Vec<Vec<TracedMove>>);
+/// What a referee says of a colour-swapped pair.
+#[derive(Debug, PartialEq)]
+pub struct Answer {
+    /// `a`'s, in each game.
+    pub half_points: [u8; 2],
+    /// Hashes of the games' names, if it gave any.
+    pub signatures: Option<[u64; 2]>,
+    /// The games' moves, if they were asked for.
+    pub traces: Vec<Vec<TracedMove>>,
+}
 
 impl Referee {
     pub fn start(config: &RefereeConfig, parameters: &[Parameter]) -> Result<Self> {
@@ -138,12 +182,15 @@ impl Referee {
         let request = format!("{request}\n");
         let process = self.process.as_mut().map_err(|error| error.clone())?;
         self.lines_answered += 1;
-        let answer = exchange(process, &request, self.timeout).and_then(|(half_points, answer)| {
-            let read = || trace::read(&answer["trace"], &self.parameters, &self.names, [a, b]);
-            let traces = wants_trace.then(read).transpose().map_err(|error| {
-                error.at(format!("answered wrongly in line {} of its output", self.lines_answered))
-            })?;
-            Ok((half_points, traces.map_or(Vec::new(), Vec::from)))
+        let answer = exchange(process, &request, self.timeout).and_then(|answer| {
+            read(&answer, &self.parameters, &self.names, wants_trace.then_some([a, b])).map_err(
+                |error| {
+                    error.at(format!(
+                        "answered wrongly in line {} of its output",
+                        self.lines_answered
+                    ))
+                },
+            )
         });
         let answer = answer.map_err(|error| match error {
             Error::Interrupted => error,
@@ -168,21 +215,44 @@ pub fn read_answer(
     weights: [&[f64]; 2],
     wants_trace: bool,
 ) -> Result<Answer> {
+    let names = Names::new(parameters.iter().map(|it| &it.name));
+    read(answer, parameters, &names, wants_trace.then_some(weights))
+}
+
+/// `traced` holds the weights of `a` and `b`, if a trace is wanted.
+fn read(
+    answer: &Value,
+    parameters: &[Parameter],
+    names: &Names,
+    traced: Option<[&[f64]; 2]>,
+) -> Result<Answer> {
     let Some(half_points) = half_points(answer) else {
         refuse!(
             "the scores were `{}`; give a's two scores, each 0, 0.5 or 1",
             excerpt(&answer["scores"].to_string())
         );
     };
-    let read = || {
-        trace::read(
-            &answer["trace"],
-            parameters,
-            &Names::new(parameters.iter().map(|it| &it.name)),
-            weights,
-        )
-    };
-    Ok((half_points, wants_trace.then(read).transpose()?.map_or(Vec::new(), Vec::from)))
+    let traces = traced.map(|weights| trace::read(&answer["trace"], parameters, names, weights));
+    Ok(Answer {
+        half_points,
+        signatures: signatures(&answer["games"])?,
+        traces: traces.transpose()?.map_or(Vec::new(), Vec::from),
+    })
+}
+
+fn signatures(games: &Value) -> Result<Option<[u64; 2]>> {
+    let hash =
+        |name: &Value| name.to_string().bytes().fold(0, |hash, byte| mix(hash ^ u64::from(byte)));
+    match games.as_array().map(Vec::as_slice) {
+        _ if games.is_null() => Ok(None),
+        Some([first, second]) if !first.is_null() && !second.is_null() => {
+            Ok(Some([first, second].map(hash)))
+        }
+        _ => refuse!(
+            "`games` was `{}`; give a name for each of the two games, such as its moves or a hash of them",
+            excerpt(&games.to_string())
+        ),
+    }
 }
 
 pub fn request(
@@ -216,7 +286,7 @@ pub fn request(
     request
 }
 
-fn exchange(process: &mut Process, request: &str, timeout: Duration) -> Result<([u8; 2], Value)> {
+fn exchange(process: &mut Process, request: &str, timeout: Duration) -> Result<Value> {
     let nonsense = |process: &Process, what| process.fault(FaultKind::IllegalMove, what).into();
     if let Some(line) = process.unasked_line() {
         let what = format!("wrote `{line}` unasked; write one line a pair, and logs to stderr");
@@ -231,7 +301,7 @@ fn exchange(process: &mut Process, request: &str, timeout: Duration) -> Result<(
         return Err(nonsense(process, what));
     }
     let parsed: Value = serde_json::from_str(&answer).unwrap_or_default();
-    half_points(&parsed).map(|points| (points, parsed)).ok_or_else(|| {
+    half_points(&parsed).map(|_| parsed).ok_or_else(|| {
         let what = format!(
             "answered `{}`; expected a line like {{\"scores\": [1, 0.5]}}, with two scores of 0, \
              0.5 or 1, and logs on stderr",
@@ -266,6 +336,15 @@ mod tests {
             .to_string(),
             r#"{"a":{"x":0.31,"n\"\n":-4},"b":{"x":1.0,"n\"\n":3},"seed":7,"depth":2}"#
         );
+    }
+
+    #[test]
+    fn games_have_two_names_or_none() {
+        let of = |text: &str| signatures(&serde_json::from_str(text).unwrap());
+        let [first, second] = of(r#"["e4 e5", [3, 1]]"#).unwrap().unwrap();
+        assert_eq!(of(r#"[[3,1], "e4 e5"]"#).unwrap(), Some([second, first]));
+        assert!(first != second && of("null").unwrap().is_none());
+        assert!(["2", "[1]", "[1, null]", "[1, 2, 3]"].iter().all(|text| of(text).is_err()));
     }
 
     #[test]
