@@ -125,7 +125,8 @@ impl ParameterEntry {
             return Ok(());
         }
         let shape = self.shape.as_ref().unwrap_or(&table.shape);
-        let new = Arc::new(Table::new(&table.name, shape, self.mirror.or(table.mirror), None)?);
+        let new =
+            Arc::new(WeightTable::new(&table.name, shape, self.mirror.or(table.mirror), None)?);
         if new.size() != table.size() || self.option.is_some() {
             refuse!(
                 "the engine's table has the shape {:?}; keep its size, and give no `option`",

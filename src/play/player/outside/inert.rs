@@ -51,7 +51,11 @@ impl Examination<'_> {
     pub fn first_acting_rungs(&mut self, limits: &[Limit]) -> Result<Vec<Option<usize>>> {
         let occurs = self.occurring()?;
         let idle = self.blocks((0..occurs.len()).filter(|&index| occurs[index].is_none()));
-        let found = if self.doubts.plays_differently { Ok(None) } else { self.climb(idle, limits).map(Some) };
+        let found = if self.doubts.plays_differently {
+            Ok(None)
+        } else {
+            self.climb(idle, limits).map(Some)
+        };
         let rungs = self.unless_faulty(found)?.flatten().unwrap_or(vec![Some(0); occurs.len()]);
         let first = |(occurs, rung): (Option<bool>, _)| occurs.map_or(rung, |it| it.then_some(0));
         Ok(occurs.into_iter().zip(rungs).map(first).collect())

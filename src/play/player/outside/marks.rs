@@ -9,7 +9,7 @@ use crate::base::error::{Error, Result, refuse};
 use crate::base::files::Names;
 use crate::play::player::FaultKind;
 use crate::weights::apply::{HALVES, unwritten_entries};
-use crate::weights::{Cell, MAX_LISTED, MAX_MAGNITUDE, Parameter, Table};
+use crate::weights::{Cell, MAX_LISTED, MAX_MAGNITUDE, Parameter, WeightTable};
 
 /// A tuning build prints this when it starts, followed by the version of the kit's protocol.
 pub const BANNER: &str = "info string evoply kit ";
@@ -207,7 +207,7 @@ impl<'a> Line<'a> {
                 entries.push((name, None));
                 continue;
             }
-            let table = Arc::new(Table::new(&name, &self.shape, None, None)?);
+            let table = Arc::new(WeightTable::new(&name, &self.shape, None, None)?);
             let cells = (0..).map(|index| Some(Cell { table: table.clone(), index }));
             entries.extend(table.names()?.into_iter().zip(cells));
         }
