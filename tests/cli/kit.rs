@@ -53,6 +53,7 @@ fn with_rust_engine(flaw: &str, keys: &str) -> Scratch {
 }
 
 #[test]
+#[ignore = "needs rustc"]
 fn a_rust_engine_describes_itself_and_takes_its_weights_back() {
     let keys = "parameter = [{ name = 'advance', min = -20, max = 40 }, { name = 'MATERIAL_eg_3', start = 950 }]";
     let scratch = with_rust_engine("", keys);
@@ -85,6 +86,7 @@ fn a_rust_engine_describes_itself_and_takes_its_weights_back() {
 }
 
 #[test]
+#[ignore = "needs rustc"]
 fn check_says_what_is_stale_or_wrongly_joined() {
     for (flaw, fragments) in [
         ("table", ["the evaluation reads a table", "from `MATERIAL`, and"]),

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::quiet::settled;
 use crate::base::error::{Error, Result};
 use crate::base::os::programs_cpu_time;
-use crate::games::Game;
+use crate::games::{Game, Side};
 use crate::play::arena::Setup;
 use crate::play::player::PlayerKind;
 use crate::play::player::outside::{Description, EngineConfig, Inspector, Kit, introduction};
@@ -81,13 +81,13 @@ impl<'a> Engine<'a> {
             kit.features(&fens, &self.setup.parameters, &self.setup.all_weights(tuned))
         });
         let mut described = described?.into_iter();
-        let for_mover = |(position, end): (&Box<dyn Game>, Option<Box<dyn Game>>)| {
-            let sign = if end?.to_move() == position.to_move() { 1.0 } else { -1.0 };
+        let for_mover = |(mover, end): (Side, Option<Box<dyn Game>>)| {
+            let sign = if end?.to_move() == mover { 1.0 } else { -1.0 };
             let Description { score, mut features } = described.next()?;
             features.iter_mut().for_each(|(_, value)| *value *= sign);
             Some(Description { score: sign * score, features })
         };
-        Ok(positions.iter().zip(ends).map(for_mover).collect())
+        Ok(positions.iter().map(|position| position.to_move()).zip(ends).map(for_mover).collect())
     }
 
     pub fn has_kit(&self) -> Result<bool> {

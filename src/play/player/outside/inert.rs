@@ -230,7 +230,7 @@ impl Examination<'_> {
         &mut self,
         group: &[Block],
         others: &[Block],
-        acts: &mut dyn FnMut(&mut Self, &[Block]) -> Result<bool, Failure>,
+        acts: &mut impl FnMut(&mut Self, &[Block]) -> Result<bool, Failure>,
     ) -> Result<Vec<Block>, Failure> {
         if group.len() == 1 {
             return Ok(group.into());
