@@ -60,7 +60,7 @@ pub struct TracedMove {
 pub struct Played(pub(super) Value);
 
 impl Played {
-    /// `a`'s scores, each 0, 0.5 or 1.
+    /// `a`'s scores, each from 0 for a loss to 1 for a win.
     pub fn new(scores: [f64; 2]) -> Self {
         Self(json!({ "scores": scores }))
     }

@@ -1,26 +1,21 @@
 //! Playing an event, into a folder or without one.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use serde_json::json;
-
+use super::field::{Field, Rules};
 use super::standings::Standings;
 use super::terms::{Kind, MOST_PAIRS, Terms};
 use super::whereabouts;
-use crate::base::digest::sha256;
 use crate::base::error::{Error, Result, refuse, suggestion};
 use crate::base::files::{FORMAT, excerpt};
 use crate::base::folder::{Rebuild, WorkFolder, refuse_used};
-use crate::base::progress::{Progress, warn};
-use crate::base::seed::Seed;
+use crate::base::progress::Progress;
 use crate::games::{History, record_files};
 use crate::play::arena::{
-    Arena, Entrant, FaultLimits, FaultWatch, GamesFile, Journal, Match, Openings, Pool, Setup,
+    Arena, Entrant, FaultLimits, FaultWatch, GamesFile, Journal, Match, Pool,
 };
-use crate::play::player::{GameType, Limit, PlayerKind, PlayerSpec, anchored};
-use crate::tuning::config::parse_player;
+use crate::play::player::anchored;
 
 const MOST_PLAYERS: usize = 200;
 /// How often the journal is forced to disk, and the report redrawn.
@@ -44,8 +39,7 @@ pub struct Changes<'a> {
 pub struct Event {
     terms: Terms,
     journal: Journal,
-    setup: Arc<Setup>,
-    openings: Openings,
+    field: Field,
     folder: Option<PathBuf>,
     owner: Option<WorkFolder>,
 }
@@ -57,23 +51,26 @@ impl Event {
         let (joining, directory) = (terms.players.clone(), terms.directory.clone());
         let mut terms = Terms { format: FORMAT, players: Vec::new(), is_repeatable: true, ..terms };
         admit(&mut terms, &joining, &directory)?;
-        let (mut event, game_type) = Self::prepare(terms, Journal::default())?;
+        let mut event = Self::prepare(terms, Journal::default())?;
+        let game_type = event.field.setup.game_type();
         let Terms { record, record_format, kind, .. } = &mut event.terms;
-        record_files::to_text(&History::new(game_type.start()).into(), *record_format)?;
+        if let Some(game_type) = game_type {
+            record_files::to_text(&History::new(game_type.start()).into(), *record_format)?;
+        }
         if let Some(path) = record.as_ref().filter(|it| it.metadata().is_ok_and(|it| it.len() > 0))
         {
             return Err(Error::input("exists already; remove it or name a new file").in_file(path));
         }
         let Some(folder) = folder else {
-            return event.save_games(&game_type).map(|()| event);
+            return event.save_games().map(|()| event);
         };
-        if !matches!(kind, Kind::Experiment { .. }) {
-            record.get_or_insert(GamesFile::usual_name("games", &game_type).into());
+        if let Some(game_type) = game_type.filter(|_| !matches!(kind, Kind::Experiment { .. })) {
+            record.get_or_insert(GamesFile::usual_name("games", game_type).into());
         }
         let (owner, ()) = WorkFolder::claim(folder, || {
             whereabouts::settle(&mut event.terms, folder)?;
             event.terms.write(folder)?;
-            event.store_in(folder, &game_type)
+            event.store_in(folder)
         })?;
         Ok(Self { owner: Some(owner), ..event })
     }
@@ -109,51 +106,33 @@ impl Event {
             terms.anchors = changes.anchors.into();
         }
         let before = terms.fingerprint.clone();
-        let (mut event, game_type) = Self::prepare(terms, journal)?;
+        let mut event = Self::prepare(terms, journal)?;
         let place = |_: &str, error: Error| error.in_file(folder);
         let rebuilt = before.changes(&event.terms.fingerprint, changes.rebuilt, &place)?;
         event.terms.rebuilds.extend(rebuilt.into_iter().map(|what| Rebuild { what, after_games }));
-        event.store_in(folder, &game_type)?;
+        event.store_in(folder)?;
         event.terms.write(folder)?;
         Ok(Self { owner: Some(owner), ..event })
     }
 
-    /// Tries all players, and fills in what the terms keep of them.
-    fn prepare(mut terms: Terms, journal: Journal) -> Result<(Self, GameType)> {
+    fn prepare(mut terms: Terms, journal: Journal) -> Result<Self> {
         Standings { terms: &terms, journal: &journal, folder: None }
             .results()
             .anchored_players()?;
-        // Digests count each weight by its place among all that the game has ever had.
-        let game_type = GameType::named(&terms.game)?.with_retired_weights();
-        let players = (0..terms.players.len()).map(|number| player(&terms, number, &game_type));
-        let mut players: Vec<_> = players.collect::<Result<_>>()?;
-        let (file, plies) = (terms.openings.as_deref(), terms.opening_plies);
-        let openings =
-            Openings::choose(file, &game_type, &players, plies, seed(&terms), &mut warn)?;
-        let listed = sha256(json!(openings.listed(Pool::All)).to_string());
-        terms.fingerprint.files.insert("openings".into(), listed);
-        for (number, player) in players.iter_mut().enumerate() {
-            if !terms.dropped.contains(&number) {
-                let name = terms.names[number].clone();
-                terms.fingerprint.programs.insert(name, digest(player)?);
-                terms.note(&[number], game_type.try_engine(player, &[], player.limit, &mut warn)?);
-            }
-        }
-        terms.is_repeatable &= players.iter().all(|player| player.limit.is_repeatable());
-        terms.game = game_type.name();
-        let setup = Setup::board(game_type.clone(), players, terms.adjudication);
-        Ok((Self { terms, journal, setup, openings, folder: None, owner: None }, game_type))
+        let field = Field::gather(&mut terms)?;
+        Ok(Self { terms, journal, field, folder: None, owner: None })
     }
 
-    fn store_in(&mut self, folder: &Path, game_type: &GameType) -> Result<()> {
+    fn store_in(&mut self, folder: &Path) -> Result<()> {
         self.folder = Some(folder.into());
-        self.save_games(game_type)?;
+        self.save_games()?;
         self.journal.write_to(folder)?;
         whereabouts::keep_weights(&self.terms, folder)
     }
 
-    fn save_games(&mut self, game_type: &GameType) -> Result<()> {
-        let Some(record) = &self.terms.record else { return Ok(()) };
+    fn save_games(&mut self) -> Result<()> {
+        let recorded = self.terms.record.as_ref().zip(self.field.setup.game_type());
+        let Some((record, game_type)) = recorded else { return Ok(()) };
         self.journal.save_games_to(GamesFile {
             path: self.folder.clone().unwrap_or_default().join(record),
             checksums: self.folder.as_ref().map(|folder| folder.join("games.checksums")),
@@ -176,8 +155,8 @@ impl Event {
 
     fn play_matches(&mut self, arena: &mut Arena, draw: fn(Standings) -> Result<()>) -> Result<()> {
         let done = self.standings().games();
-        let Self { terms, journal, setup, openings, folder, .. } = self;
-        let mut matches = matches(terms, setup, openings);
+        let Self { terms, journal, field, folder, .. } = self;
+        let mut matches = matches(terms, field);
         let mut progress =
             Progress::new(terms.noun(), done, 2 * terms.pairs * matches.len() as u64);
         let (mut faults, mut redraw_due) =
@@ -221,9 +200,9 @@ fn admit(terms: &mut Terms, joining: &[String], directory: &Path) -> Result<()> 
     if terms.is_tournament() && terms.players.len() + joining.len() > MOST_PLAYERS {
         refuse!("at most {MOST_PLAYERS} players can take part");
     }
-    let game_type = GameType::named(&terms.game)?;
+    let rules = Rules::named(&terms.game)?;
     for text in joining {
-        let given = parse_player(text, &game_type, directory)?.name;
+        let given = rules.sketch(text, directory)?.name;
         let must_differ = terms.is_tournament() || given.is_some() && terms.kind == Kind::Match;
         let name = given.unwrap_or_else(|| text.trim().into());
         if must_differ && terms.names.contains(&name) {
@@ -249,39 +228,8 @@ fn dismiss(terms: &mut Terms, name: &str) -> Result<()> {
     Ok(())
 }
 
-fn player(terms: &Terms, number: usize, game_type: &GameType) -> Result<PlayerSpec> {
-    // A dropped player keeps its number, but its program may be gone.
-    let text = if terms.dropped.contains(&number) { "random" } else { &terms.players[number] };
-    let mut player = parse_player(text, game_type, &terms.directory)?;
-    // An engine's text must hold a limit already, so an experiment replaces that here.
-    if let (Kind::Experiment { cells, .. }, PlayerKind::Outside(_)) = (&terms.kind, &player.kind)
-        && let Some((key, value)) = cells.get(number / 2).and_then(|cell| cell.setting.as_ref())
-    {
-        player.limit = Limit::counted(key, *value).unwrap_or(player.limit);
-    }
-    Ok(player)
-}
-
-/// Of all that decides how a player plays.
-fn digest(player: &PlayerSpec) -> Result<String> {
-    let options = match &player.kind {
-        PlayerKind::Outside(engine) => Some(&engine.options),
-        _ => None,
-    };
-    let weights = player.weights.iter().flatten().chain(player.fixed.iter().map(|it| &it.start));
-    // A later version may add weights, which change nothing at zero.
-    let weights = Vec::from_iter(weights.enumerate().filter(|(_, weight)| **weight != 0.0));
-    let programs = Setup::programs_of(player)?;
-    Ok(sha256(json!([programs, options, weights, player.network, player.limit]).to_string()))
-}
-
-fn seed(terms: &Terms) -> Seed {
-    Seed(terms.seed).purpose("match")
-}
-
-fn matches<'a>(terms: &'a Terms, setup: &'a Arc<Setup>, openings: &'a Openings) -> Vec<Match<'a>> {
-    let entrant =
-        |player: usize| Entrant { player, limit: setup.players()[player].limit, weights: None };
+fn matches<'a>(terms: &'a Terms, Field { setup, openings, limits }: &'a Field) -> Vec<Match<'a>> {
+    let entrant = |player: usize| Entrant { player, limit: limits[player], weights: None };
     let contest = |(index, players): (usize, [usize; 2])| Match {
         setup,
         entrants: players.map(entrant),
@@ -290,9 +238,9 @@ fn matches<'a>(terms: &'a Terms, setup: &'a Arc<Setup>, openings: &'a Openings) 
         pairs: terms.pairs,
         // An experiment's cells share their openings, which makes them easier to compare.
         seed: if index > 0 && terms.is_tournament() {
-            seed(terms).index(index as u64)
+            terms.root_seed().index(index as u64)
         } else {
-            seed(terms)
+            terms.root_seed()
         },
         sprt: terms.sprt.filter(|_| !terms.plays_on),
         deadline: None,

@@ -2,6 +2,7 @@
 
 mod driver;
 mod experiment;
+mod field;
 mod records;
 mod results;
 mod standings;

@@ -11,6 +11,7 @@ use crate::base::error::Result;
 use crate::base::folder::{Activity, Rebuild, Status};
 use crate::play::arena::{FaultWatch, Journal, Tally};
 use crate::stats::{Decision, Encounter, Summary};
+use crate::tuning::config::REFEREE;
 
 /// An event as its folder holds it. It may be going on.
 pub struct StoredEvent {
@@ -164,6 +165,11 @@ impl<'a> Standings<'a> {
         summary
     }
 
+    /// Times would keep a repeatable match from printing the same again, and a referee tells none.
+    fn shows_times(self) -> bool {
+        !self.terms.is_repeatable && self.terms.game != REFEREE
+    }
+
     pub fn match_json(self) -> Value {
         let (tally, repeatable) = (self.tally(), self.terms.is_repeatable);
         let times = tally.cost.map(
@@ -173,9 +179,9 @@ impl<'a> Standings<'a> {
         let counts = json!({
             "players": self.terms.names, "games": tally.games(),
             "wins": tally.wins, "draws": tally.draws, "losses": tally.losses,
-            "distinct_games": tally.distinct_games, "counted_games": 2 * tally.pairs.pairs(),
+            "distinct_games": tally.known_distinct_games(), "counted_games": 2 * tally.pairs.pairs(),
             "nodes": tally.cost.map(|cost| cost.nodes), "faults": faults, "repeatable": repeatable,
-            "time": (!repeatable).then_some(times),
+            "time": self.shows_times().then_some(times),
             "state": self.status().activity, "warnings": self.warnings(),
         });
         let parts = [json!(self.summary()), counts];
@@ -184,10 +190,12 @@ impl<'a> Standings<'a> {
 
     pub fn match_text(self) -> String {
         let (tally, names @ [a, b]) = (self.tally(), self.names_of([0, 1]));
-        let Tally { wins, draws, losses, distinct_games, .. } = tally;
+        let Tally { wins, draws, losses, .. } = tally;
+        let distinct =
+            tally.known_distinct_games().map_or(String::new(), |it| format!(" ({it} distinct)"));
         let (games, counted) = (tally.games(), 2 * tally.pairs.pairs());
         let mut text = format!(
-            "{a} against {b}\n{games} games ({distinct_games} distinct): +{wins} ={draws} -{losses}\n{}",
+            "{a} against {b}\n{games} games{distinct}: +{wins} ={draws} -{losses}\n{}",
             self.summary()
         );
         if let Some((_, taken)) = self.decision().filter(|decision| decision.1 < games) {
@@ -196,7 +204,7 @@ impl<'a> Standings<'a> {
         if counted < games {
             text += &format!("Without repeats, {counted} games count.\n");
         }
-        for (name, cost) in names.iter().zip(tally.cost).filter(|_| !self.terms.is_repeatable) {
+        for (name, cost) in names.iter().zip(tally.cost).filter(|_| self.shows_times()) {
             text += &format!("Time of {name}: {cost}\n");
         }
         if !tally.faults.is_empty() {

@@ -8,6 +8,7 @@ use crate::base::error::{Result, refuse};
 use crate::base::files::{read_stored, write_json};
 use crate::base::folder::{Fingerprint, Rebuild, Work};
 use crate::base::migrate;
+use crate::base::seed::Seed;
 use crate::games::records::Format;
 use crate::play::arena::Adjudication;
 use crate::play::player::outside::Doubts;
@@ -132,6 +133,10 @@ impl Terms {
                 self.warnings.push(warning);
             }
         }
+    }
+
+    pub(super) fn root_seed(&self) -> Seed {
+        Seed(self.seed).purpose("match")
     }
 
     pub fn is_tournament(&self) -> bool {

@@ -75,7 +75,7 @@ pub struct Sample {
     pub features: Vec<(u32, f32)>,
     /// What all else adds to the evaluation.
     pub offset: f32,
-    /// How the game ended: 0, 0.5 or 1.
+    /// How the game ended, from 0 for a loss to 1 for a win.
     pub result: f32,
 }
 

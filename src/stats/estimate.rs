@@ -6,7 +6,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::student;
-use super::{NORMALISED_SCALE, Pentanomial, moments};
+use super::{NORMALISED_SCALE, Pentanomial};
 
 pub const Z_95: f64 = 1.959_964;
 
@@ -41,8 +41,7 @@ impl Pentanomial {
     /// out as the sample grows varied.
     pub fn estimate(&self) -> Estimate {
         let pairs = self.pairs() as f64;
-        let dissent = pairs - self.weights().into_iter().fold(0.0, f64::max);
-        let thinness = (1.0 - dissent / ENOUGH_DISSENT).max(0.0);
+        let thinness = self.thinness();
         let (mean, variance, size) = self.padded(thinness);
         let lead = mean - 0.5;
         let variance_if_equal = variance + thinness * lead * lead;
@@ -72,12 +71,18 @@ impl Pentanomial {
         }
     }
 
+    /// The share of the padding that the sample still needs.
+    pub(super) fn thinness(&self) -> f64 {
+        let dissent = self.pairs() as f64 - self.weights().into_iter().fold(0.0, f64::max);
+        (1.0 - dissent / ENOUGH_DISSENT).max(0.0)
+    }
+
     /// The sample's mean, variance and size after this share of the padding has been added.
-    fn padded(&self, share: f64) -> (f64, f64, f64) {
+    pub(super) fn padded(&self, share: f64) -> (f64, f64, f64) {
         let (mut padded, padding) = (self.weights(), share * Z_95 * Z_95);
         padded[0] += padding / 2.0;
         padded[4] += padding / 2.0;
-        let (mean, variance) = moments(&padded);
+        let (mean, variance) = self.exact_moments(&padded);
         (mean, variance, self.pairs() as f64 + padding)
     }
 }

@@ -79,7 +79,8 @@ impl Sprt {
         let step = match self.model {
             Model::Normalised => (self.high - self.low) / NORMALISED_SCALE * SQRT_2,
             Model::Logistic => {
-                let deviation = moments(&pairs.weights().map(|count| count + 0.2)).1.sqrt();
+                let deviation =
+                    pairs.exact_moments(&pairs.weights().map(|count| count + 0.2)).1.sqrt();
                 (expected_score(self.high) - expected_score(self.low)) / deviation
             }
         };
@@ -104,6 +105,9 @@ impl Sprt {
         if pairs.pairs() == 0 {
             return 0.0;
         }
+        if pairs.1.is_some() {
+            return self.llr_of_margins(pairs);
+        }
         let counts = pairs.weights().map(|count| count.max(UNSEEN_COUNT));
         let total: f64 = counts.iter().sum();
         let seen = counts.map(|count| count / total);
@@ -112,6 +116,19 @@ impl Sprt {
             Model::Normalised => likeliest_with_t_value(&seen, bound / NORMALISED_SCALE * SQRT_2),
         });
         (0..5).map(|i| counts[i] * libm::log(high[i] / low[i])).sum()
+    }
+
+    /// The same for scores of any size, which are taken to be normal with an unknown variance.
+    fn llr_of_margins(&self, pairs: &Pentanomial) -> f64 {
+        let (mean, variance, _) = pairs.padded(pairs.thinness());
+        let [low, high] = [self.low, self.high].map(|bound| {
+            let expected = match self.model {
+                Model::Logistic => expected_score(bound),
+                Model::Normalised => 0.5 + bound / NORMALISED_SCALE * SQRT_2 * variance.sqrt(),
+            };
+            variance + (mean - expected) * (mean - expected)
+        });
+        pairs.pairs() as f64 / 2.0 * libm::log(low / high)
     }
 
     pub fn decide(&self, pairs: &Pentanomial) -> Option<Decision> {

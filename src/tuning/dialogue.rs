@@ -16,7 +16,7 @@ use crate::base::files;
 use crate::base::progress::warn;
 use crate::optimise::{Optimiser, Round};
 use crate::play::arena::Job;
-use crate::play::player::outside::{RefereeFunction, read_answer, request};
+use crate::play::player::outside::RefereeFunction;
 
 #[derive(Clone)]
 pub struct Dialogue {
@@ -59,7 +59,7 @@ impl Dialogue {
         Ok(Self { plan: resolved(&stored.config, &mut drop)?.1, stored, pending: None })
     }
 
-    fn round(&mut self) -> Vec<(Job, [Vec<f64>; 2])> {
+    fn round(&mut self) -> Vec<Job> {
         let (plan, State { ledger, optimiser, .. }) = (&self.plan, &self.stored.state);
         if ledger.pairs >= plan.pairs {
             return Vec::new();
@@ -68,26 +68,12 @@ impl Dialogue {
             let mut optimiser = optimiser.clone();
             (optimiser.ask(ledger.stage(plan)), optimiser)
         });
-        let with_weights = |job: Job| {
-            let weights = job
-                .entrants
-                .each_ref()
-                .map(|it| plan.setup.all_weights(it.weights.as_deref().unwrap_or_default()));
-            (job, weights)
-        };
-        (0..round.pairings.len())
-            .map(jobs(plan, ledger, round, &plan.setup))
-            .map(with_weights)
-            .collect()
+        (0..round.pairings.len()).map(jobs(plan, ledger, round, &plan.setup)).collect()
     }
 
     /// A referee's request for each pair of the round; none once the budget is spent.
     pub fn ask(&mut self) -> Vec<Value> {
-        let (round, parameters) = (self.round(), &self.plan.setup.parameters);
-        let asked = |(job, [a, b]): (Job, [Vec<f64>; 2])| {
-            request(parameters, [&a, &b], job.seeds[0], job.entrants[0].limit, job.keep_moves)
-        };
-        round.into_iter().map(asked).collect()
+        self.round().iter().map(|job| self.plan.setup.question(job).to_json()).collect()
     }
 
     /// Takes a referee's answer to each. After an error, nothing has changed.
@@ -101,8 +87,8 @@ impl Dialogue {
             );
         }
         let mut results = Vec::new();
-        for (index, ((job, [a, b]), answer)) in asked.iter().zip(answers).enumerate() {
-            let read = read_answer(answer, &plan.setup.parameters, [a, b], job.keep_moves);
+        for (index, (job, answer)) in asked.iter().zip(answers).enumerate() {
+            let read = plan.setup.question(job).read(answer);
             results.push(read.map_err(|error| error.at(format!("result {index}")))?.into());
         }
         let Some((round, mut optimiser)) = self.pending.take() else { return Ok(()) };

@@ -113,7 +113,8 @@ impl Plan {
                 Entrant { player: 1, limit, weights: None }
             }
             Some(limit) => Entrant { limit, ..self.baseline(rung) },
-            None => self.baseline(rung),
+            None if self.setup.refereed_players().is_empty() => self.baseline(rung),
+            None => Entrant { player: 0, limit: rung.limit, weights: None },
         }
     }
 

@@ -35,21 +35,28 @@ struct Simulated {
     slope: f64,
     luck: Luck,
     names_games: bool,
+    /// How much more a win scores than a loss.
+    margin: f64,
 }
 
 /// What decides a game, beside its opening.
 #[derive(Clone, Copy, Debug)]
 enum Luck {
     /// Both weights together, as in a real search.
-    OfBoth,
+    Joint,
     /// Each weight by itself, so that the start's bad luck is the same against everyone.
-    OfEach,
+    Separate,
     /// Nothing else, as in a referee that only draws random numbers from the seed.
-    OfSeed,
+    Seeded,
 }
 
-const HONEST: Simulated =
-    Simulated { openings: u64::MAX, slope: 0.0, luck: Luck::OfBoth, names_games: false };
+const HONEST: Simulated = Simulated {
+    openings: u64::MAX,
+    slope: 0.0,
+    luck: Luck::Joint,
+    names_games: false,
+    margin: 1.0,
+};
 
 impl Simulated {
     fn answer(self, request: &Value, world: u64) -> Value {
@@ -60,14 +67,15 @@ impl Simulated {
         };
         let first_wins = |first: u64, second: u64, game: u64| {
             let luck = match self.luck {
-                Luck::OfBoth => uniform([first, second]),
-                Luck::OfEach => 0.5 + uniform([first, 0]) - uniform([second, 1]),
-                Luck::OfSeed => uniform([game, 0]),
+                Luck::Joint => uniform([first, second]),
+                Luck::Separate => 0.5 + uniform([first, 0]) - uniform([second, 1]),
+                Luck::Seeded => uniform([game, 0]),
             };
             u8::from(luck < 0.5 + self.slope * (first as f64 - second as f64) / 50.0)
         };
         let games = self.names_games.then_some([[opening, a, b], [opening, b, a]]);
-        json!({"scores": [first_wins(a, b, 0), 1 - first_wins(b, a, 1)], "games": games})
+        let wins = [first_wins(a, b, 0), 1 - first_wins(b, a, 1)];
+        json!({"scores": wins.map(|win| 0.5 + self.margin * (f64::from(win) - 0.5)), "games": games})
     }
 
     /// Each seed has its own luck too.
@@ -102,7 +110,7 @@ fn counts(verdicts: &[Verdict]) -> [usize; 3] {
 
 #[test]
 fn eight_games_prove_nothing_however_often_they_are_played() {
-    for luck in [Luck::OfBoth, Luck::OfEach, Luck::OfSeed] {
+    for luck in [Luck::Joint, Luck::Separate, Luck::Seeded] {
         let verdicts = Simulated { openings: 8, luck, ..HONEST }.verdicts(50, 500, 8);
         let [found, kept, few] = counts(&verdicts);
         assert!(found >= 4 && kept <= 1 && few + 1 >= found, "{luck:?}: {found}, {kept}, {few}");
@@ -124,6 +132,17 @@ fn a_real_gain_is_kept_and_called_unseen_only_if_its_games_were_named() {
 }
 
 #[test]
+fn narrow_margins_are_tuned_and_judged_as_they_are() {
+    for verdict in (Simulated { slope: 0.4, margin: 0.1, ..HONEST }).verdicts(50, 500, 3) {
+        // The best weights score 0.54, which is 28 Elo.
+        let estimate = verdict.top.estimate;
+        assert_eq!(verdict.top.verdict, Finding::Gain);
+        assert!(estimate.elo_low > 10.0 && estimate.elo_high < 32.0, "{estimate}");
+        assert!(estimate.elo_high - estimate.elo_low < 7.0, "{estimate}");
+    }
+}
+
+#[test]
 fn named_games_count_once() {
     let verdict = &Simulated { openings: 8, names_games: true, ..HONEST }.verdicts(50, 500, 1)[0];
     assert_eq!((verdict.top.games, verdict.unseen), (16, Some(false)));
@@ -138,14 +157,14 @@ fn false_findings_are_rare_and_real_gains_are_kept() {
     let few = |openings, luck| Simulated { openings, luck, ..HONEST };
     let honest = |slope, luck| Simulated { slope, luck, ..HONEST };
     for (game, start) in [
-        (few(8, Luck::OfBoth), 50),
-        (few(30, Luck::OfBoth), 50),
-        (few(200, Luck::OfBoth), 50),
-        (few(8, Luck::OfEach), 50),
-        (few(30, Luck::OfSeed), 50),
-        (few(8, Luck::OfEach), 0),
-        (honest(0.08, Luck::OfBoth), 50),
-        (honest(0.4, Luck::OfSeed), 50),
+        (few(8, Luck::Joint), 50),
+        (few(30, Luck::Joint), 50),
+        (few(200, Luck::Joint), 50),
+        (few(8, Luck::Separate), 50),
+        (few(30, Luck::Seeded), 50),
+        (few(8, Luck::Separate), 0),
+        (honest(0.08, Luck::Joint), 50),
+        (honest(0.4, Luck::Seeded), 50),
     ] {
         let [found, kept, few] = counts(&game.verdicts(start, 500, SEEDS));
         let Simulated { openings, slope, luck, .. } = game;

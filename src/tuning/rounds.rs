@@ -84,7 +84,7 @@ pub fn scores(
     results: &[PairResult],
 ) -> Result<Vec<PairScore>> {
     let bare = |result: &PairResult| PairScore {
-        score: f64::from(result.total()) / 4.0,
+        score: result.score(),
         margin: result.margin,
         ..PairScore::default()
     };

@@ -144,7 +144,7 @@ impl<'a> Tuner<'a> {
             };
             let results = self.play_round(ledger, &round, &setup)?;
             for (_, result) in round.pairings.iter().zip(&results).filter(|(p, _)| spars(p)) {
-                sparring.add(result.total());
+                sparring.add_scored(result.total(), result.score());
             }
             let (stage, reader) = (ledger.stage(plan), FeatureReader::new(&setup, &plan.features));
             let scores = self.timed(|| scores(plan, &reader, &round, &results))?;

@@ -9,4 +9,5 @@ mod preflight;
 mod processes;
 mod real;
 mod referee;
+mod referee_events;
 mod target;

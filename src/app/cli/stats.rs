@@ -47,6 +47,6 @@ impl SprtArgs {
 
 pub fn run(args: Args, output: Output) -> Result<()> {
     let summary =
-        Summary::new(Pentanomial(std::array::from_fn(|i| args.counts[i])), args.test.sprt()?);
+        Summary::new(Pentanomial::from(std::array::from_fn(|i| args.counts[i])), args.test.sprt()?);
     output.result(&summary, &summary)
 }

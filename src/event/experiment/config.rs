@@ -6,10 +6,10 @@ use serde::Deserialize;
 
 use crate::base::error::{Result, refuse};
 use crate::base::files::{at_toml_key, parse_toml};
+use crate::event::field::{Rules, Sketch};
 use crate::event::terms::{Cell, Kind, MOST_PAIRS, Terms};
 use crate::play::arena::ClusterConfig;
-use crate::play::player::{GameType, Limit, PlayerKind};
-use crate::tuning::config::parse_player;
+use crate::play::player::Limit;
 
 const MOST_CELLS: usize = 1000;
 
@@ -47,7 +47,7 @@ impl ExperimentConfig {
     pub fn parse(text: &str, folder: &Path) -> Result<(Terms, ClusterConfig)> {
         let config: Self = parse_toml(text)?;
         let at = |key: &str, error| at_toml_key(text, key, error);
-        let game_type = GameType::named(&config.game).map_err(|error| at("game", error))?;
+        let rules = Rules::named(&config.game).map_err(|error| at("game", error))?;
         let pairs = pairs_for(config.games.unwrap_or(1000)).map_err(|error| at("games", error))?;
         if config.matches.is_empty() {
             refuse!("there is nothing to play; add a [[match]] with players `a` and `b`");
@@ -59,7 +59,7 @@ impl ExperimentConfig {
                     if cells.len() == MOST_CELLS {
                         refuse!("an experiment has at most {MOST_CELLS} cells; split it");
                     }
-                    players.extend(table.players(setting, &game_type, folder)?);
+                    players.extend(table.players(setting, &rules, folder)?);
                     let name =
                         table.name.clone().unwrap_or(format!("{} against {}", table.a, table.b));
                     cells.push(Cell {
@@ -71,8 +71,7 @@ impl ExperimentConfig {
             };
             add_cells().map_err(|error| at(&format!("match.{index}"), error))?;
         }
-        let title =
-            config.title.unwrap_or_else(|| format!("An experiment in {}", game_type.name()));
+        let title = config.title.unwrap_or_else(|| format!("An experiment in {}", rules.name()));
         let terms = Terms {
             kind: Kind::Experiment { title, cells },
             game: config.game,
@@ -118,22 +117,22 @@ impl MatchTable {
     fn players(
         &self,
         setting: Option<(&str, u64)>,
-        game_type: &GameType,
+        rules: &Rules,
         folder: &Path,
     ) -> Result<[String; 2]> {
-        let parse = |text: &str| parse_player(text, game_type, folder);
+        let parse = |text: &str| rules.sketch(text, folder);
         let specs = [parse(&self.a)?, parse(&self.b)?];
         let Some((key, value)) = setting else { return Ok([self.a.clone(), self.b.clone()]) };
-        let with_setting = |text: &String, kind: &PlayerKind| match kind {
-            PlayerKind::Outside(_) => Limit::counted(key, value).map(|_| text.clone()),
-            _ => {
+        let with_setting = |text: &String, sketch: &Sketch| match sketch.is_engine {
+            true => Limit::counted(key, value).map(|_| text.clone()),
+            false => {
                 let text =
                     format!("{text}{}{key}={value}", if text.contains(':') { ',' } else { ':' });
                 parse(&text).map(|_| text)
             }
         };
         // A player that sets this itself, or has no such option, is a fixed yardstick.
-        match [with_setting(&self.a, &specs[0].kind), with_setting(&self.b, &specs[1].kind)] {
+        match [with_setting(&self.a, &specs[0]), with_setting(&self.b, &specs[1])] {
             [Err(error), Err(_)] => Err(error),
             [a, b] => Ok([a.unwrap_or(self.a.clone()), b.unwrap_or(self.b.clone())]),
         }

@@ -33,7 +33,8 @@ pub struct CellResult {
     pub a: String,
     pub b: String,
     pub games: u64,
-    pub distinct_games: u64,
+    /// Unknown if a referee does not name its games.
+    pub distinct_games: Option<u64>,
     pub wins: u64,
     pub draws: u64,
     pub losses: u64,
@@ -98,7 +99,7 @@ impl CellResult {
             a: a.into(),
             b: b.into(),
             games: tally.games(),
-            distinct_games: tally.distinct_games,
+            distinct_games: tally.known_distinct_games(),
             wins: tally.wins,
             draws: tally.draws,
             losses: tally.losses,

@@ -108,7 +108,11 @@ impl std::ops::AddAssign for SearchCost {
 /// How a job went, for entrant `a`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct PairResult {
+    /// For each game, 0, 1 or 2 for a loss, a draw or a win.
     pub half_points: [u8; 2],
+    /// A referee's scores, if they say more than that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub exact_scores: Option<[f64; 2]>,
     /// The mean lead, in games that are won by a count.
     pub margin: Option<f64>,
     /// A hash of each game's moves, or of the name that a referee gave it.
@@ -129,8 +133,10 @@ pub struct PairResult {
 }
 
 impl From<Answer> for PairResult {
-    fn from(Answer { half_points, signatures, traces }: Answer) -> Self {
-        Self { half_points, signatures, traces, ..Self::default() }
+    fn from(Answer { scores, signatures, traces }: Answer) -> Self {
+        let half_points = scores.map(|score| u8::from(score >= 0.5) + u8::from(score > 0.5));
+        let plain = Self { half_points, signatures, traces, ..Self::default() };
+        Self { exact_scores: Some(scores).filter(|&scores| scores != plain.scores()), ..plain }
     }
 }
 
@@ -141,7 +147,19 @@ impl PairResult {
         self.transcripts.iter().skip(is_repeated.into())
     }
 
-    /// From 0 to 4.
+    /// Of each game, from 0 to 1.
+    pub fn scores(&self) -> [f64; 2] {
+        self.exact_scores
+            .unwrap_or(self.half_points.map(|half_points| f64::from(half_points) / 2.0))
+    }
+
+    /// The mean of those.
+    pub fn score(&self) -> f64 {
+        let [first, second] = self.scores();
+        first.midpoint(second)
+    }
+
+    /// The half points of both games, from 0 to 4.
     pub fn total(&self) -> u8 {
         self.half_points[0] + self.half_points[1]
     }

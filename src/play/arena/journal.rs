@@ -26,6 +26,8 @@ struct PairEntry {
     /// Counts from 0 in each match.
     pair: u64,
     half_points: [u8; 2],
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    scores: Option<[f64; 2]>,
     signatures: Option<[u64; 2]>,
     cost: [SearchCost; 2],
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -87,15 +89,32 @@ impl Journal {
     }
 
     fn replay(&mut self, entry: PairEntry) -> Result<()> {
-        let PairEntry { between, pair, half_points, signatures, cost, faults, ran_out, bytes } =
-            entry;
+        let PairEntry {
+            between,
+            pair,
+            half_points,
+            scores,
+            signatures,
+            cost,
+            faults,
+            ran_out,
+            bytes,
+        } = entry;
         let tally = self.tallies.entry(between).or_default();
         let is_possible = half_points.iter().all(|&points| points <= 2)
+            && scores.iter().flatten().all(|score| (0.0..=1.0).contains(score))
             && faults.iter().all(|fault| fault.entrant < 2);
         if pair != tally.played() || !is_possible {
             refuse!("it is not the pair that is due");
         }
-        tally.add(&PairResult { half_points, signatures, cost, faults, ..PairResult::default() });
+        tally.add(&PairResult {
+            half_points,
+            exact_scores: scores,
+            signatures,
+            cost,
+            faults,
+            ..PairResult::default()
+        });
         (tally.ran_out, self.latest) = (ran_out, Some(between));
         self.games_length = bytes.map_or(self.games_length, |[_, end]| end);
         Ok(())
@@ -223,6 +242,7 @@ impl Journal {
                 between: id,
                 pair,
                 half_points,
+                scores: result.exact_scores,
                 signatures,
                 cost,
                 faults: result.faults.clone(),

@@ -9,7 +9,7 @@ use crate::base::seed::{Seed, mix};
 use crate::stats::Sprt;
 
 /// After this many pairs in a row without fresh games, and a whole lap of any list, none are left.
-const PATIENCE: usize = 30;
+pub const PATIENCE: usize = 30;
 
 /// The terms of a match.
 pub struct Match<'a> {
@@ -92,7 +92,7 @@ impl<'a> Match<'a> {
             let job = |number| Job { entrants: entrants.clone(), ..self.job(number) };
             let (mut first, mut varies) = (None, false);
             arena.play(self.setup, PATIENCE.min(self.pairs as usize), &job, &mut |_, result| {
-                varies = *first.get_or_insert(result.half_points) != result.half_points;
+                varies = *first.get_or_insert(result.scores()) != result.scores();
                 Ok(!varies)
             })?;
             if varies {

@@ -25,7 +25,7 @@ pub use cluster::{ClusterConfig, Scheduler, hold_allocation, serve};
 pub use faults::{FaultLimits, FaultReport, FaultWatch};
 pub use job::{Entrant, Job, PairResult, SearchCost, Transcript};
 pub use journal::Journal;
-pub use matches::Match;
+pub use matches::{Match, PATIENCE};
 pub use openings::{Openings, Pool};
 pub use recording::{GamesFile, Recording};
 pub use setup::{Arbiter, Setup};

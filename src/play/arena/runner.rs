@@ -36,9 +36,7 @@ impl JobRunner {
             Arbiter::Board { game_type, adjudication, .. } => {
                 Judge::Board(BoardReferee::new(game_type, *adjudication))
             }
-            Arbiter::Referee(config) => {
-                Judge::Referee(Referee::start(config, &setup.parameters)?.into())
-            }
+            Arbiter::Referee { config, .. } => Judge::Referee(Referee::start(config)?.into()),
             Arbiter::Surface(settings) => Judge::Surface(Surface::new(settings)?),
         };
         Ok(Self { setup: setup.clone(), judge })
@@ -47,7 +45,8 @@ impl JobRunner {
     fn play(&mut self, job: &Job) -> Result<PairResult> {
         crate::base::interrupt::check()?;
         let setup = &*self.setup;
-        let weights = job.entrants.each_ref().map(|e| Some(setup.all_weights(e.weights.as_ref()?)));
+        let weights =
+            || job.entrants.each_ref().map(|e| Some(setup.all_weights(e.weights.as_ref()?)));
         let or_start =
             |weights: Option<Vec<f64>>| weights.unwrap_or_else(|| starts(&setup.parameters));
         // A simulated pair costs less than the system call that reads the thread's clock.
@@ -55,15 +54,18 @@ impl JobRunner {
         let cpu_time = || os::thread_cpu_time() + os::programs_cpu_time();
         let (began, cpu_before) = (Instant::now(), (!is_simulated).then(cpu_time));
         let result = match &mut self.judge {
-            Judge::Board(board) => board.play_pair(setup, job, &weights)?,
+            Judge::Board(board) => board.play_pair(setup, job, &weights())?,
             Judge::Referee(referee) => {
-                let [a, b] = weights.map(or_start);
-                let (seed, limit) = (job.seeds[0], job.entrants[0].limit);
-                referee.play_pair([&a, &b], seed, limit, job.keep_moves)?.into()
+                let mut answer = referee.play_pair(&setup.question(job))?;
+                if matches!(setup.arbiter, Arbiter::Referee { ignores_seed: true, .. }) {
+                    answer.signatures = Some([0, 1]);
+                }
+                answer.into()
             }
             Judge::Surface(surface) => {
                 let amount = job.entrants[0].limit.amount();
-                let [a, b] = weights.map(|weights| surface.as_seen_at(amount, &or_start(weights)));
+                let [a, b] =
+                    weights().map(|weights| surface.as_seen_at(amount, &or_start(weights)));
                 let half_points = surface.play_pair(&a, &b, &mut job.seeds[0].rng());
                 PairResult { half_points, ..PairResult::default() }
             }

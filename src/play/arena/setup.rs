@@ -6,10 +6,10 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::Adjudication;
+use super::{Adjudication, Job};
 use crate::base::error::Result;
 use crate::games::surface::{Surface, SurfaceSettings};
-use crate::play::player::outside::{OptionValue, RefereeConfig};
+use crate::play::player::outside::{Contestant, OptionValue, Question, RefereeConfig};
 use crate::play::player::{GameType, PlayerKind, PlayerSpec};
 use crate::weights::network::Network;
 use crate::weights::{Parameter, all_values, starts, tuned_indices};
@@ -23,7 +23,13 @@ pub enum Arbiter {
         adjudication: Adjudication,
     },
     /// The user's own program plays the game.
-    Referee(RefereeConfig),
+    Referee {
+        config: RefereeConfig,
+        /// For the entrants that bring no weights: each player's own, with its values as their starts.
+        players: Vec<Vec<Parameter>>,
+        /// Whether it has been seen to play the same pair whatever the seed.
+        ignores_seed: bool,
+    },
     Surface(SurfaceSettings),
 }
 
@@ -60,7 +66,28 @@ impl Setup {
     }
 
     pub fn has_referee(&self) -> bool {
-        matches!(self.arbiter, Arbiter::Referee(_))
+        matches!(self.arbiter, Arbiter::Referee { .. })
+    }
+
+    /// The weights of each player of a referee's game that has its own.
+    pub fn refereed_players(&self) -> &[Vec<Parameter>] {
+        match &self.arbiter {
+            Arbiter::Referee { players, .. } => players,
+            _ => &[],
+        }
+    }
+
+    /// What a referee is asked for a job.
+    pub fn question(&self, job: &Job) -> Question<'_> {
+        let sides = job.entrants.each_ref().map(|entrant| match &entrant.weights {
+            Some(tuned) => Contestant {
+                parameters: &self.parameters,
+                weights: self.all_weights(tuned),
+                limit: entrant.limit,
+            },
+            None => Contestant::new(&self.refereed_players()[entrant.player], entrant.limit),
+        });
+        Question { sides, seed: job.seeds[0], wants_trace: job.keep_moves }
     }
 
     pub fn game_type(&self) -> Option<&GameType> {
@@ -86,14 +113,14 @@ impl Setup {
     }
 
     pub(super) fn runs_outside_programs(&self) -> bool {
-        matches!(&self.arbiter, Arbiter::Referee(referee) if referee.function.is_none())
+        matches!(&self.arbiter, Arbiter::Referee { config: referee, .. } if referee.function.is_none())
             || self.players().iter().any(|player| matches!(player.kind, PlayerKind::Outside(_)))
     }
 
     /// A digest of each outside program and book, which must be the same on every machine.
     pub fn programs(&self) -> Result<Vec<String>> {
         let mut digests = Vec::new();
-        if let Arbiter::Referee(referee) = &self.arbiter {
+        if let Arbiter::Referee { config: referee, .. } = &self.arbiter {
             digests.push(referee.identity()?);
         }
         for player in self.players() {
@@ -116,7 +143,7 @@ impl Setup {
     /// The files behind those digests.
     pub(super) fn files(&self) -> BTreeSet<PathBuf> {
         let mut files = BTreeSet::new();
-        if let Arbiter::Referee(referee) = &self.arbiter {
+        if let Arbiter::Referee { config: referee, .. } = &self.arbiter {
             files.extend(referee.files().unwrap_or_default());
         }
         for player in self.players() {
@@ -138,7 +165,7 @@ impl Setup {
             }
         };
         match &mut this.arbiter {
-            Arbiter::Referee(referee) => {
+            Arbiter::Referee { config: referee, .. } => {
                 relocate(&mut referee.command.iter_mut(), &mut referee.directory)
             }
             Arbiter::Board { players, .. } => {

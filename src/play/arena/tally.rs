@@ -14,7 +14,7 @@ pub struct Tally {
     pub wins: u64,
     pub draws: u64,
     pub losses: u64,
-    pub distinct_games: u64,
+    distinct_games: u64,
     /// Of each entrant.
     pub cost: [SearchCost; 2],
     pub faults: Vec<FaultReport>,
@@ -28,16 +28,22 @@ pub struct Tally {
     pub(super) stale_pairs: u64,
     /// What the last pair cost.
     pub(super) last_nanos: u64,
-    /// The half points of each pair in turn; `None` for one that does not count.
-    course: Vec<Option<u8>>,
+    /// The half points and the score of each pair in turn; `None` for one that does not count.
+    course: Vec<Option<(u8, f64)>>,
     seen_games: HashSet<u64>,
-    seen_scores: HashSet<[u8; 2]>,
+    first_scores: Option<[f64; 2]>,
+    have_scores_varied: bool,
 }
 
 impl Tally {
     /// All that were played.
     pub fn games(&self) -> u64 {
         self.wins + self.draws + self.losses
+    }
+
+    /// How many of those were different, if that is known.
+    pub fn known_distinct_games(&self) -> Option<u64> {
+        (!self.has_unnamed_games).then_some(self.distinct_games)
     }
 
     /// The pairs played, whether they count or not.
@@ -47,8 +53,8 @@ impl Tally {
 
     /// The evidence as it stood after each pair.
     pub fn history(&self) -> impl Iterator<Item = Pentanomial> {
-        self.course.iter().scan(Pentanomial::default(), |pairs, half_points| {
-            half_points.iter().for_each(|&half_points| pairs.add(half_points));
+        self.course.iter().scan(Pentanomial::default(), |pairs, counted| {
+            counted.iter().for_each(|&(half_points, score)| pairs.add_scored(half_points, score));
             Some(*pairs)
         })
     }
@@ -57,10 +63,10 @@ impl Tally {
     pub fn add(&mut self, result: &PairResult) {
         let signatures = || result.signatures.into_iter().flatten();
         let is_fresh = !signatures().any(|game| self.seen_games.contains(&game));
-        self.course.push(is_fresh.then(|| result.total()));
+        self.course.push(is_fresh.then(|| (result.total(), result.score())));
         self.stale_pairs = if is_fresh { 0 } else { self.stale_pairs + 1 };
         if is_fresh {
-            self.pairs.add(result.total());
+            self.pairs.add_scored(result.total(), result.score());
         }
         self.faults.extend_from_slice(&result.faults);
         self.last_nanos = result.busy_nanos;
@@ -69,7 +75,8 @@ impl Tally {
             Some(_) => signatures().filter(|&game| self.seen_games.insert(game)).count() as u64,
             None => 2,
         };
-        self.seen_scores.insert(result.half_points);
+        self.have_scores_varied |=
+            *self.first_scores.get_or_insert(result.scores()) != result.scores();
         for index in 0..2 {
             *[&mut self.losses, &mut self.draws, &mut self.wins]
                 [usize::from(result.half_points[index])] += 1;
@@ -84,12 +91,13 @@ impl Tally {
 
     /// Whether there were several pairs, all with the same two scores.
     pub(super) fn is_monotonous(&self) -> bool {
-        self.seen_scores.len() == 1 && self.games() > 2
+        !self.have_scores_varied && self.games() > 2
     }
 
     /// Takes a monotonous match for one pair played over and over.
     pub(super) fn count_once(&mut self) {
-        self.pairs = Pentanomial(self.pairs.0.map(|count| count.min(1)));
+        let first = self.history().next();
+        self.pairs = first.unwrap_or_default();
         (self.distinct_games, self.ignores_seed) = (2, true);
     }
 

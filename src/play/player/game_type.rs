@@ -60,7 +60,9 @@ impl GameType {
     /// A game of the registry.
     pub fn named(name: &str) -> Result<Self> {
         match name.trim().to_lowercase().as_str() {
-            "referee" => refuse!("`referee` is for tuning only: its rules are in your own program"),
+            "referee" => refuse!(
+                "the rules of `referee` are in your own program, so evoply can only tune it and play its runs"
+            ),
             name => registry::start(name),
         }
     }

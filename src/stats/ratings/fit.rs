@@ -56,7 +56,12 @@ pub fn fit(
         let counts = || it.groups().map(|group| group[2]);
         // Few or uniform results understate their spread, so that of games without draws fills in.
         let thinness = 1.0 / (1.0 + counts().sum::<f64>() - counts().fold(0.0, f64::max));
-        (1.0 - thinness) * it.groups().map(square).sum::<f64>()
+        // Margins can vary far less than wins and losses do, so the filling must fade sooner.
+        let (thinness, margins) = it.pairs.1.map_or((thinness, 0.0), |margins| {
+            let fading = crate::base::maths::square(1.0 + it.pairs.pairs() as f64);
+            (1.0 / fading, 4.0 * margins.squares_around(expected(&logits, it)))
+        });
+        (1.0 - thinness) * (it.groups().map(square).sum::<f64>() + margins)
             + thinness * without_draws(&logits, it)
     });
     let covariance = &inverse * spread * &inverse;

@@ -42,7 +42,8 @@ impl Encounter {
 
     /// The points of the first of the two players.
     pub fn points(&self) -> f64 {
-        self.groups().map(|[_, points, count]| points * count).sum()
+        let margins = 2.0 * self.pairs.1.unwrap_or_default().sum;
+        self.groups().map(|[_, points, count]| points * count).sum::<f64>() + margins
     }
 
     pub fn points_of(&self, player: usize) -> f64 {

@@ -25,7 +25,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 pub use from_engine::from_engine;
-pub use stored::{game_of_players, parse_player};
+pub use stored::{REFEREE, RefereedPlayer, game_of_players, parse_player};
 pub use template::Template;
 
 use entry::ParameterEntry;

@@ -16,7 +16,7 @@ use crate::games::registry;
 use crate::games::surface::Surface;
 use crate::optimise::{Method, Optimiser, Settings};
 use crate::play::arena::{Adjudication, Arbiter, Openings, Pool, Setup};
-use crate::play::player::outside::{Kit, introduction};
+use crate::play::player::outside::{Contestant, Kit, introduction};
 use crate::play::player::{GameType, Limit, PlayerKind, PlayerSpec, anchored};
 use crate::tuning::cost::forecast_pairs;
 use crate::tuning::{MatchPlan, Plan, Rung};
@@ -135,10 +135,14 @@ impl Config {
                 Arbiter::Board { game_type, players, adjudication: self.adjudication }
             }
             (None, Some(referee)) => {
-                let habits = referee.try_out(&parameters, ladder.rungs[0].limit)?;
+                // Equal weights might draw every game, and so hide any chance.
+                let sides = [Contestant::changed, Contestant::new];
+                let habits =
+                    referee.try_out(sides.map(|side| side(&parameters, ladder.rungs[0].limit)))?;
                 may_nudge = !habits.names_games;
                 doubts.merge(habits.doubts);
-                Arbiter::Referee(referee.clone())
+                let players = Vec::from_iter(self.refereed_sparring(&parameters)?);
+                Arbiter::Referee { config: referee.clone(), players, ignores_seed: false }
             }
             (None, None) => {
                 let surface = self.surface.get_or_insert_default();
@@ -287,7 +291,7 @@ impl Config {
             ("referee", self.referee.is_some(), game == "referee"),
             ("surface", self.surface.is_some(), game == "surface"),
             ("player", self.player.is_some(), board && self.engine.is_none()),
-            ("sparring.player", self.sparring.player.is_some(), board),
+            ("sparring.player", self.sparring.player.is_some(), game != "surface"),
             ("sparring.candidate_depth", self.sparring.candidate_depth.is_some(), board),
             ("sparring.candidate_nodes", self.sparring.candidate_nodes.is_some(), board),
             ("sparring.candidate_ms", self.sparring.candidate_ms.is_some(), board),

@@ -1,5 +1,5 @@
 //! The config that a run folder stores, and `run:DIR`, the player that it describes: the run's own
-//! engine or searcher, with its tuned weights at its target.
+//! engine, searcher or referee, with its tuned weights at its target.
 
 use std::path::{Path, PathBuf};
 
@@ -10,10 +10,14 @@ use crate::base::error::{Error, Result, refuse};
 use crate::base::files::{excerpt, read_text};
 use crate::base::folder::{Work, relocated, relocated_directory};
 use crate::base::progress::warn;
+use crate::play::player::outside::RefereeConfig;
 use crate::play::player::{
-    GameType, Named, Options, PlayerSpec, RUN, engine_spec, limit, with_paths,
+    GameType, Limit, Named, Options, PlayerSpec, RUN, engine_spec, limit, with_paths,
 };
 use crate::weights::{Parameter, WeightFile, starts};
+
+/// The name of any game that a referee plays.
+pub const REFEREE: &str = "referee";
 
 impl Config {
     pub fn of_run(folder: &Path) -> Result<Self> {
@@ -36,6 +40,24 @@ impl Config {
         };
         let config = Self::parse_and_edit(text, &Work::Run.terms_in(folder), &edit)?;
         Ok(Self { is_stored: true, ..config })
+    }
+
+    /// The sparring player of a referee's game, if there is one, as values of these weights.
+    pub(super) fn refereed_sparring(
+        &self,
+        parameters: &[Parameter],
+    ) -> Result<Option<Vec<Parameter>>> {
+        let read = |text: &String| {
+            let (run, _) = refereed_run(text, &self.source.folder())?;
+            if run.own_limit.is_some() {
+                refuse!("[sparring] sets the limit; remove the player's own");
+            }
+            let weights = run.weights()?;
+            let file = WeightFile::new(REFEREE, &weights, &starts(&weights));
+            Ok(starting_at(parameters, file.values_for(REFEREE, parameters)?))
+        };
+        let weights = self.sparring.player.as_ref().map(read).transpose();
+        weights.map_err(|error| self.source.place("sparring.player", error))
     }
 }
 
@@ -93,36 +115,111 @@ fn named_run<'a>(text: &'a str, folder: &Path) -> Option<Named<'a>> {
     Named::split(text.trim(), folder).filter(|named| named.prefix == RUN)
 }
 
+/// What `run:DIR` and the options that all runs take come to.
+struct ChosenRun {
+    folder: PathBuf,
+    config: Config,
+    file: WeightFile,
+    own_limit: Option<Limit>,
+}
+
+impl ChosenRun {
+    /// `game_type` is absent in a referee's game.
+    fn open(
+        named: &Named,
+        options: &mut Options,
+        game_type: Option<&GameType>,
+        folder: &Path,
+    ) -> Result<Self> {
+        let (run, game) =
+            (folder.join(named.path), game_type.map_or(REFEREE.into(), GameType::name));
+        let mut config = Config::of_run(&run)?;
+        config.notices.drain(..).for_each(warn);
+        if config.game != game {
+            refuse!("this run tuned {}, so it cannot play {game}", config.game);
+        }
+        let parameters = config.listed_weights()?;
+        let file = match options.text("weights") {
+            Some("start") => WeightFile {
+                network: config.start_network(game_type)?,
+                ..WeightFile::new(&config.game, &parameters, &starts(&parameters))
+            },
+            Some(file) => WeightFile::read(&folder.join(file))?,
+            None => WeightFile::read(&run)?,
+        };
+        Ok(Self { folder: run, config, file, own_limit: limit(options, &["depth", "nodes"])? })
+    }
+
+    fn limit(&mut self) -> Result<Limit> {
+        self.own_limit.map_or_else(|| self.config.stored_target(), Ok)
+    }
+
+    /// The run's weights, with the chosen values as their starts.
+    fn weights(&self) -> Result<Vec<Parameter>> {
+        let parameters = self.config.listed_weights()?;
+        Ok(starting_at(&parameters, self.file.values_for(&self.config.game, &parameters)?))
+    }
+}
+
+fn starting_at(parameters: &[Parameter], values: Vec<f64>) -> Vec<Parameter> {
+    parameters
+        .iter()
+        .zip(values)
+        .map(|(weight, start)| Parameter { start, ..weight.clone() })
+        .collect()
+}
+
 fn player_of_run(named: &Named, game_type: &GameType, folder: &Path) -> Result<PlayerSpec> {
-    let run = folder.join(named.path);
-    let mut config = Config::of_run(&run)?;
-    config.notices.drain(..).for_each(warn);
-    if config.game != game_type.name() {
-        refuse!("this run tuned {}, so it cannot play {}", config.game, game_type.name());
+    let mut options = Options::parse(named.options, folder)?;
+    let mut run = ChosenRun::open(named, &mut options, Some(game_type), folder)?;
+    let limit = run.limit()?;
+    if let Some(mut engine) = run.config.engine.take() {
+        engine.resolve(&run.folder).map_err(|error| error.in_file(&run.config.source.path))?;
+        let fix = |it: Parameter| Parameter::new(it.name, it.start, it.start, it.start).frozen();
+        return engine_spec(engine, limit, run.weights()?.into_iter().map(fix).collect(), options);
     }
-    let (parameters, mut options) =
-        (config.listed_weights()?, Options::parse(named.options, folder)?);
-    let file = match options.text("weights") {
-        Some("start") => WeightFile {
-            network: config.start_network(Some(game_type))?,
-            ..WeightFile::new(&config.game, &parameters, &starts(&parameters))
-        },
-        Some(file) => WeightFile::read(&folder.join(file))?,
-        None => WeightFile::read(&run)?,
-    };
-    let (own_limit, target) = (limit(&mut options, &["depth", "nodes"])?, config.stored_target()?);
-    if let Some(mut engine) = config.engine {
-        engine.resolve(&run).map_err(|error: Error| error.in_file(&config.source.path))?;
-        let values = file.values_for(&config.game, &parameters)?;
-        let fixed = (parameters.iter().zip(values))
-            .map(|(weight, value)| Parameter::new(&weight.name, value, value, value).frozen());
-        return engine_spec(engine, own_limit.unwrap_or(target), fixed.collect(), options);
-    }
-    let searcher = config.player.as_deref().unwrap_or("alphabeta");
-    let mut spec = PlayerSpec::parse(searcher, game_type, &run)?;
-    spec.take_weights(&file, game_type)?;
-    spec.limit = spec.own_limit(own_limit.unwrap_or(target));
+    let searcher = run.config.player.as_deref().unwrap_or("alphabeta");
+    let mut spec = PlayerSpec::parse(searcher, game_type, &run.folder)?;
+    spec.take_weights(&run.file, game_type)?;
+    spec.limit = spec.own_limit(limit);
     spec.name = options.text("name").map(String::from);
     options.finish("a run")?;
     Ok(spec)
+}
+
+/// A player of a referee's game.
+pub struct RefereedPlayer {
+    /// Its run's referee, unless that was only a function.
+    pub referee: Option<RefereeConfig>,
+    /// With the player's values as their starts.
+    pub weights: Vec<Parameter>,
+    pub limit: Limit,
+    pub name: Option<String>,
+}
+
+impl RefereedPlayer {
+    /// Reads `run:DIR` with its options. Paths are relative to `folder`.
+    pub fn parse(text: &str, folder: &Path) -> Result<Self> {
+        let read = || {
+            let (mut run, name) = refereed_run(text, folder)?;
+            let mut referee = run.config.referee.take().filter(|it| !it.command.is_empty());
+            let resolved = referee.iter_mut().try_for_each(|it| it.resolve(&run.folder));
+            resolved.map_err(|error| error.in_file(&run.config.source.path))?;
+            Ok(Self { referee, weights: run.weights()?, limit: run.limit()?, name })
+        };
+        read().map_err(|error: Error| error.at(format!("player `{}`", excerpt(text.trim()))))
+    }
+}
+
+/// Also returns any name that the player is given.
+fn refereed_run(text: &str, folder: &Path) -> Result<(ChosenRun, Option<String>)> {
+    let Some(named) = named_run(text, folder) else {
+        refuse!(
+            "a referee's players are its runs; write run:DIR, and for other weights run:DIR,weights=FILE"
+        );
+    };
+    let mut options = Options::parse(named.options, folder)?;
+    let run = ChosenRun::open(&named, &mut options, None, folder)?;
+    let name = options.text("name").map(String::from);
+    options.finish("a run").map(|()| (run, name))
 }

@@ -23,7 +23,7 @@ protocol = "uci"
 "#;
 
 const REFEREE_EXAMPLE: &str = r#"# For each pair of games the program reads a line, {"a": {"x": 0.31}, "b": {"x": 0.29}, "seed": 7, "depth": 2},
-# and answers with a's two scores, {"scores": [1, 0.5]}.
+# and answers with a's two scores, {"scores": [1, 0.5]}. `evoply kit referee` and Python's evoply.Referee do that for you.
 [referee]
 command = ["python3", "my_game.py"]
 "#;

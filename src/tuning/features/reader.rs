@@ -89,7 +89,7 @@ impl<'a> FeatureReader<'a> {
     pub fn traces(&self, results: &[PairResult], tuned: &[f64]) -> Result<Vec<Trace>> {
         if *self.features == Features::Traced {
             let all = self.setup.all_weights(tuned);
-            let games = results.iter().flat_map(|pair| pair.traces.iter().zip(pair.half_points));
+            let games = results.iter().flat_map(|pair| pair.traces.iter().zip(pair.scores()));
             return Ok(games
                 .map(|(moves, points)| self.refereed(moves, points, tuned, &all))
                 .collect());
@@ -102,12 +102,12 @@ impl<'a> FeatureReader<'a> {
         Ok(traces?.into_iter().flatten().collect())
     }
 
-    fn refereed(&self, moves: &[TracedMove], half_points: u8, tuned: &[f64], all: &[f64]) -> Trace {
+    fn refereed(&self, moves: &[TracedMove], result: f64, tuned: &[f64], all: &[f64]) -> Trace {
         let sample = |TracedMove { features, rest }: &TracedMove| {
             let score =
                 rest + features.iter().map(|&(index, value)| all[index] * value).sum::<f64>();
             let described = Description { score, features: features.clone() };
-            self.sample(&described, tuned, 1.0, f32::from(half_points) / 2.0)
+            self.sample(&described, tuned, 1.0, result as f32)
         };
         Trace { samples: moves.iter().map(sample).collect(), lead: None }
     }

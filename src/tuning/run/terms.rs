@@ -68,6 +68,9 @@ impl RunTerms {
         if let Some(referee) = &config.referee {
             programs.insert("referee".into(), referee.identity()?);
         }
+        for sparring in plan.setup.refereed_players() {
+            files.insert("sparring.player".into(), digest(crate::weights::starts(sparring)));
+        }
         let tuned = if config.engine.is_some() { "engine" } else { "player" };
         for (key, player) in [tuned, "sparring.player"].into_iter().zip(plan.setup.players()) {
             let mut table = None;

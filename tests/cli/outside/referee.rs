@@ -84,6 +84,34 @@ fn a_referee_that_does_not_repeat_itself_is_on_record_even_if_it_later_does() {
     assert_eq!(scratch.json(&["tune", "tune.toml"])["repeatable"], true);
 }
 
+#[test]
+fn a_stop_changes_neither_the_warnings_nor_the_test_of_a_finding() {
+    // `a` wins on two of its three openings. The stop falls into the verdict's second match if the
+    // games are named, and else among those with nudged weights.
+    let named = (r#", \"games\": [$k, -$k]"#, 280, "in the curve, only");
+    for (names, last_pair, fragment) in [named, ("", 330, "overturned")] {
+        let answer = format!(
+            r#"seed=${{line#*seed\":}}; k=$((${{seed%%[!0-9]*}} % 3 + 1))
+            [ $pairs = {last_pair} ] && rm stop 2>/dev/null && exit
+            echo "{{\"scores\": [$((k > 1)), $((k > 1))]{names}}}"; continue"#
+        );
+        let [whole, stopped] = [(); 2].map(|()| {
+            let scratch = with_referee(&answer, "curve.games = 80");
+            let config = scratch.read("tune.toml").replace("points = 0", "points = 1");
+            let config =
+                config.replace("games = 4\n", "games = 100\n").replace("max = 3", "max = 99");
+            scratch.write("tune.toml", config);
+            scratch
+        });
+        whole.exits(0, &TUNE);
+        stopped.write("stop", "");
+        stopped.exits(1, &TUNE);
+        stopped.exits(0, &["resume", "run"]);
+        assert_holds(&whole.read("run/verdict.json"), &[fragment]);
+        assert_eq!(stopped.read("run/verdict.json"), whole.read("run/verdict.json"));
+    }
+}
+
 /// The seconds of a run's generations, and the CPU seconds of their games.
 fn seconds(scratch: &Scratch) -> [f64; 2] {
     let timings = scratch.read("run/timings.csv");

@@ -96,7 +96,7 @@ fn enter(login_folder: &Path, directory: &Path) -> Result<()> {
 /// Fails unless this machine has the driver's `programs`, and can run them.
 fn check(setup: &Setup, programs: &[String]) -> Result<()> {
     let mut folders = Vec::new();
-    if let Arbiter::Referee(referee) = &setup.arbiter {
+    if let Arbiter::Referee { config: referee, .. } = &setup.arbiter {
         folders.extend(&referee.directory);
     }
     for player in setup.players() {
