@@ -4,6 +4,7 @@ import json
 import os
 import pickle
 import random
+import runpy
 import signal
 import subprocess
 import sys
@@ -70,7 +71,7 @@ def test_the_learner_reads_traces():
 def test_bad_input_is_named_and_changes_nothing():
     ga = evoply.Optimiser(PARAMETERS, games=200)
     before = copy.deepcopy(ga).ask()
-    for results, fragment in [([(1, 0)], "one for each"), ([(1, 2)] * len(before), "0.5 or 1")]:
+    for results, fragment in [([(1, 0)], "one for each"), ([(1, 2)] * len(before), "from 0 to 1")]:
         with pytest.raises(ValueError, match=fragment):
             ga.tell(results)
     assert ga.ask() == before
@@ -130,3 +131,32 @@ def test_the_module_starts_the_installed_command_on_a_host(tmp_path: Path) -> No
     command = [sys.executable, "-m", "evoply", *line.split()]
     subprocess.run(command, cwd=tmp_path, env=os.environ | path, check=True)
     assert (tmp_path / "sent").read_text().startswith(f"{COMMAND} worker")
+
+
+RACE = """
+import evoply
+
+def play(game):
+    rolls = [game.random.random() - abs(player.weights["x"] - 0.7) for player in game.players]
+    game.record(0, rolls)
+    return rolls[0] > rolls[1]
+
+referee = evoply.Referee(play)
+if __name__ == "__main__":
+    referee.serve()
+"""
+
+
+def test_one_game_is_a_referee_in_this_process_and_as_a_program(tmp_path):
+    (tmp_path / "race.py").write_text(RACE)
+    config = {**CONFIG, "game": "referee", "games": 600}
+    config["referee"] = {"command": [sys.executable, tmp_path / "race.py"]}
+    referee = runpy.run_path(tmp_path / "race.py")["referee"]
+    inside = evoply.tune(config, tmp_path / "inside", referee=referee)
+    outside = evoply.tune(config, tmp_path / "outside")
+    assert (inside.weights, inside.verdict) == (outside.weights, outside.verdict)
+    assert inside.verdict["verdict"] == "gain" and inside.verdict["unseen"]
+    match = [COMMAND, "match", "run:inside", "run:inside,weights=start", "--json"]
+    assert json.loads(subprocess.check_output(match, cwd=tmp_path))["elo_low"] > 0
+    with pytest.raises(ValueError, match="first player's score"):
+        evoply.tune(CONFIG, tmp_path / "bad", referee=evoply.Referee(lambda game: None))

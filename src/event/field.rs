@@ -32,7 +32,8 @@ impl Rules {
     pub fn named(game: &str) -> Result<Self> {
         match game.trim().eq_ignore_ascii_case(REFEREE) {
             true => Ok(Self::Referee),
-            false => GameType::named(game).map(Self::Board),
+            // Digests count each weight by its place among all that the game has ever had.
+            false => Ok(Self::Board(GameType::named(game)?.with_retired_weights())),
         }
     }
 

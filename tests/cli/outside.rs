@@ -10,4 +10,5 @@ mod processes;
 mod real;
 mod referee;
 mod referee_events;
+mod referee_kits;
 mod target;

@@ -9,9 +9,14 @@ use crate::base::error::Result;
 const KITS: &[(&str, &str, &str)] = &[
     ("c", "evoply.h, for an engine in C or C++", include_str!("../../../data/kits/evoply.h")),
     ("rust", "evoply.rs, for an engine in Rust", include_str!("../../../data/kits/evoply.rs")),
+    (
+        "referee",
+        "evoply_referee.h, for any game in C++",
+        include_str!("../../../data/kits/evoply_referee.h"),
+    ),
 ];
 
-/// Print the file that makes the constants in an engine's source tunable
+/// Print the file that makes an engine's constants tunable, or a C++ game a referee
 #[derive(clap::Args)]
 #[command(
     after_help = "Example:\n  evoply kit c > src/evoply.h\n\nThe file starts with its instructions."
