@@ -30,7 +30,7 @@ pub struct Comparison {
 #[derive(Serialize, Deserialize)]
 pub struct Arm {
     pub label: String,
-    /// Each trial's budget. The first release stored only the comparison's.
+    /// Each trial's budget, if it is not the comparison's.
     pub games: Option<u64>,
     pub trials: Vec<Trial>,
 }
