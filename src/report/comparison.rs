@@ -73,13 +73,20 @@ impl Comparison {
         Vec::from_iter(budgets.into_iter().map(count)).join(" / ")
     }
 
-    /// Names each set-up that only repeats an earlier one.
+    /// Names each set-up that only repeats an earlier one, and passes on the warnings of trials.
     pub fn warnings(&self, lang: Language) -> Vec<String> {
         let repeat = |(index, arm): (usize, &Arm)| {
             let twin = self.arms[..index].iter().find(|it| are_same_runs(&it.trials, &arm.trials));
             twin.map(|twin| lang.untested_set_up(&arm.label, &twin.label))
         };
-        self.arms.iter().enumerate().filter_map(repeat).collect()
+        // Trials mostly have the same to say, with other numbers, so one speaks for all.
+        let of_trials = |arm: &Arm| {
+            let warned = Vec::from_iter(arm.trials.iter().filter(|it| !it.warnings.is_empty()));
+            let (first, share) = (warned.first()?, lang.share(warned.len(), arm.trials.len()));
+            Some(lang.trials_warned(&arm.label, share, first.seed, first.warnings.join(" ")))
+        };
+        let repeats = self.arms.iter().enumerate().filter_map(repeat);
+        repeats.chain(self.arms.iter().filter_map(of_trials)).collect()
     }
 
     /// The arms that have a result, best first.

@@ -156,6 +156,7 @@ messages! {
     open_lead(best, elo, rival, lead, interval): "{best} did best, with {elo} Elo; its lead over {rival} of {lead} Elo (95% interval {interval}) may be luck." "{best} 最好，为 {elo} Elo；领先 {rival} {lead} Elo（95% 区间 {interval}），可能出于偶然。"
     untested_lead(best, elo, rival): "{best} did best, with {elo} Elo; its lead over {rival} cannot be judged without more seeds." "{best} 最好，为 {elo} Elo；需更多随机种子才能判断是否领先 {rival}。"
     same_runs(best, rival, elo): "{best} and {rival} played the same runs, with {elo} Elo." "{best} 与 {rival} 的调优过程完全相同，均为 {elo} Elo。"
+    trials_warned(name, share, seed, warnings): "{name}: {share} trials have warnings. With seed {seed}: {warnings}" "{name}：{share} 次试验有警告。随机种子 {seed}：{warnings}"
     untested_set_up(name, twin): "{name} played the same runs as {twin}: what sets them apart had no effect here, so it was not tested." "{name} 与 {twin} 的调优过程完全相同：二者的差别在此不起作用，因此未得到检验。"
     extension_unfinished(time, games): "As of {time}, an extension to {games} had not finished. These are the results before it." "截至 {time}，延长到 {games}的调优尚未完成。以下是延长之前的结果。"
     study_terms: "Elo is over the starting weights. Intervals are across seeds, and differences are taken seed by seed." "Elo 以初始权重为基准。区间按随机种子计算，差值按种子配对。"

@@ -86,5 +86,6 @@ fn trial(seed: u64, Outcome { verdict, generations, timings }: Outcome) -> Trial
         cpu_seconds,
         optimiser_seconds,
         steps,
+        warnings: verdict.warnings,
     }
 }

@@ -22,6 +22,9 @@ pub struct Trial {
     pub optimiser_seconds: f64,
     #[serde(skip)]
     pub steps: Vec<Step>,
+    /// What its verdict says of how far it can be trusted.
+    #[serde(skip)]
+    pub warnings: Vec<String>,
 }
 
 /// A generation, as in `generations.csv`.

@@ -171,3 +171,12 @@ fn the_example_referee_gains() {
     let verdict = Scratch::new().json(&["tune", config, "--games", "1000", "--out", "run"]);
     assert_eq!(verdict["verdict"], "gain", "{verdict}");
 }
+
+#[test]
+fn a_study_passes_on_the_warnings_of_its_trials() {
+    let scratch = with_referee(r#"echo '{"scores": [1, 1], "games": [1, 2]}'; continue"#, "");
+    let study = ["compare", "tune.toml", "--optimisers", "ga", "--seeds", "2", "--out", "study"];
+    let fragments = ["ga: 2 of 2 trials have warnings", "were distinct"];
+    assert_holds(&scratch.json(&study)["warnings"].to_string(), &fragments);
+    assert_holds(&scratch.read("study/report.html"), &fragments);
+}
