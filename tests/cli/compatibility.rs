@@ -87,7 +87,8 @@ fn format_1_configs_weights_and_books_open() {
 #[test]
 fn every_kind_of_format_1_folder_is_reported_and_left_as_it_is() {
     for entry in std::fs::read_dir(FORMAT_1).unwrap().map(Result::unwrap) {
-        if entry.path().is_dir() {
+        // The one folder that holds no work is that of a network and its weights.
+        if entry.path().is_dir() && entry.file_name() != "dots-network" {
             let scratch = with_folder(entry.file_name().to_str().unwrap());
             scratch.stdout(&words("report run --out page.html"));
             for file in std::fs::read_dir(entry.path()).unwrap().map(Result::unwrap) {

@@ -146,7 +146,9 @@ pub fn refuse_used(folder: &Path) -> Result<()> {
 fn refuse_content(folder: &Path) -> Result<()> {
     let cause = if Work::find_in(folder).is_some() {
         let word = shell_word(folder);
-        format!("already holds a run; go on with `evoply resume {word}`, or choose another --out")
+        format!(
+            "is in use, and already holds a run; go on with `evoply resume {word}`, or choose another --out"
+        )
     } else if folder.is_file() {
         "is a file; give a folder as --out".into()
     } else if visible_entries(folder).next().is_some() {

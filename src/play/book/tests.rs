@@ -178,6 +178,6 @@ fn damaged_and_newer_books_are_refused() {
         }
     }
     let mut newer = bytes;
-    newer[12] = 2;
+    newer[12] = 3;
     assert!(Book::from_bytes(&newer).unwrap_err().to_string().contains("newer"));
 }

@@ -188,7 +188,7 @@ mod tests {
             ("command = ['e']\ndepth = 0", "depth"),
             ("command = ['e']\ndeph = 1", "did you mean `depth`"),
             ("command = 'e'\ndepth = 1", "command"),
-            ("command = ['e']\ndepth = 1\nprotocol = 'xboard'", "use uci, ucci or sau"),
+            ("command = ['e']\ndepth = 1\nprotocol = 'xboard'", "use one of uci, ucci, sau"),
         ] {
             let message = EngineConfig::parse_player(text).unwrap_err().to_string();
             assert!(message.contains(fragment), "{message}");
