@@ -72,7 +72,10 @@ def mature(bench: Bench, engine: Engine, seeds: list[int]) -> None:
         step, minutes = verdict["step"], float(bench.cost(run).split(" | ")[0]) / 60
         found = ["none: the start is kept", "0: the same weights"]
         if step["share"] > 0:
-            found = [f"{verdict['verdict']}, {elo(verdict)}", engine.against_author(bench, run, 150)]
+            found = [
+                f"{verdict['verdict']}, {elo(verdict)}",
+                engine.against_author(bench, run, 150),
+            ]
         cells = [seed, f"{minutes:.1f}", elo(step["proposal"]), f"{step['share']:.0%}", *found]
         rows.append(" | ".join(map(str, cells)))
     header = "Seed | Minutes | The proposal at 1+0.01 | Step | Verdict | At 16,000 nodes, 300 games"
