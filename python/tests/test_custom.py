@@ -107,8 +107,9 @@ def test_it_gets_the_tuned_weights_and_its_scores_and_is_logged_by_name(tmp_path
     assert parameters[0] == {"name": "mobility", "group": "", **REFEREE["parameter"][0], "step": 1}
     assert (len(parameters), games, seed) == (2, 200, 7)
     assert climber.told == [[1, 1, 0, 0.5]] * 25
-    assert played[0][0] == {"mobility": 7, "tempo": 1, "fixed": 1}
-    assert [b for _, b in played[:2]] == [
+    # The referee is first tried with other weights, to see whether it repeats.
+    first = [a for a, _ in played].index({"mobility": 7, "tempo": 1, "fixed": 1})
+    assert first <= 16 and [b for _, b in played[first : first + 2]] == [
         {"mobility": n, "tempo": 0.25, "fixed": 1} for n in (0, 3)
     ]
     assert run.weights["mobility"] == round(climber.weights["mobility"])
@@ -154,12 +155,16 @@ def test_bad_recommended_weights_are_refused(tmp_path):
         evoply.tune(REFEREE, tmp_path, optimiser=Climber, referee=play)
 
 
-def test_what_cannot_run_is_refused_before_any_game(tmp_path):
+def test_what_cannot_run_is_refused_before_tuning(tmp_path):
     class Local(Climber):
         pass
 
+    seeds = set()
+
     def never(a, b, seed):
-        pytest.fail("a game was played")
+        seeds.add(seed)
+        assert len(seeds) <= 8, "more was played than the pairs that try the referee"
+        return play(a, b, seed)
 
     for factory, fragment in [(Local, "cannot be pickled"), (lambda *_: 3, "has no ask")]:
         with pytest.raises(ValueError, match=fragment):
