@@ -9,7 +9,7 @@ import measuring
 from results_tuning import Bench, elo, write_table
 
 TARGET = "nodes=16000"
-# With the matches that close the run, this takes about one CPU-hour with Sirius.
+# With Sirius, this is meant to take about one CPU-hour, the matches that close the run included.
 YOUNG_GAMES = 8000
 # Seed 1 spoils Sirius by only about 80 Elo.
 SPOILING_SEED = 2
