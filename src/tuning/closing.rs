@@ -173,7 +173,7 @@ impl Tuner<'_> {
             let phase = (Phase::Nudges, self.end_of_first_part(until, (GROUPS - index) as u64));
             results.push((self.measure((a, None), b, terms, phase, faults)?.pairs, sign));
         }
-        Ok(Replay::of(&results))
+        Ok(Replay::of(&results, groups.iter().any(|[_, start]| *start != groups[0][1])))
     }
 
     /// Under `hours`, when the first of so many equal parts ends, if they last from now to `until`.

@@ -88,7 +88,10 @@ pub struct Replay {
 
 impl Replay {
     /// Each group's pairs come with 1 if they are counted for the tuned side, and otherwise with -1.
-    pub fn of(groups: &[(Pentanomial, f64)]) -> Option<Self> {
+    ///
+    /// A start that was not nudged has the same luck in every group, so the groups cannot measure that
+    /// luck. It is then taken to be as large as the tuned side's.
+    pub fn of(groups: &[(Pentanomial, f64)], is_start_nudged: bool) -> Option<Self> {
         let lead = |(pairs, sign): &(Pentanomial, f64)| Some(sign * (pairs.score()? - 0.5));
         let leads = Sample::of(groups.iter().map(lead).collect::<Option<Vec<_>>>()?)?;
         let mean = |of: &dyn Fn(&Pentanomial) -> f64| {
@@ -100,10 +103,11 @@ impl Replay {
         // The variance of all pairs together keeps this test sound for small and lopsided groups.
         let by_chance = (within + between) * per_pair + square(TRUE_EFFECT * leads.mean);
         let differ = freedom * between > CHI_SQUARED_99 * by_chance;
+        let sides = if is_start_nudged { 1.0 } else { 2.0 };
         Some(Self {
             lead: leads.mean,
             p: leads.p_among(1)?,
-            spread: differ.then(|| (between - within * per_pair).sqrt()),
+            spread: differ.then(|| (sides * (between - within * per_pair)).sqrt()),
         })
     }
 

@@ -174,9 +174,7 @@ fn false_findings_are_rare_and_real_gains_are_kept() {
         println!(
             "{openings} openings, {luck:?}, slope {slope}, start {start}: {found} {kept} {few}"
         );
-        // A 95% interval errs 10 times in 200, and by chance up to 16 times. A start of zero is not
-        // nudged, so its own luck stays in every group, and about 14 false findings survive.
-        let most_false = if start == 0 { 20 } else { 16 };
-        assert!(if slope == 0.0 { kept <= most_false } else { kept + 6 >= found && few <= 6 });
+        // A 95% interval errs 10 times in 200, and by chance up to 16 times.
+        assert!(if slope == 0.0 { kept <= 16 } else { kept + 6 >= found && few <= 6 });
     }
 }
