@@ -47,7 +47,7 @@ pub struct Request<'a> {
     /// Spend the budget even on a forced move, for the sake of its score.
     pub thorough: bool,
     /// Receives each improved result.
-    pub progress: Option<&'a mut dyn FnMut(&Report)>,
+    pub progress: Option<&'a mut dyn FnMut(&SearchResult)>,
 }
 
 impl<'a> Request<'a> {
@@ -56,7 +56,7 @@ impl<'a> Request<'a> {
         Self { budget, stop, excluded: &[], thorough: false, progress: None }
     }
 
-    fn announce(&mut self, report: &Report) {
+    fn announce(&mut self, report: &SearchResult) {
         if let Some(progress) = &mut self.progress {
             progress(report);
         }
@@ -80,16 +80,16 @@ impl<'a> Request<'a> {
     }
 
     /// Any allowed move, for when every move worth searching is excluded.
-    pub(crate) fn last_resort(&self, game: &impl Searchable) -> Report {
+    pub(crate) fn last_resort(&self, game: &impl Searchable) -> SearchResult {
         let moves = game.moves();
         let allowed = moves.iter().find(|mv| !self.excluded.contains(mv));
-        Report::of(*allowed.or(moves.first()).expect("a search needs a legal move"))
+        SearchResult::of(*allowed.or(moves.first()).expect("a search needs a legal move"))
     }
 }
 
-/// What a search found.
+/// A player's move, and what it learned on the way.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Report {
+pub struct SearchResult {
     pub best: Move,
     /// For the mover, if the search got far enough to have an opinion.
     pub score: Option<Score>,
@@ -99,22 +99,23 @@ pub struct Report {
     pub nodes: u64,
     /// UCT's simulations.
     pub playouts: u64,
-    /// Starts with `best`.
+    /// The continuation that the score rests on, from `best` on. It is empty if none is known.
     pub line: Variation,
     /// Every line that matters was followed to the end of the game.
     pub exact: bool,
 }
 
-impl Report {
+impl SearchResult {
     /// A move chosen without search.
     pub fn of(best: Move) -> Self {
-        let line = [best].into_iter().collect();
+        let line = Variation::new();
         Self { best, score: None, depth: 0, nodes: 0, playouts: 0, line, exact: false }
     }
 
-    /// The line in the notation of the game that was searched.
+    /// The line in the notation of the game that was searched. It has at least the move itself.
     pub fn line_text(&self, position: &dyn Game) -> Vec<String> {
-        position.written(&self.line, |position, mv| position.move_text(mv))
+        let line = if self.line.is_empty() { &[self.best] } else { &self.line[..] };
+        position.written(line, |position, mv| position.move_text(mv))
     }
 
     /// The mover's final margin, when a game won by a count was searched to its end.

@@ -94,7 +94,7 @@ impl Teacher<'_> {
                     leads.push((lead + margin) * game_type.unit());
                     positions.push(position.clone());
                 }
-                let mv = greedy.choose(&asked)?.mv;
+                let mv = greedy.choose(&asked)?.best;
                 position.play(mv);
             }
         }

@@ -11,7 +11,7 @@ use crate::games::{Game, Move, Score, WIN};
 use crate::optimise::{Probes, Settings};
 use crate::play::arena::{Setup, Transcript};
 use crate::play::player::{GameType, Limit, MoveRequest, Player, PlayerKind, PlayerSpec};
-use crate::search::{Budget, Report, Request};
+use crate::search::{Budget, Request, SearchResult};
 use crate::weights::starts;
 
 /// The self-play pairs that the positions come from.
@@ -71,7 +71,7 @@ fn search(
     position: &dyn Game,
     weights: &[f64],
     depth: u32,
-) -> Result<Report> {
+) -> Result<SearchResult> {
     crate::base::interrupt::check()?;
     let turn = MoveRequest::at(position, Limit::Depth(depth), crate::base::interrupt::flag());
     let budget = Budget { depth: Some(depth), ..Budget::default() };

@@ -78,6 +78,6 @@ fn think(question: &Question, catalog: &Catalog, stop: &AtomicBool) -> Result<Va
         ..MoveRequest::at(&*position, spec.limit, stop)
     };
     let choice = player.choose(&asked)?;
-    let names = named_move(&*position, choice.mv);
-    Ok(json!({"move": position.move_text(choice.mv), "names": names, "depth": choice.depth}))
+    let names = named_move(&*position, choice.best);
+    Ok(json!({"move": position.move_text(choice.best), "names": names, "depth": choice.depth}))
 }

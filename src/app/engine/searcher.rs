@@ -10,7 +10,7 @@ use crate::base::seed::Seed;
 use crate::games::History;
 use crate::play::book::{self, Book};
 use crate::play::player::{GameType, MoveRequest, Player, PlayerKind, PlayerSpec};
-use crate::search::{Budget, Report, Request};
+use crate::search::{Budget, Request, SearchResult};
 
 pub struct Searcher {
     pub game_type: GameType,
@@ -82,7 +82,7 @@ impl Searcher {
     }
 
     /// Chooses a move in a position that has a legal one. A thorough request ignores the book.
-    pub fn think(&mut self, history: &History, request: &mut Request) -> Result<Report> {
+    pub fn think(&mut self, history: &History, request: &mut Request) -> Result<SearchResult> {
         if std::mem::take(&mut self.is_stale) {
             self.player.new_game(Some(&self.weights), self.seed)?;
         }
@@ -92,7 +92,7 @@ impl Searcher {
             && let Some(mv) = self.book.as_ref().and_then(|book| book.pick(&asked, self.seed))
             && !request.excluded.contains(&mv)
         {
-            return Ok(Report::of(mv));
+            return Ok(SearchResult::of(mv));
         }
         Ok(self.player.analyse(&asked, request)?)
     }

@@ -11,7 +11,7 @@ use super::settings;
 use crate::base::error::{Error, Result};
 use crate::games::{Game, History, Move, MoveList};
 use crate::play::player::MoveRequest;
-use crate::search::{Budget, Report, Request, plies_to_mate};
+use crate::search::{Budget, Request, SearchResult, plies_to_mate};
 
 /// A search within any of these limits takes a few milliseconds. It ends before a `stop` could
 /// matter, so it needs no thread that listens, and only its last `info` line is worth sending.
@@ -134,7 +134,7 @@ impl Session {
         let time_after_hit = budget.time.take_if(|_| go.ponder).map(|time| time.target);
 
         let (began, is_ucci, mut last_told) = (Instant::now(), inbox.is_ucci, None);
-        let mut news = |report: &Report| {
+        let mut news = |report: &SearchResult| {
             let is_new = last_told.replace(report.clone()).as_ref() != Some(report);
             is_new.then(|| info(report, position, began, is_ucci))
         };
@@ -147,7 +147,7 @@ impl Session {
             let end_of_search = inbox.end_of_search();
             let think = || {
                 let _ends_with_the_thread = end_of_search;
-                let mut tell = |report: &Report| say_all(news(report));
+                let mut tell = |report: &SearchResult| say_all(news(report));
                 searcher.think(history, &mut Request { progress: Some(&mut tell), ..request() })
             };
             let ended = std::thread::scope(|scope| {
@@ -167,7 +167,7 @@ fn is_brief(budget: &Budget) -> bool {
         || budget.time.is_some_and(|time| time.most <= BRIEF_TIME)
 }
 
-fn info(report: &Report, position: &dyn Game, began: Instant, is_ucci: bool) -> String {
+fn info(report: &SearchResult, position: &dyn Game, began: Instant, is_ucci: bool) -> String {
     /// What UCCI interfaces take for a mate on the board.
     const UCCI_MATE: i32 = 10_000;
     let score = match report.score.map(|score| (score, plies_to_mate(score))) {
@@ -179,7 +179,7 @@ fn info(report: &Report, position: &dyn Game, began: Instant, is_ucci: bool) -> 
         Some((_, Some(plies))) => format!(" score mate {}", (plies + plies.signum()) / 2),
         Some((score, None)) => format!(" score cp {score}"),
     };
-    let (Report { depth, nodes, .. }, time) = (report, began.elapsed());
+    let (SearchResult { depth, nodes, .. }, time) = (report, began.elapsed());
     let speed = match is_ucci {
         true => String::new(),
         false => format!(" nps {}", u128::from(*nodes) * 1_000_000 / time.as_micros().max(1)),

@@ -148,8 +148,12 @@ impl GameInPlay {
             self.lines.push(if wants_line { choice.line.to_vec() } else { Vec::new() });
             self.notes.push(MoveNote(choice.score, choice.depth, spent.as_millis() as u32));
         }
-        self.adjudicator.hear(side, choice.score, self.history.position.makes_progress(choice.mv));
-        self.history.play(choice.mv);
+        self.adjudicator.hear(
+            side,
+            choice.score,
+            self.history.position.makes_progress(choice.best),
+        );
+        self.history.play(choice.best);
         Ok(choice.score)
     }
 }

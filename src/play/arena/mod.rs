@@ -8,13 +8,13 @@ mod forecast;
 mod game;
 mod job;
 mod journal;
-mod lanes;
 mod matches;
 mod openings;
 mod recording;
 mod referee;
 mod runner;
 mod setup;
+mod sharing;
 mod tally;
 mod threads;
 
@@ -46,7 +46,7 @@ enum Executor {
     Threads(Threads),
     Cluster(Box<cluster::Cluster>),
     /// Through another arena, which has a cluster.
-    Lane(Sender<lanes::Order>),
+    Parent(Sender<sharing::Order>),
 }
 
 /// The processors that play games, and the local threads for all other parallel work.
@@ -54,8 +54,8 @@ pub struct Arena {
     /// Dropped before the pool, so that engines are told to quit first.
     executor: Executor,
     pool: Arc<rayon::ThreadPool>,
-    /// Present in a lane.
-    stock: Option<Arc<Mutex<lanes::Stock>>>,
+    /// Present in a sub-arena.
+    shared: Option<Arc<Mutex<sharing::SharedThreads>>>,
 }
 
 impl Arena {
@@ -65,7 +65,7 @@ impl Arena {
         Ok(Self {
             executor: Executor::Threads(Threads::new(&pool)),
             pool: pool.into(),
-            stock: None,
+            shared: None,
         })
     }
 
@@ -76,14 +76,14 @@ impl Arena {
         threads: Option<usize>,
     ) -> Result<Self> {
         let executor = Executor::Cluster(Box::new(cluster::Cluster::new(scheduler, config)?));
-        Ok(Self { executor, pool: threads::pool(threads)?.into(), stock: None })
+        Ok(Self { executor, pool: threads::pool(threads)?.into(), shared: None })
     }
 
     pub fn pool(&self) -> &rayon::ThreadPool {
         &self.pool
     }
 
-    /// What the pool's threads have used. Other lanes share the process.
+    /// What the pool's threads have used. Other sub-arenas share the process.
     pub fn cpu_time(&self) -> Duration {
         self.pool.broadcast(|_| crate::base::os::thread_cpu_time()).into_iter().sum()
     }
@@ -102,7 +102,7 @@ impl Arena {
         match &mut self.executor {
             Executor::Threads(threads) => threads.run(&self.pool, setup, count, job, results),
             Executor::Cluster(cluster) => cluster.run(setup, count, job, results),
-            Executor::Lane(orders) => lanes::order(orders, setup, count, job, results),
+            Executor::Parent(orders) => sharing::order(orders, setup, count, job, results),
         }
     }
 }

@@ -10,8 +10,8 @@ use super::Book;
 use crate::base::error::Result;
 use crate::base::seed::Seed;
 use crate::games::{Game, Move, Side};
-use crate::play::player::{Choice, Fault, GameType, MoveRequest, Player, PlayerSpec};
-use crate::search::{Report, Request};
+use crate::play::player::{Fault, GameType, MoveRequest, Player, PlayerSpec};
+use crate::search::{Request, SearchResult};
 use crate::weights::Parameter;
 
 /// Builds a player with its book, if it has one, in front. See [`GameType::player`].
@@ -76,16 +76,20 @@ impl Player for WithBook {
         self.player.new_game(weights, seed)
     }
 
-    fn choose(&mut self, asked: &MoveRequest) -> Result<Choice, Fault> {
+    fn choose(&mut self, asked: &MoveRequest) -> Result<SearchResult, Fault> {
         match self.book.pick(asked, self.seed) {
-            Some(mv) => Ok(Choice::of(mv)),
+            Some(mv) => Ok(SearchResult::of(mv)),
             None => self.player.choose(asked),
         }
     }
 
-    fn analyse(&mut self, asked: &MoveRequest, request: &mut Request) -> Result<Report, Fault> {
+    fn analyse(
+        &mut self,
+        asked: &MoveRequest,
+        request: &mut Request,
+    ) -> Result<SearchResult, Fault> {
         match self.book.pick(asked, self.seed) {
-            Some(mv) => Ok(Report::of(mv)),
+            Some(mv) => Ok(SearchResult::of(mv)),
             None => self.player.analyse(asked, request),
         }
     }

@@ -57,7 +57,9 @@ impl SelfPlay<'_> {
         let (mut game, stop) = (History::new(self.game_type.start()), AtomicBool::new(false));
         while game.position.outcome().is_none() && game.moves.len() < MAX_PLIES {
             let asked = MoveRequest::after(&game, self.player.limit, &stop);
-            game.play(players[game.position.to_move().index()].choose(&asked).map_err(failed)?.mv);
+            game.play(
+                players[game.position.to_move().index()].choose(&asked).map_err(failed)?.best,
+            );
         }
         Ok(game.into())
     }

@@ -138,7 +138,7 @@ fn a_player_picks_by_points_and_thinks_when_out_of_book() {
         let asked = MoveRequest { start: &*record.start, moves: &record.moves, ..at_end };
         player.new_game(None, Seed(seed)).unwrap();
         let choice = player.choose(&asked).unwrap();
-        (choice.nodes == 0).then(|| asked.position.move_text(choice.mv))
+        (choice.nodes == 0).then(|| asked.position.move_text(choice.best))
     };
     // h7e7 scored a win and h9g7 a draw; e3e4 only lost.
     let count = (0..600).filter(|&seed| reply("h2e2", seed).unwrap() == "h7e7").count();

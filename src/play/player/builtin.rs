@@ -5,11 +5,11 @@ use std::time::Instant;
 use rand::seq::IndexedRandom;
 
 use super::model::Model;
-use super::{Choice, Fault, Limit, MoveRequest, Player, PlayerKind, PlayerSpec, solver};
+use super::{Fault, Limit, MoveRequest, Player, PlayerKind, PlayerSpec, solver};
 use crate::base::seed::Seed;
 use crate::games::solved::SolvedPositions;
 use crate::games::{Cursor, Game, MoveList, Ranked, Searchable};
-use crate::search::{Allowance, AlphaBeta, Budget, Report, Request, Uct};
+use crate::search::{Allowance, AlphaBeta, Budget, Request, SearchResult, Uct};
 
 enum Method {
     Random,
@@ -52,7 +52,7 @@ impl<G: Searchable> Builtin<G> {
 
     /// The solver's move, if the endgame has begun and the solver manages in its share of the
     /// time. Otherwise takes what it spent from the request.
-    fn solve_endgame(&self, game: &G, request: &mut Request) -> Option<Report> {
+    fn solve_endgame(&self, game: &G, request: &mut Request) -> Option<SearchResult> {
         if game.moves_left()? > self.spec.endgame? || !request.excluded.is_empty() {
             return None;
         }
@@ -65,11 +65,12 @@ impl<G: Searchable> Builtin<G> {
         let report = solver::solve(game, nodes, share, request.stop);
         request.budget.time = time.map(|time| time.less(began.elapsed()));
         let unit = <G::Cursor<'_>>::UNIT;
-        report.map(|report| Report { score: report.score.map(|boxes| boxes * unit), ..report })
+        report
+            .map(|report| SearchResult { score: report.score.map(|boxes| boxes * unit), ..report })
     }
 
     /// The best safe capture, or else any of the quiet moves that the game ranks highest.
-    fn greedy(&self, game: &G, request: &Request) -> Report {
+    fn greedy(&self, game: &G, request: &Request) -> SearchResult {
         let mut cursor = game.cursor(&self.evaluator);
         let (moves, noisy) = request.candidates(&mut cursor);
         let merit = |(index, &Ranked { mv, rank }): (usize, &Ranked)| {
@@ -81,7 +82,7 @@ impl<G: Searchable> Builtin<G> {
             (kind, rank, self.seed.index(game.key()).index(mv.0.into()).0, mv)
         };
         let best = moves.iter().enumerate().map(merit).max();
-        best.map_or_else(|| request.last_resort(game), |(.., mv)| Report::of(mv))
+        best.map_or_else(|| request.last_resort(game), |(.., mv)| SearchResult::of(mv))
     }
 }
 
@@ -109,12 +110,16 @@ impl<G: Searchable> Player for Builtin<G> {
         Ok(())
     }
 
-    fn choose(&mut self, asked: &MoveRequest) -> Result<Choice, Fault> {
+    fn choose(&mut self, asked: &MoveRequest) -> Result<SearchResult, Fault> {
         let budget = self.spec.budget(asked, concrete::<G>(asked.position).moves_left());
-        self.analyse(asked, &mut Request::new(budget, asked.stop)).map(Choice::from)
+        self.analyse(asked, &mut Request::new(budget, asked.stop))
     }
 
-    fn analyse(&mut self, asked: &MoveRequest, request: &mut Request) -> Result<Report, Fault> {
+    fn analyse(
+        &mut self,
+        asked: &MoveRequest,
+        request: &mut Request,
+    ) -> Result<SearchResult, Fault> {
         let game = concrete::<G>(asked.position);
         let model = Model { weights: &self.weights, linear: self.linear, network: None };
         if let Some(report) = self.solve_endgame(game, request) {
@@ -161,12 +166,12 @@ impl PlayerSpec {
     }
 }
 
-fn random_move(asked: &MoveRequest, request: &Request, seed: Seed) -> Report {
+fn random_move(asked: &MoveRequest, request: &Request, seed: Seed) -> SearchResult {
     let legal = asked.position.moves();
     let allowed: MoveList =
         legal.iter().copied().filter(|mv| !request.excluded.contains(mv)).collect();
     let mut rng = seed.index(asked.position.key()).index(asked.moves.len() as u64).rng();
-    Report::of(*allowed.choose(&mut rng).unwrap_or(&legal[0]))
+    SearchResult::of(*allowed.choose(&mut rng).unwrap_or(&legal[0]))
 }
 
 /// `random`, for a game that has only rules.
@@ -178,8 +183,8 @@ impl Player for RandomMover {
         Ok(())
     }
 
-    fn choose(&mut self, asked: &MoveRequest) -> Result<Choice, Fault> {
-        Ok(random_move(asked, &Request::new(Budget::default(), asked.stop), self.0).into())
+    fn choose(&mut self, asked: &MoveRequest) -> Result<SearchResult, Fault> {
+        Ok(random_move(asked, &Request::new(Budget::default(), asked.stop), self.0))
     }
 }
 

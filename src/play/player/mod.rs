@@ -23,7 +23,7 @@ pub(crate) use named_engine::{Named, RUN, engine_spec};
 pub(crate) use options::{Options, limit, number};
 pub(crate) use parse::{MOST_MEGABYTES, anchored, with_files, with_paths};
 pub(crate) use request::USUAL_MOVES;
-pub use request::{Choice, Clocks, Fault, FaultKind, Limit, MoveRequest, Player};
+pub use request::{Clocks, Fault, FaultKind, Limit, MoveRequest, Player};
 pub use signature::{SelfPlayer, pace, signature};
 pub use spec::{PlayerKind, PlayerSpec};
 pub use terms::Term;

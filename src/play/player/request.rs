@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::error::{Error, refuse};
 use crate::base::seed::Seed;
-use crate::games::{Game, History, Move, Score};
-use crate::search::{Report, Request, Variation};
+use crate::games::{Game, History, Move};
+use crate::search::{Request, SearchResult};
 
 pub(crate) const MOST_NODES: u64 = 1_000_000_000_000;
 /// A day.
@@ -187,7 +187,7 @@ pub struct MoveRequest<'a> {
     pub clocks: Option<Clocks>,
     /// Once set, the player answers as soon as it can.
     pub stop: &'a AtomicBool,
-    /// Whether [`Choice::line`] is worth the work of reading it.
+    /// Whether [`SearchResult::line`] is worth the work of reading it.
     pub wants_line: bool,
 }
 
@@ -200,35 +200,6 @@ impl<'a> MoveRequest<'a> {
     /// A request for a move in a position, without the moves that led to it.
     pub fn at(position: &'a dyn Game, limit: Limit, stop: &'a AtomicBool) -> Self {
         Self { start: position, moves: &[], position, limit, clocks: None, stop, wants_line: false }
-    }
-}
-
-/// A player's move, and what it learned on the way.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Choice {
-    /// Always legal.
-    pub mv: Move,
-    /// For the mover, if the player has an opinion.
-    pub score: Option<Score>,
-    /// Positions visited.
-    pub nodes: u64,
-    /// How far the player looked.
-    pub depth: u32,
-    /// The continuation that the score rests on, from `mv` on; empty if it is not known.
-    pub line: Variation,
-}
-
-impl Choice {
-    /// A move chosen without search.
-    pub fn of(mv: Move) -> Self {
-        Self { mv, score: None, nodes: 0, depth: 0, line: Variation::new() }
-    }
-}
-
-impl From<Report> for Choice {
-    fn from(Report { best, score, nodes, depth, line, .. }: Report) -> Self {
-        let line = if score.is_some() { line } else { Variation::new() };
-        Self { mv: best, score, nodes, depth, line }
     }
 }
 
@@ -273,13 +244,16 @@ pub trait Player: Send {
     /// built with; `None` means those of its spec.
     fn new_game(&mut self, weights: Option<&[f64]>, seed: Seed) -> Result<(), Fault>;
 
-    fn choose(&mut self, asked: &MoveRequest) -> Result<Choice, Fault>;
+    fn choose(&mut self, asked: &MoveRequest) -> Result<SearchResult, Fault>;
 
     /// Chooses a move, and reports on the search. A built-in player follows `request` in place of
     /// the limit in `asked`; any other player ignores it.
-    fn analyse(&mut self, asked: &MoveRequest, _request: &mut Request) -> Result<Report, Fault> {
-        let Choice { mv, score, nodes, depth, .. } = self.choose(asked)?;
-        Ok(Report { score, nodes, depth, ..Report::of(mv) })
+    fn analyse(
+        &mut self,
+        asked: &MoveRequest,
+        _request: &mut Request,
+    ) -> Result<SearchResult, Fault> {
+        self.choose(asked)
     }
 
     /// Tells the player that the game is over, for protocols that announce it.

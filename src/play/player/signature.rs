@@ -34,7 +34,7 @@ impl SelfPlayer {
     pub fn play(&mut self) -> Result<u64> {
         let stop = AtomicBool::new(false);
         let choice = self.player.choose(&MoveRequest::at(&*self.position, self.limit, &stop))?;
-        self.position.play(choice.mv);
+        self.position.play(choice.best);
         Ok(choice.nodes)
     }
 }

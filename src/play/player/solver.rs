@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use super::Fault;
 use crate::games::solved::SolvedPositions;
 use crate::games::{COUNTED_WIN, Searchable};
-use crate::search::{Allowance, Report, Request, Uct};
+use crate::search::{Allowance, Request, SearchResult, Uct, Variation};
 
 /// Some seconds of work.
 pub const DEFAULT_NODES: u64 = 5_000_000;
@@ -18,7 +18,7 @@ pub fn solve(
     nodes: u64,
     time: Option<Duration>,
     stop: &AtomicBool,
-) -> Option<Report> {
+) -> Option<SearchResult> {
     /// Most endgames need fewer, and so need no thread to watch the clock.
     const QUICK_NODES: u64 = 500;
     let solution = match time {
@@ -29,11 +29,18 @@ pub fn solve(
     }?;
     let depth = game.moves_left().unwrap_or(0);
     let score = Some(solution.value);
-    Some(Report { score, nodes: solution.nodes, depth, ..Report::of(solution.best) })
+    let line = Variation::from_iter([solution.best]);
+    Some(SearchResult {
+        score,
+        nodes: solution.nodes,
+        depth,
+        line,
+        ..SearchResult::of(solution.best)
+    })
 }
 
 /// The player `solver`, which never guesses.
-pub fn solve_or_explain(game: &impl Searchable, request: &Request) -> Result<Report, Fault> {
+pub fn solve_or_explain(game: &impl Searchable, request: &Request) -> Result<SearchResult, Fault> {
     let time = request.budget.time.map(|time| time.most);
     let nodes =
         request.budget.nodes.unwrap_or(if time.is_some() { u64::MAX } else { DEFAULT_NODES });
@@ -65,7 +72,7 @@ pub fn search_and_prove<G: Searchable>(
     game: &G,
     evaluator: &G::Evaluator,
     request: &mut Request,
-) -> Report {
+) -> SearchResult {
     let began = Instant::now();
     let choices = request.candidates(&mut game.cursor(evaluator)).0.len();
     // Once a win is proved, the rest of the game takes little time, so the proof may take up to
@@ -85,11 +92,11 @@ pub fn search_and_prove<G: Searchable>(
     let hardest = || moves.iter().zip(&proof.refutations).max_by_key(|(_, nodes)| **nodes);
     let best = moves.get(proof.refutations.len()).or_else(|| Some(hardest()?.0));
     let best = proof.draw.filter(|_| !proof.wins).or(best.copied()).unwrap_or(report.best);
-    Report {
+    SearchResult {
         best,
         score: if proof.wins { Some(COUNTED_WIN) } else { report.score },
         nodes: report.nodes + proof.nodes,
-        line: if best == report.best { report.line } else { Report::of(best).line },
+        line: if best == report.best { report.line } else { Variation::from_iter([best]) },
         ..report
     }
 }
@@ -136,7 +143,7 @@ mod tests {
     static GO_ON: AtomicBool = AtomicBool::new(false);
 
     /// The playouts end the search, so that the time only says what the solver may try.
-    fn choose(game: &SmallDots, known: &mut SolvedPositions) -> Report {
+    fn choose(game: &SmallDots, known: &mut SolvedPositions) -> SearchResult {
         let time = Some(Allowance::fixed(3_600_000));
         let mut request =
             Request::new(Budget { playouts: Some(20), time, ..Default::default() }, &GO_ON);

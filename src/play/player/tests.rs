@@ -30,7 +30,7 @@ fn play(
     let (mut game, stop) = (History::new(game_type.start()), AtomicBool::new(false));
     while game.position.outcome().is_none() {
         let (player, limit) = &mut seats[game.position.to_move().index()];
-        let mv = player.choose(&MoveRequest::after(&game, *limit, &stop)).unwrap().mv;
+        let mv = player.choose(&MoveRequest::after(&game, *limit, &stop)).unwrap().best;
         assert!(game.position.moves().contains(&mv));
         game.play(mv);
     }
@@ -181,6 +181,6 @@ fn a_stopped_player_still_moves() {
         let game_type = GameType::named(game).unwrap();
         let ((mut player, limit), game) = (seat(&game_type, text), game_type.start());
         let choice = player.choose(&MoveRequest::at(&*game, limit, &stop)).unwrap();
-        assert!(game.moves().contains(&choice.mv));
+        assert!(game.moves().contains(&choice.best));
     }
 }

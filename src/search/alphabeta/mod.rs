@@ -18,7 +18,7 @@ pub use selectivity::Selectivity;
 use super::budget::Meter;
 use super::quiescence::Walk;
 use super::{
-    Budget, INFINITY, MAX_DEPTH, Margins, Report, Request, Variable, Variation, is_decided,
+    Budget, INFINITY, MAX_DEPTH, Margins, Request, SearchResult, Variable, Variation, is_decided,
     plies_to_mate,
 };
 use crate::base::seed::Seed;
@@ -92,13 +92,13 @@ impl AlphaBeta {
         game: &G,
         evaluator: &G::Evaluator,
         request: &mut Request,
-    ) -> Report {
+    ) -> SearchResult {
         let meter = Meter::new(&request.budget, request.stop);
         let mut cursor = game.cursor(evaluator);
         let (mut moves, noisy) = request.candidates(&mut cursor);
         match moves[..] {
             [] => return request.last_resort(game),
-            [forced] if !request.thorough => return Report::of(forced.mv),
+            [forced] if !request.thorough => return SearchResult::of(forced.mv),
             _ => {}
         }
         // The first of several equal moves is played, so their order is the seed's choice.
@@ -141,8 +141,8 @@ fn expected_nodes(budget: &Budget) -> u64 {
 }
 
 impl<C: Cursor> Search<'_, C> {
-    fn deepen(&mut self, moves: &mut [Ranked], request: &mut Request) -> Report {
-        let mut report = Report::of(moves[0].mv);
+    fn deepen(&mut self, moves: &mut [Ranked], request: &mut Request) -> SearchResult {
+        let mut report = SearchResult::of(moves[0].mv);
         let deepest = request.budget.depth.unwrap_or(MAX_DEPTH);
         if C::SELECTIVE && deepest > 2 && !self.walk.cursor.in_check() {
             self.memory.frames[0].evaluation = Some(self.walk.cursor.evaluate());
@@ -179,7 +179,7 @@ impl<C: Cursor> Search<'_, C> {
     }
 
     /// Searches one depth, in a narrow window around the last score while that suffices.
-    fn aspire(&mut self, moves: &mut [Ranked], report: &mut Report) {
+    fn aspire(&mut self, moves: &mut [Ranked], report: &mut SearchResult) {
         let mut window = Window { depth: self.root_depth, alpha: -INFINITY, beta: INFINITY };
         let mut width = C::UNIT / 4 + 1;
         if let Some(score) = report.score.filter(|&score| !is_decided(score))
@@ -202,7 +202,7 @@ impl<C: Cursor> Search<'_, C> {
 
     /// Moves each new best move to the front, and into the report at once, so that an unfinished
     /// depth is not wasted.
-    fn root(&mut self, moves: &mut [Ranked], window: Window, report: &mut Report) -> Score {
+    fn root(&mut self, moves: &mut [Ranked], window: Window, report: &mut SearchResult) -> Score {
         let Window { depth, mut alpha, beta } = window;
         let mover = self.walk.cursor.to_move();
         let favourite = self.favourite(0, depth);

@@ -73,7 +73,7 @@ impl<C: Cursor> Minimax<C> {
     }
 }
 
-fn search<G: Searchable>(searcher: &mut AlphaBeta, game: &G, budget: Budget) -> Report {
+fn search<G: Searchable>(searcher: &mut AlphaBeta, game: &G, budget: Budget) -> SearchResult {
     let evaluator = game.evaluator(&starts(&game.parameters()));
     let stop = AtomicBool::new(false);
     let mut request = Request { thorough: true, ..Request::new(budget, &stop) };

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::budget::Meter;
 use super::quiescence::Walk;
-use super::{INFINITY, MAX_DEPTH, Margins, Report, Request, Variable, is_decided};
+use super::{INFINITY, MAX_DEPTH, Margins, Request, SearchResult, Variable, is_decided};
 use crate::base::seed::{Rng, Seed};
 use crate::games::{Cursor, MAX_PLY, Move, Policy, RankedList, Score, Searchable, Side};
 use tree::{ROOT, Tree};
@@ -122,7 +122,7 @@ impl Uct {
         game: &G,
         evaluator: &G::Evaluator,
         request: &mut Request,
-    ) -> Report {
+    ) -> SearchResult {
         const PLAYOUTS_BETWEEN_LOOKS: u64 = 32;
         let mut budget = request.budget;
         if let Some(time) = &mut budget.time {
@@ -132,7 +132,7 @@ impl Uct {
         let (moves, _) = request.candidates(&mut walk.cursor);
         match moves[..] {
             [] => return request.last_resort(game),
-            [forced] if !request.thorough => return Report::of(forced.mv),
+            [forced] if !request.thorough => return SearchResult::of(forced.mv),
             _ => {}
         }
         let options = self.options;
@@ -161,7 +161,8 @@ impl Uct {
             let is_last = search.walk.meter.spent || budget.playouts.is_some_and(|n| playouts >= n);
             if is_last || playouts == next_announcement {
                 next_announcement *= 2;
-                let report = search.report(playouts).unwrap_or_else(|| Report::of(moves[0].mv));
+                let report =
+                    search.report(playouts).unwrap_or_else(|| SearchResult::of(moves[0].mv));
                 request.announce(&report);
                 if is_last {
                     return report;
@@ -273,9 +274,9 @@ impl<C: Cursor> Search<'_, C> {
         if self.options.playout != Playout::Evaluation && !is_decided(score) { 0 } else { score }
     }
 
-    fn report(&self, playouts: u64) -> Option<Report> {
+    fn report(&self, playouts: u64) -> Option<SearchResult> {
         let best = self.tree.best_child(ROOT, self.options.choice)?;
-        let mut report = Report::of(self.tree.mv(best));
+        let mut report = SearchResult::of(self.tree.mv(best));
         let line = std::iter::successors(Some(best), |&node| {
             self.tree.best_child(node, FinalChoice::Visits)
         });

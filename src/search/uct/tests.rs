@@ -10,7 +10,7 @@ use crate::games::{Game, Ranked};
 use crate::search::Budget;
 use crate::weights::starts;
 
-fn search<G: Searchable>(uct: &mut Uct, game: &G, playouts: u64) -> Report {
+fn search<G: Searchable>(uct: &mut Uct, game: &G, playouts: u64) -> SearchResult {
     let evaluator = game.evaluator(&starts(&game.parameters()));
     let (budget, stop) =
         (Budget { playouts: Some(playouts), ..Budget::default() }, AtomicBool::new(false));

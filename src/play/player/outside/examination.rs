@@ -10,7 +10,8 @@ use crate::base::error::{Error, Result};
 use crate::base::interrupt;
 use crate::base::seed::Seed;
 use crate::games::{Game, History};
-use crate::play::player::{Choice, Limit, MoveRequest};
+use crate::play::player::{Limit, MoveRequest};
+use crate::search::SearchResult;
 use crate::weights::{Parameter, all_values, starts};
 
 /// Enough plies to reach an endgame, where some weights first matter.
@@ -114,7 +115,7 @@ impl<'a> Examination<'a> {
         opening: u64,
         limit: Limit,
         plies: usize,
-    ) -> Result<(Vec<History>, Vec<Choice>), Failure> {
+    ) -> Result<(Vec<History>, Vec<SearchResult>), Failure> {
         self.player.prepare(&starts(self.parameters), true)?;
         let mut game = History::new(dyn_clone::clone_box(self.start));
         let moves = self.start.random_opening(&mut Seed(opening).purpose("preflight").rng());
@@ -123,7 +124,7 @@ impl<'a> Examination<'a> {
         while choices.len() < plies && game.position.outcome().is_none() {
             let choice = self.search(&game, limit)?;
             positions.push(game.clone());
-            game.play(choice.mv);
+            game.play(choice.best);
             choices.push(choice);
         }
         Ok((positions, choices))
@@ -134,7 +135,7 @@ impl<'a> Examination<'a> {
         self.player.prepare(&weights, conditions.in_new_process)
     }
 
-    pub(super) fn search(&mut self, game: &History, limit: Limit) -> Result<Choice, Failure> {
+    pub(super) fn search(&mut self, game: &History, limit: Limit) -> Result<SearchResult, Failure> {
         self.player.search(&MoveRequest::after(game, limit, interrupt::flag()))
     }
 
@@ -143,7 +144,7 @@ impl<'a> Examination<'a> {
         &mut self,
         conditions: Conditions,
         positions: &[History],
-    ) -> Result<Vec<Choice>, Failure> {
+    ) -> Result<Vec<SearchResult>, Failure> {
         self.new_game(conditions)?;
         positions.iter().map(|game| self.search(game, conditions.limit)).collect()
     }
@@ -153,7 +154,7 @@ impl<'a> Examination<'a> {
         &mut self,
         conditions: Conditions,
         positions: &[History],
-        expected: &[Choice],
+        expected: &[SearchResult],
     ) -> Result<Option<usize>, Failure> {
         self.new_game(conditions)?;
         for (index, (game, expected)) in positions.iter().zip(expected).enumerate() {

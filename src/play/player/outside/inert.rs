@@ -14,7 +14,8 @@ use super::examination::{Conditions, Examination, LONG_GAME, extremes, halfway};
 use crate::base::error::Result;
 use crate::base::seed::Seed;
 use crate::games::History;
-use crate::play::player::{Choice, Limit};
+use crate::play::player::Limit;
+use crate::search::SearchResult;
 use crate::stats::Mean;
 use crate::weights::{Parameter, starts};
 
@@ -42,7 +43,7 @@ type Block = Vec<usize>;
 struct Stretch<'a> {
     positions: &'a [History],
     usual: Conditions<'a>,
-    expected: &'a [Choice],
+    expected: &'a [SearchResult],
     /// Decides each changed weight's [`trial_value`].
     turn: usize,
 }

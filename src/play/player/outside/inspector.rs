@@ -86,7 +86,7 @@ impl Inspector {
             let asked = MoveRequest::after(&game, limit, interrupt::flag());
             let Some(choice) = self.tolerate(|player| player.search(&asked))? else { break };
             positions.push((game.position.clone(), choice.nodes));
-            game.play(choice.mv);
+            game.play(choice.best);
         }
         Ok(positions)
     }

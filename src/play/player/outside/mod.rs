@@ -33,10 +33,11 @@ pub use speed::CLEARLY_MORE;
 pub use trace::TracedMove;
 pub use uci::{Introduction, declared_options, introduction};
 
-use super::{Choice, Fault, FaultKind, MoveRequest, Player};
+use super::{Fault, FaultKind, MoveRequest, Player};
 use crate::base::error::{Error, Result};
 use crate::games::Game;
 use crate::games::protocol::Protocol;
+use crate::search::SearchResult;
 use crate::weights::Parameter;
 
 /// A player that runs the engine and sets `parameters` as its options, to their starting values
@@ -81,9 +82,9 @@ impl Failure {
     }
 
     /// What [`Player::choose`] answers.
-    fn at_turn(self, asked: &MoveRequest) -> Result<Choice, Fault> {
+    fn at_turn(self, asked: &MoveRequest) -> Result<SearchResult, Fault> {
         self.at_new_game()?;
-        Ok(Choice::of(asked.position.moves()[0]))
+        Ok(SearchResult::of(asked.position.moves()[0]))
     }
 }
 

@@ -11,7 +11,8 @@ use crate::base::error::Result;
 use crate::base::seed::Seed;
 use crate::games::definition::Definition;
 use crate::games::{Game, Move, Side, registry};
-use crate::play::player::{Choice, Fault, FaultKind, MoveRequest, Player};
+use crate::play::player::{Fault, FaultKind, MoveRequest, Player};
+use crate::search::SearchResult;
 
 /// Checks that the program answers as an SAU engine.
 pub fn check_greeting(engine: &EngineConfig) -> Result<()> {
@@ -111,10 +112,10 @@ impl Player for SauPlayer {
         self.running().map(|process| self.process = Some(process)).or_else(Failure::at_new_game)
     }
 
-    fn choose(&mut self, asked: &MoveRequest) -> Result<Choice, Fault> {
+    fn choose(&mut self, asked: &MoveRequest) -> Result<SearchResult, Fault> {
         loop {
             if let Some(mv) = self.planned.pop_front() {
-                return Ok(Choice::of(mv));
+                return Ok(SearchResult::of(mv));
             }
             if let Err(failure) = self.plan_turn(asked) {
                 return failure.at_turn(asked);

@@ -9,7 +9,8 @@ use super::examination::{Conditions, Examination, LONG_GAME, extremes};
 use super::preflight::overshoots;
 use crate::base::error::{Error, Result};
 use crate::base::seed::Seed;
-use crate::play::player::{Choice, Limit};
+use crate::play::player::Limit;
+use crate::search::SearchResult;
 
 /// A side that searches this many times the nodes of the other clearly searches more.
 pub const CLEARLY_MORE: f64 = 1.1;
@@ -19,7 +20,7 @@ const TIMED_PLIES: usize = 12;
 const PATIENCE_SECONDS: f64 = 3.0;
 const OPPOSITE_PAIRS: usize = 4;
 
-fn nodes(choices: &[Choice]) -> f64 {
+fn nodes(choices: &[SearchResult]) -> f64 {
     choices.iter().map(|choice| choice.nodes as f64).sum()
 }
 

@@ -17,7 +17,8 @@ use crate::base::seed::Seed;
 use crate::base::words::from_command;
 use crate::games::protocol::{PieceLetters, Ranks};
 use crate::games::{Game, Move, Side, registry};
-use crate::play::player::{Choice, Clocks, Fault, FaultKind, Limit, MoveRequest, Player};
+use crate::play::player::{Clocks, Fault, FaultKind, Limit, MoveRequest, Player};
+use crate::search::SearchResult;
 use crate::search::Variation;
 use crate::weights::{Parameter, starts};
 
@@ -144,7 +145,7 @@ impl UciPlayer {
     }
 
     /// Asks for a move. After any failure the engine is gone, and the next request restarts it.
-    pub fn search(&mut self, asked: &MoveRequest) -> Result<Choice, Failure> {
+    pub fn search(&mut self, asked: &MoveRequest) -> Result<SearchResult, Failure> {
         let (mut session, mut answer) = self.best_move(asked)?;
         if declines(&answer) && self.letters_probe().is_some() {
             // Engines differ on when repetition or quiet moves end a game, so hide the history.
@@ -165,7 +166,13 @@ impl UciPlayer {
         self.session = Some(session);
         let (score, nodes, depth) = (self.info.score(), self.info.nodes(), self.info.depth());
         let line = asked.wants_line.then(|| self.expected_line(asked.position, mv));
-        Ok(Choice { mv, score, nodes, depth, line: line.unwrap_or_default() })
+        Ok(SearchResult {
+            score,
+            nodes,
+            depth,
+            line: line.unwrap_or_default(),
+            ..SearchResult::of(mv)
+        })
     }
 
     /// Sets a position, sends `commands`, and waits for `hear` to know the answer.
@@ -378,7 +385,7 @@ impl Player for UciPlayer {
         self.prepare(&weights, self.engine.restart.unwrap_or(true)).or_else(Failure::at_new_game)
     }
 
-    fn choose(&mut self, asked: &MoveRequest) -> Result<Choice, Fault> {
+    fn choose(&mut self, asked: &MoveRequest) -> Result<SearchResult, Fault> {
         let mut search = || {
             if self.session.is_none() {
                 Wait::new(Duration::ZERO, "").or_until(asked.stop).check_stop()?;

@@ -15,7 +15,8 @@ use crate::play::player::outside::Failure;
 use crate::play::player::outside::marks::Marks;
 use crate::play::player::outside::options::temporary_file;
 use crate::play::player::outside::uci::START_TIMEOUT;
-use crate::play::player::{Choice, FaultKind, Limit, MoveRequest};
+use crate::play::player::{FaultKind, Limit, MoveRequest};
+use crate::search::SearchResult;
 use crate::weights::{Parameter, starts};
 
 /// The variable that names a file of weights, which the kit reads before `main`.
@@ -165,10 +166,10 @@ impl Kit {
         Ok(kit)
     }
 
-    fn choices(&mut self, fens: &[String], values: &[f64]) -> Result<Vec<Choice>, Failure> {
+    fn choices(&mut self, fens: &[String], values: &[f64]) -> Result<Vec<SearchResult>, Failure> {
         self.try_out(&[], values, &[])?;
         self.player.prepare(&[], false)?;
-        let (mut position, mut choices) = (self.start.clone(), Vec::<Choice>::new());
+        let (mut position, mut choices) = (self.start.clone(), Vec::<SearchResult>::new());
         for depth in 1..=GREATEST_DEPTH {
             for fen in fens.iter().step_by(fens.len() / SEARCHED_POSITIONS) {
                 position.set_position(fen).map_err(|e| Failure::fault(FaultKind::Unusable, e))?;

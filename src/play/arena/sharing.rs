@@ -1,8 +1,8 @@
-//! Sharing an arena among runs that go on side by side, each in a lane.
+//! Sharing an arena among runs that go on side by side, such as a study's trials.
 //!
-//! A lane starts with one thread, which spares its run all waiting between rounds, and takes its
-//! share of the threads that no other lane has a use for. On a cluster, the rounds of all lanes
-//! that have one setup are played as one.
+//! Each run gets a sub-arena. That starts with one thread, which spares the run all waiting between
+//! rounds, and takes its share of the threads that no other sub-arena has a use for. On a cluster, the
+//! rounds of all sub-arenas that have one setup are played as one.
 
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -11,29 +11,29 @@ use super::threads::{self, InOrder, Threads};
 use super::{Arbiter, Arena, Executor, Job, JobSource, PairResult, Setup};
 use crate::base::error::{Error, Result};
 
-/// Each lane keeps several files open.
-const MOST_LANES: usize = 128;
+/// Each sub-arena keeps several files open.
+const MOST_SUB_ARENAS: usize = 128;
 /// Of one order, so that a long match needs no memory.
 const MOST_JOBS: usize = 1 << 14;
 
-/// The threads of this machine, as lanes share them.
-pub(super) struct Stock {
+/// The threads of this machine, as sub-arenas share them.
+pub(super) struct SharedThreads {
     threads: usize,
     idle: usize,
-    lanes: usize,
+    sub_arenas: usize,
 }
 
-/// A lane's jobs for the cluster.
+/// A sub-arena's jobs for the cluster.
 pub(super) struct Order {
     setup: Arc<Setup>,
-    /// The setup as text, since lanes have equal ones that are not the same.
+    /// The setup as text, since sub-arenas have equal ones that are not the same.
     terms: String,
     jobs: Vec<Job>,
     results: Sender<Result<PairResult>>,
 }
 
 impl Arena {
-    /// Calls `work` in up to `most` lanes at once, and returns an error that any of them ends with.
+    /// Calls `work` in up to `most` sub-arenas at once, and returns an error that any of them ends with.
     pub fn share(
         &mut self,
         most: usize,
@@ -44,53 +44,56 @@ impl Arena {
             Executor::Cluster(cluster) => Some(cluster.cores()),
             _ => None,
         };
-        let lanes = most.min(remote_cores.unwrap_or(threads)).min(MOST_LANES);
-        let stock =
-            Arc::new(Mutex::new(Stock { threads, idle: threads.saturating_sub(lanes), lanes }));
+        let sub_arenas = most.min(remote_cores.unwrap_or(threads)).min(MOST_SUB_ARENAS);
+        let shared = Arc::new(Mutex::new(SharedThreads {
+            threads,
+            idle: threads.saturating_sub(sub_arenas),
+            sub_arenas,
+        }));
         let (orders, inbox) = mpsc::channel();
         let drive = |orders: Sender<Order>| {
             let pool = Arc::new(threads::pool(Some(1))?);
             let executor = match remote_cores {
-                Some(_) => Executor::Lane(orders),
+                Some(_) => Executor::Parent(orders),
                 None => Executor::Threads(Threads::new(&pool)),
             };
-            let mut lane = Self { executor, pool: pool.clone(), stock: Some(stock.clone()) };
-            let outcome = pool.install(|| work(&mut lane));
-            let mut stock = stock.lock().unwrap_or_else(PoisonError::into_inner);
-            stock.lanes -= 1;
-            stock.idle += lane.pool.current_num_threads();
+            let mut sub_arena = Self { executor, pool: pool.clone(), shared: Some(shared.clone()) };
+            let outcome = pool.install(|| work(&mut sub_arena));
+            let mut shared = shared.lock().unwrap_or_else(PoisonError::into_inner);
+            shared.sub_arenas -= 1;
+            shared.idle += sub_arena.pool.current_num_threads();
             outcome
         };
         std::thread::scope(|scope| {
             let start = |orders| scope.spawn(|| drive(orders));
-            let lanes: Vec<_> = std::iter::repeat_n(orders, lanes).map(start).collect();
+            let sub_arenas: Vec<_> = std::iter::repeat_n(orders, sub_arenas).map(start).collect();
             self.serve(&inbox);
-            lanes.into_iter().try_for_each(|lane| {
-                lane.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+            sub_arenas.into_iter().try_for_each(|sub_arena| {
+                sub_arena.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
             })
         })
     }
 
-    /// In a lane, takes up threads that have fallen idle.
+    /// In a sub-arena, takes up threads that have fallen idle.
     pub(super) fn widen(&mut self, setup: &Setup) -> Result<()> {
         // Simulated games are played on one thread.
         let is_useful = !matches!(setup.arbiter, Arbiter::Surface(_));
-        let Some(stock) = self.stock.as_ref().filter(|_| is_useful) else { return Ok(()) };
-        let mut stock = stock.lock().unwrap_or_else(PoisonError::into_inner);
+        let Some(shared) = self.shared.as_ref().filter(|_| is_useful) else { return Ok(()) };
+        let mut shared = shared.lock().unwrap_or_else(PoisonError::into_inner);
         let own = self.pool.current_num_threads();
-        let more = stock.threads.div_ceil(stock.lanes).saturating_sub(own).min(stock.idle);
+        let more = shared.threads.div_ceil(shared.sub_arenas).saturating_sub(own).min(shared.idle);
         if more > 0 {
             let pool = threads::pool(Some(own + more))?;
             if let Executor::Threads(runners) = &mut self.executor {
                 *runners = Threads::new(&pool);
             }
             self.pool = Arc::new(pool);
-            stock.idle -= more;
+            shared.idle -= more;
         }
         Ok(())
     }
 
-    /// Plays the lanes' orders, oldest first, until no lane is left.
+    /// Plays the sub-arenas' orders, oldest first, until no sub-arena is left.
     fn serve(&mut self, inbox: &Receiver<Order>) {
         let (mut waiting, mut current) = (Vec::new(), None);
         while let Some(first) =
@@ -119,7 +122,7 @@ impl Arena {
     }
 }
 
-/// A lane's way to play on the cluster.
+/// A sub-arena's way to play on the cluster.
 pub(super) fn order(
     orders: &Sender<Order>,
     setup: &Arc<Setup>,
