@@ -1,6 +1,6 @@
 //! The page and the picture of a match, a tournament or an experiment.
 
-use super::chart::{Chart, Panel, Point, Series};
+use super::chart::{Chart, Look, Panel, Point, Series};
 use super::experiment;
 use super::frame::{Page, TextTable};
 use super::language::{Language, elo};
@@ -12,9 +12,10 @@ use crate::stats::{Decision, Model, Pentanomial, Sprt, Summary, open_ended};
 /// More points on the path of a match could not be told apart.
 const PATH_POINTS: usize = 400;
 
-pub fn charts(standings: Standings, lang: Language) -> Vec<(&'static str, Chart)> {
+pub fn charts(standings: Standings, look: &Look) -> Vec<(&'static str, Chart)> {
+    let lang = look.lang;
     match ExperimentResults::of(standings) {
-        Some(results) => experiment::charts(&results, lang),
+        Some(results) => experiment::charts(&results, look),
         None if standings.terms.is_tournament() => {
             Ranking::new(standings.results()).map(|it| it.charts(lang)).unwrap_or_default()
         }
@@ -73,7 +74,7 @@ pub fn page(standings: Standings, lang: Language) -> Page {
     let players =
         terms.names.iter().zip(&terms.players).map(|(name, text)| vec![name.clone(), text.clone()]);
     page.tables.push(TextTable::new(lang.player_columns(), players));
-    Page { lang, charts: charts(standings, lang), ..page }
+    Page { lang, charts: charts(standings, &Look::speaking(lang)), ..page }
 }
 
 fn match_page(standings: Standings, lang: Language) -> Page {

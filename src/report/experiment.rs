@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::chart::{Chart, Panel, Point, Series};
+use super::chart::{Chart, Look, Panel, Point, Series};
 use super::frame::{Page, TextTable};
 use super::language::Language;
 use crate::base::error::Result;
@@ -40,11 +40,14 @@ pub(super) fn write_tables(results: &ExperimentResults, folder: &Path) -> Result
     write_atomically(&folder.join("experiment.md"), text(results).as_bytes())
 }
 
-pub(super) fn charts(results: &ExperimentResults, lang: Language) -> Vec<(&'static str, Chart)> {
-    vec![(
-        "experiment",
-        Chart::new(&results.title, lang.experiment_note(), panels(&results.cells, lang)),
-    )]
+pub(super) fn charts(results: &ExperimentResults, look: &Look) -> Vec<(&'static str, Chart)> {
+    let (mut panels, mut note) = (panels(&results.cells, look.lang), look.lang.experiment_note());
+    // Each panel needs about twice the room of a weight's. A small picture keeps only those of Elo.
+    if 2 * panels.len() > look.room_for_panels() {
+        panels.retain(|panel| panel.shows_elo);
+        note.clear();
+    }
+    vec![("experiment", Chart::new(&results.title, note, panels))]
 }
 
 pub(super) fn page(results: &ExperimentResults, lang: Language) -> Page {
@@ -94,7 +97,7 @@ fn panels(rows: &[CellResult], lang: Language) -> Vec<Panel> {
         };
         let panel = |y_label: &str, series| Panel {
             categories: values.iter().map(|v| v.map_or(String::new(), |v| v.to_string())).collect(),
-            ..Panel::new(varies.unwrap_or(""), y_label, series)
+            ..Panel::new(lang.limit(varies.unwrap_or("")), y_label, series)
         };
         let both = |y_label: &str, measure: fn(&CellResult) -> [f64; 2]| {
             let series = names.iter().flat_map(|&name| {
@@ -113,7 +116,11 @@ fn panels(rows: &[CellResult], lang: Language) -> Vec<Panel> {
         let elo_series =
             names.iter().map(|&name| Series::points(name, points(name, &elo))).collect();
         panels.extend([
-            Panel { baseline: Some(0.0), wide: true, ..panel(&lang.elo_of_a(), elo_series) },
+            Panel {
+                wide: true,
+                shows_elo: true,
+                ..panel(&lang.elo_of_a(), elo_series).over_zero()
+            },
             both(&lang.games_won(), |row| [row.wins as f64, row.losses as f64]),
             both(&lang.nodes_a_move(), |row| [row.nodes_a, row.nodes_b]),
             both(&lang.ms_a_move(), |row| [row.ms_a, row.ms_b]),

@@ -218,7 +218,7 @@ messages! {
     win_rate: "win rate, %" "胜率（%）"
     fitness_title: "Fitness" "适应度"
     fitness_note: "Fitness is a member's strength in Elo over the starting weights, estimated from all games so far. Members pay for their mutations, so their mean lies below the learning curve. Scores are averaged over neighbouring generations." "适应度是个体相对初始权重的 Elo，由此前的全部对局估计。个体因变异而变弱，所以均值低于学习曲线。得分率为相邻几代的平均。"
-    fitness: "fitness" "适应度"
+    fitness: "fitness, Elo" "适应度（Elo）"
     best_fitness: "best fitness" "最佳适应度"
     mean_fitness: "mean fitness" "平均适应度"
     sparring_score: "score in sparring, %" "对陪练的得分率（%）"

@@ -59,7 +59,7 @@ pub fn write_all_in(folder: &Path, new: Option<Language>) -> Result<()> {
 pub fn write_event(standings: Standings) -> Result<()> {
     let Some(folder) = standings.folder else { return Ok(()) };
     ExperimentResults::of(standings).map_or(Ok(()), |it| experiment::write_tables(&it, folder))?;
-    redraw(folder, &event::charts(standings, Language::En), &|lang| {
+    redraw(folder, &event::charts(standings, &Look::default()), &|lang| {
         Ok(event::page(standings, lang))
     })
 }
@@ -203,11 +203,11 @@ impl Subject {
         match &self.content {
             Content::Runs(runs) => pictures::charts(runs, look),
             Content::Study(results, study) => curves::charts(results, study.as_deref(), look),
-            Content::Event(event) => event::charts(event.standings(), look.lang),
+            Content::Event(event) => event::charts(event.standings(), look),
             Content::Ratings(results) => {
                 Ranking::new(results.clone()).map(|it| it.charts(look.lang)).unwrap_or_default()
             }
-            Content::Experiment(results) => experiment::charts(results, look.lang),
+            Content::Experiment(results) => experiment::charts(results, look),
         }
     }
 

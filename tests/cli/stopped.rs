@@ -52,6 +52,10 @@ fn an_experiment_is_resumed_extended_and_drawn() {
     scratch.stdout(&words("report cut --out page.html"));
     assert!(scratch.read("page.html").contains("alphabeta against greedy"));
     assert!(scratch.stdout(&words("plot cut --format svg --out paper")).contains("experiment.svg"));
+    assert!(scratch.read("paper/experiment.svg").contains("nodes a move"));
+    scratch.stdout(&words("plot cut --format svg --size 8x6cm --y win-rate --out small"));
+    let small = scratch.read("small/experiment.svg");
+    assert!(small.contains("win rate") && !small.contains("nodes a move"), "{small}");
 }
 
 #[test]
