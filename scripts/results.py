@@ -119,23 +119,24 @@ def main() -> None:
     tasks = list(results_suite.TASKS)
     parser.add_argument("--tasks", nargs="+", choices=tasks, default=tasks, help="of the suite")
     parser.add_argument("--set-ups", default=".*", help="a pattern for the suite's set-ups")
+    parser.add_argument("--times", type=int, default=1, help="a factor on the suite's budgets")
     args = parser.parse_args()
     engine = results_engine.Engine(args.engine.resolve(), args.engine_options.resolve())
     steps: dict[str, Callable[[Bench], object]] = {
         "first-run": results_tuning.first_run,
         "dots": results_tuning.dots,
-        "dots-gains": results_tuning.dots_gains,
         "false-gains": results_checks.false_gains,
         "sizes": results_checks.sizes,
         "explain": results_checks.explain,
         "xiangqi": results_tuning.xiangqi,
-        "xiangqi-gains": results_tuning.xiangqi_gains,
         "xiangqi-rules": script("xiangqi/rules.txt", "check_xiangqi_rules.py"),
         "xiangqi-engine": script("xiangqi/engine.txt", "play_fairy.py"),
         "xiangqi-pruning": pruning,
         "experiments": experiments,
         "surfaces": script("compare/surfaces.md", "compare_surfaces.py"),
-        "suite": lambda bench: results_suite.suite(bench, engine, args.tasks, args.set_ups),
+        "suite": lambda bench: results_suite.suite(
+            bench, engine, args.tasks, args.set_ups, args.times
+        ),
         "paper": comparison("paper", "--seeds", 10),
         "python-peers": script("compare/python-peers.md", "compare_peers.py"),
         "young-engine": lambda bench: results_engine.young(bench, engine),

@@ -85,8 +85,9 @@ def mature(bench: Bench, engine: Engine, seeds: list[int]) -> None:
 
 
 def wrong_scale(bench: Bench, program: Path) -> None:
-    """An engine with the kit, whose pairs of weights start at a third of their author's values."""
-    head = f"game = 'chess'\ntarget = 'nodes=1000'\nsparring.nodes = 1000\n{SHORT_VERDICT}"
+    """Weiss with the kit, whose whole evaluation starts at a third of its author's scale."""
+    # At 1,000 nodes its search prunes too little for the scale to matter much.
+    head = f"game = 'chess'\ntarget = 'nodes=4000'\nsparring.nodes = 4000\n{SHORT_VERDICT}"
     text = f"{head}[engine]\ncommand = {json.dumps([str(program)])}\n"
     listed = bench.tune(bench.file("kit.toml", text), "kit", "--games", 2)
     author = json.loads(
@@ -96,14 +97,14 @@ def wrong_scale(bench: Bench, program: Path) -> None:
     def shrunk(value: Any) -> Any:
         return [shrunk(entry) for entry in value] if isinstance(value, list) else round(value / 3)
 
-    pairs = {
-        name: shrunk(it) for name, it in author["weights"].items() if name.endswith(("_mg", "_eg"))
-    }
-    bench.file("shrunk.json", json.dumps({"weights": pairs}))
+    # This table multiplies other weights, so it has no scale of its own.
+    del author["weights"]["CountModifier"]
+    weights = {name: shrunk(it) for name, it in author["weights"].items()}
+    bench.file("shrunk.json", json.dumps({"weights": weights}))
     config = bench.file("shrunk.toml", f"{text}[weights]\nstart = 'shrunk.json'\n")
     ga, td = (
-        bench.tune(config, f"shrunk-{name}", "--games", 1200, "--optimiser", name)
+        bench.tune(config, f"shrunk-{name}", "--games", 2000, "--optimiser", name)
         for name in ("ga", "td")
     )
-    row = f"1,200 | {elo(bench.match('chess', f'run:{ga}', f'run:{td}', 250))}"
+    row = f"2,000 | {elo(bench.match('chess', f'run:{ga}', f'run:{td}', 250))}"
     write_table("wrong-scale.md", "Games of tuning | `ga` against `td`, 500 games", [row])

@@ -5,7 +5,8 @@ import json
 import math
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 from statistics import fmean, stdev
 
 from measuring import CONFIGS
@@ -26,6 +27,16 @@ JUDGING = "[curve]\npoints = 0\n[verdict]\ngames = {}\nstep_games = 0\ndeeper_ga
 
 
 @dataclass(frozen=True)
+class Yardstick:
+    """A player that the results meet, where the start is too weak to tell good weights apart."""
+
+    name: str
+    game: str
+    player: str
+    pairs: int
+
+
+@dataclass(frozen=True)
 class Task:
     config: Callable[[Bench, Engine], str]
     games: int
@@ -34,8 +45,7 @@ class Task:
     # SPSA has no use for the lower rungs of a ladder.
     top_rung: str = "sparring.depth = 2\n"
     more_set_ups: tuple[dict[str, str], ...] = ()
-    # Where the start is too weak to measure against, a player that the result meets instead.
-    yardstick: str = ""
+    yardstick: Yardstick | None = None
 
 
 def shipped(name: str, before: str = "", after: str = "") -> Callable[[Bench, Engine], str]:
@@ -56,7 +66,10 @@ def search_options(bench: Bench, engine: Engine) -> str:
 TASKS = {
     "dots": Task(shipped("dots"), 8000, more_set_ups=(OTHERS, ABLATIONS)),
     "dots-zeros": Task(
-        shipped("dots", after="[weights]\nstart = 'zero'\n"), 4000, more_set_ups=(ABLATIONS,)
+        shipped("dots", after="[weights]\nstart = 'zero'\n"),
+        4000,
+        more_set_ups=(ABLATIONS,),
+        yardstick=Yardstick("the hand-set weights", "dots", "alphabeta:depth=2", 1000),
     ),
     "kalah": Task(shipped("referee"), 6000),
     "xiangqi": Task(shipped("xiangqi"), 10_000),
@@ -64,9 +77,9 @@ TASKS = {
     "toga2": Task(
         shipped("toga2", before=AT_DEPTH_2),
         1000,
-        2,
+        100,
         3,
-        yardstick=f"@{CONFIGS / 'toga2-defaults.toml'}",
+        yardstick=Yardstick("its defaults", "chess", f"@{CONFIGS / 'toga2-defaults.toml'}", 300),
     ),
 }
 
@@ -82,34 +95,48 @@ def set_ups(task: Task) -> dict[str, str]:
     return found
 
 
-def seeds_elo(bench: Bench, task: Task, config: str, label: str) -> list[float]:
+def study(bench: Bench, task: Task, config: str, label: str) -> Path:
     """A study of one set-up. One that is there already is used again."""
-    folder = bench.runs / label
+    folder = bench.runs / re.sub(r"[^\w.]+", "-", label)
     if not folder.exists():
         flags = ["--games", task.games, "--seeds", task.seeds, "--out", folder]
-        bench.json("compare", bench.file(f"{label}.toml", config), *flags)
+        bench.json("compare", bench.file(f"{folder.name}.toml", config), *flags)
     bench.json("resume", folder)
-    if task.yardstick:
-        runs = sorted(folder.glob("trials/*/seed-*"))
-        players = [(f"{task.yardstick},weights={run}", task.yardstick) for run in runs]
-        return [float(bench.match("chess", *two, 300)["elo"]) for two in players]
+    return folder
+
+
+def over_start(folder: Path) -> list[float]:
     with (folder / "trials.csv").open() as file:
         return [float(row["elo"]) for row in csv.DictReader(file)]
 
 
-def suite(bench: Bench, engine: Engine, tasks: list[str], chosen: str) -> None:
+def over_yardstick(bench: Bench, yardstick: Yardstick, folder: Path) -> list[float]:
+    stored, player = folder / "yardstick.json", yardstick.player
+    if not stored.exists():
+        tuned = [f"{player},weights={run}" for run in sorted(folder.glob("trials/*/seed-*"))]
+        matches = [bench.match(yardstick.game, it, player, yardstick.pairs) for it in tuned]
+        stored.write_text(json.dumps([match["elo"] for match in matches]))
+    return [float(elo) for elo in json.loads(stored.read_text())]
+
+
+def cells(seeds: list[float]) -> str:
+    error = stdev(seeds) / math.sqrt(len(seeds))
+    return f"{fmean(seeds):+.0f} ± {error:.0f} | {', '.join(f'{seed:+.0f}' for seed in seeds)}"
+
+
+def suite(bench: Bench, engine: Engine, tasks: list[str], chosen: str, factor: int) -> None:
     """Writes a table for each task, of the set-ups whose names match the pattern `chosen`."""
     for name in tasks:
-        task, rows = TASKS[name], []
+        task, rows = replace(TASKS[name], games=factor * TASKS[name].games), []
+        title = name if factor == 1 else f"{name}-times-{factor}"
         base = task.config(bench, engine) + JUDGING.format(task.judging_games)
         for set_up, keys in set_ups(task).items():
             if re.fullmatch(chosen, set_up):
                 config = f"{base}[[variant]]\nname = {json.dumps(set_up)}\n{keys}"
-                seeds = seeds_elo(
-                    bench, task, config, re.sub(r"[^\w.]+", "-", f"suite {name} {set_up}")
-                )
-                error = stdev(seeds) / math.sqrt(len(seeds))
-                each = ", ".join(f"{seed:+.0f}" for seed in seeds)
-                rows.append(f"{set_up} | {fmean(seeds):+.0f} | {error:.0f} | {each}")
-        header = f"{task.games:,} games | Mean Elo | Its standard error | Seeds from 1"
-        write_table(f"suite/{name}.md", header, rows)
+                folder = study(bench, task, config, f"suite {title} {set_up}")
+                rows.append(f"{set_up} | {cells(over_start(folder))}")
+                if task.yardstick:
+                    rows[-1] += f" | {cells(over_yardstick(bench, task.yardstick, folder))}"
+        opponents = ["the start", *([task.yardstick.name] if task.yardstick else [])]
+        header = " | ".join(f"Elo over {opponent} | Seeds from 1" for opponent in opponents)
+        write_table(f"suite/{title}.md", f"{task.games:,} games | {header}", rows)

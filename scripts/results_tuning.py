@@ -1,11 +1,9 @@
 """The reference results that come from tuning runs."""
 
-import csv
 import json
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import fmean
 from typing import Any
 
 import measuring
@@ -78,21 +76,6 @@ def write_table(name: str, header: str, rows: list[str]) -> None:
     path.write_text("".join(f"| {row} |\n" for row in [header, rule, *rows]))
 
 
-def gains(bench: Bench, game: str, rows: list[tuple[str, list[object]]]) -> None:
-    """Five seeds of the shipped config for each row, which has a label and flags for `compare`."""
-    lines = []
-    for number, (label, flags) in enumerate(rows):
-        folder = bench.runs / f"{game}-gains-{number}"
-        if not folder.exists():
-            brief = ["--set", "curve.points=0", "--set", "verdict.games=2000", "--seeds", 5]
-            bench.json("compare", CONFIGS / f"{game}.toml", "--out", folder, *brief, *flags)
-        with (folder / "trials.csv").open() as file:
-            seeds = [float(row["elo"]) for row in csv.DictReader(file)]
-        each = ", ".join(f"{seed:+.0f}" for seed in seeds)
-        lines.append(f"{label} | {fmean(seeds):+.0f} | {each}")
-    write_table(f"{game}/gains.md", "Run | Mean Elo | Seeds 1 to 5", lines)
-
-
 def default_run(bench: Bench, game: str, limits: list[str]) -> None:
     run = bench.tune(CONFIGS / f"{game}.toml", f"{game}-1")
     rows = [f"`{limit}` | {bench.against_hand_set(game, run, limit)}" for limit in limits]
@@ -101,10 +84,6 @@ def default_run(bench: Bench, game: str, limits: list[str]) -> None:
     write_table(f"{game}/cost.md", header, [bench.cost(run).partition(" | ")[2]])
     for name in ("weights.json", "verdict.json", "learning_curve.png"):
         shutil.copyfile(run / name, RESULTS / game / name)
-
-
-GA: list[object] = ["--optimisers", "ga"]
-TD: list[object] = ["--optimisers", "td"]
 
 
 def dots(bench: Bench) -> None:
@@ -122,28 +101,8 @@ def first_run(bench: Bench) -> None:
     write_table("dots/evolution.md", "Run | Verdict", rows)
 
 
-def dots_gains(bench: Bench) -> None:
-    frozen = ["--set", 'weights.freeze=["forecast"]']
-    rows = [
-        ("`ga`, 30,000 games", GA),
-        ("`td`, 30,000 games", TD),
-        ("`ga`, 1,600 games", [*GA, "--games", 1600]),
-        ("`ga`, 8,000 games, forecast frozen at 0", [*GA, "--games", 8000, *frozen]),
-    ]
-    gains(bench, "dots", rows)
-
-
 def xiangqi(bench: Bench) -> None:
     default_run(bench, "xiangqi", ["depth=2", "nodes=3000"])
-
-
-def xiangqi_gains(bench: Bench) -> None:
-    rows = [
-        ("`ga`, 16,000 games", GA),
-        ("`td`, 16,000 games", TD),
-        ("`ga`, 2,000 games", [*GA, "--games", 2000]),
-    ]
-    gains(bench, "xiangqi", rows)
 
 
 def best(bench: Bench) -> None:

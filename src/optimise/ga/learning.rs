@@ -17,9 +17,10 @@ use crate::optimise::protocol::PairScore;
 use crate::optimise::space::Space;
 use crate::weights::Parameter;
 
-/// How far members differ in the logarithm of the whole scale. In their trust they differ four times as far,
-/// and in tables, of which there may be many, half as far.
-const SCALE_SPREAD: f64 = 0.1;
+/// How far members differ in their trust, in the logarithm of the whole scale, and in that of a table's.
+/// The whole scale costs little when it is off, so only a wide spread shows which way it should go.
+/// Tables may be many, and their costs add up.
+const FURTHER_SPREADS: [f64; 3] = [0.4, 0.2, 0.05];
 /// The most that one weight's first spread may disturb the value of a position, which runs from -1 to 1.
 const MOST_DISTURBANCE: f64 = 0.025;
 /// Where the further genes stand when they change nothing.
@@ -89,10 +90,10 @@ impl Learning {
 
     /// The weights that genes stand for, in unit coordinates.
     pub fn point(&self, genes: &[f64], space: &Space) -> Vec<f64> {
-        let further = &genes[space.len()..];
+        let (further, [_, of_whole, of_table]) = (&genes[space.len()..], FURTHER_SPREADS);
         let trust = trust(further[0]);
-        let whole = libm::exp(change(further[1]));
-        let tables = Vec::from_iter(further[2..].iter().map(|&gene| libm::exp(change(gene) / 2.0)));
+        let whole = libm::exp(change(further[1], of_whole));
+        let tables = Vec::from_iter(further[2..].iter().map(|&it| libm::exp(change(it, of_table))));
         let weight = |(i, &start): (usize, &f64)| {
             let learned = self.adopted[i] + trust * self.pending[i];
             let scale = self.room[i]
@@ -173,10 +174,10 @@ impl Learning {
 
 /// The share of the pending changes that a member with this gene plays with.
 fn trust(gene: f64) -> f64 {
-    1.0 + 4.0 * change(gene)
+    1.0 + change(gene, FURTHER_SPREADS[0])
 }
 
-/// The logarithm of the scale that a gene stands for.
-fn change(gene: f64) -> f64 {
-    (gene - NEUTRAL) * SCALE_SPREAD / NARROWEST
+/// How far a further gene lies from neutral, if the founders differ by `spread`.
+fn change(gene: f64, spread: f64) -> f64 {
+    (gene - NEUTRAL) * spread / NARROWEST
 }
