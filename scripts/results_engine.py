@@ -106,5 +106,5 @@ def wrong_scale(bench: Bench, program: Path) -> None:
         bench.tune(config, f"shrunk-{name}", "--games", 2000, "--optimiser", name)
         for name in ("ga", "td")
     )
-    row = f"2,000 | {elo(bench.match('chess', f'run:{ga}', f'run:{td}', 250))}"
-    write_table("wrong-scale.md", "Games of tuning | `ga` against `td`, 500 games", [row])
+    row = f"2,000 | {elo(bench.match('chess', f'run:{ga}', f'run:{td}', 1000))}"
+    write_table("wrong-scale.md", "Games of tuning | `ga` against `td`, 2,000 games", [row])
