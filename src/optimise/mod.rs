@@ -117,7 +117,7 @@ impl Optimiser {
             _ => Choices::among(parameters),
         };
         let (space, rng) = (Space::new(&numbers), seed.rng());
-        let texel = || Texel::new(&settings.texel, space.clone(), seed.purpose("texel").rng());
+        let texel = || Texel::new(&settings.texel, &numbers, seed.purpose("texel").rng());
         let strategy = match (settings.ga_preset(), settings.method) {
             (Some(preset), _) => AnyStrategy::Ga(
                 Ga::new(preset, settings.usual_scale, &numbers, stage, probes, rng)?.into(),

@@ -66,7 +66,7 @@ pub struct PairScore {
 /// A game as the learner reads it, all from one side's view.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Trace {
-    /// For each move in order, the quiet end of the line that its player expected.
+    /// For each move in order, a quiet position on the line that its player expected.
     pub samples: Vec<Sample>,
     /// The final lead in the evaluation's units, in games that are won by a count.
     pub lead: Option<f32>,

@@ -9,6 +9,7 @@ use crate::base::maths::random_sign;
 use crate::base::seed::Rng;
 use crate::optimise::protocol::{Insight, Lineage, PairScore, Round, Sample, Stage, Strategy};
 use crate::stats::Z_95;
+use crate::weights::Parameter;
 
 /// Positions of one game share a result, so more than about this many of them add little.
 pub const POSITIONS_A_GAME: usize = 24;
@@ -56,8 +57,10 @@ pub struct Texel {
 }
 
 impl Texel {
-    pub fn new(settings: &TexelSettings, space: Space, rng: Rng) -> Self {
-        let (playing, learner) = (space.start.clone(), Learner::new(space.start.clone(), None));
+    pub fn new(settings: &TexelSettings, weights: &[Parameter], rng: Rng) -> Self {
+        let space = Space::new(weights);
+        let playing = space.start.clone();
+        let learner = Learner::new(playing.clone(), weights, None);
         Self { settings: settings.clone(), space, rng, learner, playing, fits_made: 0 }
     }
 
@@ -128,14 +131,12 @@ mod tests {
 
     use super::*;
     use crate::base::seed::Seed;
-    use crate::weights::Parameter;
 
     /// The fit to batches of results that follow `truth`, beside a frozen weight of `anchor`.
     fn fit(start: f64, anchor: f32, truth: [f32; 3], batches: usize) -> Vec<f64> {
-        let space =
-            Space::new(&["a", "b", "c"].map(|name| Parameter::new(name, start, -200.0, 200.0)));
+        let weights = ["a", "b", "c"].map(|name| Parameter::new(name, start, -200.0, 200.0));
         let (mut rng, mut texel) =
-            (Seed(1).rng(), Texel::new(&TexelSettings::default(), space, Seed(2).rng()));
+            (Seed(1).rng(), Texel::new(&TexelSettings::default(), &weights, Seed(2).rng()));
         for _ in 0..batches {
             let sample = |_| {
                 let values = rng.random::<[f32; 4]>().map(|value| 4.0 * value - 2.0);

@@ -63,7 +63,7 @@ impl Learning {
         let table = |weight: &Parameter| numbers.get(&name(weight)).copied();
         let affordable = square((members as f64 / 4.0 / space.len() as f64).min(1.0));
         Self {
-            learner: Learner::new(space.start.clone(), usual_scale),
+            learner: Learner::new(space.start.clone(), parameters, usual_scale),
             adopted: space.start.clone(),
             pending: vec![0.0; space.len()],
             tables: parameters.iter().map(table).collect(),

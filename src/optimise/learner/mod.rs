@@ -5,6 +5,7 @@
 //! Texel tuning. Both are solved by least squares, one batch of games after another.
 
 mod sums;
+mod ties;
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -13,6 +14,7 @@ use self::sums::{Observation, Sums, Unknown};
 use super::protocol::Sample;
 use super::space::Space;
 use crate::base::maths::square;
+use crate::weights::Parameter;
 
 /// How far targets look ahead: 0 is the next position alone, and 1 the result alone.
 pub const LAMBDA: f64 = 0.8;
@@ -20,6 +22,9 @@ pub const LAMBDA: f64 = 0.8;
 const VARIANCE: f64 = 0.09;
 /// The prior deviation of a weight from its start, as a share of its range.
 const PRIOR_DEVIATION: f64 = 0.1;
+/// The prior deviation between the changes of two tied weights, as a share of the scale or of their
+/// range, whichever is larger. A narrow range says that a table is small, not that it is smooth.
+const TIE_DEVIATION: f64 = 0.04;
 /// The most that the logarithm of the scale moves in one batch, and its prior deviation.
 const SCALE_STEP: f64 = 0.5;
 /// A usual scale counts as much as a frozen part of this size in each position, as a share of the
@@ -36,6 +41,10 @@ pub struct Learner {
     pub model: Vec<f64>,
     /// Where the prior holds the weights.
     prior: Vec<f64>,
+    /// For each weight, those whose changes the prior expects to be like its own. A run that was
+    /// stored without them goes on without.
+    #[serde(default)]
+    ties: Vec<Vec<usize>>,
     /// The usual scale, or else a typical evaluation in the first batch that had any; 0 before it.
     first_scale: f64,
     has_usual_scale: bool,
@@ -48,8 +57,9 @@ pub struct Learner {
 }
 
 impl Learner {
-    pub fn new(model: Vec<f64>, usual_scale: Option<f64>) -> Self {
+    pub fn new(model: Vec<f64>, weights: &[Parameter], usual_scale: Option<f64>) -> Self {
         Self {
+            ties: ties::ties(weights),
             sums: Sums::new(model.len() + 1),
             prior: model.clone(),
             model,
@@ -91,8 +101,22 @@ impl Learner {
             precision: 1.0 / square(SCALE_STEP) + anchor,
             least_step: -SCALE_STEP,
             most_step: SCALE_STEP,
+            ties: Vec::new(),
         };
-        let weights = self.model.iter().zip(&self.prior).map(|(&at, prior)| Unknown {
+        let has_occurred = Vec::from_iter(self.errors().map(f64::is_finite));
+        let tie = |[one, other]: [usize; 2]| {
+            let span = space.axes[one].span().min(space.axes[other].span());
+            let precision = 1.0 / square(TIE_DEVIATION * (scale / span).max(1.0));
+            // A weight whose feature has not occurred stays where it is, and so holds back no other.
+            (has_occurred[one] && has_occurred[other]).then_some((other + 1, precision))
+        };
+        let ties = |weight: usize| {
+            let others = self.ties.get(weight).into_iter().flatten();
+            others.filter_map(|&other| tie([weight, other])).collect()
+        };
+        let weights = self.model.iter().zip(&self.prior).enumerate();
+        let weights = weights.map(|(weight, (&at, prior))| Unknown {
+            ties: ties(weight),
             from_prior: at - prior,
             precision: 1.0 / square(PRIOR_DEVIATION),
             least_step: -at,
@@ -111,8 +135,8 @@ impl Learner {
         information.map(|it| if it > 0.0 { (it / self.precision).sqrt() } else { 0.0 }).collect()
     }
 
-    /// Each weight's standard error after learning from results, which vary by about 1, with the others held, as a share of its range. It is infinite if
-    /// the weight's feature has never occurred.
+    /// Each weight's standard error after learning from results, which vary by about 1, with the others
+    /// held, as a share of its range. It is infinite if the weight's feature has never occurred.
     pub fn errors(&self) -> impl Iterator<Item = f64> {
         self.sums.diagonal().skip(1).map(|information| 1.0 / (VARIANCE * information).sqrt())
     }
@@ -156,4 +180,43 @@ fn observations(
             pull: (later - value) / variance,
         }
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::RngExt;
+
+    use super::*;
+    use crate::base::seed::Seed;
+
+    /// The root mean square error of a board that is learned from 3,000 results, and the value of a
+    /// corner that never occurs.
+    fn learned(weights: &[Parameter]) -> (f64, f64) {
+        let truth = |square: usize| 15.0 * (square / 8) as f64 - 5.0 * (square % 8) as f64;
+        let (space, mut rng) = (Space::new(weights), Seed(1).rng());
+        let mut learner = Learner::new(space.start.clone(), weights, Some(400.0));
+        for _ in 0..10 {
+            let position = |_| {
+                let (square, sign) = (rng.random_range(1..64), [1.0, -1.0][rng.random_range(0..2)]);
+                let is_won = rng.random_range(-1.0..1.0) < libm::tanh(sign * truth(square) / 400.0);
+                let features = vec![(square as u32, sign as f32)];
+                [Sample { features, offset: 0.0, result: is_won.into() }]
+            };
+            let positions = Vec::from_iter((0..300).map(position));
+            let games = Vec::from_iter(positions.iter().map(|it| (&it[..], None)));
+            learner.learn(&space, &games, 1.0, 1.0);
+        }
+        let values = space.values(&learner.model);
+        let squares: f64 = (1..64).map(|at| square(values[at] - truth(at))).sum();
+        ((squares / 63.0).sqrt(), values[0])
+    }
+
+    #[test]
+    fn neighbours_halve_a_smooth_tables_error_and_leave_a_square_that_never_occurs() {
+        let board = ties::tests::table("Pst", &[64]);
+        let singles = Vec::from_iter(board.iter().map(|it| Parameter { cell: None, ..it.clone() }));
+        let [(tied, corner), (untied, _)] = [learned(&board), learned(&singles)];
+        assert!(tied < untied / 2.0, "{tied} against {untied}");
+        assert_eq!(corner, 0.0);
+    }
 }

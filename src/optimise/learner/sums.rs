@@ -40,6 +40,8 @@ pub struct Unknown {
     pub precision: f64,
     pub least_step: f64,
     pub most_step: f64,
+    /// Other unknowns, each with the precision of the belief that it lies as far from its own prior.
+    pub ties: Vec<(usize, f64)>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -84,18 +86,19 @@ impl Sums {
         unknowns: &[Unknown],
         memory: f64,
     ) -> Vec<f64> {
-        let mut steps = Vec::new();
+        let (mut steps, mut first) = (vec![0.0; unknowns.len()], 0);
         for block in &mut self.blocks {
-            let range = steps.len()..steps.len() + block.pulls.len();
+            let range = first..first + block.pulls.len();
             block.add(rows, &range, memory);
-            let step = block.descend(&unknowns[range.clone()]);
+            block.descend(unknowns, &range, &mut steps);
+            let step = &steps[range.clone()];
             if range.end < unknowns.len() {
                 rows.par_iter_mut().for_each(|row| {
                     let explained: f64 = row.within(&range).map(|(i, slope)| slope * step[i]).sum();
                     row.pull -= row.precision * explained;
                 });
             }
-            steps.extend(step);
+            first = range.end;
         }
         steps
     }
@@ -130,15 +133,21 @@ impl Block {
         }
     }
 
-    fn descend(&mut self, unknowns: &[Unknown]) -> Vec<f64> {
-        let size = unknowns.len();
+    /// Finds the `steps` in this block's `range` of all unknowns.
+    fn descend(&mut self, unknowns: &[Unknown], range: &Range<usize>, steps: &mut [f64]) {
+        let size = range.len();
         let product = |i: usize, j: usize| self.products[triangle(i.max(j)) + i.min(j)];
         let square: Vec<f32> = (0..size * size).map(|at| product(at / size, at % size)).collect();
-        let mut steps = vec![0.0; size];
         for _ in 0..SWEEPS {
-            for (i, (unknown, line)) in unknowns.iter().zip(square.chunks(size)).enumerate() {
-                let pull = self.pulls[i] - unknown.precision * (unknown.from_prior + steps[i]);
-                let best = steps[i] + pull / (f64::from(line[i]) + unknown.precision);
+            for (place, (i, line)) in range.clone().zip(square.chunks(size)).enumerate() {
+                let (unknown, moved) = (&unknowns[i], |i: usize| unknowns[i].from_prior + steps[i]);
+                let mut pull = self.pulls[place] - unknown.precision * moved(i);
+                let mut precision = f64::from(line[place]) + unknown.precision;
+                for &(other, tie) in &unknown.ties {
+                    pull += tie * (moved(other) - moved(i));
+                    precision += tie;
+                }
+                let best = steps[i] + pull / precision;
                 let change = best.min(unknown.most_step).max(unknown.least_step) - steps[i];
                 steps[i] += change;
                 for (pull, &product) in self.pulls.iter_mut().zip(line) {
@@ -146,7 +155,6 @@ impl Block {
                 }
             }
         }
-        steps
     }
 }
 
@@ -165,6 +173,10 @@ mod tests {
         let mut rng = Seed(seed).rng();
         let (mut sums, mut fitted) = (Sums::in_blocks(SIZE, block), vec![0.0; SIZE]);
         let (mut matrix, mut targets) = (DMatrix::identity(SIZE, SIZE), DVector::zeros(SIZE));
+        // The first unknown is tied to the last, which may lie in another block.
+        let (last, tie) = (SIZE - 1, 20.0);
+        let apart = DVector::from_fn(SIZE, |i, _| f64::from(i == 0) - f64::from(i == last));
+        matrix += tie * &apart * apart.transpose();
         for _ in 0..batches {
             let row = |_| {
                 let mut slope = |_, _| f64::from(rng.random_range(-2..=3i8) / 2);
@@ -178,13 +190,15 @@ mod tests {
                 Observation { slopes, precision: 3.0, pull: 3.0 * (seen - predicted) }
             };
             let mut rows: Vec<Observation> = (0..50).map(row).collect();
-            let unknown = |&at: &f64| Unknown {
+            let unknown = |(i, &at): (usize, &f64)| Unknown {
+                ties: Vec::from_iter([0, last].contains(&i).then_some((last - i, tie))),
                 from_prior: at,
                 precision: 1.0,
                 least_step: -bound - at,
                 most_step: bound - at,
             };
-            let steps = sums.solve(&mut rows, &fitted.iter().map(unknown).collect::<Vec<_>>(), 1.0);
+            let unknowns = Vec::from_iter(fitted.iter().enumerate().map(unknown));
+            let steps = sums.solve(&mut rows, &unknowns, 1.0);
             fitted.iter_mut().zip(steps).for_each(|(at, step)| *at += step);
         }
         (fitted, matrix.cholesky().unwrap().solve(&targets))

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::probe::Engine;
 use crate::base::error::{Error, Result};
-use crate::games::{Game, Outcome, Side};
+use crate::games::{Game, Move, Outcome, Side};
 use crate::optimise::{Sample, Trace};
 use crate::play::arena::{PairResult, Setup, Transcript};
 use crate::play::player::outside::{Description, TracedMove};
@@ -30,6 +30,20 @@ pub enum Features {
     },
     /// In a referee's answers.
     Traced,
+}
+
+impl Features {
+    /// How much of the line that a player expected is played before the features are read.
+    fn followed<'a>(&self, line: &'a [Move]) -> &'a [Move] {
+        match self {
+            // A real engine prunes hard, so its lines end in positions that the game does not come near,
+            // with material that was never won. Learning from those shrinks the middle game's weights.
+            Self::Kit => &[],
+            // A probe's own search stands in for the last move.
+            Self::Probed { .. } => &line[..line.len() - 1],
+            _ => line,
+        }
+    }
 }
 
 pub struct FeatureReader<'a> {
@@ -122,16 +136,16 @@ impl<'a> FeatureReader<'a> {
             let mut position = game_type
                 .position(game.position.as_deref())?
                 .after(&game.moves[..game.opening_plies]);
-            // A probe's own search stands in for the line's last move. An odd stride takes both sides.
-            let (stride, unplayed) = match self.features {
-                Features::Probed { positions, .. } => ((game.lines.len() / positions) | 1, 1),
-                _ => (1, 0),
+            // An odd stride takes both sides.
+            let stride = match self.features {
+                Features::Probed { positions, .. } => (game.lines.len() / positions) | 1,
+                _ => 1,
             };
             for (ply, (&mv, line)) in
                 game.moves[game.opening_plies..].iter().zip(&game.lines).enumerate()
             {
                 if !line.is_empty() && ply.is_multiple_of(stride) {
-                    positions.push(position.after(&line[..line.len() - unplayed]));
+                    positions.push(position.after(self.features.followed(line)));
                     owners.push(owner);
                 }
                 position.play(mv);
@@ -151,5 +165,19 @@ impl<'a> FeatureReader<'a> {
             );
         }
         Ok(traces)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::play::player::GameType;
+
+    #[test]
+    fn the_kit_is_asked_where_the_game_stood_and_a_built_in_game_where_its_line_ends() {
+        let line = &GameType::named("chess").unwrap().start().moves()[..3];
+        let probed = Features::Probed { weights: Vec::new(), positions: 8 };
+        let lengths = [Features::Kit, probed, Features::BuiltIn].map(|it| it.followed(line).len());
+        assert_eq!(lengths, [0, 2, 3]);
     }
 }
