@@ -13,6 +13,7 @@ from subprocess import PIPE
 ROOT = Path(__file__).resolve().parent.parent
 CONFIGS = ROOT / "configs"
 SHORT_VERDICT = "[curve]\npoints = 0\n[verdict]\ngames = 2\nstep_games = 0\nequal_time_games = 0\n"
+ONE_CPU_HOUR = ("--hours", 1, "--threads", 1)
 
 
 @dataclass(frozen=True)

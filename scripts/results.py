@@ -16,6 +16,7 @@ from pathlib import Path
 import measuring
 import results_checks
 import results_engine
+import results_kit
 import results_network
 import results_outside
 import results_suite
@@ -122,6 +123,7 @@ def main() -> None:
     parser.add_argument("--times", type=int, default=1, help="a factor on the suite's budgets")
     args = parser.parse_args()
     engine = results_engine.Engine(args.engine.resolve(), args.engine_options.resolve())
+    kit_engine = args.kit_engine.resolve()
     steps: dict[str, Callable[[Bench], object]] = {
         "first-run": results_tuning.first_run,
         "dots": results_tuning.dots,
@@ -140,8 +142,11 @@ def main() -> None:
         "paper": comparison("paper", "--seeds", 10),
         "python-peers": script("compare/python-peers.md", "compare_peers.py"),
         "young-engine": lambda bench: results_engine.young(bench, engine),
+        "young-spsa": lambda bench: results_engine.young_by_spsa(bench, engine),
         "mature-engine": lambda bench: results_engine.mature(bench, engine, args.engine_seeds),
-        "wrong-scale": lambda bench: results_engine.wrong_scale(bench, args.kit_engine.resolve()),
+        "kit-plain": lambda bench: results_kit.from_plain_material(bench, kit_engine),
+        "kit-author": lambda bench: results_kit.one_hour(bench, kit_engine, "kit-author"),
+        "wrong-scale": lambda bench: results_kit.wrong_scale(bench, kit_engine),
         "ucci": results_outside.ucci,
         "wrong-features": results_outside.wrong_features,
         "best": results_tuning.best,

@@ -4,15 +4,12 @@ import json
 import random
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import measuring
-from measuring import SHORT_VERDICT
+from measuring import ONE_CPU_HOUR, SHORT_VERDICT
 from results_tuning import Bench, elo, write_table
 
 TARGET = "nodes=16000"
-# With Sirius, this is meant to take about one CPU-hour, the matches that close the run included.
-YOUNG_GAMES = 8000
 # Seed 1 spoils Sirius by only about 80 Elo.
 SPOILING_SEED = 2
 
@@ -52,17 +49,29 @@ def spoil(bench: Bench, engine: Engine) -> tuple[Path, Path]:
 
 def young(bench: Bench, engine: Engine) -> None:
     config, start = spoil(bench, engine)
-    run = bench.tune(config, "young-engine", "--target", TARGET, "--games", YOUNG_GAMES)
+    run = bench.tune(config, "young-engine", "--target", TARGET, *ONE_CPU_HOUR)
     verdict = json.loads((run / "verdict.json").read_text())
-    cpu_minutes = float(bench.cost(run).split(" | ")[1]) / 60
     rows = [
-        f"CPU minutes of the whole run | {cpu_minutes:.0f}",
+        f"CPU minutes of the whole run | {bench.cpu_minutes(run):.0f}",
         f"The step that it chose | {verdict['step']['share']:.0%}",
         f"Its verdict, {verdict['games']} games | {verdict['verdict']}, {elo(verdict)}",
         f"Tuned against the author's, 600 games | {engine.against_author(bench, run, 300)}",
         f"The start against the author's, 200 games | {engine.against_author(bench, start, 100)}",
     ]
     write_table("young-engine.md", "At 16,000 nodes | Result", rows)
+
+
+def young_by_spsa(bench: Bench, engine: Engine) -> None:
+    """SPSA with the author's steps. It plays no verdict, and so tunes for the whole hour."""
+    listed, rows = spoil(bench, engine)[0].read_text(), []
+    for nodes in (1000, 16_000):
+        head = f"optimiser = 'spsa'\ntarget = 'nodes={nodes}'\nsparring.nodes = {nodes}\n"
+        config = bench.file("young-spsa.toml", f"{head}{listed}\n{SHORT_VERDICT}")
+        run = bench.tune(config, f"young-spsa-{nodes}", *ONE_CPU_HOUR)
+        against_author = engine.against_author(bench, run, 300)
+        rows.append(f"{nodes:,} | {bench.cpu_minutes(run):.0f} | {against_author}")
+    header = "Nodes in tuning | CPU minutes | Against the author's at 16,000 nodes, 600 games"
+    write_table("young-spsa.md", header, rows)
 
 
 def mature(bench: Bench, engine: Engine, seeds: list[int]) -> None:
@@ -82,29 +91,3 @@ def mature(bench: Bench, engine: Engine, seeds: list[int]) -> None:
         rows.append(" | ".join(map(str, cells)))
     header = "Seed | Minutes | The proposal at 1+0.01 | Step | Verdict | At 16,000 nodes, 300 games"
     write_table("mature-engine.md", header, rows)
-
-
-def wrong_scale(bench: Bench, program: Path) -> None:
-    """Weiss with the kit, whose whole evaluation starts at a third of its author's scale."""
-    # At 1,000 nodes its search prunes too little for the scale to matter much.
-    head = f"game = 'chess'\ntarget = 'nodes=4000'\nsparring.nodes = 4000\n{SHORT_VERDICT}"
-    text = f"{head}[engine]\ncommand = {json.dumps([str(program)])}\n"
-    listed = bench.tune(bench.file("kit.toml", text), "kit", "--games", 2)
-    author = json.loads(
-        measuring.run(bench.evoply, "export", listed, "--generation", 0, "--format", "json").stdout
-    )
-
-    def shrunk(value: Any) -> Any:
-        return [shrunk(entry) for entry in value] if isinstance(value, list) else round(value / 3)
-
-    # This table multiplies other weights, so it has no scale of its own.
-    del author["weights"]["CountModifier"]
-    weights = {name: shrunk(it) for name, it in author["weights"].items()}
-    bench.file("shrunk.json", json.dumps({"weights": weights}))
-    config = bench.file("shrunk.toml", f"{text}[weights]\nstart = 'shrunk.json'\n")
-    ga, td = (
-        bench.tune(config, f"shrunk-{name}", "--games", 2000, "--optimiser", name)
-        for name in ("ga", "td")
-    )
-    row = f"2,000 | {elo(bench.match('chess', f'run:{ga}', f'run:{td}', 1000))}"
-    write_table("wrong-scale.md", "Games of tuning | `ga` against `td`, 2,000 games", [row])

@@ -41,6 +41,9 @@ class Bench:
     def cost(self, run: Path) -> str:
         return (self.runs / f"{run.name}.cost").read_text()
 
+    def cpu_minutes(self, run: Path) -> float:
+        return float(self.cost(run).split(" | ")[1]) / 60
+
     def timed_match(self, game: str, a: str, b: str, pairs: int, *more: object) -> measuring.Cost:
         flags = ["--pairs", pairs, "--seed", MATCH_SEED, "--json", *more]
         return measuring.run(self.evoply, "match", "--game", game, a, b, *flags, folder=ROOT)
