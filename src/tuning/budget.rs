@@ -66,6 +66,11 @@ impl Plan {
         (cost / costs[rung] / turns.iter().sum::<f64>()).max(1.0)
     }
 
+    /// The pairs for tuning, which under `hours` are a forecast for so many cores.
+    pub fn pairs_on(&self, cores: usize) -> u64 {
+        self.hours.map_or(self.pairs, |it| (it.pairs_a_core * cores as u64).min(MOST_GAMES / 2))
+    }
+
     /// Under `hours`, the pairs that the rest of the time for tuning will buy, if one takes
     /// `seconds_a_pair` on the present `rung`.
     pub fn affordable_pairs(&self, rung: usize, spent: f64, seconds_a_pair: f64) -> u64 {

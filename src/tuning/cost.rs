@@ -67,9 +67,9 @@ pub struct Part {
 impl Cost {
     pub fn measure(plan: &Plan, arena: &mut Arena) -> Result<Self> {
         let (rungs, weights) = (&plan.ladder.rungs, plan.setup.tuned().len());
-        let usable_cores =
-            Optimiser::round_size(&plan.optimiser, weights, plan.pairs).div_ceil(PAIRS_A_CORE);
-        let threads = arena.pool().current_num_threads();
+        let threads = arena.cores();
+        let round = Optimiser::round_size(&plan.optimiser, weights, plan.pairs_on(threads));
+        let usable_cores = round.div_ceil(PAIRS_A_CORE);
         let (cores, timetable) = (threads.min(usable_cores).max(1) as f64, plan.timetable());
         // A part has its pairs, unless `hours` gives it less time than they take.
         let part = |name: String, pairs: f64, cost: f64, seconds: Option<f64>| {
@@ -165,11 +165,10 @@ impl Cost {
     }
 }
 
-/// The pairs that `hours` would buy on all cores of this machine. A run starts from this guess.
+/// The pairs that `hours` would buy on one core. A run starts from this guess.
 pub fn forecast_pairs(plan: &Plan) -> Result<u64> {
-    let cores = std::thread::available_parallelism().map_or(1, usize::from);
     let cost = pair_cost(plan, &mut Arena::local(Some(1))?, plan.ladder.rungs[0])?;
-    Ok(plan.affordable_pairs(0, 0.0, cost / cores as f64).max(1))
+    Ok(plan.affordable_pairs(0, 0.0, cost).max(1))
 }
 
 fn rung_costs(plan: &Plan, arena: &mut Arena) -> Result<Vec<f64>> {

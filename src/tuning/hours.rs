@@ -8,6 +8,8 @@ pub struct Hours {
     /// When this sitting began, and what earlier ones had used.
     pub began: Instant,
     pub spent_before: f64,
+    /// The pairs for tuning that one core is expected to play.
+    pub pairs_a_core: u64,
 }
 
 impl Hours {

@@ -50,7 +50,7 @@ pub struct Plan {
     pub first_acting_rungs: Vec<Option<usize>>,
     pub openings: Openings,
     pub seed: Seed,
-    /// The budget for tuning. Under `hours` it is a forecast, which the run corrects as it goes.
+    /// The budget for tuning. Under `hours` it is a guess for this machine; the ledger has the run's own.
     pub pairs: u64,
     pub hours: Option<Hours>,
     pub curve_points: u64,

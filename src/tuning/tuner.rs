@@ -57,7 +57,8 @@ impl<'a> Tuner<'a> {
         let plan = self.plan;
         let tuned = plan.setup.tuned();
         let mut ledger = Ledger::default();
-        let probe_pairs = probe_pairs(&plan.setup, &plan.optimiser, plan.pairs) as u32;
+        self.forecast(&mut ledger);
+        let probe_pairs = probe_pairs(&plan.setup, &plan.optimiser, ledger.budget(plan)) as u32;
         let mut games = Vec::new();
         if probe_pairs > 0 {
             let pairings = (0..probe_pairs).map(|opening| Pairing {
@@ -103,10 +104,7 @@ impl<'a> Tuner<'a> {
     /// Plays generations until the budget is spent.
     pub fn evolve(&mut self, state: &mut State) -> Result<()> {
         state.ledger.doubts.merge(self.plan.doubts.clone());
-        if self.plan.hours.is_some() {
-            let pairs = state.ledger.pairs + self.plan.pairs;
-            state.ledger.time.get_or_insert(TimeSpent { seconds: 0.0, pairs });
-        }
+        self.forecast(&mut state.ledger);
         while !state.ledger.is_spent(self.plan) {
             let report = self.generation(state)?;
             self.observer.generation(state, &report)?;
@@ -117,6 +115,14 @@ impl<'a> Tuner<'a> {
             }
         }
         Ok(())
+    }
+
+    /// Turns new `hours` into pairs on this arena's cores, since the population is sized by them.
+    fn forecast(&self, ledger: &mut Ledger) {
+        if self.plan.hours.is_some() {
+            let pairs = ledger.pairs + self.plan.pairs_on(self.arena.cores());
+            ledger.time.get_or_insert(TimeSpent { seconds: 0.0, pairs });
+        }
     }
 
     fn generation(&mut self, state: &mut State) -> Result<GenerationReport> {

@@ -83,6 +83,14 @@ impl Arena {
         &self.pool
     }
 
+    /// How many games it plays at once.
+    pub fn cores(&self) -> usize {
+        match &self.executor {
+            Executor::Cluster(cluster) => cluster.cores(),
+            _ => self.pool.current_num_threads(),
+        }
+    }
+
     /// What the pool's threads have used. Other sub-arenas share the process.
     pub fn cpu_time(&self) -> Duration {
         self.pool.broadcast(|_| crate::base::os::thread_cpu_time()).into_iter().sum()

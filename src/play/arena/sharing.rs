@@ -40,11 +40,8 @@ impl Arena {
         work: &(dyn Fn(&mut Self) -> Result<()> + Sync),
     ) -> Result<()> {
         let threads = self.pool.current_num_threads();
-        let remote_cores = match &self.executor {
-            Executor::Cluster(cluster) => Some(cluster.cores()),
-            _ => None,
-        };
-        let sub_arenas = most.min(remote_cores.unwrap_or(threads)).min(MOST_SUB_ARENAS);
+        let is_cluster = matches!(self.executor, Executor::Cluster(_));
+        let sub_arenas = most.min(self.cores()).min(MOST_SUB_ARENAS);
         let shared = Arc::new(Mutex::new(SharedThreads {
             threads,
             idle: threads.saturating_sub(sub_arenas),
@@ -53,9 +50,9 @@ impl Arena {
         let (orders, inbox) = mpsc::channel();
         let drive = |orders: Sender<Order>| {
             let pool = Arc::new(threads::pool(Some(1))?);
-            let executor = match remote_cores {
-                Some(_) => Executor::Parent(orders),
-                None => Executor::Threads(Threads::new(&pool)),
+            let executor = match is_cluster {
+                true => Executor::Parent(orders),
+                false => Executor::Threads(Threads::new(&pool)),
             };
             let mut sub_arena = Self { executor, pool: pool.clone(), shared: Some(shared.clone()) };
             let outcome = pool.install(|| work(&mut sub_arena));

@@ -19,7 +19,7 @@ use crate::play::arena::{Adjudication, Arbiter, Openings, Pool, Setup};
 use crate::play::player::outside::{Contestant, Kit, introduction};
 use crate::play::player::{GameType, Limit, PlayerKind, PlayerSpec, anchored};
 use crate::tuning::cost::forecast_pairs;
-use crate::tuning::{MatchPlan, Plan, Rung};
+use crate::tuning::{Hours, MatchPlan, Plan, Rung};
 
 /// Members times weights in a whole run.
 const MOST_LOGGED_VALUES: f64 = 5e7;
@@ -189,8 +189,9 @@ impl Config {
             fault_limits: self.faults,
             records: self.records.clone(),
         };
-        if hours.is_some() {
-            plan.pairs = forecast_pairs(&plan)?;
+        if let Some(hours) = hours {
+            plan.hours = Some(Hours { pairs_a_core: forecast_pairs(&plan)?, ..hours });
+            plan.pairs = plan.pairs_on(std::thread::available_parallelism().map_or(1, usize::from));
         }
         plan.logged_members =
             self.logged_members(&plan.optimiser, plan.first_acting_rungs.len(), plan.pairs, warn);

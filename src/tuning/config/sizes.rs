@@ -52,7 +52,8 @@ impl Config {
             let why = format!("`hours` is {hours}; give more than 0, and at most {MOST_HOURS}");
             return self.source.refuse("hours", why);
         }
-        Ok((defaults.games / 2, Some(Hours { seconds: 3600.0 * hours, began, spent_before: 0.0 })))
+        let hours = Hours { seconds: 3600.0 * hours, began, spent_before: 0.0, pairs_a_core: 0 };
+        Ok((defaults.games / 2, Some(hours)))
     }
 
     pub(crate) fn refuse_hours(&self, why: &str) -> Result<()> {
