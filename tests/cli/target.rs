@@ -113,6 +113,16 @@ fn a_budget_of_hours_is_spent_over_sittings_and_ends_with_a_verdict() {
 }
 
 #[test]
+fn hours_are_forecast_for_the_threads_that_play() {
+    let usable_cores = |threads: u32| {
+        let line = format!("check c.toml --hours 1 --threads {threads}");
+        with_config("game = 'dots:3x3'").json(&words(&line))["usable_cores"].as_u64().unwrap()
+    };
+    // The population grows with the root of the pairs, so this is eight times as many on a quiet machine.
+    assert!(usable_cores(64) > 2 * usable_cores(1));
+}
+
+#[test]
 fn a_bad_target_or_budget_is_refused_with_its_place() {
     for (keys, fragments) in [
         ("target = 'fast'", &["line 2", "`fast` is no limit", "nodes=20000"][..]),

@@ -10,17 +10,15 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::census::Member;
-use super::spread::NARROWEST;
+use super::spread::{NARROWEST, WIDEST};
 use crate::base::maths::square;
 use crate::optimise::learner::Learner;
 use crate::optimise::protocol::PairScore;
 use crate::optimise::space::Space;
 use crate::weights::Parameter;
 
-/// How far members differ in their trust, in the logarithm of the whole scale, and in that of a table's.
-/// The whole scale costs little when it is off, so only a wide spread shows which way it should go.
-/// Tables may be many, and their costs add up.
-const FURTHER_SPREADS: [f64; 3] = [0.4, 0.2, 0.05];
+/// How far the founders differ in their trust.
+const TRUST_SPREAD: f64 = 0.4;
 /// The most that one weight's first spread may disturb the value of a position, which runs from -1 to 1.
 const MOST_DISTURBANCE: f64 = 0.025;
 /// Where the further genes stand when they change nothing.
@@ -90,10 +88,12 @@ impl Learning {
 
     /// The weights that genes stand for, in unit coordinates.
     pub fn point(&self, genes: &[f64], space: &Space) -> Vec<f64> {
-        let (further, [_, of_whole, of_table]) = (&genes[space.len()..], FURTHER_SPREADS);
+        let further = &genes[space.len()..];
         let trust = trust(further[0]);
-        let whole = libm::exp(change(further[1], of_whole));
-        let tables = Vec::from_iter(further[2..].iter().map(|&it| libm::exp(change(it, of_table))));
+        // The whole scale costs little when it is off, so only a wide spread shows which way it should
+        // go. Tables may be many, and their costs add up.
+        let whole = libm::exp(change(further[1], WIDEST));
+        let tables = Vec::from_iter(further[2..].iter().map(|it| libm::exp(it - NEUTRAL)));
         let weight = |(i, &start): (usize, &f64)| {
             let learned = self.adopted[i] + trust * self.pending[i];
             let scale = self.room[i]
@@ -174,7 +174,7 @@ impl Learning {
 
 /// The share of the pending changes that a member with this gene plays with.
 fn trust(gene: f64) -> f64 {
-    1.0 + change(gene, FURTHER_SPREADS[0])
+    1.0 + change(gene, TRUST_SPREAD)
 }
 
 /// How far a further gene lies from neutral, if the founders differ by `spread`.

@@ -19,7 +19,7 @@ use crate::weights::Parameter;
 /// The founders' distance from the start, as a share of each range. A weight's `c_end` replaces it.
 pub const NARROWEST: f64 = 0.04;
 /// No gene is widened beyond this share of its range. The limit falls to nothing as the run goes on.
-const WIDEST: f64 = 0.22;
+pub const WIDEST: f64 = 0.25;
 /// With fewer pairs than this, a narrow population could not see a gentle slope even in one weight.
 const SHORT_RUN: f64 = 3000.0;
 /// The population begins to widen once a weight has travelled this many of its first spreads.
@@ -27,9 +27,6 @@ const FAR: f64 = 3.5;
 /// With many weights, the population stays narrow if its first spread in one of them is worth this
 /// lead, about 37 Elo.
 const STEEP: f64 = 0.18;
-/// The share of a gene's missing variance that one generation's mutations add. Much more would drown
-/// what selection has found out about that gene's cost.
-const PACE: f64 = 0.15;
 /// The chance that one look at the games shows a slope in any weight, if none has one.
 const FALSE_ALARMS: f64 = 0.01;
 /// In standard errors. Looked at after every generation, 1 useless weight in 20 passes it.
@@ -137,16 +134,25 @@ impl Spread {
         let in_short_run = square(flatness).min(SHORT_RUN / stage.pairs_budget as f64);
         let by_flatness = square(flatness * crowding).max(in_short_run);
         let share_left = 1.0 - stage.pairs_played as f64 / stage.pairs_budget as f64;
-        // A very small population loses its spread by chance faster than the usual pace would make up.
-        let pace = PACE.max(4.0 / census.members as f64).min(1.0);
+        // This share of a gene's missing variance is added. Much more would drown what selection has
+        // found out about the gene's cost, but a small population also loses spread by chance.
+        let pace = 1.0 / (census.members as f64).sqrt();
         let size = |(i, (first, deviation)): (usize, (&f64, &f64))| {
             let widening =
                 if i < start.len() { by_travel.max(doubt(i) * by_flatness) } else { 1.0 };
-            let wanted = (share_left.sqrt() * (first * widening).min(WIDEST)).max(*first);
+            let wanted = (share_left.sqrt() * widened(*first, widening)).max(*first);
             ((square(wanted) - square(*deviation)).max(0.0) * pace / USUAL_MUTATION_RATE).sqrt()
         };
         self.first.iter().zip(&census.deviations).enumerate().map(size).collect()
     }
+}
+
+/// What a `first` spread becomes when the usual one is multiplied by `factor`. All reach the widest
+/// together: an author's small step suits a weight that is nearly right, and would keep one that is far
+/// off from ever seeing a slope.
+fn widened(first: f64, factor: f64) -> f64 {
+    let part_of_the_way = libm::log(factor) / libm::log(WIDEST / NARROWEST);
+    first * libm::pow(WIDEST / first, part_of_the_way.clamp(0.0, 1.0))
 }
 
 impl Slope {
@@ -160,6 +166,19 @@ impl Slope {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_tiny_c_end_is_kept_at_first_and_widens_as_far_as_any_spread() {
+        for (first, factor, expected) in [
+            (0.005, 0.0, 0.005),
+            (0.005, 1.0, 0.005),
+            (NARROWEST, 2.0, 2.0 * NARROWEST),
+            (0.005, WIDEST / NARROWEST, WIDEST),
+            (0.1, 1e9, WIDEST),
+        ] {
+            assert!((widened(first, factor) - expected).abs() < 1e-12, "{first} by {factor}");
+        }
+    }
 
     #[test]
     fn one_switch_that_decides_games_does_not_keep_the_other_weights_narrow() {
