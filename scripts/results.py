@@ -150,7 +150,7 @@ def main() -> None:
         "ucci": results_outside.ucci,
         "wrong-features": results_outside.wrong_features,
         "best": results_tuning.best,
-        "network-training": results_network.ten_minutes,
+        "network-training": results_network.training,
         "network-strength": results_network.strength,
         "network-speed": results_network.speed,
         "ssh": ssh,

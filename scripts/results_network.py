@@ -10,14 +10,14 @@ LINEAR_UCT = "uct:ms=20,cutoff=20,exploration=0.3,expand=3,weights=data/best-dot
 OWN_LEAD, ELEPHANTEYE_LEAD = 500, 150
 
 
-def ten_minutes(bench: Bench) -> None:
-    run = bench.tune(CONFIGS / "xiangqi-network.toml", "xiangqi-network")
-    trained = f"alphabeta:ms=10,weights={run}"
-    result = bench.match("xiangqi", trained, f"alphabeta:ms=10,{LINEAR}", 200)
-    seconds, cpu_seconds, megabytes, _ = bench.cost(run).split(" | ")
-    header = "Seconds | CPU seconds | Peak MB | Elo over the linear weights, 400 games at 10 ms"
-    row = f"{seconds} | {cpu_seconds} | {megabytes} | {elo(result)}"
-    write_table("network-training.md", header, [row])
+def training(bench: Bench) -> None:
+    # The defaults were chosen on seed 1.
+    run = bench.tune(CONFIGS / "xiangqi-network.toml", "xiangqi-network", "--seed", 2)
+    trained = f"alphabeta:nodes=3000,weights={run}"
+    result = bench.match("xiangqi", trained, f"alphabeta:nodes=3000,{LINEAR}")
+    _, cpu_seconds, megabytes, _ = bench.cost(run).split(" | ")
+    header = "CPU seconds | Peak MB | Elo over the linear weights, 1,000 games at 3,000 nodes"
+    write_table("network-training.md", header, [f"{cpu_seconds} | {megabytes} | {elo(result)}"])
 
 
 def strength(bench: Bench) -> None:

@@ -49,7 +49,7 @@ pub struct NetworkSettings {
 
 impl Default for NetworkSettings {
     fn default() -> Self {
-        Self { start: None, train: true, rate: 0.001, replay: 1 << 18, reuse: 3.0 }
+        Self { start: None, train: true, rate: 0.001, replay: 1_000_000, reuse: 10.0 }
     }
 }
 

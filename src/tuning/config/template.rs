@@ -61,8 +61,8 @@ const TABLE_EXAMPLE: &str = r#"# A table of weights is one entry.
 const NETWORK_EXAMPLE: &str = r#"# With this table, even empty, a network is trained on top of the weights.
 # [network]
 # rate = 0.001          # the step size at first
-# replay = 262144       # the recent positions that training draws from
-# reuse = 3             # how often each is trained on
+# replay = 1000000      # the recent positions that training draws from
+# reuse = 10            # how often each is trained on
 "#;
 
 /// What a new config is made from.
