@@ -30,7 +30,7 @@ const STEEP: f64 = 0.18;
 /// The chance that one look at the games shows a slope in any weight, if none has one.
 const FALSE_ALARMS: f64 = 0.01;
 /// In standard errors. Looked at after every generation, 1 useless weight in 20 passes it.
-const SURE_SLOPE: f64 = 2.8;
+const SURE_SLOPE: f64 = 3.1;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Spread {

@@ -5,7 +5,7 @@ use crate::support::Scratch;
 
 fn config(game: &str, games: u32) -> String {
     format!(
-        "game = '{game}'\ngames = {games}\n[network]\n[sparring]\ndepth = 1\n\
+        "game = '{game}'\ngames = {games}\n[network]\nreuse = 3\n[sparring]\ndepth = 1\n\
          [curve]\npoints = 2\ngames = 8\n[verdict]\ngames = 8\n"
     )
 }
