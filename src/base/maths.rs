@@ -19,3 +19,9 @@ pub fn moments(values: impl ExactSizeIterator<Item = f64> + Clone) -> (f64, f64)
     let mean = values.clone().sum::<f64>() / count;
     (mean, (values.map(|value| square(value - mean)).sum::<f64>() / count).sqrt())
 }
+
+/// The middle value, or the mean of the middle two. It is 0 if there are none.
+pub fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values.get(values.len() / 2).map_or(0.0, |upper| upper.midpoint(values[(values.len() - 1) / 2]))
+}

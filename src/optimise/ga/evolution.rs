@@ -287,7 +287,9 @@ impl Ga {
             let excess = self.shown(i) * (at - at.clamp(-leeway, 1.0 + leeway));
             self.members.iter_mut().for_each(|member| member.genes[i] -= excess);
         }
-        self.learning.iter().for_each(|learning| learning.limit_trust(&mut self.members, &means));
+        if let Some(learning) = &self.learning {
+            learning.keep_in_range(&mut self.members, &means, &self.space);
+        }
     }
 
     fn update_answer(&mut self, best: Vec<f64>, stage: Stage, pairs: usize) {

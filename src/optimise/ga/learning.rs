@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::census::Member;
 use super::spread::{NARROWEST, WIDEST};
-use crate::base::maths::square;
+use crate::base::maths::{median, square};
 use crate::optimise::learner::Learner;
 use crate::optimise::protocol::PairScore;
 use crate::optimise::space::Space;
@@ -88,22 +88,27 @@ impl Learning {
 
     /// The weights that genes stand for, in unit coordinates.
     pub fn point(&self, genes: &[f64], space: &Space) -> Vec<f64> {
+        // The own gene is added last. Scaled too, it would reward a small scale for hiding its noise.
+        let weight = |(i, scaled): (usize, f64)| {
+            scaled.clamp(0.0, 1.0) + self.shown(i) * (genes[i] - space.start[i])
+        };
+        self.scaled(genes, space).enumerate().map(weight).collect()
+    }
+
+    /// What the further genes make of the learner's weights. It may lie beyond the ranges.
+    fn scaled(&self, genes: &[f64], space: &Space) -> impl Iterator<Item = f64> {
         let further = &genes[space.len()..];
         let trust = trust(further[0]);
         // The whole scale costs little when it is off, so only a wide spread shows which way it should
         // go. Tables may be many, and their costs add up.
         let whole = libm::exp(change(further[1], WIDEST));
         let tables = Vec::from_iter(further[2..].iter().map(|it| libm::exp(it - NEUTRAL)));
-        let weight = |(i, &start): (usize, &f64)| {
+        space.axes.iter().enumerate().map(move |(i, axis)| {
             let learned = self.adopted[i] + trust * self.pending[i];
             let scale = self.room[i]
                 .map_or(1.0, |_| whole * self.tables[i].map_or(1.0, |table| tables[table]));
-            let axis = &space.axes[i];
-            let scaled = learned + (scale - 1.0) * axis.exact(learned) / axis.span();
-            // The own gene is added last. Scaled too, it would reward a small scale for hiding its noise.
-            scaled.clamp(0.0, 1.0) + self.shown(i) * (genes[i] - start)
-        };
-        space.start.iter().enumerate().map(weight).collect()
+            learned + (scale - 1.0) * axis.exact(learned) / axis.span()
+        })
     }
 
     /// How much of a gene shows in the weights, from 0 to 1.
@@ -118,11 +123,21 @@ impl Learning {
 
     /// Keeps the population's trust at most 1. Too little trust costs more than too much, so members that
     /// differ in it would otherwise overshoot good advice.
-    pub fn limit_trust(&self, members: &mut [Member], means: &[f64]) {
-        let gene = self.pending.len();
-        members
-            .iter_mut()
-            .for_each(|member| member.genes[gene] -= (means[gene] - NEUTRAL).max(0.0));
+    ///
+    /// Keeps its whole scale where the ranges cut off fewer than half of the weights. Beyond that it
+    /// changes their proportions instead, and at last nothing, so that no game could bring it back.
+    pub fn keep_in_range(&self, members: &mut [Member], means: &[f64], space: &Space) {
+        let cut_off = |(i, scaled): (usize, f64)| {
+            let [wanted, played] =
+                [scaled, scaled.clamp(0.0, 1.0)].map(|it| space.axes[i].exact(it));
+            self.room[i].map(|_| libm::log(wanted / played)).filter(|it| it.is_finite())
+        };
+        let usual_cut = median(self.scaled(means, space).enumerate().filter_map(cut_off).collect());
+        let trust = space.len();
+        for member in members {
+            member.genes[trust] -= (means[trust] - NEUTRAL).max(0.0);
+            member.genes[trust + 1] -= usual_cut * NARROWEST / WIDEST;
+        }
     }
 
     /// Takes this `share` of the pending changes off trial, at the trust that the `means` of the
@@ -180,4 +195,32 @@ fn trust(gene: f64) -> f64 {
 /// How far a further gene lies from neutral, if the founders differ by `spread`.
 fn change(gene: f64, spread: f64) -> f64 {
     (gene - NEUTRAL) * spread / NARROWEST
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The weights of a population whose whole scale was `scale`, after some generations without selection.
+    fn kept_in_range(starts: [f64; 4], scale: f64) -> Vec<f64> {
+        let parameters = starts.map(|start| Parameter::new("", start, 50.0, 400.0));
+        let space = Space::new(&parameters);
+        let learning = Learning::new(None, &parameters, &space, 6);
+        let mut members = [Member { genes: learning.first_genes(&space), ..Member::default() }];
+        members[0].genes[5] += libm::log(scale) * NARROWEST / WIDEST;
+        for _ in 0..20 {
+            let means = members[0].genes.clone();
+            learning.keep_in_range(&mut members, &means, &space);
+        }
+        space.values(&learning.point(&members[0].genes, &space))
+    }
+
+    #[test]
+    fn a_whole_scale_that_presses_the_weights_against_their_bounds_is_taken_back() {
+        let starts = [80.0, 100.0, 200.0, 250.0];
+        assert_eq!(kept_in_range(starts, 5.0), [160.0, 200.0, 400.0, 400.0]);
+        assert_eq!(kept_in_range(starts, 0.1), [50.0, 50.0, 100.0, 125.0]);
+        // One weight at its bound does not hold back the others.
+        assert_eq!(kept_in_range(starts, 1.8), [144.0, 180.0, 360.0, 400.0]);
+    }
 }
