@@ -105,19 +105,30 @@ fn a_weight_is_held_until_the_rung_on_which_it_acts() {
     assert_eq!([2, 1, 0].map(first_varied), [None, Some("400 nodes"), Some("clock 1+0.01")]);
 }
 
-#[test]
-fn weights_that_act_only_together_are_found_among_inert_ones() {
+/// Which of five switches are found inert, if the engine searches deeper on this shell `condition`.
+fn inert_switches(condition: &str) -> Value {
     let hooks = r#"uci) for name in A B C D E; do
             echo "option name $name type spin default 0 min 0 max 1" >&3; done ;;
         'setoption name A '*) a=${line##* }; continue ;;
         'setoption name E '*) e=${line##* }; continue ;;
         'setoption name '[BCD]' '*) continue ;;
-        go*) [ "$a$e" = 11 ] && line='go depth 2' ;;"#;
-    let scratch = fake::with_config(hooks, "A", [0, 0, 1]);
+        go*) CONDITION && line='go depth 2' ;;"#;
+    let scratch = fake::with_config(&hooks.replace("CONDITION", condition), "A", [0, 0, 1]);
     let others = ["B", "C", "D", "E"]
         .map(|name| format!("\n[[parameter]]\nname = '{name}'\nstart = 0\nmin = 0\nmax = 1"));
     scratch.write("tune.toml", scratch.read("tune.toml") + &others.concat());
-    assert_eq!(scratch.json(&["check", "tune.toml"])["inert"], json!(["B", "C", "D"]));
+    scratch.json(&["check", "tune.toml"])["inert"].take()
+}
+
+#[test]
+fn weights_that_act_only_together_are_found_among_inert_ones() {
+    assert_eq!(inert_switches("[ $a$e = 11 ]"), json!(["B", "C", "D"]));
+}
+
+#[test]
+fn one_odd_search_does_not_make_inert_weights_act() {
+    let odd_once = "{ [ $a = 1 ] || { [ $e = 1 ] && once; }; }";
+    assert_eq!(inert_switches(odd_once), json!(["B", "C", "D", "E"]));
 }
 
 #[test]

@@ -205,11 +205,9 @@ impl Examination<'_> {
                 Ok(this.departure(shortened, group)?.is_some())
             };
             let acting = self.acting_parts(idle, &[], acts)?;
-            // Even a sound engine may now and then search differently for reasons of its own, and
-            // then any weight seems to act. So the finding and its control must both repeat.
-            let is_real = acts(self, &acting)?;
+            // If the expected search was the odd one, any weight seems to act. So it must repeat.
             let control = self.first_departure(usual, shortened.positions, &expected);
-            if !is_real || !matches!(control, Ok(None)) {
+            if acting.is_empty() || !matches!(control, Ok(None)) {
                 break;
             }
             idle.retain(|block| !acting.contains(block));
@@ -249,20 +247,23 @@ impl Examination<'_> {
         others: &[Block],
         acts: &mut impl FnMut(&mut Self, &[Block]) -> Result<bool, Failure>,
     ) -> Result<Vec<Block>, Failure> {
-        if group.len() == 1 {
-            return Ok(group.into());
-        }
         let ((first, second), mut acting) = (group.split_at(group.len() / 2), Vec::new());
         for half in [first, second] {
-            if acts(self, &[others, half].concat())? {
+            if group.len() > 1 && acts(self, &[others, half].concat())? {
                 acting.extend(self.acting_parts(half, others, acts)?);
             }
         }
-        // If neither half acts alone, some weights of each act together.
-        if acting.is_empty() {
-            acting = self.acting_parts(first, &[others, second].concat(), acts)?;
-            acting.extend(self.acting_parts(second, &[others, &acting].concat(), acts)?);
+        // Even a sound engine may now and then search differently for reasons of its own, as when it
+        // misses a `ucinewgame`. So a group that no half explains must be seen to act once more.
+        if !acting.is_empty() || !acts(self, &[others, group].concat())? {
+            return Ok(acting);
         }
+        if group.len() == 1 {
+            return Ok(group.into());
+        }
+        // Some weights of each half act only together.
+        acting = self.acting_parts(first, &[others, second].concat(), acts)?;
+        acting.extend(self.acting_parts(second, &[others, &acting].concat(), acts)?);
         Ok(acting)
     }
 
