@@ -5,11 +5,11 @@ use std::time::{Duration, Instant};
 use serde::Serialize;
 
 use super::budget::Timetable;
-use super::features::{FeatureReader, Features};
+use super::features::Features;
 use super::{MatchPlan, Plan, Rung};
 use crate::base::error::Result;
 use crate::optimise::Optimiser;
-use crate::play::arena::{Arena, Entrant, FaultLimits, FaultWatch, Job, Pool};
+use crate::play::arena::{Arena, FaultLimits, FaultWatch, Job, Pool};
 use crate::play::player::{Limit, USUAL_MOVES};
 use crate::weights::starts;
 
@@ -20,9 +20,6 @@ const MOST_TRIAL_PAIRS: usize = 200;
 const SLOW_MOVE_MS: f64 = 10.0;
 /// Above a rung whose pairs take this many seconds, costs follow the ladder's own rule.
 const SLOW_PAIR_SECONDS: f64 = 1.0;
-/// The kit's features are timed on so many games at this limit. Their cost does not depend on it.
-const READ_GAMES: usize = 8;
-const READ_LIMIT: Limit = Limit::Depth(1);
 
 /// A core needs this many pairs of a round, or it idles for much of the round's end.
 const PAIRS_A_CORE: usize = 4;
@@ -81,13 +78,12 @@ impl Cost {
         let costs = rung_costs(plan, arena)?;
         // Probes are sized to cost about as much as the games.
         let probing = if matches!(plan.features, Features::Probed { .. }) { 2.0 } else { 1.0 };
-        let reading = if plan.features == Features::Kit { reading_cost(plan, arena)? } else { 0.0 };
         let points = plan.curve_points as f64;
         let mut parts = Vec::new();
         for ((rung, turn), cost) in rungs.iter().zip(plan.turns_left(0, 0.0)).zip(&costs) {
             let seconds = length(&|at| turn * (at.tuning - (points - 1.0) * at.curve_point));
             let pairs = if seconds.is_some() { f64::MAX } else { turn * plan.pairs as f64 };
-            parts.push(part(format!("tuning at {rung}"), pairs, probing * cost + reading, seconds));
+            parts.push(part(format!("tuning at {rung}"), pairs, probing * cost, seconds));
         }
         let tuning_games = parts.iter().map(|part| part.games).sum();
 
@@ -184,7 +180,7 @@ fn rung_costs(plan: &Plan, arena: &mut Arena) -> Result<Vec<f64>> {
     Ok(costs)
 }
 
-/// The seconds for which a pair keeps a thread busy at a rung.
+/// The seconds for which a pair, with the reading of an engine's features, keeps a thread busy at a rung.
 fn pair_cost(plan: &Plan, arena: &mut Arena, rung: Rung) -> Result<f64> {
     if let Some(ms) =
         rung.limit.usual_ms().filter(|&ms| ms >= SLOW_MOVE_MS && plan.tunes_an_engine())
@@ -192,7 +188,16 @@ fn pair_cost(plan: &Plan, arena: &mut Arena, rung: Rung) -> Result<f64> {
         return Ok(4.0 * f64::from(USUAL_MOVES) * ms / 1e3);
     }
     let entrants = [plan.baseline(rung), plan.sparring(rung)];
-    let job = |number| trial_job(plan, &entrants, number);
+    let seed = plan.seed.purpose("forecast");
+    let reading = plan.features.reading(&starts(&plan.setup.tuned()));
+    let job = |number: usize| Job {
+        entrants: entrants.clone(),
+        opening: plan.openings.pick(Pool::Tuning, seed, number as u64),
+        seeds: [seed.index(number as u64); 2],
+        keep_moves: reading.is_some(),
+        finishes_quickly: false,
+        reading: reading.clone(),
+    };
     let (began, mut nanos, mut faults) = (Instant::now(), 0, FaultWatch::default());
     arena.play(&plan.setup, MOST_TRIAL_PAIRS, &job, &mut |_, result| {
         nanos += result.busy_nanos;
@@ -200,30 +205,4 @@ fn pair_cost(plan: &Plan, arena: &mut Arena, rung: Rung) -> Result<f64> {
         Ok(began.elapsed() < TRIAL)
     })?;
     Ok(nanos.max(1) as f64 / 1e9 / (faults.games / 2) as f64)
-}
-
-/// The seconds for which reading the features of a pair keeps a thread busy.
-fn reading_cost(plan: &Plan, arena: &mut Arena) -> Result<f64> {
-    let rung = Rung::at(READ_LIMIT, plan.setup.players());
-    let (entrants, mut pairs) = ([plan.baseline(rung), plan.baseline(rung)], Vec::new());
-    let job = |number| Job { keep_moves: true, ..trial_job(plan, &entrants, number) };
-    // A pair between equals is the same game twice, and is read once.
-    arena.play(&plan.setup, READ_GAMES, &job, &mut |_, pair| {
-        pairs.push(pair);
-        Ok(true)
-    })?;
-    let (reader, began) = (FeatureReader::new(&plan.setup, &plan.features), Instant::now());
-    let games = reader.traces(&pairs, &starts(&plan.setup.tuned()))?.len();
-    Ok(2.0 * began.elapsed().as_secs_f64() / games.max(1) as f64)
-}
-
-fn trial_job(plan: &Plan, entrants: &[Entrant; 2], number: usize) -> Job {
-    let seed = plan.seed.purpose("forecast");
-    Job {
-        entrants: entrants.clone(),
-        opening: plan.openings.pick(Pool::Tuning, seed, number as u64),
-        seeds: [seed.index(number as u64); 2],
-        keep_moves: false,
-        finishes_quickly: false,
-    }
 }

@@ -31,6 +31,7 @@ pub fn jobs<'a>(
     let sparring = round.pairings.iter().any(spars).then(|| plan.sparring(rung));
     let (seed, first_opening, first_pair) =
         (plan.seed.purpose("tuning"), ledger.openings_used, ledger.pairs);
+    let reading = round.traced_with.as_ref().and_then(|tuned| plan.features.reading(tuned));
     move |number: usize| {
         let pairing = round.pairings[number];
         let opponent = match pairing.opponent {
@@ -63,6 +64,7 @@ pub fn jobs<'a>(
                 || first_contender.is_some()
                 || plan.saved_games == Some(SavedGames::All),
             finishes_quickly: plan.setup.finishes_quickly(),
+            reading: reading.clone(),
         }
     }
 }

@@ -222,6 +222,7 @@ impl<'a> Tuner<'a> {
             ledger.faults.count_pair(&result.faults, plan.fault_limits)?;
             let known = self.game_seconds.zip(result.cpu_nanos);
             self.game_seconds = known.map(|(seconds, nanos)| seconds + nanos as f64 / 1e9);
+            self.optimiser_seconds += result.reading_nanos as f64 / 1e9;
             results.push(result);
             Ok(true)
         })?;

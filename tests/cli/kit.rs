@@ -58,6 +58,8 @@ fn a_rust_engine_describes_itself_and_takes_its_weights_back() {
     let keys = "parameter = [{ name = 'advance', min = -20, max = 40 }, { name = 'MATERIAL_eg_3', start = 950 }]";
     let scratch = with_rust_engine("", keys);
     scratch.stdout(&words("tune c.toml --out run --threads 1"));
+    scratch.stdout(&words("tune c.toml --out wide --threads 3"));
+    assert_eq!(scratch.read("wide/generations.csv"), scratch.read("run/generations.csv"));
     let config: Value = toml::from_str(&scratch.read("run/config.toml")).unwrap();
     let listed = |name: &str, key: &str| {
         config["parameter"].as_array().unwrap().iter().find(|it| it["name"] == name).unwrap()[key]

@@ -4,7 +4,7 @@ mod choices;
 mod dialects;
 mod fake;
 mod faults;
-mod learning;
+pub mod learning;
 mod openings;
 mod preflight;
 mod processes;

@@ -7,10 +7,11 @@ use serde::{Deserialize, Serialize};
 
 use super::FaultReport;
 use super::openings::Opening;
+use crate::base::error::Result;
 use crate::base::seed::Seed;
-use crate::games::{Move, Score, Side};
-use crate::play::player::Limit;
+use crate::games::{Game, Move, Score, Side};
 use crate::play::player::outside::{Answer, TracedMove};
+use crate::play::player::{GameType, Limit};
 
 /// One side of a pair.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -33,6 +34,25 @@ pub struct Job {
     pub keep_moves: bool,
     /// Whether a game that looks decided is played out at a small limit.
     pub finishes_quickly: bool,
+    /// If the result should carry the tuned engine's features. That needs the moves to be kept.
+    pub reading: Option<Reading>,
+}
+
+/// How an engine tells its features.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Telling {
+    /// As slopes of the static score, from an engine that was built with the kit.
+    Kit,
+    /// By its `features` command.
+    Command,
+}
+
+/// A job's request for the features of its games.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Reading {
+    pub telling: Telling,
+    /// The values of the tuned weights under which the engine is asked.
+    pub tuned: Arc<[f64]>,
 }
 
 /// A move's score, its depth, and the milliseconds that it took.
@@ -54,6 +74,26 @@ pub struct Transcript {
     pub limits: [Limit; 2],
     pub winner: Option<Side>,
     pub reason: String,
+}
+
+impl Transcript {
+    /// Shows `visit` the ply after the opening, the position and the expected line of each move that was
+    /// searched in full. Returns the final position.
+    pub fn replay(
+        &self,
+        game_type: &GameType,
+        mut visit: impl FnMut(usize, &dyn Game, &[Move]),
+    ) -> Result<Box<dyn Game>> {
+        let (opening, moves) = self.moves.split_at(self.opening_plies);
+        let mut position = game_type.position(self.position.as_deref())?.after(opening);
+        for (ply, (&mv, line)) in moves.iter().zip(&self.lines).enumerate() {
+            if !line.is_empty() {
+                visit(ply, &*position, line);
+            }
+            position.play(mv);
+        }
+        Ok(position)
+    }
 }
 
 /// The thinking that an entrant did.
@@ -126,10 +166,13 @@ pub struct PairResult {
     /// Its CPU time with that of outside programs, unless the system does not tell theirs. They are
     /// read only now and then, so only sums over many pairs are exact.
     pub cpu_nanos: Option<u64>,
+    /// The CPU time, beyond that, of reading its features.
+    #[serde(default)]
+    pub reading_nanos: u64,
     pub faults: Vec<FaultReport>,
     /// Both games, if the job asked for them.
     pub transcripts: Vec<Transcript>,
-    /// The same from a referee program.
+    /// The features of both games, from a referee program or a [`Reading`].
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub traces: Vec<Vec<TracedMove>>,
 }
@@ -143,10 +186,13 @@ impl From<Answer> for PairResult {
 }
 
 impl PairResult {
-    /// Between equals, a pair is the same game twice.
+    /// As a pair between equals is.
+    pub fn is_one_game_twice(&self) -> bool {
+        self.signatures.is_some_and(|[first, second]| first == second)
+    }
+
     pub fn distinct_transcripts(&self) -> impl Iterator<Item = &Transcript> {
-        let is_repeated = self.signatures.is_some_and(|[first, second]| first == second);
-        self.transcripts.iter().skip(is_repeated.into())
+        self.transcripts.iter().skip(self.is_one_game_twice().into())
     }
 
     /// Of each game, from 0 to 1.

@@ -84,6 +84,7 @@ impl<'a> Match<'a> {
             seeds: [seed.index(0), seed.index(1)],
             keep_moves: self.saved_as.is_some(),
             finishes_quickly: self.finishes_quickly,
+            reading: None,
         }
     }
 

@@ -3,6 +3,7 @@
 mod adjudication;
 mod clock;
 mod cluster;
+mod describer;
 mod faults;
 mod forecast;
 mod game;
@@ -10,6 +11,7 @@ mod job;
 mod journal;
 mod matches;
 mod openings;
+mod quiet;
 mod recording;
 mod referee;
 mod runner;
@@ -24,8 +26,9 @@ use std::time::Duration;
 
 pub use adjudication::Adjudication;
 pub use cluster::{ClusterConfig, Scheduler, hold_allocation, serve};
+pub use describer::Describer;
 pub use faults::{FaultLimits, FaultReport, FaultWatch};
-pub use job::{Entrant, Job, PairResult, SearchCost, Transcript};
+pub use job::{Entrant, Job, PairResult, Reading, SearchCost, Telling, Transcript};
 pub use journal::Journal;
 pub use matches::{Match, PATIENCE};
 pub use openings::{Openings, Pool};

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use super::referee::BoardReferee;
 use super::setup::Arbiter;
-use super::{Job, PairResult, Setup};
+use super::{Describer, Job, PairResult, Setup};
 use crate::base::error::Result;
 use crate::base::os;
 use crate::games::surface::Surface;
@@ -22,6 +22,7 @@ enum Judge {
 pub struct JobRunner {
     setup: Arc<Setup>,
     judge: Judge,
+    describer: Describer,
 }
 
 impl JobRunner {
@@ -39,7 +40,7 @@ impl JobRunner {
             Arbiter::Referee { config, .. } => Judge::Referee(Referee::start(config)?.into()),
             Arbiter::Surface(settings) => Judge::Surface(Surface::new(settings)?),
         };
-        Ok(Self { setup: setup.clone(), judge })
+        Ok(Self { setup: setup.clone(), judge, describer: Describer::default() })
     }
 
     fn play(&mut self, job: &Job) -> Result<PairResult> {
@@ -53,7 +54,7 @@ impl JobRunner {
         let is_simulated = matches!(self.judge, Judge::Surface(_));
         let cpu_time = || os::thread_cpu_time() + os::programs_cpu_time();
         let (began, cpu_before) = (Instant::now(), (!is_simulated).then(cpu_time));
-        let result = match &mut self.judge {
+        let mut result = match &mut self.judge {
             Judge::Board(board) => board.play_pair(setup, job, &weights())?,
             Judge::Referee(referee) => {
                 let mut answer = referee.play_pair(&setup.question(job))?;
@@ -70,13 +71,19 @@ impl JobRunner {
                 PairResult { half_points, ..PairResult::default() }
             }
         };
-        let elapsed = began.elapsed();
-        let cpu = cpu_before.map_or(elapsed, |before| cpu_time() - before);
+        let cpu = cpu_before.map_or_else(|| began.elapsed(), |before| cpu_time() - before);
+        if let Some(reading) = &job.reading {
+            let before = cpu_time();
+            result.traces = self.describer.traces(setup, reading, &result)?;
+            result.reading_nanos = (cpu_time() - before).as_nanos() as u64;
+            // A stop cuts an engine's answers short, which must not be learned from.
+            crate::base::interrupt::check()?;
+        }
         // Whatever is not evoply's own code may also sleep, or wait for something else.
         let has_programs = setup.runs_outside_programs();
         let may_wait = has_programs || matches!(self.judge, Judge::Referee(_));
         Ok(PairResult {
-            busy_nanos: if may_wait { elapsed } else { cpu }.as_nanos() as u64,
+            busy_nanos: if may_wait { began.elapsed() } else { cpu }.as_nanos() as u64,
             cpu_nanos: (!has_programs || os::can_time_programs()).then_some(cpu.as_nanos() as u64),
             ..result
         })

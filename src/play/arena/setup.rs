@@ -7,9 +7,12 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{Adjudication, Job};
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
+use crate::games::Game;
 use crate::games::surface::{Surface, SurfaceSettings};
-use crate::play::player::outside::{Contestant, OptionValue, Question, RefereeConfig};
+use crate::play::player::outside::{
+    Contestant, EngineConfig, OptionValue, Question, RefereeConfig,
+};
 use crate::play::player::{GameType, PlayerKind, PlayerSpec};
 use crate::weights::network::Network;
 use crate::weights::{Parameter, all_values, starts, tuned_indices};
@@ -106,6 +109,14 @@ impl Setup {
         match &self.arbiter {
             Arbiter::Board { players, .. } => players,
             _ => &[],
+        }
+    }
+
+    /// The outside engine whose weights are tuned, and its game's starting position.
+    pub fn tuned_engine(&self) -> Result<(&EngineConfig, Box<dyn Game>)> {
+        match (self.game_type(), self.players().first().map(|player| &player.kind)) {
+            (Some(game_type), Some(PlayerKind::Outside(engine))) => Ok((engine, game_type.start())),
+            _ => Err(Error::failed("only an outside engine can be asked")),
         }
     }
 

@@ -4,7 +4,7 @@ use super::Config;
 use crate::base::error::{Result, Warn};
 use crate::games::protocol::Protocol;
 use crate::optimise::{Method, Settings};
-use crate::play::arena::Setup;
+use crate::play::arena::{Setup, Telling};
 use crate::play::player::Limit;
 use crate::tuning::features::{FeatureSource, Features, examine};
 
@@ -42,15 +42,13 @@ impl Config {
             }
             Some(_) => (Features::BuiltIn, "on".into()),
         };
-        if settings.wants_samples()
-            && !matches!(features, Features::BuiltIn | Features::Kit | Features::Command)
-        {
+        if settings.wants_samples() && !matches!(features, Features::BuiltIn | Features::Told(_)) {
             let why = "Texel tuning needs the features of any position, from a built-in game, the kit or an engine's `features` command; use `ga`";
             return self.source.refuse("optimiser", why);
         }
         match features {
-            Features::Kit => self.features = Some(FeatureSource::Kit),
-            Features::Command => self.features = Some(FeatureSource::Command),
+            Features::Told(Telling::Kit) => self.features = Some(FeatureSource::Kit),
+            Features::Told(Telling::Command) => self.features = Some(FeatureSource::Command),
             Features::Probed { .. } => {
                 self.features = Some(FeatureSource::Probe);
                 let is_uci = self.engine.as_ref().is_some_and(|it| it.protocol == Protocol::Uci);

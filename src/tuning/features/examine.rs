@@ -12,7 +12,7 @@ use crate::base::maths::square;
 use crate::base::seed::Seed;
 use crate::base::words::some_of;
 use crate::games::Game;
-use crate::play::arena::Setup;
+use crate::play::arena::{Describer, Setup, Telling};
 use crate::play::player::Limit;
 use crate::play::player::outside::Description;
 use crate::weights::{Parameter, starts};
@@ -55,7 +55,7 @@ pub fn examine(
         // If only search constants are marked, the engine's own options may still have features.
         if count > 0 || wanted.is_some() {
             let text = format!("on, through the kit; a position has about {count} features");
-            return Ok((Features::Kit, text));
+            return Ok((Features::Told(Telling::Kit), text));
         }
     }
     let has_command = match wanted {
@@ -81,7 +81,7 @@ pub fn examine(
     if has_command {
         let positions: Vec<_> = positions.into_iter().step_by(3).collect();
         return compare(&engine, &setup.tuned(), &positions, warn)
-            .map(|text| (Features::Command, text));
+            .map(|text| (Features::Told(Telling::Command), text));
     }
     let probe_nodes = engine.ask(&weights, |engine| {
         positions.iter().map(|at| Ok(engine.shallow_score(&**at)?.1)).collect::<Result<Vec<_>>>()
@@ -98,7 +98,8 @@ fn features_a_position(engine: &Engine, start: &dyn Game) -> Result<usize> {
         engine.self_play(start, Seed(0).purpose("features"), Limit::Depth(1), 2 * PLIES)
     })?;
     let positions = Vec::from_iter(game.into_iter().map(|(position, _)| position));
-    let described = engine.kit_features(&positions, &starts(&engine.setup.tuned()))?;
+    let described =
+        Describer::default().by_kit(engine.setup, &positions, &starts(&engine.setup.tuned()))?;
     let counts = Vec::from_iter(described.iter().flatten().map(|it| it.features.len()));
     Ok(counts.iter().sum::<usize>().div_ceil(counts.len().max(1)))
 }
@@ -179,7 +180,8 @@ fn compare(
     warn: Warn,
 ) -> Result<String> {
     let (start, began) = (starts(tuned), Instant::now());
-    let base = engine.features(positions, &start)?;
+    let features = |tuned: &[f64]| Describer::default().by_command(engine.setup, positions, tuned);
+    let base = features(&start)?;
     if base.iter().all(Option::is_none) {
         refuse!(
             "the engine answered `features` for none of {} positions; mend that, or write features = \"probe\"",
@@ -197,7 +199,7 @@ fn compare(
                     .map(|term| term.1)
                     .sum::<f64>()
             };
-            let after = engine.features(positions, &weights)?;
+            let after = features(&weights)?;
             let pairs = base.iter().zip(&after).filter_map(|(a, b)| a.as_ref().zip(b.as_ref()));
             // Other features show that the engine has settled on another line.
             let changes = pairs

@@ -2,7 +2,6 @@
 
 mod examine;
 mod probe;
-mod quiet;
 mod reader;
 
 pub use examine::{FeatureSource, examine};

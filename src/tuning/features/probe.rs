@@ -5,13 +5,11 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use rayon::prelude::*;
 
-use super::quiet::settled;
-use crate::base::error::{Error, Result};
+use crate::base::error::Result;
 use crate::base::os::programs_cpu_time;
-use crate::games::{Game, Side};
+use crate::games::Game;
 use crate::play::arena::Setup;
-use crate::play::player::PlayerKind;
-use crate::play::player::outside::{Description, EngineConfig, Inspector, Kit, introduction};
+use crate::play::player::outside::{Description, Inspector, introduction};
 use crate::weights::Parameter;
 
 /// How far a probe moves its weight, as a share of the range.
@@ -38,60 +36,24 @@ impl<'a> Engine<'a> {
         weights: &[f64],
         questions: impl FnOnce(&mut Inspector) -> Result<T>,
     ) -> Result<T> {
-        self.timed(|engine, start| {
-            questions(&mut Inspector::start(engine, start, &self.setup.parameters, weights)?)
+        let (engine, start) = self.setup.tuned_engine()?;
+        self.timed(|| {
+            let mut inspector = Inspector::new(engine, &*start, &self.setup.parameters);
+            inspector.begin(weights)?;
+            questions(&mut inspector)
         })
     }
 
-    fn timed<T>(&self, work: impl FnOnce(&EngineConfig, &dyn Game) -> Result<T>) -> Result<T> {
-        let (Some(game_type), Some(PlayerKind::Outside(engine))) =
-            (self.setup.game_type(), self.setup.players().first().map(|player| &player.kind))
-        else {
-            return Err(Error::failed("only an outside engine can be asked"));
-        };
+    /// Counts the time of the processes that `work` runs.
+    pub fn timed<T>(&self, work: impl FnOnce() -> T) -> T {
         let before = programs_cpu_time();
-        let answers = work(engine, &*game_type.start());
+        let answers = work();
         self.nanos.fetch_add((programs_cpu_time() - before).as_nanos() as u64, Ordering::Relaxed);
         answers
     }
 
-    /// What the `features` command says of each position. `tuned` are values of the tuned weights.
-    pub fn features(
-        &self,
-        positions: &[Box<dyn Game>],
-        tuned: &[f64],
-    ) -> Result<Vec<Option<Description>>> {
-        self.ask(&self.setup.all_weights(tuned), |engine| {
-            positions.iter().map(|at| engine.features(&**at)).collect()
-        })
-    }
-
-    /// What the kit says of each position, once its captures are played out.
-    pub fn kit_features(
-        &self,
-        positions: &[Box<dyn Game>],
-        tuned: &[f64],
-    ) -> Result<Vec<Option<Description>>> {
-        let ends = Vec::from_iter(positions.iter().map(|position| settled(&**position)));
-        let fens = Vec::from_iter(ends.iter().flatten().map(|end| end.position_text()));
-        let described = self.timed(|engine, start| {
-            let kit = Kit::open(engine, start)?;
-            let mut kit =
-                kit.ok_or_else(|| Error::input("the engine was not built with the kit"))?;
-            kit.features(&fens, &self.setup.parameters, &self.setup.all_weights(tuned))
-        });
-        let mut described = described?.into_iter();
-        let for_mover = |(mover, end): (Side, Option<Box<dyn Game>>)| {
-            let sign = if end?.to_move() == mover { 1.0 } else { -1.0 };
-            let Description { score, mut features } = described.next()?;
-            features.iter_mut().for_each(|(_, value)| *value *= sign);
-            Some(Description { score: sign * score, features })
-        };
-        Ok(positions.iter().map(|position| position.to_move()).zip(ends).map(for_mover).collect())
-    }
-
     pub fn has_kit(&self) -> Result<bool> {
-        self.timed(|engine, _| Ok(introduction(engine)?.1.is_some()))
+        Ok(introduction(self.setup.tuned_engine()?.0)?.1.is_some())
     }
 
     pub fn scores(&self, positions: &[Box<dyn Game>], tuned: &[f64]) -> Result<Vec<Option<f64>>> {

@@ -5,13 +5,14 @@ use std::sync::atomic::Ordering;
 use rayon::prelude::*;
 
 use super::probe::Engine;
-use crate::base::error::{Error, Result};
-use crate::games::{Game, Move, Outcome, Side};
+use crate::base::error::Result;
+use crate::games::{Game, Outcome, Side};
 use crate::optimise::{Sample, Trace};
-use crate::play::arena::{PairResult, Setup, Transcript};
+use crate::play::arena::{Describer, PairResult, Reading, Setup, Telling, Transcript};
 use crate::play::player::outside::{Description, TracedMove};
 
-/// Games whose positions one process of an engine is asked about.
+/// Games whose positions one process of an engine is probed on. Each weight needs a process of its own,
+/// which a single pair would not repay, so probes cannot go with the jobs.
 const GAMES_A_PROCESS: usize = 24;
 
 /// How a run gets the evaluation's features.
@@ -19,10 +20,8 @@ const GAMES_A_PROCESS: usize = 24;
 pub enum Features {
     Hidden,
     BuiltIn,
-    /// From an engine's `features` command.
-    Command,
-    /// As slopes of the static score, from an engine that was built with the kit.
-    Kit,
+    /// From an outside engine, where its games are played.
+    Told(Telling),
     /// As slopes in these of the tuned weights, at so many positions of each game.
     Probed {
         weights: Vec<usize>,
@@ -33,16 +32,10 @@ pub enum Features {
 }
 
 impl Features {
-    /// How much of the line that a player expected is played before the features are read.
-    fn followed<'a>(&self, line: &'a [Move]) -> &'a [Move] {
-        match self {
-            // A real engine prunes hard, so its lines end in positions that the game does not come near,
-            // with material that was never won. Learning from those shrinks the middle game's weights.
-            Self::Kit => &[],
-            // A probe's own search stands in for the last move.
-            Self::Probed { .. } => &line[..line.len() - 1],
-            _ => line,
-        }
+    /// What a job must ask for, so that its result has the features under these tuned weights.
+    pub fn reading(&self, tuned: &[f64]) -> Option<Reading> {
+        let &Self::Told(telling) = self else { return None };
+        Some(Reading { telling, tuned: tuned.into() })
     }
 }
 
@@ -72,16 +65,15 @@ impl<'a> FeatureReader<'a> {
         positions: &[Box<dyn Game>],
         tuned: &[f64],
     ) -> Result<Vec<Option<Description>>> {
+        if let Some(reading) = self.features.reading(tuned) {
+            return self
+                .engine
+                .timed(|| Describer::default().describe(self.setup, &reading, positions));
+        }
         match (self.features, self.setup.game_type()) {
             (Features::BuiltIn, Some(game_type)) => {
                 Ok(game_type.describe(positions, &self.setup.all_weights(tuned)))
             }
-            (Features::Command, _) => self.engine.features(positions, tuned),
-            (Features::Kit, _) => match self.engine.kit_features(positions, tuned) {
-                // A crash costs these answers and nothing else: the games are what judges an engine.
-                Err(Error::Failed(_)) => Ok(vec![None; positions.len()]),
-                described => described,
-            },
             (Features::Probed { weights, .. }, _) => self.engine.probe(positions, tuned, weights),
             _ => Ok(vec![None; positions.len()]),
         }
@@ -103,11 +95,11 @@ impl<'a> FeatureReader<'a> {
 
     /// A trace of each distinct game.
     pub fn traces(&self, results: &[PairResult], tuned: &[f64]) -> Result<Vec<Trace>> {
-        if *self.features == Features::Traced {
+        if matches!(self.features, Features::Traced | Features::Told(_)) {
             let all = self.setup.all_weights(tuned);
             let games = results.iter().flat_map(|pair| pair.traces.iter().zip(pair.scores()));
             return Ok(games
-                .map(|(moves, points)| self.refereed(moves, points, tuned, &all))
+                .map(|(moves, points)| self.traced(moves, points, tuned, &all))
                 .collect());
         }
         let games: Vec<&Transcript> =
@@ -118,7 +110,7 @@ impl<'a> FeatureReader<'a> {
         Ok(traces?.into_iter().flatten().collect())
     }
 
-    fn refereed(&self, moves: &[TracedMove], result: f64, tuned: &[f64], all: &[f64]) -> Trace {
+    fn traced(&self, moves: &[TracedMove], result: f64, tuned: &[f64], all: &[f64]) -> Trace {
         let sample = |TracedMove { features, rest }: &TracedMove| {
             let score =
                 rest + features.iter().map(|&(index, value)| all[index] * value).sum::<f64>();
@@ -133,25 +125,18 @@ impl<'a> FeatureReader<'a> {
         let Some(game_type) = self.setup.game_type() else { return Ok(Vec::new()) };
         let (mut positions, mut owners, mut traces) = (Vec::new(), Vec::new(), Vec::new());
         for (owner, game) in games.iter().enumerate() {
-            let mut position = game_type
-                .position(game.position.as_deref())?
-                .after(&game.moves[..game.opening_plies]);
-            // An odd stride takes both sides.
-            let stride = match self.features {
-                Features::Probed { positions, .. } => (game.lines.len() / positions) | 1,
-                _ => 1,
+            // An odd stride takes both sides. A probe's own search stands in for a line's last move.
+            let (stride, unplayed) = match self.features {
+                Features::Probed { positions, .. } => ((game.lines.len() / positions) | 1, 1),
+                _ => (1, 0),
             };
-            for (ply, (&mv, line)) in
-                game.moves[game.opening_plies..].iter().zip(&game.lines).enumerate()
-            {
-                if !line.is_empty() && ply.is_multiple_of(stride) {
-                    positions.push(position.after(self.features.followed(line)));
+            let end = game.replay(game_type, |ply, position, line| {
+                if ply.is_multiple_of(stride) {
+                    positions.push(position.after(&line[..line.len() - unplayed]));
                     owners.push(owner);
                 }
-                position.play(mv);
-            }
-            let lead =
-                game_type.final_lead(&*position).filter(|_| *self.features == Features::BuiltIn);
+            })?;
+            let lead = game_type.final_lead(&*end).filter(|_| *self.features == Features::BuiltIn);
             traces.push(Trace { samples: Vec::new(), lead: lead.map(|lead| lead as f32) });
         }
         for ((described, position), owner) in
@@ -165,19 +150,5 @@ impl<'a> FeatureReader<'a> {
             );
         }
         Ok(traces)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::play::player::GameType;
-
-    #[test]
-    fn the_kit_is_asked_where_the_game_stood_and_a_built_in_game_where_its_line_ends() {
-        let line = &GameType::named("chess").unwrap().start().moves()[..3];
-        let probed = Features::Probed { weights: Vec::new(), positions: 8 };
-        let lengths = [Features::Kit, probed, Features::BuiltIn].map(|it| it.followed(line).len());
-        assert_eq!(lengths, [0, 2, 3]);
     }
 }

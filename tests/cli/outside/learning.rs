@@ -4,7 +4,7 @@ use super::fake::assert_holds;
 use crate::support::{EVOPLY, Scratch};
 
 /// `evoply engine` between two filters, with three weights of which the last never has an effect.
-fn with_engine(input: &str, output: &str, keys: &str) -> Scratch {
+pub fn with_engine(input: &str, output: &str, keys: &str) -> Scratch {
     let scratch = Scratch::new();
     let engine = "\"$1\" engine --game xiangqi --player alphabeta:memory=1";
     let filter = |arms| {

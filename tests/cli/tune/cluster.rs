@@ -5,6 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::process::{Command, Output};
 
 use super::with_config;
+use crate::outside::learning::with_engine;
 use crate::support::{EVOPLY, Scratch, words};
 
 const MATCH: [&str; 8] =
@@ -62,6 +63,21 @@ fn lost_silent_and_stuttering_workers_change_no_result() {
         assert_eq!(String::from_utf8_lossy(&output.stdout), local, "{}", stderr(&output));
         assert!(stderr(&output).contains(warning), "{}", stderr(&output));
     }
+}
+
+#[test]
+fn an_engines_features_are_read_by_the_workers_and_teach_the_same() {
+    let scratch = with_engine("features) echo \"on $NODE\" >>asked ;;", "", "");
+    scratch.stdout(&words("tune c.toml --out local"));
+    let step = "NODE=$node exec \"$@\"";
+    let output = on_cluster(&scratch, step, &words("tune c.toml --out remote"));
+    assert!(output.status.success(), "{}", stderr(&output));
+    assert_eq!(scratch.read("remote/generations.csv"), scratch.read("local/generations.csv"));
+    // The driver asks only while it examines the engine, before any game.
+    let asked = scratch.read("asked");
+    let since_the_first_game = asked.lines().skip_while(|&line| line == "on ");
+    let askers = std::collections::BTreeSet::from_iter(since_the_first_game);
+    assert!(!askers.is_empty() && !askers.contains("on "), "{askers:?}");
 }
 
 #[test]

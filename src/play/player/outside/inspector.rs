@@ -23,7 +23,18 @@ pub struct Description {
     pub features: Vec<(usize, f64)>,
 }
 
-/// A new process of an engine, with one set of weights.
+impl Description {
+    /// The same for the other side.
+    pub fn flipped_if(mut self, is_flipped: bool) -> Self {
+        if is_flipped {
+            self.score = -self.score;
+            self.features.iter_mut().for_each(|(_, value)| *value = -*value);
+        }
+        self
+    }
+}
+
+/// A process of an engine that plays no games.
 pub struct Inspector {
     player: UciPlayer,
     names: Names,
@@ -31,16 +42,16 @@ pub struct Inspector {
 }
 
 impl Inspector {
-    pub fn start(
-        engine: &EngineConfig,
-        start: &dyn Game,
-        parameters: &[Parameter],
-        weights: &[f64],
-    ) -> Result<Self> {
+    pub fn new(engine: &EngineConfig, start: &dyn Game, parameters: &[Parameter]) -> Self {
         let names = Names::new(parameters.iter().map(|parameter| &parameter.name));
-        let mut this = Self { player: UciPlayer::new(engine, start, parameters), names, faults: 0 };
-        this.tolerate(|player| player.prepare(weights, true))?;
-        Ok(this)
+        Self { player: UciPlayer::new(engine, start, parameters), names, faults: 0 }
+    }
+
+    /// Gives the engine these weights, and makes it forget earlier questions as it would for a new game.
+    pub fn begin(&mut self, weights: &[f64]) -> Result<()> {
+        self.faults = 0;
+        let restart = self.player.engine.restart.unwrap_or(true);
+        self.tolerate(|player| player.prepare(weights, restart)).map(drop)
     }
 
     /// A fault costs the answer and nothing else: the games are what judges an engine.

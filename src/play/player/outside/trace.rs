@@ -8,7 +8,7 @@ use crate::base::error::{Result, refuse, suggestion};
 use crate::base::files::Names;
 use crate::weights::Parameter;
 
-/// A move's position, from entrant `a`'s view.
+/// A move's position in a referee's or an engine's game, from entrant `a`'s view.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TracedMove {
     /// By the index of the weight.
