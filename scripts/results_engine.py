@@ -12,6 +12,8 @@ from results_tuning import Bench, elo, write_table
 TARGET = "nodes=16000"
 # Seed 1 spoils Sirius by only about 80 Elo.
 SPOILING_SEED = 2
+# A run sets 19% of its hours aside for the verdict, and ends early if that is short.
+ONE_CPU_HOUR_OF_TUNING = ("--hours", 1.235, "--threads", 1)
 
 
 @dataclass(frozen=True)
@@ -62,15 +64,15 @@ def young(bench: Bench, engine: Engine) -> None:
 
 
 def young_by_spsa(bench: Bench, engine: Engine) -> None:
-    """SPSA with the author's steps. It plays no verdict, and so tunes for the whole hour."""
+    """SPSA with the author's steps. It plays no verdict, and tunes for the whole hour."""
     listed, rows = spoil(bench, engine)[0].read_text(), []
     for nodes in (1000, 16_000):
         head = f"optimiser = 'spsa'\ntarget = 'nodes={nodes}'\nsparring.nodes = {nodes}\n"
         config = bench.file("young-spsa.toml", f"{head}{listed}\n{SHORT_VERDICT}")
-        run = bench.tune(config, f"young-spsa-{nodes}", *ONE_CPU_HOUR)
-        against_author = engine.against_author(bench, run, 300)
+        run = bench.tune(config, f"young-spsa-{nodes}", *ONE_CPU_HOUR_OF_TUNING)
+        against_author = engine.against_author(bench, run, 200)
         rows.append(f"{nodes:,} | {bench.cpu_minutes(run):.0f} | {against_author}")
-    header = "Nodes in tuning | CPU minutes | Against the author's at 16,000 nodes, 600 games"
+    header = "Nodes in tuning | CPU minutes | Against the author's at 16,000 nodes, 400 games"
     write_table("young-spsa.md", header, rows)
 
 
