@@ -125,7 +125,8 @@ impl Learning {
     /// differ in it would otherwise overshoot good advice.
     ///
     /// Keeps its whole scale where the ranges cut off fewer than half of the weights. Beyond that it
-    /// changes their proportions instead, and at last nothing, so that no game could bring it back.
+    /// changes their proportions instead, and at last nothing, so that no game could bring it back. As for
+    /// a weight's own gene, half a spread beyond is allowed, since the best value may lie on a bound.
     pub fn keep_in_range(&self, members: &mut [Member], means: &[f64], space: &Space) {
         let cut_off = |(i, scaled): (usize, f64)| {
             let [wanted, played] =
@@ -133,10 +134,11 @@ impl Learning {
             self.room[i].map(|_| libm::log(wanted / played)).filter(|it| it.is_finite())
         };
         let usual_cut = median(self.scaled(means, space).enumerate().filter_map(cut_off).collect());
+        let excess = usual_cut - usual_cut.clamp(-WIDEST / 2.0, WIDEST / 2.0);
         let trust = space.len();
         for member in members {
             member.genes[trust] -= (means[trust] - NEUTRAL).max(0.0);
-            member.genes[trust + 1] -= usual_cut * NARROWEST / WIDEST;
+            member.genes[trust + 1] -= excess * NARROWEST / WIDEST;
         }
     }
 
@@ -218,8 +220,8 @@ mod tests {
     #[test]
     fn a_whole_scale_that_presses_the_weights_against_their_bounds_is_taken_back() {
         let starts = [80.0, 100.0, 200.0, 250.0];
-        assert_eq!(kept_in_range(starts, 5.0), [160.0, 200.0, 400.0, 400.0]);
-        assert_eq!(kept_in_range(starts, 0.1), [50.0, 50.0, 100.0, 125.0]);
+        assert_eq!(kept_in_range(starts, 5.0), [205.0, 257.0, 400.0, 400.0]);
+        assert_eq!(kept_in_range(starts, 0.1), [50.0, 50.0, 78.0, 97.0]);
         // One weight at its bound does not hold back the others.
         assert_eq!(kept_in_range(starts, 1.8), [144.0, 180.0, 360.0, 400.0]);
     }
