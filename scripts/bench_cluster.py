@@ -130,7 +130,7 @@ def measure(args: argparse.Namespace) -> Iterator[tuple[str, float, float]]:
             population = f"population = {2 * pairs}"
             run = on_stand_ins(args, folder, QUICK, cores, 2 * pairs * rounds, population)
             yield what, pace(run), cores / QUICK.pair_seconds
-        for keys in ("", f"population = {2 * PAIRS_A_ROUND_AND_CORE * 256}"):
+        for keys in ("", "cores = 64", "cores = 256"):
             what = f"Estimate: cores busy in {LONG_RUN_GAMES:,} games with {keys or 'no settings'}"
             run = on_stand_ins(args, folder, ENGINE, 256, LONG_RUN_GAMES, keys)
             yield f"{what}, against 256", busy_cores(run), 256

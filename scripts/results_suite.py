@@ -23,6 +23,12 @@ ABLATIONS = {
     "results alone, no mutation": f"{ALONE}ga.mutation_rate = 0.0\n",
     "results alone, random seeding": f"{ALONE}ga.seeding = 'uniform'\n",
 }
+# At these budgets, so many cores leave a run its fewest generations. The last row gets there by members.
+MANY_CORES = {
+    "ga, 256 cores": "ga.cores = 256\n",
+    "results alone, 256 cores": f"{ALONE}ga.cores = 256\n",
+    "results alone, 12 large generations": f"{ALONE}ga.generations = 12\n",
+}
 JUDGING = "[curve]\npoints = 0\n[verdict]\ngames = {}\nstep_games = 0\ndeeper_games = 2\n"
 
 
@@ -68,11 +74,11 @@ TASKS = {
     "dots-zeros": Task(
         shipped("dots", after="[weights]\nstart = 'zero'\n"),
         4000,
-        more_set_ups=(ABLATIONS,),
+        more_set_ups=(ABLATIONS, MANY_CORES),
         yardstick=Yardstick("the hand-set weights", "dots", "alphabeta:depth=2", 1000),
     ),
-    "kalah": Task(shipped("referee"), 6000),
-    "xiangqi": Task(shipped("xiangqi"), 10_000),
+    "kalah": Task(shipped("referee"), 6000, more_set_ups=(MANY_CORES,)),
+    "xiangqi": Task(shipped("xiangqi"), 10_000, more_set_ups=(MANY_CORES,)),
     "sirius": Task(search_options, 4000, 600, 3, top_rung="", more_set_ups=(ABLATIONS,)),
     "toga2": Task(
         shipped("toga2", before=AT_DEPTH_2),

@@ -313,7 +313,9 @@ impl Optimiser {
     pub fn round_size(settings: &Settings, weights: usize, pairs_budget: u64) -> usize {
         match (settings.ga_preset(), settings.method) {
             (Some(preset), _) => {
-                Size::new(&preset, weights, Stage { pairs_played: 0, pairs_budget }).pairs()
+                let stage = Stage { pairs_played: 0, pairs_budget };
+                let size = Size::new(&preset, weights, stage);
+                size.times(size.length_for_cores(&preset, stage)).pairs()
             }
             (None, Method::Spsa) => settings.spsa.round_size(pairs_budget),
             (None, Method::Cmaes) => settings.cmaes.round_size(pairs_budget),

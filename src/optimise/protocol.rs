@@ -4,6 +4,9 @@ use crate::base::error::{Error, Result};
 
 /// The largest population, which bounds a round's memory.
 pub const MOST_PER_ROUND: usize = 8192;
+/// A round ends with a wait for its longest pair. With this many pairs for each core, cores idle for
+/// about an eighth of the time.
+pub const PAIRS_A_CORE: usize = 8;
 
 /// Where a run stands when the optimiser is asked or told something.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

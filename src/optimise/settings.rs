@@ -13,7 +13,8 @@ use crate::base::error::{Error, Result};
 pub const CONFIG_TEMPLATE: &str = r#"# The GA needs no settings. The manual has all of its keys.
 # [ga]
 # learn = true            # learn from every move, where the evaluation shows its features
-# population = 128        # follows the budget unless given; raise it to keep more cores busy
+# population = 128        # follows the budget unless given
+# cores = 64              # makes generations long enough to keep so many busy
 # generations = 50        # exactly so many; with `population`, it sets the budget
 # seeding = "greedy"      # or "farthest", "uniform"
 # opponents = "mirror"    # the most unlike member; or "sparring", "self-play", "round-robin"

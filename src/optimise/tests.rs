@@ -24,7 +24,7 @@ fn every_kind() -> Vec<Settings> {
         [Method::Ga, Method::Td, Method::GaTextbook, Method::Spsa, Method::Cmaes, Method::Texel];
     let tables = [
         "opponents = 'self-play'\npopulation = 7\nselection = 'rank'\ntexel_share = 0.1",
-        "games_per_member = 6\nseeding = 'uniform'\nanswer = 'best'\ntexel_share = 0.3",
+        "games_per_member = 6\ncores = 4\nseeding = 'uniform'\nanswer = 'best'\ntexel_share = 0.3",
         "opponents = 'round-robin'\nselection = 'roulette'\ncrossover = 'two-point'\nrates = 'adaptive'",
         "encoding = 'binary'\ncrossover = 'uniform'\nelitism = 1\nslope = 0.5\npopulation = 2",
         "opponents = 'sparring'\nlearn = false\nscale = 'ratio'\ntexel_share = 0.2",
@@ -198,6 +198,17 @@ fn without_mutation_every_child_is_spliced_from_its_parents() {
             assert!((1..=6).any(is_spliced), "{child:?} from {head:?} and {tail:?}");
         }
     }
+}
+
+#[test]
+fn generations_that_are_long_for_their_cores_travel_farther_than_a_large_population() {
+    let (surface, long) = (surface(Preset::Bowl, 12), "cores = 16");
+    let round = Optimiser::round_size(&ga(long), 12, 6000);
+    assert!((16 * PAIRS_A_CORE..20 * PAIRS_A_CORE).contains(&round), "{round}");
+    assert_eq!(generations(long, &surface, 6000).len(), 6000 / round);
+    let large = format!("population = {}", 2 * round);
+    let left = [long, &large].map(|table| elo_left(&ga(table), &surface, 6000));
+    assert!(2.0 * left[0] < left[1], "{left:?}");
 }
 
 #[test]

@@ -8,7 +8,7 @@ use super::budget::Timetable;
 use super::features::Features;
 use super::{MatchPlan, Plan, Rung};
 use crate::base::error::Result;
-use crate::optimise::Optimiser;
+use crate::optimise::{Optimiser, PAIRS_A_CORE};
 use crate::play::arena::{Arena, FaultLimits, FaultWatch, Job, Pool};
 use crate::play::player::{Limit, USUAL_MOVES};
 use crate::weights::starts;
@@ -21,8 +21,6 @@ const SLOW_MOVE_MS: f64 = 10.0;
 /// Above a rung whose pairs take this many seconds, costs follow the ladder's own rule.
 const SLOW_PAIR_SECONDS: f64 = 1.0;
 
-/// A core needs this many pairs of a round, or it idles for much of the round's end.
-const PAIRS_A_CORE: usize = 4;
 /// The standard deviation of a pair's result between equals, in Elo, when a third are drawn.
 const ELO_A_PAIR: f64 = 200.0;
 /// A gain of this many standard errors is shown four times in five.
@@ -67,7 +65,9 @@ impl Cost {
         let threads = arena.cores();
         let round = Optimiser::round_size(&plan.optimiser, weights, plan.pairs_on(threads));
         let usable_cores = round.div_ceil(PAIRS_A_CORE);
-        let (cores, timetable) = (threads.min(usable_cores).max(1) as f64, plan.timetable());
+        // The other threads wait for a round's last pair.
+        let cores = (threads * round) as f64 / (round + threads - 1) as f64;
+        let timetable = plan.timetable();
         // A part has its pairs, unless `hours` gives it less time than they take.
         let part = |name: String, pairs: f64, cost: f64, seconds: Option<f64>| {
             let pairs = seconds.map_or(pairs, |seconds| pairs.min(seconds * cores / cost)).round();

@@ -105,6 +105,7 @@ impl<'a> Tuner<'a> {
     pub fn evolve(&mut self, state: &mut State) -> Result<()> {
         state.ledger.doubts.merge(self.plan.doubts.clone());
         self.forecast(&mut state.ledger);
+        self.note_idle_cores(&state.ledger);
         while !state.ledger.is_spent(self.plan) {
             let report = self.generation(state)?;
             self.observer.generation(state, &report)?;
@@ -122,6 +123,17 @@ impl<'a> Tuner<'a> {
         if self.plan.hours.is_some() {
             let pairs = ledger.pairs + self.plan.pairs_on(self.arena.cores());
             ledger.time.get_or_insert(TimeSpent { seconds: 0.0, pairs });
+        }
+    }
+
+    fn note_idle_cores(&self, ledger: &Ledger) {
+        let (plan, cores) = (self.plan, self.arena.cores());
+        let weights = plan.setup.tuned().len();
+        let pairs = Optimiser::round_size(&plan.optimiser, weights, ledger.budget(plan));
+        if pairs < cores && !ledger.is_spent(plan) {
+            crate::base::progress::note(format!(
+                "a round has only {pairs} pairs for {cores} cores; `cores` under [ga] makes a new run's rounds longer"
+            ));
         }
     }
 

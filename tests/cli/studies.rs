@@ -141,6 +141,8 @@ fn generations_are_counted_exactly_and_each_can_be_exported() {
         assert!(export("7") == scratch.stdout(&["export", "run"]) && export("0") != export("7"));
         scratch.refuses(&words("export run --generation 8"), &["0 to 7"]);
     }
+    let both = with_config("ga = { generations = 7, cores = 8 }");
+    both.refuses(&["check", "c.toml"], &["`generations` and `cores`", "keep one"]);
 }
 
 #[test]

@@ -40,7 +40,7 @@ pub fn run(args: Args, output: Output) -> Result<()> {
          Learner: {}\n\
          Time:   about {} on {threads} threads\n{}\
          Gain:   the verdict is likely to show one of about {showable_gain:.0} Elo or more\n\
-         Cores:  it can keep up to {usable_cores} cores busy; a larger population or budget can use more",
+         Cores:  it can keep up to {usable_cores} cores busy; `cores` under [ga] or a larger budget can use more",
         args.config.display(),
         cost.ladder.join(", "),
         cost.learner,

@@ -46,6 +46,9 @@ pub struct Ga {
     /// Who meets whom in the round that is being played, if members meet their most unlike.
     #[serde(skip)]
     rivals: Vec<[usize; 2]>,
+    /// How many usual generations that round stands for.
+    #[serde(skip)]
+    length: usize,
 }
 
 impl Strategy for Ga {
@@ -63,7 +66,8 @@ impl Strategy for Ga {
             ..Round::default()
         };
         let size = Size::with(self.members.len(), &self.preset, self.space.len(), stage);
-        size.fill(&mut round, &self.rivals, stage, &mut self.rng);
+        self.length = size.length_for_cores(&self.preset, stage);
+        size.times(self.length).fill(&mut round, &self.rivals, stage, &mut self.rng);
         round
     }
 
@@ -136,7 +140,7 @@ impl Ga {
             (Selection::Tournament, Opponents::Mirror) => {
                 let metric = census.metric(|i| self.shown(i));
                 let error = &mut self.rounding_error;
-                share_places(&self.members, &self.rivals, fitness, &metric, error)
+                share_places(&self.members, &self.rivals, fitness, self.length, &metric, error)
             }
             _ => fitness.draw(count, &self.preset, &mut self.rng),
         };
@@ -166,9 +170,13 @@ impl Ga {
         let doubt = |i: usize| self.learning.as_ref().map_or(1.0, |learning| learning.doubt(i));
         let sizes = match self.preset.mutation_size {
             Some(size) => vec![size; self.rounding_error.len()],
-            None => {
-                self.spread.mutation_sizes(&Census::of(children), &self.space.start, stage, doubt)
-            }
+            None => self.spread.mutation_sizes(
+                &Census::of(children),
+                &self.space.start,
+                stage,
+                self.length,
+                doubt,
+            ),
         };
         for [first, second] in children.as_chunks_mut().0 {
             let couple = [&first, &second].map(|child| child.parents.map_or(0, |it| it[0]));
@@ -241,6 +249,7 @@ impl Ga {
             ochiai: founders.ochiai,
             joined_at: BTreeMap::new(),
             rivals: Vec::new(),
+            length: 1,
             preset,
             space,
             rng,

@@ -6,7 +6,7 @@ use rand::seq::SliceRandom;
 use super::census::Member;
 use super::settings::{Opponents, Preset};
 use crate::base::seed::Rng;
-use crate::optimise::protocol::{Opponent, PairScore, Pairing, Round, Stage};
+use crate::optimise::protocol::{Opponent, PAIRS_A_CORE, PairScore, Pairing, Round, Stage};
 use crate::optimise::signal::Leads;
 
 /// The members for each unit of `sqrt(pairs)`, with many weights. One result moves the population by
@@ -62,6 +62,16 @@ impl Size {
         let wanted = if follows_budget { wanted_members(preset, weights, stage) } else { members };
         let laps = preset.pairs_per_member() * (wanted / members).max(1);
         Self { opponents: preset.opponents, members, laps }
+    }
+
+    /// How many generations of this size are played as one, so as to keep the preset's cores busy.
+    pub fn length_for_cores(self, preset: &Preset, stage: Stage) -> usize {
+        let wanted = (PAIRS_A_CORE * preset.cores.unwrap_or(0)).div_ceil(self.pairs());
+        wanted.min(stage.pairs_budget as usize / LEAST_GENERATIONS / self.pairs()).max(1)
+    }
+
+    pub fn times(self, length: usize) -> Self {
+        Self { laps: self.laps * length, ..self }
     }
 
     fn contests(self) -> usize {

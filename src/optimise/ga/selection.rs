@@ -97,7 +97,8 @@ impl Fitness {
     }
 }
 
-/// Gives two rivals two places in the mating pool, shared by their result.
+/// Gives two rivals two places in the mating pool, shared by their result. In a generation that is
+/// `length` times as long as usual, a lead counts that many times, since it has as many games behind it.
 ///
 /// A place that is due in part cannot be split, and tossing a coin for it would add to the games' own
 /// noise. So it goes to whichever rival keeps the `rounding_error` of all genes smaller.
@@ -105,12 +106,14 @@ pub fn share_places(
     members: &[Member],
     rivals: &[[usize; 2]],
     fitness: &Fitness,
+    length: usize,
     metric: &[f64],
     rounding_error: &mut [f64],
 ) -> Vec<usize> {
     let mut pool = Vec::new();
     for &[first, second] in rivals {
-        let due = (1.0 + fitness.values[first] - fitness.values[second]).clamp(0.0, 2.0);
+        let [own, other] = [first, second].map(|it| length as f64 * fitness.values[it]);
+        let due = (1.0 + own - other).clamp(0.0, 2.0);
         let apart = || members[first].genes.iter().zip(&members[second].genes).map(|(a, b)| a - b);
         let error_with = |places: f64| {
             let genes = rounding_error.iter().zip(apart()).zip(metric);
@@ -190,7 +193,7 @@ mod tests {
                 .map(|genes| Member { genes: genes.into(), ..Member::default() });
             let score: f64 = rng.random();
             let fitness = fitness(&members, &[score, 1.0 - score], 0.0);
-            let pool = share_places(&members, &[[0, 1]], &fitness, &[1.0; 3], &mut error);
+            let pool = share_places(&members, &[[0, 1]], &fitness, 1, &[1.0; 3], &mut error);
             for (i, excess) in excess.iter_mut().enumerate() {
                 let due = 2.0 * (score * members[0].genes[i] + (1.0 - score) * members[1].genes[i]);
                 *excess += pool.iter().map(|&place| members[place].genes[i]).sum::<f64>() - due;

@@ -100,6 +100,7 @@ pub struct GaSettings {
     pub generations: Option<u64>,
     pub opponents: Option<Opponents>,
     pub games_per_member: Option<usize>,
+    pub cores: Option<usize>,
     pub encoding: Option<Encoding>,
     pub seeding: Option<Seeding>,
     pub selection: Option<Selection>,
@@ -126,6 +127,8 @@ pub struct Preset {
     pub population: Option<usize>,
     pub opponents: Opponents,
     pub games_per_member: usize,
+    /// How many a generation should keep busy.
+    pub cores: Option<usize>,
     pub encoding: Encoding,
     pub seeding: Seeding,
     pub selection: Selection,
@@ -167,6 +170,7 @@ impl GaSettings {
         }
         check_range("ga.generations", self.generations, 1, 1_000_000)?;
         check_range("ga.games_per_member", self.games_per_member, 2, 1000)?;
+        check_range("ga.cores", self.cores, 1, MOST_PER_ROUND)?;
         check_range("ga.tournament_size", self.tournament_size, 1, 100)?;
         let half = self.population.unwrap_or(MOST_PER_ROUND) / 2;
         check_range("ga.elitism", self.elitism, 0, half)?;
@@ -227,6 +231,7 @@ impl GaSettings {
             population: self.population,
             opponents,
             games_per_member: self.games_per_member.unwrap_or(games).next_multiple_of(2),
+            cores: self.cores,
             encoding,
             seeding: self.seeding.unwrap_or(Seeding::Greedy),
             selection,

@@ -113,12 +113,13 @@ impl Spread {
     }
 
     /// The standard deviation of each gene's mutation. `doubt` is how much, from 0 to 1, a weight is
-    /// left to the population by the learner.
+    /// left to the population by the learner. The generation was `length` times as long as usual.
     pub fn mutation_sizes(
         &self,
         census: &Census,
         start: &[f64],
         stage: Stage,
+        length: usize,
         doubt: impl Fn(usize) -> f64,
     ) -> Vec<f64> {
         // At first the slopes are mostly noise, and look steep. So widening waits for evidence.
@@ -136,7 +137,7 @@ impl Spread {
         let share_left = 1.0 - stage.pairs_played as f64 / stage.pairs_budget as f64;
         // This share of a gene's missing variance is added. Much more would drown what selection has
         // found out about the gene's cost, but a small population also loses spread by chance.
-        let pace = 1.0 / (census.members as f64).sqrt();
+        let pace = (length as f64 / (census.members as f64).sqrt()).min(1.0);
         let size = |(i, (first, deviation)): (usize, (&f64, &f64))| {
             let widening =
                 if i < start.len() { by_travel.max(doubt(i) * by_flatness) } else { 1.0 };
@@ -194,6 +195,6 @@ mod tests {
             Census { means: space.start.clone(), deviations: vec![NARROWEST; 64], members: 50 };
         let stage = Stage { pairs_played: 500, pairs_budget: 5000 };
         assert!(spread.has_shown_slope(0));
-        assert!(spread.mutation_sizes(&census, &space.start, stage, |_| 1.0)[1] > NARROWEST);
+        assert!(spread.mutation_sizes(&census, &space.start, stage, 1, |_| 1.0)[1] > NARROWEST);
     }
 }

@@ -23,6 +23,10 @@ impl Config {
                 "`generations` and `texel_share` both divide the budget; keep one",
             );
         }
+        if settings.ga.cores.is_some() {
+            let why = "`generations` and `cores` both set a generation's length; keep one";
+            return self.source.refuse("ga.generations", why);
+        }
         let weights = setup.tuned().len();
         let pairs = |population| {
             let mut settings = settings.clone();
