@@ -14,8 +14,9 @@ use crate::base::error::{Error, Result};
 use crate::play::arena::threads::InOrder;
 use crate::play::arena::{JobSource, Setup};
 
-/// One batch is played while the next waits, which hides the round trip.
-const BATCHES_IN_FLIGHT: usize = 2;
+/// A worker has this many batches, and at least this many jobs for each core. One is played while the
+/// next waits, which hides the round trip.
+const IN_FLIGHT: usize = 2;
 
 /// Long enough to make a batch's own cost vanish, short enough that a lost one matters little.
 const BATCH_SECONDS: f64 = 0.1;
@@ -49,6 +50,16 @@ struct Slot {
     batches: BTreeMap<u64, Range<usize>>,
     losses: u32,
     restart_at: Instant,
+}
+
+impl Slot {
+    fn jobs_a_core(&self) -> f64 {
+        self.batches.values().map(Range::len).sum::<usize>() as f64 / self.cores as f64
+    }
+
+    fn is_hungry(&self) -> bool {
+        self.greeted && self.jobs_a_core().min(self.batches.len() as f64) < IN_FLIGHT as f64
+    }
 }
 
 pub struct Cluster {
@@ -159,39 +170,36 @@ impl Cluster {
         crate::base::progress::warn(format!("{}; {next}", self.last_loss));
     }
 
-    /// Gives each idle worker a batch before any gets its second. Batches shrink as the jobs run
-    /// out, so that all cores finish together.
+    /// Gives the next batch to whichever worker has least to do, until all have enough. Batches shrink
+    /// as the jobs run out, so that all cores finish together.
     fn deal(&mut self, job: &JobSource, due: usize) {
         let Some((setup, programs)) = &self.setup else { return };
         let cores: usize =
             self.slots.iter().filter(|slot| slot.greeted).map(|slot| slot.cores).sum();
-        for in_flight in 0..BATCHES_IN_FLIGHT {
-            for (index, slot) in self
-                .slots
-                .iter_mut()
-                .enumerate()
-                .filter(|(_, slot)| slot.greeted && slot.batches.len() == in_flight)
-            {
-                let left: usize = self.undealt.iter().map(|(start, end)| end - start).sum();
-                let first =
-                    self.undealt.first_entry().filter(|first| *first.key() < due + LONGEST_LEAD);
-                let (Some(link), Some(first)) = (&slot.link, first) else { return };
-                let by_time = ((BATCH_SECONDS / self.seconds_a_job) as usize).min(MOST_JOBS_A_CORE);
-                let size = slot.cores * by_time.min(left / (2 * BATCHES_IN_FLIGHT * cores)).max(1);
-                let (start, end) = first.remove_entry();
-                let jobs = start..end.min(start + size);
-                self.undealt.extend((jobs.end < end).then_some((jobs.end, end)));
-                if !std::mem::replace(&mut slot.briefed, true) {
-                    link.send(self.machines.briefing(index, setup, programs));
-                }
-                self.serial += 1;
-                let mut batch = Vec::from_iter(jobs.clone().map(job));
-                for entrant in batch.iter_mut().flat_map(|job| &mut job.entrants) {
-                    entrant.limit = entrant.limit.scaled(slot.slowness);
-                }
-                link.send(Order::Batch { id: self.serial, jobs: batch });
-                slot.batches.insert(self.serial, jobs);
+        loop {
+            let hungry = self.slots.iter_mut().enumerate().filter(|(_, slot)| slot.is_hungry());
+            let idlest = hungry.min_by(|a, b| a.1.jobs_a_core().total_cmp(&b.1.jobs_a_core()));
+            let Some((index, slot)) = idlest else { return };
+            let left: usize = self.undealt.iter().map(|(start, end)| end - start).sum();
+            let first =
+                self.undealt.first_entry().filter(|first| *first.key() < due + LONGEST_LEAD);
+            let (Some(link), Some(first)) = (&slot.link, first) else { return };
+            let most = (left / (2 * IN_FLIGHT * cores)).clamp(1, MOST_JOBS_A_CORE);
+            // A batch is answered only when its last job ends, so slow jobs go out a few at a time.
+            let size = slot.cores as f64 * (BATCH_SECONDS / self.seconds_a_job).min(most as f64);
+            let (start, end) = first.remove_entry();
+            let jobs = start..end.min(start + size.ceil() as usize);
+            self.undealt.extend((jobs.end < end).then_some((jobs.end, end)));
+            if !std::mem::replace(&mut slot.briefed, true) {
+                link.send(self.machines.briefing(index, setup, programs));
             }
+            self.serial += 1;
+            let mut batch = Vec::from_iter(jobs.clone().map(job));
+            for entrant in batch.iter_mut().flat_map(|job| &mut job.entrants) {
+                entrant.limit = entrant.limit.scaled(slot.slowness);
+            }
+            link.send(Order::Batch { id: self.serial, jobs: batch });
+            slot.batches.insert(self.serial, jobs);
         }
     }
 
