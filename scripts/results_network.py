@@ -1,11 +1,16 @@
 """The reference results for the networks and the player `best`. They need two idle cores."""
 
-from measuring import CONFIGS
+import subprocess
+from pathlib import Path
+
+from measuring import CONFIGS, ROOT
 from results_tuning import PEER_HEADER, Bench, against_peer, elo, write_table
 
 LINEAR = "weights=data/linear-xiangqi.json"
-# The Dots player that `best` was in version 0.1.0, once it is given `endgame=38`.
-LINEAR_UCT = "uct:ms=20,cutoff=20,exploration=0.3,expand=3,weights=data/best-dots.json"
+# The search of `best` with the linear weights, and with the longer playouts that suit those.
+LINEAR_DOTS = "cutoff=20,expand=3,weights=data/best-dots.json"
+# The commit of version 0.2.0.
+RELEASE = "e611e17"
 # About a horse and a half, in the units of each program.
 OWN_LEAD, ELEPHANTEYE_LEAD = 500, 150
 
@@ -20,18 +25,27 @@ def training(bench: Bench) -> None:
     write_table("network-training.md", header, [f"{cpu_seconds} | {megabytes} | {elo(result)}"])
 
 
+def released_network(bench: Bench) -> Path:
+    folder = bench.runs / "released-xiangqi"
+    folder.mkdir(exist_ok=True)
+    for file in ("weights.json", "network.bin"):
+        show = ["git", "show", f"{RELEASE}:data/network-xiangqi/{file}"]
+        (folder / file).write_bytes(subprocess.check_output(show, cwd=ROOT))
+    return folder / "weights.json"
+
+
 def strength(bench: Bench) -> None:
+    released = ("That of version 0.2.0", f"weights={released_network(bench)}")
+    linear = ("The same without a network", LINEAR_DOTS)
     rows = []
-    resigning: list[object] = ["--resign-score", OWN_LEAD]
-    for game, a, b, pairs, flags in [
-        ("xiangqi", "best:ms=10", f"alphabeta:ms=10,{LINEAR}", 200, []),
-        ("xiangqi", "best:ms=100", f"alphabeta:ms=100,{LINEAR}", 200, resigning),
-        ("dots", "best:ms=20", f"{LINEAR_UCT},endgame=38", 500, []),
-        ("dots", f"{LINEAR_UCT},endgame=32,prove=44", f"{LINEAR_UCT},endgame=38", 500, []),
+    for game, ms, (name, options), pairs, flags in [
+        ("xiangqi", 10, released, 300, ["--resign-score", OWN_LEAD]),
+        ("dots", 20, linear, 500, []),
+        ("dots", 100, linear, 200, []),
     ]:
-        result = bench.match(game, a, b, pairs, *flags)
-        rows.append(f"{game} | `{a}` | `{b}` | {result['games']} | {elo(result)}")
-        write_table("best.md", "Game | Player | Opponent | Games | Elo", rows)
+        result = bench.match(game, f"best:ms={ms}", f"best:ms={ms},{options}", pairs, *flags)
+        rows.append(f"{game} | {ms} | {name} | {result['games']} | {elo(result)}")
+        write_table("best.md", "Game | ms a move | Opponent | Games | Elo of `best`", rows)
 
 
 def elephanteye(bench: Bench, command: list[str]) -> None:

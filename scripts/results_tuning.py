@@ -116,10 +116,13 @@ def best(bench: Bench) -> None:
         ("best-dots-fit", "best-dots-alphabeta.json"),
         ("best-dots", "best-dots.json"),
         ("best-dots-network", "network-dots"),
-        ("best-xiangqi-start", None),
-        ("best-xiangqi", "network-xiangqi"),
+        ("best-dots-network-alphabeta", "network-dots-alphabeta"),
+        *((f"best-xiangqi-{stage}", None) for stage in (1, 2, 3)),
+        ("best-xiangqi-4", "network-xiangqi"),
     ]:
         run = bench.tune(CONFIGS / f"{name}.toml", name)
+        if kept == "network-xiangqi":
+            bench.json("resume", run, "--games", 16_000)
         if kept and kept.endswith(".json"):
             shutil.copyfile(run / "weights.json", ROOT / "data" / kept)
         elif kept:

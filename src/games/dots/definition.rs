@@ -71,14 +71,25 @@ pub fn start<T: FromGame>(name: &str) -> Result<T> {
 
 /// UCT is preferred, since playouts see the fight for control that no affordable depth reaches.
 fn best(name: &str, is_by_depth: bool) -> BestPlayer {
-    // A network fits one size of board, and its better evaluation needs shorter playouts.
-    let (weights, cutoff) = match name {
-        "dots:5x5" => (include_str!("../../../data/network-dots/weights.json"), 10),
-        _ if is_by_depth => (include_str!("../../../data/best-dots-alphabeta.json"), 20),
-        _ => (include_str!("../../../data/best-dots.json"), 20),
+    macro_rules! shipped {
+        ($folder:literal) => {
+            (
+                include_str!(concat!("../../../data/", $folder, "/weights.json")),
+                &include_bytes!(concat!("../../../data/", $folder, "/network.bin"))[..],
+            )
+        };
+    }
+    // A network fits one size of board and one search, and its better evaluation needs shorter playouts.
+    let has_network = name == "dots:5x5";
+    let (weights, network) = match (has_network, is_by_depth) {
+        (true, true) => shipped!("network-dots-alphabeta"),
+        (true, false) => shipped!("network-dots"),
+        (false, true) => (include_str!("../../../data/best-dots-alphabeta.json"), &[][..]),
+        (false, false) => (include_str!("../../../data/best-dots.json"), &[][..]),
     };
-    let uct = (!is_by_depth).then_some(UctSettings { cutoff, exploration: 0.3, expand_after: 3 });
-    BestPlayer { weights, network: include_bytes!("../../../data/network-dots/network.bin"), uct }
+    let (cutoff, expand_after) = if has_network { (8, 2) } else { (20, 3) };
+    let uct = (!is_by_depth).then_some(UctSettings { cutoff, exploration: 0.3, expand_after });
+    BestPlayer { weights, network, uct }
 }
 
 fn grid(position: &dyn Game) -> Option<Grid> {

@@ -97,7 +97,7 @@ fn limits_are_read_and_specs_survive_the_trip_to_a_worker() {
         let sent = serde_json::to_string(&spec).unwrap();
         assert_eq!(serde_json::from_str::<PlayerSpec>(&sent).unwrap(), spec);
     }
-    for game in ["dots:2x3", "dots:9x9", "xiangqi"] {
+    for game in ["dots:2x3", "dots", "dots:9x9", "xiangqi"] {
         let [timed, by_depth] =
             ["best:ms=10", "best:depth=2"].map(|text| parse(game, text).unwrap().weights.unwrap());
         assert_eq!(timed == by_depth, game == "xiangqi");
