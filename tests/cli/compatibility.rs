@@ -65,6 +65,15 @@ fn format_1_runs_of_every_optimiser_are_reported_and_extended() {
 }
 
 #[test]
+fn a_format_1_run_goes_on_against_a_stronger_best_only_if_told_to() {
+    let scratch = with_run("against-best");
+    let logged = scratch.read("run/generations.csv");
+    scratch.refuses(&words("resume run --games 24"), &["`sparring.player`", "--rebuilt"]);
+    assert_eq!(scratch.json(&words("resume run --games 24 --rebuilt"))["tuning_games"], 24);
+    assert!(scratch.read("run/generations.csv").starts_with(&logged));
+}
+
+#[test]
 fn a_format_1_run_resumes_with_idle_keys_and_resaved_logs() {
     let scratch = with_run("spsa");
     let config = scratch.read("run/config.toml").replace("\"alphabeta", "\"alphabeta:depth=3");

@@ -142,12 +142,26 @@ impl RunTerms {
         rebuilt: bool,
     ) -> Result<Vec<String>> {
         let place = |key: &str, error| config.source.place(key, error);
-        let programs = self.contents.changes(&now.contents, rebuilt, &place)?;
+        let [before, contents] = [self, now].map(|terms| terms.with_best_as_a_program(config));
+        let programs = before.changes(&contents, rebuilt, &place)?;
         if self.digest != now.digest {
             let change = "the game, seed, optimiser, weights, ladder or openings differ";
             return Err(place("", changed_terms(change, false)));
         }
         Ok(programs)
+    }
+
+    /// The weights of the player `best` come with evoply and improve with it. No user could change them
+    /// back, so they may change as a program may.
+    fn with_best_as_a_program(&self, config: &Config) -> Fingerprint {
+        let mut contents = self.contents.clone();
+        let player = config.sparring.player.as_deref().unwrap_or_default();
+        if player.trim().to_lowercase().starts_with("best") {
+            let keys = ["sparring.player", "sparring.player.network"];
+            let digests = keys.map(|key| contents.files.remove(key).unwrap_or_default());
+            contents.programs.insert(keys[0].into(), digests.concat());
+        }
+        contents
     }
 }
 
